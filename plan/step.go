@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Status is where a step stands.
+type Status string
+
+// The statuses of a step. Failed is only ever reported: the step is then
+// pending again, or blocked.
+const (
+	Pending       Status = "pending"
+	InProgress    Status = "in_progress"
+	Completed     Status = "completed"
+	Blocked       Status = "blocked"
+	NeedsApproval Status = "needs_approval"
+	Skipped       Status = "skipped"
+	Failed        Status = "failed"
+)
+
+// Step is a node of a plan's graph. It holds only what rules about the whole
+// graph need, so that a long plan is cheap to load; the texts are in its Spec
+// and its Work. Callers read a Step and never write one.
+type Step struct {
+	ID           string
+	DependsOn    []string
+	Status       Status
+	FailureCount int
+	// Claim rises each time the step is taken afresh.
+	Claim int
+	// Agent holds or last held the claim. It is empty for the unnamed agent.
+	Agent      string
+	LeaseUntil time.Time
+	// Epoch rises whenever a check's outcome or a person's decision that is
+	// under way would no longer be about this step as it stands.
+	Epoch int
+
+	marks mark
+}
+
+// mark is a set of facts about a step. The values are stored: only append.
+type mark uint
+
+const (
+	takenByName mark = 1 << iota
+	released         // a replan ended the claim: any report is stale
+	revised          // a replan changed the step: a report with the old claim is stale
+	checked          // the Spec has checks
+	gated            // a person must approve the step
+	approved
+)
+
+func (s *Step) has(m mark) bool { return s.marks&m != 0 }
+
+func (s *Step) set(m mark, on bool) {
+	if on {
+		s.marks |= m
+	} else {
+		s.marks &^= m
+	}
+}
+
+func (s *Step) finished() bool { return s.Status == Completed || s.Status == Skipped }
+
+// Spec is a step as its author wrote it.
+type Spec struct {
+	Title        string          `json:"title,omitempty"`
+	Details      string          `json:"details,omitempty"`
+	DoneWhen     string          `json:"done_when,omitempty"`
+	Tools        []string        `json:"tools,omitempty"`
+	Checks       []string        `json:"checks,omitempty"`
+	Approval     bool            `json:"approval,omitempty"`
+	OutputSchema json.RawMessage `json:"output_schema,omitempty"`
+}
+
+// Work is what has come of a step so far.
+type Work struct {
+	Result   string          `json:"result,omitempty"`
+	Evidence string          `json:"evidence,omitempty"`
+	Output   json.RawMessage `json:"output,omitempty"`
+	// Verified is true only where the step has checks and they passed.
+	Verified   bool       `json:"verified,omitempty"`
+	CheckRuns  []CheckRun `json:"check_runs,omitempty"`
+	Unexpected bool       `json:"unexpected,omitempty"`
+	// Reason is the executor's word for why the result was unexpected.
+	Reason   string    `json:"reason,omitempty"`
+	Failures []Failure `json:"failures,omitempty"`
+	// PreviousResult is the result that a reopen set aside.
+	PreviousResult string `json:"previous_result,omitempty"`
+	// Explanation says why the step was last reopened or skipped.
+	Explanation string `json:"explanation,omitempty"`
+	// HoldReason says why the step needs approval, where its Spec does not.
+	HoldReason string     `json:"hold_reason,omitempty"`
+	Trajectory []ToolCall `json:"trajectory,omitempty"`
+	// LastReport lets a repeated report be told from a new one.
+	LastReport *Receipt `json:"last_report,omitempty"`
+}
+
+// Receipt identifies an accepted report.
+type Receipt struct {
+	Digest     string `json:"digest"`
+	Claim      int    `json:"claim,omitempty"`
+	HandedOver string `json:"handed_over,omitempty"`
+}
+
+// Failure is what one failed, blocked or denied attempt reported.
+type Failure struct {
+	Result    string          `json:"result,omitempty"`
+	Evidence  string          `json:"evidence,omitempty"`
+	Output    json.RawMessage `json:"output,omitempty"`
+	Reason    string          `json:"reason,omitempty"`
+	Agent     string          `json:"agent,omitempty"`
+	CheckRuns []CheckRun      `json:"check_runs,omitempty"`
+}
+
+// CheckRun is the outcome of one check.
+type CheckRun struct {
+	Name   string `json:"name"`
+	Passed bool   `json:"passed"`
+	// ExitCode is -1 for a command that did not start, or was ended.
+	ExitCode   int   `json:"exit_code"`
+	DurationMS int64 `json:"duration_ms"`
+	// Output is the end of what a command printed, or why the check failed.
+	Output string `json:"output,omitempty"`
+}
+
+// ToolCall is one call that a model made while it carried out a step. One
+// with no Ended time began and was never seen to finish.
+type ToolCall struct {
+	Tool      string    `json:"tool"`
+	Arguments string    `json:"arguments,omitempty"`
+	Claim     int       `json:"claim"`
+	Began     time.Time `json:"began"`
+	Ended     time.Time `json:"ended,omitzero"`
+	Result    string    `json:"result,omitempty"`
+	IsError   bool      `json:"is_error,omitempty"`
+}
