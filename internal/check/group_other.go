@@ -4,5 +4,5 @@ package check
 
 import "syscall"
 
-// dieWithParent has no kernel support here: watchOver alone sees to it.
+// dieWithParent has no kernel support here: the watcher alone sees to it.
 func dieWithParent(*syscall.SysProcAttr) {}

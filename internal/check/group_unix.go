@@ -3,8 +3,9 @@
 package check
 
 import (
+	"fmt"
+	"io"
 	"os/exec"
-	"strconv"
 	"syscall"
 )
 
@@ -14,28 +15,32 @@ func startGroup(cmd *exec.Cmd) (end func(), err error) {
 	// A new session also keeps the command off the host's terminal.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	dieWithParent(cmd.SysProcAttr)
+	watcher, dismiss := startWatcher()
 	if err := cmd.Start(); err != nil {
+		dismiss()
 		return nil, err
 	}
 	group := cmd.Process.Pid
-	dismiss := watchOver(group)
+	fmt.Fprintln(watcher, group)
 	return func() {
 		_ = syscall.Kill(-group, syscall.SIGKILL)
 		dismiss()
 	}, nil
 }
 
-// watchOver ends a process group if planstep is killed, which planstep cannot
-// do itself: a small process waits for the end of a pipe that only planstep
-// holds. A system without /bin/sh goes without.
-func watchOver(group int) (dismiss func()) {
-	watcher := exec.Command("/bin/sh", "-c", `read -r line; kill -s KILL -- "-$1"`, "planstep-check-watcher", strconv.Itoa(group))
+// startWatcher starts a small process that ends a group if planstep is killed,
+// which planstep cannot do itself. It reads the group's id from a pipe that
+// only planstep holds, then waits for that pipe to close. A system without
+// /bin/sh goes without.
+func startWatcher() (pipe io.Writer, dismiss func()) {
+	watcher := exec.Command("/bin/sh", "-c", `read -r group || exit; read -r rest; kill -s KILL -- "-$group"`, "planstep-check-watcher")
 	watcher.Env = []string{}
 	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if _, err := watcher.StdinPipe(); err != nil || watcher.Start() != nil {
-		return func() {}
+	pipe, err := watcher.StdinPipe()
+	if err != nil || watcher.Start() != nil {
+		return io.Discard, func() {}
 	}
-	return func() {
+	return pipe, func() {
 		_ = watcher.Process.Kill()
 		_ = watcher.Wait()
 	}
