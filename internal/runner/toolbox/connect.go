@@ -1,0 +1,122 @@
+package toolbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/url"
+	"os/exec"
+	"slices"
+	"time"
+
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/planstep/planstep/internal/model"
+)
+
+// Long enough for a server that npx or uvx must first download.
+const startTimeout = 2 * time.Minute
+
+// connection is a running server and the tools it listed.
+type connection struct {
+	name   string
+	client *client.Client
+	tools  []mcp.Tool
+}
+
+// connect starts a server, which then outlives ctx.
+func connect(ctx context.Context, name string, server Server, environ []string) (*connection, error) {
+	c := &connection{name: name}
+	carrier, err := server.transport(environ)
+	if err != nil {
+		return nil, fmt.Errorf("the tool server %q has a bad address", name)
+	}
+	c.client = client.NewClient(carrier)
+	if err = c.client.Start(context.WithoutCancel(ctx)); err == nil {
+		err = c.listTools(ctx)
+	}
+	if err == nil {
+		return c, nil
+	}
+	return nil, fmt.Errorf("the tool server %q did not start: %s%s", name, describe(err), c.closeForLastWords())
+}
+
+func (s Server) transport(environ []string) (transport.Interface, error) {
+	quiet := slog.New(slog.DiscardHandler)
+	switch {
+	case s.Type == "sse":
+		return transport.NewSSE(s.URL, transport.WithHeaders(s.Headers), transport.WithSSELogger(quiet))
+	case s.URL != "":
+		return transport.NewStreamableHTTP(s.URL, transport.WithHTTPHeaders(s.Headers), transport.WithHTTPLogger(quiet))
+	}
+	command := func(context.Context, string, []string, []string) (*exec.Cmd, error) {
+		cmd := exec.Command(s.Command, s.Args...)
+		// Never nil, which would pass on this process's whole environment.
+		cmd.Dir, cmd.Env = s.Dir, append([]string{}, environ...)
+		for name, value := range s.Env {
+			cmd.Env = append(cmd.Env, name+"="+value)
+		}
+		return cmd, nil
+	}
+	return transport.NewStdioWithOptions(s.Command, nil, slices.Clone(s.Args), transport.WithCommandFunc(command), transport.WithCommandLogger(quiet)), nil
+}
+
+func (c *connection) listTools(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	var hello mcp.InitializeRequest
+	hello.Params.ClientInfo = mcp.Implementation{Name: "planstep", Version: "1"}
+	greeting, err := c.client.Initialize(ctx, hello)
+	if err != nil || greeting.Capabilities.Tools == nil {
+		return err
+	}
+	listed, err := c.client.ListTools(ctx, mcp.ListToolsRequest{})
+	if err == nil {
+		c.tools = listed.Tools
+	}
+	return err
+}
+
+// closeForLastWords ends a server that did not start, and returns the end of
+// what it wrote to stderr, which usually says why.
+func (c *connection) closeForLastWords() string {
+	written := make(chan []byte, 1)
+	go func() {
+		var text []byte
+		if stderr, ok := client.GetStderr(c.client); ok && stderr != nil {
+			text, _ = io.ReadAll(stderr)
+		}
+		written <- text
+	}()
+	// Closing drops what has not been read yet, so a server that died goes first.
+	var text []byte
+	select {
+	case text = <-written:
+		_ = c.client.Close()
+	case <-time.After(time.Second):
+		_ = c.client.Close()
+		text = <-written
+	}
+	if len(text) == 0 {
+		return ""
+	}
+	return "; it wrote: " + model.Excerpt(string(text[max(len(text)-500, 0):]), 500)
+}
+
+// describe leaves out the address, which may hold a token.
+func describe(err error) string {
+	if addressed := new(url.Error); errors.As(err, &addressed) {
+		err = addressed.Err
+	}
+	switch {
+	case errors.Is(err, transport.ErrTransportClosed):
+		return "the server ended"
+	case errors.Is(err, context.DeadlineExceeded):
+		return "the server did not answer in time"
+	}
+	return err.Error()
+}
