@@ -37,7 +37,8 @@ type Step struct {
 	// under way would no longer be about this step as it stands.
 	Epoch int
 
-	marks mark
+	marks    mark
+	position int // scratch space for passes over the whole graph
 }
 
 // mark is a set of facts about a step. The values are stored: only append.
@@ -48,8 +49,10 @@ const (
 	released         // a replan ended the claim: any report is stale
 	revised          // a replan changed the step: a report with the old claim is stale
 	checked          // the Spec has checks
-	gated            // a person must approve the step
-	approved
+	gated            // a person must approve this very step; never cleared
+	approved         // a person has, and nothing has voided it
+	amended          // changed since a person approved the plan
+	twin             // held because it may stand in for a skipped step
 )
 
 func (s *Step) has(m mark) bool { return s.marks&m != 0 }

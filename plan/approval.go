@@ -1,0 +1,199 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/planstep/planstep/internal/text"
+)
+
+// Hold is a question for a person, with all that they need to see.
+type Hold struct {
+	PlanID string `json:"plan_id"`
+	// StepID is empty when the question is about the plan or a revision of it.
+	StepID string `json:"step_id,omitempty"`
+	// Token changes when what is shown does.
+	Token       string     `json:"token"`
+	Goal        string     `json:"goal"`
+	Constraints string     `json:"constraints,omitempty"`
+	Steps       []HeldStep `json:"steps"`
+}
+
+// HeldStep is a step as a person is shown it.
+type HeldStep struct {
+	ID string `json:"id"`
+	Spec
+	DependsOn []string `json:"depends_on"`
+	Reason    string   `json:"reason,omitempty"`
+	Inputs    []Input  `json:"inputs,omitempty"`
+}
+
+// Decision is a person's answer to a Hold, whose StepID and Token it repeats.
+type Decision struct {
+	StepID  string
+	Token   string
+	Approve bool
+	Reason  string
+}
+
+// Hold returns the question about a step, or with no id about the plan. It
+// returns neither a hold nor an error if a person has already said yes.
+func (p *Plan) Hold(stepID string) (*Hold, error) {
+	if err := p.refuseIfClosed(); err != nil {
+		return nil, err
+	}
+	if stepID == "" {
+		return p.planHold()
+	}
+	s, err := p.Find(stepID)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.Approval && !p.Approved:
+		return nil, Refuse(ApprovalRequired, at(s), "The plan itself must be decided first: %s", approveCommand(p.ID, ""))
+	case s.Status == NeedsApproval:
+		hold := p.newHold(s.ID, []*Step{s})
+		hold.Steps[0].Inputs = p.inputs(s)
+		return hold, nil
+	case s.has(approved):
+		return nil, nil
+	case s.Status == Pending && p.awaitsApproval(s):
+		return nil, Refuse(PrerequisiteUnmet, at(s), "An approval covers the step's inputs, so it can be decided only when its prerequisites are completed.")
+	}
+	return nil, Refuse(InvalidArguments, at(s), "It is %s, and does not wait for approval.", s.Status)
+}
+
+func (p *Plan) planHold() (*Hold, error) {
+	var covered, held []*Step
+	for _, s := range p.Steps {
+		if (s.Status == Pending || s.Status == NeedsApproval) && p.awaitsPlanApproval(s) {
+			covered = append(covered, s)
+		}
+		if s.Status == NeedsApproval {
+			held = append(held, s)
+		}
+	}
+	switch {
+	case covered != nil:
+		return p.newHold("", covered), nil
+	case p.Approved:
+		// Never a step's own gate: approving a plan twice must not pass one.
+		return nil, nil
+	case len(held) == 1:
+		return p.Hold(held[0].ID)
+	case held != nil:
+		return nil, Refuse(InvalidArguments, "", "Name the step: %s held.", stepsAre(idsOf(held)))
+	}
+	return nil, Refuse(InvalidArguments, "", "Nothing in this plan waits for approval.")
+}
+
+func (p *Plan) newHold(stepID string, steps []*Step) *Hold {
+	charter := p.Charter()
+	hold := &Hold{PlanID: p.ID, StepID: stepID, Goal: charter.Goal, Constraints: charter.Constraints}
+	epochs := make([]int, len(steps))
+	for i, s := range steps {
+		epochs[i] = s.Epoch
+		hold.Steps = append(hold.Steps, HeldStep{ID: s.ID, Spec: p.Spec(s), DependsOn: s.DependsOn, Reason: p.Work(s).HoldReason})
+	}
+	var inputs []int
+	if stepID != "" {
+		for _, id := range steps[0].DependsOn {
+			inputs = append(inputs, p.byID[id].Epoch)
+		}
+	}
+	hold.Token = digest(hold, epochs, inputs)
+	return hold
+}
+
+// Decide applies a person's decision, if what they were shown still stands. It
+// reports false if the matter had already been approved.
+func (p *Plan) Decide(call Call, d Decision) (bool, error) {
+	hold, err := p.Hold(d.StepID)
+	switch {
+	case err != nil:
+		return false, err
+	case hold == nil && d.Approve:
+		return false, nil
+	case hold == nil:
+		return false, Refuse(InvalidArguments, "", "It has already been approved, and no longer waits for a decision.")
+	case hold.Token != d.Token:
+		return false, Refuse(StaleRevision, "", "It has changed since it was shown. Look at it again before you decide.")
+	}
+	kind := "denied"
+	if d.Approve {
+		kind = "approved"
+	}
+	p.record(call, kind, p.byID[hold.StepID], d.Reason)
+	for _, held := range hold.Steps {
+		s := p.byID[held.ID]
+		switch {
+		case d.Approve:
+			s.set(amended, false)
+			if hold.StepID != "" {
+				s.set(approved, true)
+				p.WatchesForTwin = p.WatchesForTwin && !s.has(twin)
+				s.set(twin, false)
+			}
+		case p.Approved || s.Status == NeedsApproval:
+			// Of a plan never approved, blocking its first steps stops the rest.
+			s.endClaim(Blocked)
+			work := p.editWork(s)
+			work.Failures = append(work.Failures, Failure{Result: strings.TrimSpace("Denied by " + call.Caller + ". " + d.Reason), Reason: "denied"})
+			work.LastReport = nil
+		}
+	}
+	p.Approved = p.Approved || p.Approval && d.Approve
+	p.settle()
+	return true, nil
+}
+
+// String lays the question out as text that is safe to print.
+func (h *Hold) String() string {
+	var b strings.Builder
+	field := func(indent, name, value string) {
+		if value != "" {
+			// Indenting keeps a text's own lines from passing for fields.
+			fmt.Fprintf(&b, "%s%s: %s\n", indent, name, strings.ReplaceAll(text.Printable(value), "\n", "\n"+indent+"  | "))
+		}
+	}
+	field("", "Plan", h.PlanID)
+	field("", "Goal", h.Goal)
+	field("", "Constraints", h.Constraints)
+	for _, s := range h.Steps {
+		b.WriteString("\n")
+		field("", "Step "+text.Line(s.ID), s.Title)
+		field("  ", "Held because", s.Reason)
+		field("  ", "Details", s.Details)
+		field("  ", "After", strings.Join(s.DependsOn, ", "))
+		field("  ", "Done when", s.DoneWhen)
+		field("  ", "Tools", strings.Join(s.Tools, ", "))
+		field("  ", "Checks", strings.Join(s.Checks, ", "))
+		field("  ", "Output schema", string(s.OutputSchema))
+		if s.Approval && h.StepID == "" {
+			field("  ", "Approval", "asked for separately, when its turn comes")
+		}
+		for _, input := range s.Inputs {
+			field("  ", "Input from step "+text.Line(input.ID), strings.TrimSpace(input.Result+"\n"+string(input.Output)))
+		}
+	}
+	return b.String()
+}
+
+func askToApprove(planID, stepID string) string {
+	return "ask the user to run `" + approveCommand(planID, stepID) + "`"
+}
+
+// approveCommand is pasted into a shell by a person, and a model chose the id.
+func approveCommand(planID, stepID string) string {
+	command := "planstep approve " + planID
+	if stepID == "" {
+		return command
+	}
+	if strings.HasPrefix(stepID, "-") {
+		command += " --"
+	}
+	if strings.Trim(stepID, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.") != "" {
+		stepID = "'" + strings.ReplaceAll(stepID, "'", `'\''`) + "'"
+	}
+	return command + " " + stepID
+}

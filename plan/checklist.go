@@ -1,0 +1,200 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/planstep/planstep/internal/text"
+)
+
+// Checklist is a whole to-do list, sent anew each time it changes.
+type Checklist struct {
+	Explanation string
+	Goal        string
+	Constraints string
+	Revision    *int
+	Items       []Item
+}
+
+// Item is one line of a checklist.
+type Item struct {
+	Step   string `json:"step"`
+	Status Status `json:"status"`
+}
+
+// Fingerprint is the same for lists with the same items and statuses.
+func (c Checklist) Fingerprint() string { return digest(c.Items) }
+
+func (c Checklist) inSequence() error {
+	var problems Refusal
+	open := -1
+	for i, item := range c.Items {
+		if open >= 0 && item.Status != Pending {
+			problems.Add(PrerequisiteUnmet, fmt.Sprintf("plan[%d]", i), "%s is %s, but %s comes before it and is not completed. Finish the items in order, or reorder them.",
+				text.Quote(item.Step), item.Status, text.Quote(c.Items[open].Step))
+		}
+		if open < 0 && item.Status != Completed {
+			open = i
+		}
+	}
+	return problems.Err()
+}
+
+// NewChecklist starts a plan from a checklist.
+func NewChecklist(call Call, header Header, c Checklist) (*Plan, error) {
+	if err := c.inSequence(); err != nil {
+		return nil, err
+	}
+	draft := Draft{Goal: c.Goal, Constraints: c.Constraints}
+	if draft.Goal == "" {
+		draft.Goal = "Checklist: " + c.Items[0].Step
+	}
+	for _, item := range c.Items {
+		draft.Steps = append(draft.Steps, DraftStep{Spec: Spec{Title: item.Step}})
+	}
+	header.Checklist = true
+	p, err := New(call, header, draft)
+	if err != nil {
+		return nil, err
+	}
+	p.unsaved.Events[0].Explanation = c.Explanation
+	p.revise(call, c.Explanation).tick(c, p.Steps)
+	return p, nil
+}
+
+// ApplyChecklist makes a checklist plan read as the list sent.
+func (p *Plan) ApplyChecklist(call Call, c Checklist) (Effect, error) {
+	if !p.Checklist {
+		return Effect{}, Refuse(InvalidArguments, "plan", "This plan is not a checklist. Revise it with changes, and report its steps with execute_step.")
+	}
+	matched, leftOut := p.match(c.Items)
+	order := keepCompleted(c.Items, matched, leftOut, p.standing())
+	if p.readsAs(c, matched, order) {
+		return Effect{Repeated: true}, nil
+	}
+	if err := p.refuseIfClosed(); err != nil {
+		return Effect{}, err
+	}
+	if c.Revision != nil && *c.Revision != p.Revision {
+		return Effect{}, p.staleRevision(*c.Revision)
+	}
+	if problems := append(Problems(c.inSequence()), p.checklistObstacles(call, c, matched, leftOut)...); problems != nil {
+		return Effect{}, problems
+	}
+
+	r := p.revise(call, c.Explanation)
+	r.open(c.Goal, c.Constraints)
+	for _, s := range leftOut {
+		if s.Status != Completed {
+			r.skip(s, false)
+		}
+	}
+	for i, item := range c.Items {
+		matched[i] = r.write(item, matched[i])
+	}
+	order = keepCompleted(c.Items, matched, leftOut, p.standing())
+	for i, s := range order {
+		r.rewire(s, idsOf(order[max(i-1, 0):i]))
+	}
+	p.Steps = append(order, slices.DeleteFunc(p.Steps, func(s *Step) bool { return s.Status != Skipped })...)
+	r.tick(c, matched)
+	return r.finish(""), nil
+}
+
+// readsAs reports whether applying the list would change nothing.
+func (p *Plan) readsAs(c Checklist, matched, order []*Step) bool {
+	charter := p.Charter()
+	if c.Goal != "" && c.Goal != charter.Goal || c.Constraints != "" && c.Constraints != charter.Constraints ||
+		!slices.Equal(order, p.standing()) || p.State == StateReadyToAggregate {
+		return false
+	}
+	for i, item := range c.Items {
+		if matched[i].Status != item.Status || p.Spec(matched[i]).Title != item.Step {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *Plan) checklistObstacles(call Call, c Checklist, matched, leftOut []*Step) Refusal {
+	if s := p.first(func(s *Step) bool { return p.Approval || p.Gates(s) != nil }); s != nil {
+		return Refuse(InvalidArguments, at(s), "It has a gate, which a checklist cannot pass. From now on revise this plan with changes, and report its steps with execute_step.")
+	}
+	var problems Refusal
+	var unexplained []string
+	moves := func(s *Step, to Status) {
+		if s.leased(call.Now) && s.Agent != call.Agent {
+			problems.Add(StepHeld, at(s), "It is held by %s, so the checklist cannot make it %s.", s.holder(), to)
+		}
+		if s.Status == Completed || to == Skipped {
+			unexplained = append(unexplained, p.Spec(s).Title)
+		}
+		if to == Completed && p.Spec(s).DoneWhen != "" {
+			problems.Add(EvidenceRequired, at(s), "It has a done condition. Report it with execute_step, giving evidence.")
+		}
+	}
+	for i, s := range matched {
+		if s != nil && s.Status != c.Items[i].Status {
+			moves(s, c.Items[i].Status)
+		}
+	}
+	for _, s := range leftOut {
+		if s.Status != Completed {
+			moves(s, Skipped)
+		}
+	}
+	if unexplained != nil && c.Explanation == "" {
+		problems.Add(InvalidArguments, "explanation", "The list leaves out unfinished items or moves completed ones back: %s. Put them back, or say why in explanation.", text.List(unexplained))
+	}
+	return problems
+}
+
+// write gives an item its step, new or reworded, and undoes any status that it no longer has.
+func (r *revision) write(item Item, s *Step) *Step {
+	if s == nil {
+		number := len(r.Steps) + 1
+		for r.byID[strconv.Itoa(number)] != nil {
+			number++
+		}
+		id := strconv.Itoa(number)
+		r.insert(len(r.Steps), DraftStep{ID: id, Spec: Spec{Title: item.Step}}, "")
+		r.noteAdded(r.byID[id])
+		return r.byID[id]
+	}
+	if r.Spec(s).Title != item.Step {
+		s.Epoch++
+		r.effect.Edited = append(r.effect.Edited, s.ID)
+		r.record(r.call, "edited", s, "", r.rewrite(s, Change{DraftStep: DraftStep{Spec: Spec{Title: item.Step}}})...)
+	}
+	switch {
+	case s.Status == item.Status:
+	case s.Status == Completed || s.Status == Blocked:
+		r.sendBack(s, Change{})
+	case item.Status == Pending:
+		r.release(s)
+	}
+	return s
+}
+
+// tick starts and completes steps as their items say, and closes a finished list.
+func (r *revision) tick(c Checklist, steps []*Step) {
+	for i, s := range steps {
+		switch status := c.Items[i].Status; {
+		case status == s.Status:
+		case status == InProgress:
+			r.claim(r.call, s, false)
+		case status == Completed:
+			s.endClaim(Completed)
+			s.Agent = r.call.Agent
+			s.set(released|revised, false)
+			r.record(r.call, "completed", s, "")
+		}
+	}
+	r.Fingerprint = c.Fingerprint()
+	r.settle()
+	if r.State == StateReadyToAggregate {
+		r.State = StateCompleted
+		r.record(r.call, "completed", nil, "")
+	}
+}

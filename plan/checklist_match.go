@@ -1,0 +1,102 @@
+package plan
+
+import "slices"
+
+// standing returns the steps that are not skipped.
+func (p *Plan) standing() []*Step {
+	return slices.DeleteFunc(slices.Clone(p.Steps), func(s *Step) bool { return s.Status == Skipped })
+}
+
+// Shared counts the items that have a step of the same text.
+func (p *Plan) Shared(items []Item) int {
+	matched, _ := p.matchByText(items)
+	return len(slices.DeleteFunc(matched, func(s *Step) bool { return s == nil }))
+}
+
+// matchByText pairs items with steps of the same text. Among equal texts it
+// pairs them in order, passing over completed steps that the list has dropped.
+func (p *Plan) matchByText(items []Item) (matched []*Step, taken map[*Step]bool) {
+	byText := map[string][]*Step{}
+	for _, s := range p.standing() {
+		title := p.Spec(s).Title
+		byText[title] = append(byText[title], s)
+	}
+	wanted := map[string]int{}
+	for _, item := range items {
+		wanted[item.Step]++
+	}
+	matched, taken = make([]*Step, len(items)), map[*Step]bool{}
+	for i, item := range items {
+		same := dropCompleted(byText[item.Step], wanted[item.Step])
+		if len(same) > 0 {
+			matched[i], taken[same[0]], byText[item.Step] = same[0], true, same[1:]
+		}
+		wanted[item.Step]--
+	}
+	return matched, taken
+}
+
+// dropCompleted passes over leading completed steps while there are more than wanted.
+func dropCompleted(steps []*Step, wanted int) []*Step {
+	for len(steps) > wanted && steps[0].Status == Completed {
+		steps = steps[1:]
+	}
+	return steps
+}
+
+// match gives each item its step, or nil if it is new, and returns the steps
+// that the list leaves out. An item and a step that no text matches are in the
+// same place when they follow the same matched step.
+func (p *Plan) match(items []Item) (matched, leftOut []*Step) {
+	matched, taken := p.matchByText(items)
+	standing := p.standing()
+	spare := map[*Step][]*Step{}
+	var anchor *Step
+	for _, s := range standing {
+		if taken[s] {
+			anchor = s
+		} else {
+			spare[anchor] = append(spare[anchor], s)
+		}
+	}
+	anchor = nil
+	for i := 0; i < len(items); {
+		if matched[i] != nil {
+			anchor = matched[i]
+			i++
+			continue
+		}
+		end := i
+		for end < len(items) && matched[end] == nil {
+			end++
+		}
+		for candidates := spare[anchor]; i < end; i++ {
+			// Finished work is not reworded into work still to do.
+			keep := end - i
+			if items[i].Status != Completed {
+				keep = 0
+			}
+			if candidates = dropCompleted(candidates, keep); len(candidates) > 0 {
+				matched[i], taken[candidates[0]], candidates = candidates[0], true, candidates[1:]
+			}
+		}
+	}
+	return matched, slices.DeleteFunc(standing, func(s *Step) bool { return taken[s] })
+}
+
+// keepCompleted returns the steps in the order sent, with the completed ones
+// that were left out put back, each as near its old place as the sequence allows.
+func keepCompleted(items []Item, matched, leftOut, old []*Step) []*Step {
+	order := slices.Clone(matched)
+	done := 0
+	for done < len(items) && items[done].Status == Completed {
+		done++
+	}
+	for _, s := range leftOut {
+		if s.Status == Completed {
+			order = slices.Insert(order, min(slices.Index(old, s), done), s)
+			done++
+		}
+	}
+	return order
+}

@@ -1,0 +1,55 @@
+package plan
+
+import "time"
+
+// Aggregable says why results cannot be gathered yet, if they cannot.
+func (p *Plan) Aggregable(now time.Time, partial bool) error {
+	if partial || p.State.Closed() || p.State == StateReadyToAggregate {
+		return nil
+	}
+	var unfinished []string
+	for _, s := range p.Steps {
+		if !s.finished() {
+			unfinished = append(unfinished, s.ID)
+		}
+	}
+	return Refuse(PlanUnfinished, "", "Work remains: %s not finished. %s To settle for what is done, pass partial true.",
+		stepsAre(unfinished), p.Overview(now).Advice(""))
+}
+
+// Answer stores the answer and closes the plan. It reports false for a repeat.
+func (p *Plan) Answer(call Call, answer string, partial bool) (bool, error) {
+	stored := p.Charter().Answer
+	if stored == answer {
+		return false, nil
+	}
+	// A checklist closes with no answer, and may be given one later.
+	if err := p.refuseIfClosed(); err != nil && (p.State != StateCompleted || stored != "") {
+		return false, err
+	}
+	if err := p.Aggregable(call.Now, partial); err != nil {
+		return false, err
+	}
+	p.State = StateCompleted
+	if p.Done < p.Total {
+		p.State = StatePartial
+	}
+	p.editCharter().Answer = answer
+	p.record(call, "answered", nil, "")
+	return true, nil
+}
+
+// Gates names the kinds of gate that stand, or stood, on a step.
+func (p *Plan) Gates(s *Step) []string {
+	var gates []string
+	if s.has(checked) {
+		gates = append(gates, "checks")
+	}
+	if s.has(gated) {
+		gates = append(gates, "approval")
+	}
+	if p.Spec(s).OutputSchema != nil {
+		gates = append(gates, "output_schema")
+	}
+	return gates
+}

@@ -1,0 +1,94 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/planstep/planstep/internal/text"
+)
+
+// Draft is a plan as its author sends it.
+type Draft struct {
+	Goal        string      `json:"goal"`
+	Constraints string      `json:"constraints,omitempty"`
+	Approval    bool        `json:"approval,omitempty"`
+	Steps       []DraftStep `json:"steps,omitempty"`
+}
+
+// Fingerprint is the same for equal drafts.
+func (d Draft) Fingerprint() string { return digest(d) }
+
+// DraftStep is a step as its author sends it.
+type DraftStep struct {
+	ID string `json:"id,omitempty"`
+	Spec
+	// DependsOn is nil when left out, which differs from empty.
+	DependsOn []string `json:"depends_on,omitzero"`
+}
+
+// New makes a plan. The header gives its identity, place and cap. The plan is
+// returned even with a refusal, so that its graph can be validated too.
+func New(call Call, header Header, draft Draft) (*Plan, error) {
+	p := begin(call, header, draft)
+	var problems Refusal
+	previous := []string{}
+	for i, d := range draft.Steps {
+		if d.ID == "" {
+			d.ID = strconv.Itoa(i + 1)
+		}
+		if d.DependsOn == nil {
+			d.DependsOn = previous
+		}
+		problems = append(problems, p.insert(len(p.Steps), d, fmt.Sprintf("steps[%d].id", i))...)
+		previous = []string{d.ID}
+	}
+	p.record(call, "created", nil, "")
+	p.settle()
+	return p, problems.Err()
+}
+
+func begin(call Call, header Header, draft Draft) *Plan {
+	p := &Plan{Header: header, byID: map[string]*Step{}, read: newTexts(), unsaved: newTexts()}
+	p.Created, p.Revision, p.Approval = call.Now, 1, draft.Approval
+	p.read.Charter = &Charter{Constraints: draft.Constraints}
+	p.setGoal(draft.Goal)
+	return p
+}
+
+func (p *Plan) insert(position int, d DraftStep, where string) Refusal {
+	if old := p.byID[d.ID]; old != nil {
+		return Refuse(DuplicateID, where, "A %s step already has the id %s, and ids are never reused. Choose another.", old.Status, text.Quote(d.ID))
+	}
+	s := &Step{ID: d.ID, DependsOn: distinct(d.DependsOn), Status: Pending}
+	p.Steps = slices.Insert(p.Steps, position, s)
+	p.byID[s.ID] = s
+	p.setSpec(s, d.Spec)
+	p.read.Works[s.ID] = &Work{}
+	return nil
+}
+
+func distinct(ids []string) []string {
+	out := make([]string, 0, len(ids))
+	seen := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		if !seen[id] {
+			seen[id] = true
+			out = append(out, id)
+		}
+	}
+	return out
+}
+
+// NotePassedAtStart records a check that passed before any work was done. Once
+// a step has been reported it is too late to tell, and nothing is recorded.
+func (p *Plan) NotePassedAtStart(call Call, check string) {
+	if p.Reported || slices.Contains(p.Charter().PassedAtStart, check) {
+		return
+	}
+	charter := p.editCharter()
+	charter.PassedAtStart = append(charter.PassedAtStart, check)
+	slices.SortFunc(charter.PassedAtStart, strings.Compare)
+	p.record(call, "baseline", nil, fmt.Sprintf("Check %s already passes.", text.Quote(check)))
+}

@@ -1,0 +1,119 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Document is a whole plan as plain data: what is exported, imported and shown.
+type Document struct {
+	ID            string         `json:"plan_id,omitempty"`
+	Goal          string         `json:"goal"`
+	Constraints   string         `json:"constraints,omitempty"`
+	State         State          `json:"state,omitempty"`
+	Revision      int            `json:"revision,omitempty"`
+	Answer        string         `json:"answer,omitempty"`
+	Approval      bool           `json:"approval,omitempty"`
+	Checklist     bool           `json:"checklist,omitempty"`
+	Workspace     string         `json:"workspace,omitempty"`
+	Created       time.Time      `json:"created,omitzero"`
+	Updated       time.Time      `json:"updated,omitzero"`
+	PassedAtStart []string       `json:"passed_at_start,omitempty"`
+	Steps         []DocumentStep `json:"steps"`
+	History       []Event        `json:"history,omitempty"`
+}
+
+// DocumentStep is a whole step.
+type DocumentStep struct {
+	ID string `json:"id"`
+	Spec
+	Status       Status   `json:"status"`
+	DependsOn    []string `json:"depends_on"`
+	Agent        string   `json:"agent,omitempty"`
+	Claim        int      `json:"claim,omitempty"`
+	FailureCount int      `json:"failure_count,omitempty"`
+	Work
+}
+
+// Document reads the whole plan.
+func (p *Plan) Document() *Document {
+	charter := p.Charter()
+	doc := &Document{
+		ID: p.ID, Goal: charter.Goal, Constraints: charter.Constraints, State: p.State, Revision: p.Revision,
+		Answer: charter.Answer, Approval: p.Approval, Checklist: p.Checklist, Workspace: p.Workspace,
+		Created: p.Created, Updated: p.Updated, PassedAtStart: charter.PassedAtStart,
+	}
+	for _, s := range p.Steps {
+		doc.Steps = append(doc.Steps, p.Whole(s))
+	}
+	for seq := 1; seq <= p.Events; seq++ {
+		doc.History = append(doc.History, p.Event(seq))
+	}
+	return doc
+}
+
+// Whole reads all of one step.
+func (p *Plan) Whole(s *Step) DocumentStep {
+	work := p.Work(s)
+	work.LastReport = nil
+	return DocumentStep{
+		ID: s.ID, Spec: p.Spec(s), Status: s.Status, DependsOn: s.DependsOn,
+		Agent: s.Agent, Claim: s.Claim, FailureCount: s.FailureCount, Work: work,
+	}
+}
+
+// Import makes a plan from a document. Anyone can write a document, so it
+// grants no approval, no verified mark and no lease. Like New, it returns the
+// plan even with a refusal.
+func Import(call Call, header Header, doc *Document) (*Plan, error) {
+	header.Checklist = doc.Checklist
+	p := begin(call, header, Draft{Goal: doc.Goal, Constraints: doc.Constraints, Approval: doc.Approval})
+	p.Revision = max(doc.Revision, 1)
+	if !doc.Created.IsZero() {
+		p.Created = doc.Created
+	}
+	p.editCharter().PassedAtStart = doc.PassedAtStart
+	var problems Refusal
+	for i, d := range doc.Steps {
+		problems = append(problems, p.importStep(d, fmt.Sprintf("steps[%d]", i))...)
+	}
+	for i, event := range doc.History {
+		event.Seq = i + 1
+		p.unsaved.Events = append(p.unsaved.Events, event)
+	}
+	p.Events = len(doc.History)
+	p.record(call, "imported", nil, "")
+	p.settle()
+	switch {
+	case doc.State == StateAbandoned:
+		p.State = StateAbandoned
+	case (doc.State.Closed() || doc.Answer != "") && p.Done == p.Total:
+		p.State = StateCompleted
+	case doc.State == StatePartial || doc.Answer != "":
+		p.State = StatePartial
+	}
+	p.editCharter().Answer = doc.Answer
+	return p, problems.Err()
+}
+
+func (p *Plan) importStep(d DocumentStep, where string) Refusal {
+	if d.Status == "" {
+		d.Status = Pending
+	}
+	if !slices.Contains(storedStatuses, d.Status) {
+		return Refuse(InvalidArguments, where+".status", "It must be one of %v.", storedStatuses)
+	}
+	if problems := p.insert(len(p.Steps), DraftStep{ID: d.ID, Spec: d.Spec, DependsOn: d.DependsOn}, where+".id"); problems != nil {
+		return problems
+	}
+	s := p.byID[d.ID]
+	s.Status, s.Agent, s.Claim, s.FailureCount = d.Status, d.Agent, max(d.Claim, 0), max(d.FailureCount, 0)
+	s.set(gated, d.Approval || d.HoldReason != "" || d.Status == NeedsApproval && !p.Approval)
+	if s.Status == InProgress && p.awaitsApproval(s) {
+		s.Status = Pending
+	}
+	d.Verified, d.LastReport = false, nil
+	*p.editWork(s) = d.Work
+	return nil
+}

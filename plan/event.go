@@ -1,0 +1,62 @@
+package plan
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Event is one entry of a plan's append-only history.
+type Event struct {
+	Seq int       `json:"seq"`
+	At  time.Time `json:"at"`
+	// Kind is, for the plan: created, imported, updated, baseline, approved,
+	// denied, answered, completed, abandoned or reopened. For a step: taken,
+	// completed, failed, check_failed, blocked, needs_approval, added, edited,
+	// rewired, skipped, reopened, released, held, approved or denied.
+	Kind        string        `json:"kind"`
+	Revision    int           `json:"revision"`
+	StepID      string        `json:"step_id,omitempty"`
+	Agent       string        `json:"agent,omitempty"`
+	Caller      string        `json:"caller,omitempty"`
+	Explanation string        `json:"explanation,omitempty"`
+	Changes     []FieldChange `json:"changes,omitempty"`
+}
+
+// FieldChange keeps a value that was replaced. One that is not text is given as JSON.
+type FieldChange struct {
+	Field string `json:"field"`
+	From  string `json:"from,omitempty"`
+	To    string `json:"to,omitempty"`
+}
+
+type fieldChanges []FieldChange
+
+func (c *fieldChanges) note(field, from, to string) {
+	if from != to {
+		*c = append(*c, FieldChange{Field: field, From: from, To: to})
+	}
+}
+
+func asJSON[T any](list []T) string {
+	if len(list) == 0 {
+		return ""
+	}
+	data, _ := json.Marshal(list) // plain data
+	return string(data)
+}
+
+// record appends to the history. The step is nil for an event of the whole plan.
+func (p *Plan) record(call Call, kind string, s *Step, explanation string, changes ...FieldChange) {
+	p.Events++
+	event := Event{
+		Seq: p.Events, At: call.Now, Kind: kind, Revision: p.Revision,
+		Agent: call.Agent, Caller: call.Caller, Explanation: explanation, Changes: changes,
+	}
+	if s != nil {
+		event.StepID = s.ID
+	}
+	p.unsaved.Events = append(p.unsaved.Events, event)
+	p.touch(call)
+}
+
+func (p *Plan) touch(call Call) { p.Updated, p.changed = call.Now, true }

@@ -1,0 +1,120 @@
+// Package plan is the plan and its state machine. It does no I/O and reads no
+// clock: the time comes with each Call, and texts come from a Source.
+//
+// A method that returns an error may have changed the Plan in part. Discard it
+// and load it again: that is how a refused call changes nothing.
+package plan
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"time"
+
+	"github.com/planstep/planstep/internal/text"
+)
+
+// Plan is a goal and the graph of steps that reach it.
+type Plan struct {
+	Header
+	Steps []*Step
+
+	byID    map[string]*Step
+	source  Source
+	read    Texts
+	unsaved Texts
+	changed bool
+}
+
+// Header is what a list shows of a plan, and the few facts beside the graph
+// that every operation needs.
+type Header struct {
+	ID        string `json:"id"`
+	Tenant    string `json:"tenant,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+	// Dir is the folder in which checks run.
+	Dir string `json:"dir,omitempty"`
+	// Headline is the start of the goal.
+	Headline string    `json:"headline"`
+	Created  time.Time `json:"created"`
+	Updated  time.Time `json:"updated"`
+	Revision int       `json:"revision"`
+	State    State     `json:"state"`
+	// Done and Total count completed steps and those that are not skipped.
+	Done      int  `json:"done"`
+	Total     int  `json:"total"`
+	Cap       int  `json:"cap"`
+	Events    int  `json:"events"`
+	Checklist bool `json:"checklist,omitempty"`
+	Approval  bool `json:"approval,omitempty"`
+	Approved  bool `json:"approved,omitempty"`
+	// WatchesForTwin is set from the skipping of a step that needed approval
+	// until a person approves a step that was held because of it.
+	WatchesForTwin bool `json:"watches_for_twin,omitempty"`
+	// Reported is set by the first report, after which a check can no longer
+	// show how things stood before the work.
+	Reported bool `json:"reported,omitempty"`
+	// Fingerprint identifies the call that made the plan, or that last wrote a checklist.
+	Fingerprint string `json:"fingerprint,omitempty"`
+	GoalDigest  string `json:"goal_digest"`
+	// Secret signs questions put to a person. It is never shown or exported.
+	Secret string `json:"secret,omitempty"`
+}
+
+// Charter holds the texts of the plan as a whole.
+type Charter struct {
+	Goal        string `json:"goal"`
+	Constraints string `json:"constraints,omitempty"`
+	Answer      string `json:"answer,omitempty"`
+	// PassedAtStart names the checks that passed before any work was done.
+	PassedAtStart []string `json:"passed_at_start,omitempty"`
+	// LastUpdate and LastEffect let a repeated update be answered as before.
+	LastUpdate string `json:"last_update,omitempty"`
+	LastEffect Effect `json:"last_effect,omitzero"`
+}
+
+// Call says who acts, when, and under which settings.
+type Call struct {
+	Now time.Time
+	// Agent is the name that the worker gave itself, if any.
+	Agent string
+	// Caller is who signed in, or the person who decided.
+	Caller      string
+	Lease       time.Duration
+	MaxAttempts int
+}
+
+// Step returns the step with this id, or nil.
+func (p *Plan) Step(id string) *Step { return p.byID[id] }
+
+// Find is Step with a refusal for an unknown id.
+func (p *Plan) Find(id string) (*Step, error) {
+	if s := p.byID[id]; s != nil {
+		return s, nil
+	}
+	ids := idsOf(p.Steps)
+	return nil, Refuse(UnknownStep, "", "The plan has no step %s.%s Its steps are %s.",
+		text.Quote(id), text.Suggest(id, ids), text.List(ids))
+}
+
+func (p *Plan) setGoal(goal string) {
+	const headlineBytes = 200
+	p.editCharter().Goal = goal
+	p.Headline = text.Clip(goal, headlineBytes)
+	p.GoalDigest = digest(goal)
+}
+
+func idsOf(steps []*Step) []string {
+	ids := make([]string, len(steps))
+	for i, s := range steps {
+		ids[i] = s.ID
+	}
+	return ids
+}
+
+// digest identifies a call's arguments.
+func digest(parts ...any) string {
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode(parts) // the parts are our own types, and a hash takes any write
+	return base64.RawURLEncoding.EncodeToString(hash.Sum(nil)[:15])
+}

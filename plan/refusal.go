@@ -1,0 +1,107 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/internal/text"
+)
+
+// Code names a kind of problem for programs.
+type Code string
+
+// The codes of refusals.
+const (
+	InvalidArguments  Code = "invalid_arguments"
+	TooLarge          Code = "too_large"
+	TooManySteps      Code = "too_many_steps"
+	DuplicateID       Code = "duplicate_id"
+	UnknownDependency Code = "unknown_dependency"
+	Cycle             Code = "cycle"
+	PrerequisiteUnmet Code = "prerequisite_unmet"
+	UnknownPlan       Code = "unknown_plan"
+	UnknownStep       Code = "unknown_step"
+	StepHeld          Code = "step_held"
+	StepCompleted     Code = "step_completed"
+	StepBlocked       Code = "step_blocked"
+	StepSkipped       Code = "step_skipped"
+	StaleClaim        Code = "stale_claim"
+	StaleRevision     Code = "stale_revision"
+	EvidenceRequired  Code = "evidence_required"
+	PlanUnfinished    Code = "plan_unfinished"
+	PlanClosed        Code = "plan_closed"
+	StepsRequired     Code = "steps_required"
+	UnknownCheck      Code = "unknown_check"
+	CheckFailed       Code = "check_failed"
+	OutputInvalid     Code = "output_invalid"
+	ApprovalRequired  Code = "approval_required"
+	ModelUnavailable  Code = "model_unavailable"
+	Forbidden         Code = "forbidden"
+	StoreUnavailable  Code = "store_unavailable"
+)
+
+// Problem is one reason to refuse a call.
+type Problem struct {
+	Code Code
+	// Where is the argument or step at fault, if it is not the whole call.
+	Where string
+	// Message says what is wrong and how to mend it.
+	Message string
+}
+
+// Refusal is every problem found with a call.
+type Refusal []Problem
+
+// Refuse makes a refusal with one problem.
+func Refuse(code Code, where, format string, args ...any) Refusal {
+	return Refusal{{Code: code, Where: where, Message: fmt.Sprintf(format, args...)}}
+}
+
+// Add adds a problem.
+func (r *Refusal) Add(code Code, where, format string, args ...any) {
+	*r = append(*r, Refuse(code, where, format, args...)...)
+}
+
+// Err returns the refusal as an error, or nil if there is no problem.
+func (r Refusal) Err() error {
+	if len(r) == 0 {
+		return nil
+	}
+	return r
+}
+
+// Problems returns the problems in err, or none if it is not a refusal.
+func Problems(err error) Refusal {
+	refusal, _ := errors.AsType[Refusal](err)
+	return refusal
+}
+
+// Has reports whether a problem has this code.
+func (r Refusal) Has(code Code) bool {
+	return slices.ContainsFunc(r, func(p Problem) bool { return p.Code == code })
+}
+
+// Error lists the first 20 problems and counts the rest, in under 10,000 bytes.
+func (r Refusal) Error() string {
+	const most, room = 20, 9500
+	shown := r[:min(len(r), most)]
+	lines := make([]string, len(shown))
+	for i, p := range shown {
+		line := string(p.Code)
+		if p.Where != "" {
+			line += " at " + p.Where
+		}
+		lines[i] = text.Clip(line+": "+p.Message, room/len(shown))
+	}
+	if len(r) == 1 {
+		return "Error " + lines[0]
+	}
+	if len(r) > most {
+		lines = append(lines, fmt.Sprintf("and %d more.", len(r)-most))
+	}
+	return fmt.Sprintf("Error: %d problems.\n- %s", len(r), strings.Join(lines, "\n- "))
+}
+
+func at(s *Step) string { return "step " + text.Quote(s.ID) }

@@ -1,0 +1,244 @@
+package plan
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/planstep/planstep/internal/text"
+)
+
+// Report is an executor's account of a step.
+type Report struct {
+	StepID   string          `json:"step_id,omitempty"`
+	Status   Status          `json:"status,omitempty"`
+	Result   string          `json:"result,omitempty"`
+	Evidence string          `json:"evidence,omitempty"`
+	Output   json.RawMessage `json:"output,omitempty"`
+	Claim    *int            `json:"claim,omitempty"`
+	TakeOver bool            `json:"take_over,omitempty"`
+	// TakeNext is nil to hand over the next step unless this one was taken by name.
+	TakeNext   *bool `json:"take_next,omitempty"`
+	Unexpected bool  `json:"unexpected,omitempty"`
+	// Reason is a model executor's word for what went wrong.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Digest is the same for a report and its repeats by the same agent.
+func (r Report) Digest(agent string) string {
+	return digest(agent, r.StepID, r.Status, r.Result, r.Evidence, r.Output, r.Claim)
+}
+
+// Verdict is what came of the checks that a Move asked for.
+type Verdict struct {
+	Epoch int
+	Runs  []CheckRun
+}
+
+// Move is what a report brought about.
+type Move struct {
+	// Status is where the reported step now stands.
+	Status   Status
+	Verified bool
+	Repeated bool
+	// Next is the step handed over, if any.
+	Next   *Brief
+	Replan *Replan
+	// ChecksDue, if any, must be run, and the report made again with their
+	// Verdict for this Epoch. Nothing has changed yet.
+	ChecksDue []string
+	Epoch     int
+	// CheckFailure is the one refusal that comes with a change to be stored.
+	CheckFailure Refusal
+}
+
+// Replan asks for the rest of the plan to be looked at again.
+type Replan struct {
+	// Trigger is "blocked" or "unexpected".
+	Trigger    string    `json:"trigger"`
+	StepID     string    `json:"step_id"`
+	Downstream []StepRef `json:"downstream,omitempty"`
+}
+
+// StepRef names a step.
+type StepRef struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+}
+
+// Report applies a report. The verdict is nil until a Move has asked for checks.
+func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
+	s, err := p.Find(r.StepID)
+	if err != nil {
+		return Move{}, err
+	}
+	if p.repeats(call, s, r) {
+		return p.repeat(call, s), nil
+	}
+	if err := p.admit(call, s, r, verdict); err != nil {
+		return Move{}, err
+	}
+	if r.Status == Completed && s.has(checked) && verdict == nil {
+		return Move{Status: s.Status, ChecksDue: p.Spec(s).Checks, Epoch: s.Epoch}, nil
+	}
+	p.Reported = true
+	var runs []CheckRun
+	if verdict != nil {
+		runs = verdict.Runs
+	}
+	if slices.ContainsFunc(runs, func(run CheckRun) bool { return !run.Passed }) {
+		return p.failChecks(call, s, r, runs), nil
+	}
+
+	takeNext := !s.heldBy(call.Agent) || !s.has(takenByName)
+	if r.TakeNext != nil {
+		takeNext = *r.TakeNext
+	}
+	p.accept(call, s, r, runs)
+	p.settle()
+	receipt := &Receipt{Digest: r.Digest(call.Agent), Claim: s.Claim}
+	p.editWork(s).LastReport = receipt
+	move := Move{Status: s.Status, Verified: p.Work(s).Verified, Replan: p.replan(s)}
+	if next := p.firstReady(call.Now); next != nil && takeNext && !r.Unexpected {
+		move.Next, receipt.HandedOver = p.claim(call, next, false), next.ID
+	}
+	return move, nil
+}
+
+func (p *Plan) repeats(call Call, s *Step, r Report) bool {
+	work := p.Work(s)
+	if s.Status == Completed {
+		// A model that lost the reply may leave out what it has already sent.
+		return r.Status == Completed && r.Result == work.Result && s.Agent == call.Agent &&
+			(r.Claim == nil || *r.Claim == s.Claim) &&
+			(r.Evidence == "" || r.Evidence == work.Evidence) &&
+			(r.Output == nil || digest(r.Output) == digest(work.Output))
+	}
+	if work.LastReport == nil || work.LastReport.Digest != r.Digest(call.Agent) {
+		return false
+	}
+	return r.Claim != nil || r.Status != Failed && work.LastReport.Claim == s.Claim
+}
+
+func (p *Plan) repeat(call Call, s *Step) Move {
+	work := p.Work(s)
+	move := Move{Status: s.Status, Verified: work.Verified, Repeated: true, Replan: p.replan(s)}
+	if work.LastReport != nil && !p.State.Closed() {
+		if next := p.byID[work.LastReport.HandedOver]; next != nil && next.heldBy(call.Agent) {
+			move.Next = p.brief(next)
+		}
+	}
+	return move
+}
+
+func (p *Plan) admit(call Call, s *Step, r Report, verdict *Verdict) error {
+	if err := p.refuseIfClosed(); err != nil {
+		return err
+	}
+	var problems Refusal
+	const retake = "Call execute_step with plan_id and step_id to take it again, and read its brief."
+	switch {
+	case s.has(released) || s.has(revised) && r.Claim != nil:
+		problems.Add(StaleClaim, at(s), "A revision of the plan ended the claim on it. %s", retake)
+	case r.Claim != nil && *r.Claim != s.Claim:
+		problems.Add(StaleClaim, at(s), "Claim %d is not the latest, so this report was not stored. %s", *r.Claim, retake)
+	case verdict != nil && verdict.Epoch != s.Epoch:
+		problems.Add(StaleClaim, at(s), "It changed while its checks ran, so their outcome was dropped. %s", retake)
+	}
+	problems = append(problems, p.obstacles(call, s, r.TakeOver)...)
+	if problems == nil && r.Status == Completed && text.Blank(r.Evidence) {
+		if doneWhen := p.Spec(s).DoneWhen; doneWhen != "" {
+			problems.Add(EvidenceRequired, at(s), "Report again with evidence that shows: %s", text.Clip(doneWhen, 1000))
+		}
+	}
+	return problems.Err()
+}
+
+func (p *Plan) accept(call Call, s *Step, r Report, runs []CheckRun) {
+	if s.Status == InProgress && s.Agent != call.Agent {
+		s.Claim++ // the former holder's claim ends with this report
+	}
+	s.Agent = call.Agent
+	s.endClaim(Pending)
+	work := p.editWork(s)
+	work.Unexpected, work.Reason = r.Unexpected, r.Reason
+	switch r.Status {
+	case Completed:
+		s.Status = Completed
+		work.Result, work.Evidence, work.Output = r.Result, r.Evidence, r.Output
+		work.CheckRuns, work.Verified = runs, len(runs) > 0
+		p.record(call, "completed", s, "")
+	case NeedsApproval:
+		spec := p.Spec(s)
+		spec.Approval = true
+		p.setSpec(s, spec)
+		s.set(approved, false)
+		work.HoldReason = r.Result
+		var kept fieldChanges
+		kept.note("evidence", "", r.Evidence)
+		kept.note("output", "", string(r.Output))
+		p.record(call, "needs_approval", s, r.Result, kept...)
+	default:
+		p.fail(call, s, r, string(r.Status), nil)
+	}
+}
+
+func (s *Step) endClaim(status Status) {
+	s.Status, s.LeaseUntil = status, time.Time{}
+	s.Epoch++
+}
+
+// fail counts a failure, and blocks the step if it is one too many.
+func (p *Plan) fail(call Call, s *Step, r Report, kind string, runs []CheckRun) {
+	work := p.editWork(s)
+	work.Failures = append(work.Failures, Failure{
+		Result: r.Result, Evidence: r.Evidence, Output: r.Output, Reason: r.Reason, Agent: call.Agent, CheckRuns: runs,
+	})
+	s.FailureCount++
+	p.record(call, kind, s, text.Clip(r.Result, 300))
+	if r.Status == Blocked {
+		s.endClaim(Blocked)
+	} else if s.FailureCount >= call.MaxAttempts {
+		s.endClaim(Blocked)
+		p.record(call, "blocked", s, fmt.Sprintf("It failed %s.", text.Count(s.FailureCount, "time")))
+	}
+}
+
+func (p *Plan) failChecks(call Call, s *Step, r Report, runs []CheckRun) Move {
+	s.Epoch++
+	p.fail(call, s, r, "check_failed", runs)
+	p.settle()
+	if s.heldBy(call.Agent) {
+		s.LeaseUntil = call.Now.Add(call.Lease)
+	}
+	advice := fmt.Sprintf("The step is not completed (failure %d of %d). Mend the cause, then report it again.", s.FailureCount, call.MaxAttempts)
+	if s.Status == Blocked {
+		advice = "The step is now blocked and needs a replan: call update_plan with plan_id, explanation and changes that edit, reopen or skip it."
+	}
+	var problems Refusal
+	for _, run := range runs {
+		if !run.Passed {
+			problems.Add(CheckFailed, at(s), "Check %s failed with exit code %d. %s Its output ends:\n%s",
+				text.Quote(run.Name), run.ExitCode, advice, strings.TrimSpace(run.Output))
+		}
+	}
+	return Move{Status: s.Status, Replan: p.replan(s), CheckFailure: problems}
+}
+
+func (p *Plan) replan(s *Step) *Replan {
+	replan := &Replan{StepID: s.ID}
+	switch {
+	case s.Status == Blocked:
+		replan.Trigger = "blocked"
+	case p.Work(s).Unexpected:
+		replan.Trigger = "unexpected"
+	default:
+		return nil
+	}
+	for _, d := range p.downstream(s) {
+		replan.Downstream = append(replan.Downstream, StepRef{ID: d.ID, Title: p.Spec(d).Title})
+	}
+	return replan
+}

@@ -1,0 +1,147 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Update is a revision of a plan.
+type Update struct {
+	Explanation string   `json:"explanation,omitempty"`
+	Changes     []Change `json:"changes,omitempty"`
+	Goal        string   `json:"goal,omitempty"`
+	Constraints string   `json:"constraints,omitempty"`
+	// Revision, if given, must be the current one.
+	Revision *int `json:"revision,omitempty"`
+}
+
+// Effect lists the steps that a revision touched.
+type Effect struct {
+	Added    []string `json:"added,omitempty"`
+	Edited   []string `json:"edited,omitempty"`
+	Skipped  []string `json:"skipped,omitempty"`
+	Reopened []string `json:"reopened,omitempty"`
+	// Released are the steps whose claims it ended.
+	Released []string `json:"released,omitempty"`
+	// Held are the steps that now need approval because it loosened a gate.
+	Held     []string `json:"held,omitempty"`
+	Repeated bool     `json:"repeated,omitempty"`
+}
+
+// revision is an update under way.
+type revision struct {
+	*Plan
+	call        Call
+	explanation string
+	effect      Effect
+	abandon     bool
+	// loosened says why each step that lost a gate must be held.
+	loosened map[*Step]string
+}
+
+func (p *Plan) revise(call Call, explanation string) *revision {
+	return &revision{Plan: p, call: call, explanation: explanation, loosened: map[*Step]string{}}
+}
+
+// Update applies a revision. Its result may have a cycle, an unknown
+// prerequisite or too many steps: validate it before it is stored.
+func (p *Plan) Update(call Call, u Update) (Effect, error) {
+	fingerprint := digest(u)
+	reopens := slices.ContainsFunc(u.Changes, func(c Change) bool { return c.Op == OpReopen })
+	if charter := p.Charter(); charter.LastUpdate == fingerprint {
+		charter.LastEffect.Repeated = true
+		return charter.LastEffect, nil
+	}
+	if u.Revision != nil && *u.Revision != p.Revision {
+		return Effect{}, p.staleRevision(*u.Revision)
+	}
+	if err := p.refuseIfClosed(); err != nil && !reopens {
+		return Effect{}, err
+	}
+	r := p.revise(call, u.Explanation)
+	r.open(u.Goal, u.Constraints)
+	guards := p.guards()
+	var problems Refusal
+	for i, change := range u.Changes {
+		for _, problem := range r.apply(change) {
+			problem.Where = fmt.Sprintf("changes[%d]", i)
+			problems = append(problems, problem)
+		}
+	}
+	r.keepGates(guards)
+	if r.abandon {
+		p.State = StateAbandoned
+		p.record(call, "abandoned", nil, "")
+	}
+	return r.finish(fingerprint), problems.Err()
+}
+
+func (p *Plan) staleRevision(sent int) Refusal {
+	return Refuse(StaleRevision, "revision", "The plan is at revision %d, not %d. Read it with get_plan, then send the update again.", p.Revision, sent)
+}
+
+// open starts the next revision, with a new goal and constraints where given.
+func (r *revision) open(goal, constraints string) {
+	r.Revision++
+	charter := r.editCharter()
+	var changes fieldChanges
+	if goal != "" {
+		changes.note("goal", charter.Goal, goal)
+		r.setGoal(goal)
+	}
+	if constraints != "" {
+		changes.note("constraints", charter.Constraints, constraints)
+		charter.Constraints = constraints
+	}
+	r.record(r.call, "updated", nil, r.explanation, changes...)
+	if r.State.Closed() {
+		var answer fieldChanges
+		answer.note("answer", charter.Answer, "")
+		r.State, charter.Answer = StateActive, ""
+		r.record(r.call, "reopened", nil, "", answer...)
+	}
+	if len(changes) > 0 && r.Approval {
+		for _, s := range r.Steps {
+			if !s.finished() {
+				r.release(s)
+				r.amend(s)
+			}
+		}
+	}
+}
+
+func (r *revision) finish(fingerprint string) Effect {
+	for _, ids := range []*[]string{&r.effect.Edited, &r.effect.Skipped, &r.effect.Reopened} {
+		if *ids != nil {
+			*ids = distinct(*ids)
+		}
+	}
+	charter := r.editCharter()
+	charter.LastUpdate, charter.LastEffect = fingerprint, r.effect
+	r.settle()
+	return r.effect
+}
+
+// release ends the claim on a step, if there is one.
+func (r *revision) release(s *Step) {
+	if s.Status != InProgress {
+		return
+	}
+	s.endClaim(Pending)
+	s.set(released, true)
+	r.effect.Released = append(r.effect.Released, s.ID)
+	r.record(r.call, "released", s, "")
+}
+
+// restart makes a changed step pending. One that was blocked gets fresh attempts.
+func (r *revision) restart(s *Step) {
+	r.release(s)
+	if s.Status == Blocked {
+		s.FailureCount = 0
+	}
+	s.endClaim(Pending)
+	s.set(revised, s.Claim > 0)
+	r.amend(s)
+	work := r.editWork(s)
+	work.LastReport, work.Unexpected, work.Reason = nil, false, ""
+}
