@@ -1,0 +1,56 @@
+package engine
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"os/user"
+	"time"
+
+	"github.com/planstep/planstep/plan"
+)
+
+// Hold returns what a person is asked about a step, or with no step id about
+// the plan. It is nil, with no error, if they have already approved.
+func (e *Engine) Hold(ctx context.Context, planID, stepID string) (hold *plan.Hold, err error) {
+	err = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+		hold, err = p.Hold(stepID)
+		return err
+	})
+	return hold, err
+}
+
+// Decide applies a person's decision, made through via: "the command line", say.
+// It reports false if the matter had already been approved.
+func (e *Engine) Decide(ctx context.Context, planID string, decision plan.Decision, via string) (applied bool, err error) {
+	err = e.write(ctx, Approver, func(t *txn) error {
+		return t.change(planID, "", func(p *plan.Plan, call plan.Call) error {
+			if call.Caller == "" {
+				call.Caller = localUser()
+			}
+			call.Caller += " (" + via + ")"
+			applied, err = p.Decide(call, decision)
+			return err
+		})
+	})
+	return applied, err
+}
+
+func localUser() string {
+	if account, err := user.Current(); err == nil {
+		return account.Username
+	}
+	return "the local user"
+}
+
+// Sign returns a signature of message that only this plan's store can make, and every replica alike.
+func (e *Engine) Sign(ctx context.Context, planID, message string) (signature string, err error) {
+	err = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+		mac := hmac.New(sha256.New, []byte(p.Secret))
+		mac.Write([]byte(message))
+		signature = base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
+		return nil
+	})
+	return signature, err
+}

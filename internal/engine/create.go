@@ -1,0 +1,169 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/planstep/planstep/internal/check"
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/workspace"
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
+)
+
+const baselinePatience = 5 * time.Second
+
+// Created is the outcome of Create. Its Next is the step taken by Start.
+type Created struct {
+	Turn
+	Warnings []string
+}
+
+// Vet returns all that Create would find wrong with a draft.
+func (e *Engine) Vet(draft plan.Draft) error {
+	problems := plan.Problems(validate.Draft(draft, e.MaxSteps))
+	for i, s := range draft.Steps {
+		problems = append(problems, e.vetChecks(e.Place, s.Checks, fmt.Sprintf("steps[%d].checks", i))...)
+	}
+	return problems.Err()
+}
+
+func (e *Engine) vetChecks(place workspace.Place, names []string, where string) plan.Refusal {
+	var problems plan.Refusal
+	for _, name := range names {
+		if err := e.Checks.Usable(place, name); err != nil {
+			problems.Add(plan.UnknownCheck, where, "%v", err)
+		}
+	}
+	return problems
+}
+
+// Create stores a plan, or returns the open one that the same draft made.
+func (e *Engine) Create(ctx context.Context, args validate.CreateArgs) (Created, error) {
+	return e.CreateAs(ctx, args, args.Fingerprint())
+}
+
+// CreateAs is Create for steps that a model wrote: the call is known by the
+// fingerprint of the draft that asked for them. With no steps it only returns
+// the open plan of that fingerprint, or refuses with steps_required.
+func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerprint string) (Created, error) {
+	if err := e.Require(ctx, Executor); err != nil {
+		return Created{}, err
+	}
+	if err := e.Vet(args.Draft); err != nil {
+		return Created{}, err
+	}
+	var created Created
+	var passed []string
+	start := func(p *plan.Plan, call plan.Call) (err error) {
+		if args.Start {
+			created.Next, err = p.Take(call, "", false)
+		}
+		created.sumUp(p, call)
+		passed = p.Charter().PassedAtStart
+		return err
+	}
+	err := e.write(ctx, Executor, func(t *txn) error {
+		call, err := t.call(args.Agent)
+		if err != nil {
+			return err
+		}
+		header := e.newHeader(t.who, e.MaxSteps)
+		header.Fingerprint = fingerprint
+		p, err := plan.New(call, header, args.Draft)
+		if err != nil {
+			return err
+		}
+		same, similar, err := t.findTwins(p.Header)
+		switch {
+		case err != nil:
+			return err
+		case same != "":
+			created.Repeated = true
+			return t.change(same, args.Agent, start)
+		case len(args.Steps) == 0:
+			return plan.Refuse(plan.StepsRequired, "steps", "Write the steps yourself and call create_plan again with them.")
+		case similar != "":
+			created.Warnings = []string{fmt.Sprintf(`The open plan %s has the same goal; if this one replaces it, close it with update_plan and op "abandon".`, similar)}
+		}
+		if err := start(p, call); err != nil {
+			return err
+		}
+		return t.save(p, nil)
+	})
+	if err != nil {
+		return Created{}, err
+	}
+	if !created.Repeated {
+		passed = e.runBaseline(ctx, created.PlanID, args.Draft)
+	}
+	created.Warnings = slices.Concat(created.Warnings, PassedAtStartWarnings(passed), validate.Lint(args.Draft))
+	return created, nil
+}
+
+// findTwins returns the ids of an open plan made by the same call, and of one with the same goal.
+func (t *txn) findTwins(h plan.Header) (same, similar string, err error) {
+	if err := t.Lock(tagGoal(h)); err != nil {
+		return "", "", err
+	}
+	err = t.scan(tagGoal(h), func(other plan.Header) bool {
+		if other.Fingerprint == h.Fingerprint {
+			same = other.ID
+		} else if similar == "" {
+			similar = other.ID
+		}
+		return same == ""
+	})
+	return same, similar, err
+}
+
+// PassedAtStartWarnings words the checks that passed before any work was done.
+func PassedAtStartWarnings(names []string) []string {
+	var warnings []string
+	for _, name := range names {
+		warnings = append(warnings, fmt.Sprintf("Check %s already passed before any work was done, so passing it does not show that a step did anything.", text.Quote(name)))
+	}
+	return warnings
+}
+
+// runBaseline runs each command of a new plan once, and returns those known to
+// pass after a short wait. Slower ones are recorded when they end.
+func (e *Engine) runBaseline(ctx context.Context, planID string, draft plan.Draft) []string {
+	var commands []string
+	for _, s := range draft.Steps {
+		for _, name := range s.Checks {
+			if check.IsCommand(name) && !slices.Contains(commands, name) {
+				commands = append(commands, name)
+			}
+		}
+	}
+	if commands == nil {
+		return nil
+	}
+	job := e.baselines.Start(ctx, planID, func(ctx context.Context) (struct{}, error) {
+		var runs sync.WaitGroup
+		for _, name := range commands {
+			runs.Go(func() {
+				if e.Checks.Run(ctx, e.Place, e.Place.Dir, name).Passed {
+					// Only a warning is lost if this fails.
+					_ = e.change(ctx, planID, "", func(p *plan.Plan, call plan.Call) error {
+						p.NotePassedAtStart(call, name)
+						return nil
+					})
+				}
+			})
+		}
+		runs.Wait()
+		return struct{}{}, nil
+	})
+	_, _ = job.Wait(ctx, baselinePatience) // ended or not, the plan has what is known
+	var passed []string
+	_ = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+		passed = p.Charter().PassedAtStart
+		return nil
+	})
+	return passed
+}

@@ -1,0 +1,128 @@
+// Package engine loads a plan, applies an operation and commits the result. It
+// is the only writer of plans, so every route obeys the same rules.
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/planstep/planstep/internal/check"
+	"github.com/planstep/planstep/internal/jobs"
+	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/workspace"
+	"github.com/planstep/planstep/plan"
+)
+
+// Config is what the operator decides.
+type Config struct {
+	Place       workspace.Place
+	MaxSteps    int
+	MaxAttempts int
+	Lease       time.Duration
+	Checks      check.Catalog
+	// Patience is how long a report waits for its checks.
+	Patience time.Duration
+	// Local is who acts when a call's context names nobody.
+	Local Principal
+}
+
+// Engine is safe for concurrent use. Its errors are a plan.Refusal, or the
+// context's error for work that was cancelled.
+type Engine struct {
+	Config
+	store     store.Store
+	checking  jobs.Group[Turn]
+	baselines jobs.Group[struct{}]
+}
+
+// New returns an engine that owns s.
+func New(s store.Store, config Config) *Engine { return &Engine{Config: config, store: s} }
+
+// Close ends the checks that still run, leaving their steps as they were, and closes the store.
+func (e *Engine) Close() error {
+	e.StopChecks()
+	return e.store.Close()
+}
+
+// StopChecks ends running checks, so that calls that wait for them return.
+func (e *Engine) StopChecks() {
+	e.checking.Close()
+	e.baselines.Close()
+}
+
+// Ping reports whether the store can be read.
+func (e *Engine) Ping(ctx context.Context) error {
+	return e.read(ctx, func(t *txn) error {
+		_, err := t.Now()
+		return err
+	})
+}
+
+// View reads a plan at one moment, by the store's clock. The plan's texts are
+// loaded as fn asks for them, so it must not be kept.
+func (e *Engine) View(ctx context.Context, id string, fn func(p *plan.Plan, now time.Time) error) error {
+	return e.read(ctx, func(t *txn) error {
+		p, call, err := t.open(id, "")
+		if err != nil {
+			return err
+		}
+		return fn(p, call.Now)
+	})
+}
+
+// change applies fn to a plan, and commits unless it fails.
+func (e *Engine) change(ctx context.Context, id, agent string, fn func(*plan.Plan, plan.Call) error) error {
+	return e.write(ctx, Executor, func(t *txn) error { return t.change(id, agent, fn) })
+}
+
+func (e *Engine) read(ctx context.Context, fn func(*txn) error) error {
+	return e.transact(ctx, e.store.View, fn)
+}
+
+func (e *Engine) write(ctx context.Context, needs Role, fn func(*txn) error) error {
+	if err := e.Require(ctx, needs); err != nil {
+		return err
+	}
+	return e.transact(ctx, e.store.Update, fn)
+}
+
+func (e *Engine) transact(ctx context.Context, run func(context.Context, func(store.Tx) error) error, fn func(*txn) error) error {
+	// Hosts cancel calls that they still expect to take effect, such as those
+	// just before they close stdin. The store has deadlines of its own.
+	err := run(context.WithoutCancel(ctx), func(tx store.Tx) error {
+		t := &txn{Tx: tx, engine: e, who: e.Principal(ctx)}
+		err := fn(t)
+		if t.failure != nil {
+			return t.failure // fn worked from texts that were not read
+		}
+		return err
+	})
+	if err == nil || plan.Problems(err) != nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return plan.Refuse(plan.StoreUnavailable, "", "Tell the user that %v.", err)
+}
+
+func (e *Engine) newHeader(who Principal, maxSteps int) plan.Header {
+	return plan.Header{
+		ID: newID(), Tenant: who.Tenant, Workspace: e.Place.Workspace, Dir: e.Place.Dir,
+		Cap: maxSteps, Secret: rand.Text(),
+	}
+}
+
+// newID is short, because a model writes it in every call, and starts with a
+// letter, so that no host takes it for a number.
+func newID() string {
+	for {
+		if id := strings.ToLower(rand.Text()[:10]); id[0] >= 'a' {
+			return id
+		}
+	}
+}
+
+func placeOf(p *plan.Plan) workspace.Place {
+	return workspace.Place{Workspace: p.Workspace, Dir: p.Dir}
+}

@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/planstep/planstep/plan"
+)
+
+// Role is what a principal may do. Each role includes those before it.
+type Role int
+
+// The roles.
+const (
+	Viewer Role = iota
+	Executor
+	Approver
+)
+
+func (r Role) String() string { return [...]string{"viewer", "executor", "approver"}[r] }
+
+// Principal is who makes a call. A principal sees only its tenant's plans.
+type Principal struct {
+	// Name goes into the history as the caller.
+	Name   string
+	Tenant string
+	Role   Role
+}
+
+type principalKey struct{}
+
+// WithPrincipal returns a context whose calls are made by who.
+func WithPrincipal(ctx context.Context, who Principal) context.Context {
+	return context.WithValue(ctx, principalKey{}, who)
+}
+
+// Principal returns who makes the calls of a context.
+func (e *Engine) Principal(ctx context.Context) Principal {
+	if who, ok := ctx.Value(principalKey{}).(Principal); ok {
+		return who
+	}
+	return e.Local
+}
+
+// Require refuses a principal whose role is below the one needed.
+func (e *Engine) Require(ctx context.Context, needs Role) error {
+	if who := e.Principal(ctx); who.Role < needs {
+		return plan.Refuse(plan.Forbidden, "", "You are signed in with the role %s, and this needs the role %s. Ask the user for another token.", who.Role, needs)
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
+)
+
+// Import stores documents as new plans of this workspace, all or none, and returns their headers.
+func (e *Engine) Import(ctx context.Context, docs []*plan.Document) ([]plan.Header, error) {
+	for _, doc := range docs {
+		if err := validate.Document(doc); err != nil {
+			return nil, err
+		}
+	}
+	var headers []plan.Header
+	err := e.write(ctx, Executor, func(t *txn) error {
+		call, err := t.call("")
+		if err != nil {
+			return err
+		}
+		for _, doc := range docs {
+			roomToReplan := max(e.MaxSteps, len(doc.Steps)/4)
+			p, err := plan.Import(call, e.newHeader(t.who, min(len(doc.Steps)+roomToReplan, validate.MaxSteps)), doc)
+			if err != nil {
+				return err
+			}
+			if err := t.save(p, nil); err != nil {
+				return err
+			}
+			p.Secret = ""
+			headers = append(headers, p.Header)
+		}
+		return nil
+	})
+	return headers, err
+}
+
+// Delete removes a plan and its history for good.
+func (e *Engine) Delete(ctx context.Context, id string) error {
+	return e.write(ctx, Approver, func(t *txn) error {
+		if _, _, err := t.loadOwn(id); err != nil {
+			return err
+		}
+		return t.Delete(id)
+	})
+}

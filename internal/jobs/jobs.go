@@ -1,0 +1,126 @@
+// Package jobs runs slow work in the background, where a repeated call can
+// join it. Hosts give up on a call after a minute; checks and models take longer.
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// Patience is the longest that a call waits for a job.
+	Patience = 40 * time.Second
+	// keep is how long an outcome that nobody waited for stays to be collected.
+	keep = 30 * time.Minute
+	// maxWaiting leaves some of the stdio transport's 100 workers free for
+	// quick calls, even with a few groups full.
+	maxWaiting = 24
+)
+
+// ErrRunning says that the job goes on.
+var ErrRunning = errors.New("still running")
+
+// Group is a set of jobs by key. The zero value is ready to use.
+type Group[T any] struct {
+	mu      sync.Mutex
+	jobs    map[string]*Job[T]
+	closed  bool
+	running sync.WaitGroup
+	waiting atomic.Int32
+}
+
+// Job is one piece of work.
+type Job[T any] struct {
+	group  *Group[T]
+	key    string
+	cancel context.CancelFunc
+	done   chan struct{}
+	value  T
+	err    error
+}
+
+// Find returns the job with a key if it runs, or has ended and not been collected.
+func (g *Group[T]) Find(key string) *Job[T] {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.jobs[key]
+}
+
+// Start begins work unless Find would return a job. The work's context has the
+// values of ctx, and ends only with Cancel or Close.
+func (g *Group[T]) Start(ctx context.Context, key string, work func(context.Context) (T, error)) *Job[T] {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if job := g.jobs[key]; job != nil {
+		return job
+	}
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	job := &Job[T]{group: g, key: key, cancel: cancel, done: make(chan struct{})}
+	if g.closed {
+		cancel()
+		job.err = context.Canceled
+		close(job.done)
+		return job
+	}
+	if g.jobs == nil {
+		g.jobs = map[string]*Job[T]{}
+	}
+	g.jobs[key] = job
+	g.running.Go(func() {
+		defer close(job.done)
+		defer cancel()
+		defer func() {
+			if fault := recover(); fault != nil {
+				job.err = fmt.Errorf("internal fault: %v", fault)
+			}
+			time.AfterFunc(keep, func() { g.forget(key, job) })
+		}()
+		job.value, job.err = work(ctx)
+	})
+	return job
+}
+
+// Wait collects the job's outcome. It returns ErrRunning if patience or ctx
+// ends first. Patience is cut to a second while too many calls wait.
+func (j *Job[T]) Wait(ctx context.Context, patience time.Duration) (T, error) {
+	defer j.group.waiting.Add(-1)
+	if j.group.waiting.Add(1) > maxWaiting {
+		patience = min(patience, time.Second)
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	select {
+	case <-j.done:
+		j.group.forget(j.key, j)
+		return j.value, j.err
+	case <-ctx.Done():
+		var none T
+		return none, ErrRunning
+	}
+}
+
+// Cancel asks the work to stop.
+func (j *Job[T]) Cancel() { j.cancel() }
+
+func (g *Group[T]) forget(key string, job *Job[T]) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.jobs[key] == job {
+		delete(g.jobs, key)
+	}
+}
+
+// Close cancels every job and waits for them to end.
+func (g *Group[T]) Close() {
+	g.mu.Lock()
+	g.closed = true
+	for _, job := range g.jobs {
+		job.cancel()
+	}
+	g.mu.Unlock()
+	g.running.Wait()
+}

@@ -1,0 +1,23 @@
+//go:build unix
+
+package bolt
+
+import (
+	"os"
+	"syscall"
+)
+
+// abandon unlocks a file first, because a memory map left over keeps its lock alive.
+func abandon(file *os.File) {
+	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN)
+	_ = file.Close()
+}
+
+func syncFolder(path string) error {
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return folder.Sync()
+}

@@ -1,0 +1,64 @@
+// Package store is what the engine needs of a database: transactions over
+// opaque records, grouped by plan, and tags by which plans are listed. It knows
+// no rule of planning.
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// FormatVersion numbers the layout of a store and of the records in it.
+const FormatVersion = 1
+
+// ErrNotFound says that no plan has an id.
+var ErrNotFound = errors.New("no such plan")
+
+// Store is a database of plans. Any number of goroutines and processes may use
+// one. Its errors are sentences that name the cause, and it never waits without
+// a deadline. An error from fn is returned as it is, and undoes the transaction.
+type Store interface {
+	// View reads from one consistent state.
+	View(ctx context.Context, fn func(Tx) error) error
+	// Update returns nil only once all that fn wrote is on disk.
+	Update(ctx context.Context, fn func(Tx) error) error
+	Close() error
+}
+
+// Tx is a transaction. The bytes that it returns belong to the caller. What
+// it writes may not be visible to its own later reads.
+type Tx interface {
+	// Now is the store's clock, which every process that shares it agrees on.
+	Now() (time.Time, error)
+	// Lock makes updates that give the same name run one after another.
+	Lock(name string) error
+	// Head reads a plan's head, or returns ErrNotFound. In an update it
+	// also keeps other updates from that plan until the transaction ends.
+	Head(id string) (Head, error)
+	// Records returns those of a plan's records that exist, by key. Keys may hold any bytes.
+	Records(id string, keys ...string) (map[string][]byte, error)
+	// Scan visits the headers of the plans with a tag, newest first, until
+	// visit returns false. Visit may use the transaction to read.
+	Scan(tag string, visit func(header []byte) bool) error
+	Save(Write) error
+	// Delete removes a plan with its records and tags.
+	Delete(id string) error
+}
+
+// Head is the part of a plan that every operation reads and writes.
+type Head struct {
+	Header, Graph []byte
+}
+
+// Write creates or changes a plan.
+type Write struct {
+	ID string
+	// Created orders scans, and is the same in every write of a plan.
+	Created time.Time
+	Head
+	// Tags are short and printable. They replace the plan's tags, unless nil.
+	Tags []string
+	// Records are added or replaced; the plan's other records stay.
+	Records map[string][]byte
+}

@@ -1,0 +1,104 @@
+package validate
+
+import (
+	"encoding/json"
+
+	"github.com/planstep/planstep/plan"
+)
+
+var (
+	createSchema    = lazySchema("create_plan")
+	executeSchema   = lazySchema("execute_step")
+	updateSchema    = lazySchema("update_plan")
+	aggregateSchema = lazySchema("aggregate")
+	getSchema       = lazySchema("get_plan")
+)
+
+// CreateArgs are the arguments of create_plan.
+type CreateArgs struct {
+	plan.Draft
+	Start bool   `json:"start"`
+	Agent string `json:"agent"`
+}
+
+// CreatePlan reads the arguments of create_plan. With a refusal it still
+// returns what it could read, in which Draft may find more problems.
+func CreatePlan(raw json.RawMessage) (CreateArgs, error) {
+	var args CreateArgs
+	problems := read(raw, createSchema(), &args)
+	for i, step := range args.Steps {
+		problems = append(problems, outputSchema(step.OutputSchema, join(index("steps", i), "output_schema"))...)
+	}
+	return args, problems.Err()
+}
+
+// ExecuteArgs are the arguments of execute_step. With no Status they take a step.
+type ExecuteArgs struct {
+	PlanID string `json:"plan_id"`
+	plan.Report
+	Agent string `json:"agent"`
+	Dir   string `json:"dir"`
+	Auto  bool   `json:"auto"`
+}
+
+// ExecuteStep reads the arguments of execute_step.
+func ExecuteStep(raw json.RawMessage) (ExecuteArgs, error) {
+	var args ExecuteArgs
+	problems := read(raw, executeSchema(), &args)
+	for i, problem := range problems {
+		if problem.Where == "status" {
+			problems[i].Message += " To take a step, leave status out."
+		}
+	}
+	if args.Status == "" {
+		if args.Result != "" || args.Evidence != "" || args.Output != nil && string(args.Output) != "{}" || args.Unexpected {
+			problems.Add(plan.InvalidArguments, "status", "A report needs a status: completed, failed, blocked or needs_approval. To take a step, leave out result, evidence, output and unexpected.")
+		}
+		return args, problems.Err()
+	}
+	if args.StepID == "" {
+		problems.Add(plan.InvalidArguments, "step_id", "A report must name its step.")
+	}
+	if args.Result == "" {
+		problems.Add(plan.InvalidArguments, "result", "A report needs one: what was done or found, or what went wrong.")
+	}
+	if args.Auto {
+		problems.Add(plan.InvalidArguments, "auto", "It has the model do a step, so it cannot go with a status. Leave one of them out.")
+	}
+	return args, problems.Err()
+}
+
+// AggregateArgs are the arguments of aggregate.
+type AggregateArgs struct {
+	PlanID  string `json:"plan_id"`
+	Answer  string `json:"answer"`
+	Partial bool   `json:"partial"`
+	Auto    bool   `json:"auto"`
+	Cursor  string `json:"cursor"`
+}
+
+// Aggregate reads the arguments of aggregate.
+func Aggregate(raw json.RawMessage) (AggregateArgs, error) {
+	var args AggregateArgs
+	problems := read(raw, aggregateSchema(), &args)
+	if args.Auto && args.Answer != "" {
+		problems.Add(plan.InvalidArguments, "auto", "It has the model write the answer, so it cannot go with one. Leave one of them out.")
+	}
+	return args, problems.Err()
+}
+
+// GetArgs are the arguments of get_plan.
+type GetArgs struct {
+	PlanID  string `json:"plan_id"`
+	StepID  string `json:"step_id"`
+	History bool   `json:"history"`
+	Query   string `json:"query"`
+	Cursor  string `json:"cursor"`
+}
+
+// GetPlan reads the arguments of get_plan.
+func GetPlan(raw json.RawMessage) (GetArgs, error) {
+	var args GetArgs
+	problems := read(raw, getSchema(), &args)
+	return args, problems.Err()
+}

@@ -1,0 +1,49 @@
+package validate
+
+import (
+	"strings"
+
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// Document checks a whole plan, as read from a file, against the invariants and limits.
+func Document(doc *plan.Document) error {
+	var problems plan.Refusal
+	check := func(parent, field, value string) {
+		problems = append(problems, size(field, value, join(parent, field))...)
+	}
+	require := func(parent, field, value string) {
+		if text.Blank(value) {
+			problems.Add(plan.InvalidArguments, join(parent, field), "It is required, and is missing or blank.")
+		}
+		check(parent, field, value)
+	}
+	require("", "goal", doc.Goal)
+	check("", "constraints", doc.Constraints)
+	check("", "answer", doc.Answer)
+	if len(doc.Steps) == 0 {
+		problems.Add(plan.StepsRequired, "steps", "The plan has none.")
+	}
+	for i, s := range doc.Steps {
+		where := index("steps", i)
+		require(where, "id", s.ID)
+		if s.ID != strings.TrimSpace(s.ID) {
+			problems.Add(plan.InvalidArguments, join(where, "id"), "It has spaces round it, so no call could name it.")
+		}
+		require(where, "title", s.Title)
+		check(where, "details", s.Details)
+		check(where, "done_when", s.DoneWhen)
+		check(where, "agent", s.Agent)
+		check(where, "result", s.Result)
+		check(where, "evidence", s.Evidence)
+		check(where, "output", string(compact(s.Output)))
+		if s.OutputSchema != nil {
+			check(where, "output_schema", string(compact(s.OutputSchema)))
+			problems = append(problems, outputSchema(compact(s.OutputSchema), join(where, "output_schema"))...)
+		}
+	}
+	p, err := plan.Import(plan.Call{}, plan.Header{Cap: MaxSteps}, doc)
+	problems = append(problems, plan.Problems(err)...)
+	return append(problems, plan.Problems(Graph(p))...).Err()
+}

@@ -1,0 +1,41 @@
+// Package validate reads tool arguments as hosts really send them, and holds
+// the rules on a plan's shape and size. It reports every problem at once, as a
+// plan.Refusal.
+package validate
+
+import (
+	"unicode/utf8"
+
+	"github.com/planstep/planstep/plan"
+)
+
+// The limits that no setting raises.
+const (
+	MaxSteps      = 5000
+	MaxIDChars    = 64
+	MaxTitleChars = 2000
+	MaxTextBytes  = 256 << 10
+
+	maxAgentChars = 256
+	maxJSONBytes  = 4 << 10
+	maxListItems  = 2 * MaxSteps
+)
+
+// size checks a text, or a JSON value, against the limit for its field.
+func size(field, value, where string) plan.Refusal {
+	limit, length, unit, code := MaxTextBytes, len(value), "bytes", plan.TooLarge
+	switch field {
+	case "id":
+		limit, length, unit, code = MaxIDChars, utf8.RuneCountInString(value), "characters", plan.InvalidArguments
+	case "title", "step":
+		limit, length, unit = MaxTitleChars, utf8.RuneCountInString(value), "characters"
+	case "agent":
+		limit, length, unit = maxAgentChars, utf8.RuneCountInString(value), "characters"
+	case "output", "output_schema":
+		limit = maxJSONBytes
+	}
+	if length <= limit {
+		return nil
+	}
+	return plan.Refuse(code, where, "It has %d %s, and the limit is %d. Shorten it; long material belongs in a file that the text names.", length, unit, limit)
+}

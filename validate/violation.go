@@ -1,0 +1,134 @@
+package validate
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// check validates a value, and words each way in which it breaks the schema.
+func (c *compiled) check(value any, code plan.Code, root string) plan.Refusal {
+	err := c.schema.Validate(value)
+	if err == nil {
+		return nil
+	}
+	var problems plan.Refusal
+	for _, leaf := range leaves(err) {
+		where := path(root, leaf.InstanceLocation)
+		_, rulePointer, _ := strings.Cut(leaf.AbsoluteKeywordLocation, "#")
+		ownerPointer := rulePointer[:max(strings.LastIndex(rulePointer, "/"), 0)]
+		keyword := strings.TrimPrefix(rulePointer[len(ownerPointer):], "/")
+		rule, actual := resolve(c.source, rulePointer), resolve(value, leaf.InstanceLocation)
+		object, _ := actual.(map[string]any)
+		found := len(problems)
+		switch keyword {
+		case "required":
+			for _, name := range texts(rule) {
+				if _, ok := object[name]; !ok {
+					problems.Add(code, join(where, name), "It is required, and is missing or blank.")
+				}
+			}
+		case "additionalProperties":
+			allowed, _ := resolve(c.source, ownerPointer+"/properties").(map[string]any)
+			for name := range object {
+				if _, ok := allowed[name]; !ok {
+					problems.Add(code, join(where, name), "The schema allows no such field. Leave it out.")
+				}
+			}
+		case "type":
+			problems.Add(code, where, "It must be of type %s, but is %s.", encode(rule), show(actual))
+		case "enum":
+			name, _ := actual.(string)
+			problems.Add(code, where, "It must be one of %s, but is %s.%s", encode(rule), show(actual), text.Suggest(name, texts(rule)))
+		}
+		if len(problems) == found {
+			problems.Add(code, where, "It must satisfy %q: %s, but is %s.", keyword, show(rule), show(actual))
+		}
+	}
+	if problems == nil {
+		problems.Add(code, root, "It cannot be checked, because the schema refers to itself without end.")
+	}
+	slices.SortStableFunc(problems, func(a, b plan.Problem) int { return strings.Compare(a.Where, b.Where) })
+	return slices.Compact(problems)
+}
+
+func leaves(err error) []*jsonschema.ValidationError {
+	failure, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
+		return nil
+	}
+	// Each branch of a choice fails in its own way; the choice is the problem.
+	choice := strings.HasSuffix(failure.KeywordLocation, "/anyOf") || strings.HasSuffix(failure.KeywordLocation, "/oneOf")
+	if len(failure.Causes) == 0 || choice {
+		return []*jsonschema.ValidationError{failure}
+	}
+	var all []*jsonschema.ValidationError
+	for _, cause := range failure.Causes {
+		all = append(all, leaves(cause)...)
+	}
+	return all
+}
+
+func segments(pointer string) []string {
+	parts := strings.Split(pointer, "/")[1:]
+	for i, part := range parts {
+		if plain, err := url.PathUnescape(part); err == nil {
+			part = plain
+		}
+		parts[i] = strings.NewReplacer("~1", "/", "~0", "~").Replace(part)
+	}
+	return parts
+}
+
+// resolve follows a JSON pointer, to nil if it leads nowhere.
+func resolve(value any, pointer string) any {
+	for _, segment := range segments(pointer) {
+		list, _ := value.([]any)
+		object, _ := value.(map[string]any)
+		if i, err := strconv.Atoi(segment); err == nil && i >= 0 && i < len(list) {
+			value = list[i]
+		} else {
+			value = object[segment]
+		}
+	}
+	return value
+}
+
+// path writes a JSON pointer as steps[2].title.
+func path(root, pointer string) string {
+	for _, segment := range segments(pointer) {
+		if i, err := strconv.Atoi(segment); err == nil {
+			root = index(root, i)
+		} else {
+			root = join(root, segment)
+		}
+	}
+	return root
+}
+
+func join(parent, field string) string {
+	return strings.TrimPrefix(parent+"."+text.Clip(field, 100), ".")
+}
+
+func index(parent string, i int) string { return fmt.Sprintf("%s[%d]", parent, i) }
+
+func show(value any) string { return text.Clip(string(encode(value)), 150) }
+
+func texts(value any) []string {
+	list, _ := value.([]any)
+	var out []string
+	for _, item := range list {
+		if s, ok := item.(string); ok {
+			out = append(out, s)
+		}
+	}
+	return out
+}
