@@ -1,0 +1,46 @@
+package planfile
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/store/bolt"
+)
+
+// largeFiles are about 1.5 MB each, with 630 items.
+func largeFiles() map[Format]string {
+	prose := strings.Repeat("Describe the work at some length. ", 70)
+	var markdown, beads strings.Builder
+	var all []string
+	for task := 1; task <= 90; task++ {
+		var subtasks []string
+		for sub := range 7 {
+			fmt.Fprintf(&markdown, "- [ ] %d.%d [P] Do it\n  - %s\n", task, sub, prose)
+			fmt.Fprintf(&beads, `{"id":"p-%d.%d","title":"Do it","description":%q,"dependencies":[{"depends_on_id":"p-1.0"}]}`+"\n", task, sub, prose)
+			subtasks = append(subtasks, fmt.Sprintf(`%d,"details":%q,"dependencies":[%d]`, sub, prose, sub-1))
+		}
+		markdown.WriteString("## Next\n")
+		all = append(all, fmt.Sprintf(`%d,"details":%q,"dependencies":[%d],"subtasks":%s`, task, prose, task-1, list(subtasks[1:]...)))
+	}
+	return map[Format]string{FormatTaskMaster: tasks(all...), FormatMarkdown: markdown.String(), FormatBeads: beads.String()}
+}
+
+// BenchmarkImport reads a large file and commits it to a new store.
+func BenchmarkImport(b *testing.B) {
+	for format, file := range largeFiles() {
+		b.Run(string(format), func(b *testing.B) {
+			b.SetBytes(int64(len(file)))
+			for b.Loop() {
+				e := engine.New(bolt.New(filepath.Join(b.TempDir(), "plans.db")), engine.Config{Local: engine.Principal{Role: engine.Executor}})
+				_, err := e.Import(b.Context(), read(b, file).Plans)
+				require.NoError(b, err)
+				require.NoError(b, e.Close())
+			}
+		})
+	}
+}

@@ -1,0 +1,60 @@
+package planfile
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/plan"
+)
+
+func read(t testing.TB, text string) *File {
+	t.Helper()
+	file, err := Read(strings.NewReader(text))
+	require.NoError(t, err)
+	return file
+}
+
+func readOne(t testing.TB, text string) *plan.Document {
+	t.Helper()
+	file := read(t, text)
+	require.Len(t, file.Plans, 1)
+	return file.Plans[0]
+}
+
+// graph writes each step as its id, a sign for its status, and "<" before its prerequisites.
+func graph(doc *plan.Document) string {
+	signs := map[plan.Status]string{plan.Completed: "✓", plan.InProgress: "▸", plan.Skipped: "~", plan.Blocked: "!", plan.NeedsApproval: "?"}
+	var steps []string
+	for _, step := range doc.Steps {
+		text := step.ID + signs[step.Status]
+		if len(step.DependsOn) > 0 {
+			text += "<" + strings.Join(step.DependsOn, ",")
+		}
+		steps = append(steps, text)
+	}
+	return strings.Join(steps, " ")
+}
+
+func lines(all ...string) string { return strings.Join(all, "\n") + "\n" }
+
+// graphCase is a file, the graph it must give, and a part of each repair's warning.
+type graphCase struct {
+	name, file, graph string
+	repairs           []string
+}
+
+func runGraphCases(t *testing.T, cases []graphCase) {
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			file := read(t, c.file)
+			require.Len(t, file.Plans, 1)
+			require.Equal(t, c.graph, graph(file.Plans[0]))
+			require.Len(t, file.Repairs, len(c.repairs))
+			for i, part := range c.repairs {
+				require.Contains(t, file.Repairs[i], part)
+			}
+		})
+	}
+}

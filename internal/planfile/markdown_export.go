@@ -1,0 +1,159 @@
+package planfile
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// The words that readMarkdownExport goes by.
+const (
+	exportByline   = "planstep plan "
+	fieldStatus    = "Status"
+	fieldDependsOn = "Depends on"
+	fieldDetails   = "Details"
+	fieldDoneWhen  = "Done when"
+	fieldResult    = "Result"
+	fieldEvidence  = "Evidence"
+)
+
+// Markdown writes a plan as a checklist. Whatever its texts hold, they render
+// as that text: never as HTML, a link, an image or another checkbox.
+func Markdown(doc *plan.Document) string {
+	var out strings.Builder
+	completed := 0
+	for _, step := range doc.Steps {
+		if step.Status == plan.Completed {
+			completed++
+		}
+	}
+	fmt.Fprintf(&out, "# %s\n\n%s%s · %s · revision %d · %d of %d steps completed\n", markdownLine(doc.Goal),
+		exportByline, markdownLine(doc.ID), markdownLine(spaced(doc.State)), doc.Revision, completed, len(doc.Steps))
+	writeSection(&out, "Constraints", doc.Constraints)
+	out.WriteString("\n## Steps\n\n")
+	for _, step := range doc.Steps {
+		writeStep(&out, step)
+	}
+	writeSection(&out, "Answer", doc.Answer)
+	return out.String()
+}
+
+func writeSection(out *strings.Builder, heading, s string) {
+	if strings.TrimSpace(s) != "" {
+		fmt.Fprintf(out, "\n## %s\n\n%s", heading, markdownQuote(s, ""))
+	}
+}
+
+func writeStep(out *strings.Builder, step plan.DocumentStep) {
+	mark, title := " ", markdownLine(step.Title)
+	switch step.Status {
+	case plan.Completed:
+		mark = "x"
+	case plan.Skipped:
+		title = "~~" + title + "~~"
+	}
+	fmt.Fprintf(out, "- [%s] **%s** %s\n", mark, markdownLine(step.ID), title)
+	if step.Status != plan.Pending && step.Status != plan.Completed {
+		writeField(out, fieldStatus, spaced(step.Status))
+	}
+	prerequisites := "none"
+	if len(step.DependsOn) > 0 {
+		ids := make([]string, len(step.DependsOn))
+		for i, id := range step.DependsOn {
+			ids[i] = "**" + markdownLine(id) + "**"
+		}
+		prerequisites = strings.Join(ids, ", ")
+	}
+	fmt.Fprintf(out, "  - %s: %s\n", fieldDependsOn, prerequisites)
+	writeField(out, fieldDetails, step.Details)
+	writeField(out, fieldDoneWhen, step.DoneWhen)
+	writeField(out, "Tools", strings.Join(step.Tools, ", "))
+	writeField(out, "Checks", strings.Join(step.Checks, ", "))
+	if step.Approval {
+		writeField(out, "Approval", "required")
+	}
+	for _, failure := range step.Failures {
+		writeField(out, "Failed attempt", paragraphs(failure.Result, failure.Reason))
+	}
+	writeField(out, "Explanation", step.Explanation)
+	writeField(out, fieldResult, step.Result)
+	writeField(out, fieldEvidence, step.Evidence)
+	writeField(out, "Output", string(step.Output))
+	if step.Verified {
+		writeField(out, "Verified", "its checks passed")
+	}
+}
+
+func writeField(out *strings.Builder, name, s string) {
+	switch s = strings.TrimSpace(s); {
+	case strings.Contains(s, "\n"):
+		fmt.Fprintf(out, "  - %s:\n%s", name, markdownQuote(s, "    "))
+	case s != "":
+		fmt.Fprintf(out, "  - %s: %s\n", name, markdownLine(s))
+	}
+}
+
+func spaced[S ~string](name S) string { return strings.ReplaceAll(string(name), "_", " ") }
+
+// markdownQuote writes text as a block quote that keeps its lines and their indents.
+func markdownQuote(s, indent string) string {
+	var out strings.Builder
+	lines := strings.Split(strings.TrimSpace(s), "\n")
+	for i, raw := range lines {
+		out.WriteString(indent + ">")
+		if line := markdownLine(raw); line != "" {
+			// Ordinary spaces would be dropped, or would start a code block.
+			margin := len(raw) - len(strings.TrimLeft(raw, " \t"))
+			out.WriteString(" " + strings.Repeat("\u00a0", measure(raw[:margin]).indent) + escapeBlockStart(line))
+			if i+1 < len(lines) && markdownLine(lines[i+1]) != "" {
+				out.WriteString("  ")
+			}
+		}
+		out.WriteString("\n")
+	}
+	return out.String()
+}
+
+// escapeBlockStart disarms what is special only at the start of a line: lists, rules and tables.
+func escapeBlockStart(line string) string {
+	digits := len(line) - len(strings.TrimLeft(line, "0123456789"))
+	special := "-+=:"
+	if digits > 0 {
+		special = ".)"
+	}
+	if digits < len(line) && strings.ContainsRune(special, rune(line[digits])) {
+		return line[:digits] + `\` + line[digits:]
+	}
+	return line
+}
+
+// markdownLine writes text on one line, with no inline markup left in force.
+func markdownLine(s string) string {
+	var out strings.Builder
+	runes := []rune(text.Line(s))
+	inWord := func(i int) bool {
+		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
+	}
+	for i, r := range runes {
+		switch {
+		case r == '<':
+			out.WriteString("&lt;")
+			continue
+		case r == '>':
+			out.WriteString("&gt;")
+			continue
+		case r == '_' && inWord(i-1) && inWord(i+1):
+		case strings.ContainsRune("\\`*_[]#|~$&@{", r),
+			// Renderers make links of bare addresses too.
+			r == ':' && i+1 < len(runes) && runes[i+1] != ' ',
+			r == '.' && i >= 3 && strings.EqualFold(string(runes[i-3:i]), "www"),
+			r == '(' && i > 0 && runes[i-1] == ']':
+			out.WriteByte('\\')
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
+}

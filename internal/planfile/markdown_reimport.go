@@ -1,0 +1,96 @@
+package planfile
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/planstep/planstep/plan"
+)
+
+var (
+	boldIDPattern  = lazyRegexp(`\*\*((?:\\.|[^*\\])+)\*\*`)
+	escapedPattern = lazyRegexp(`\\[[:punct:]]|&[lg]t;`)
+)
+
+// isExport recognises what Markdown wrote. Its ids may be any text and its
+// texts are escaped, so the rules for other checklists would misread it.
+func isExport(file outline) bool {
+	return len(file.prose) > 0 && strings.HasPrefix(file.prose[0], exportByline)
+}
+
+func readMarkdownExport(file outline) (*draft, error) {
+	d := &draft{Document: plan.Document{Goal: cmp.Or(unescape(file.title), untitledChecklist)}, notes: file.notes}
+	prerequisites := map[int][][]string{}
+	for at, box := range file.boxes {
+		it := &item{parent: noParent}
+		title := box.text
+		if span := boldIDPattern().FindStringSubmatchIndex(title); span != nil && span[0] == 0 {
+			it.ID, title = unescape(title[span[2]:span[3]]), strings.TrimSpace(title[span[1]:])
+		}
+		if it.ID == "" {
+			it.ID, it.madeUpID = strconv.Itoa(at+1), true
+		}
+		title, struck := unwrap(title, "~~")
+		it.Title, it.Status = unescape(title), box.status(struck)
+		for line := 0; line < len(box.body); line += 1 + valueLines(box.body, line) {
+			name, rest, _ := strings.Cut(trimBullet(box.body[line].text), ":")
+			if name == fieldDependsOn {
+				prerequisites[at] = boldIDPattern().FindAllStringSubmatch(rest, -1)
+				continue
+			}
+			for _, quoted := range box.body[line+1 : line+1+valueLines(box.body, line)] {
+				rest += "\n" + strings.ReplaceAll(strings.TrimPrefix(strings.TrimPrefix(quoted.text, ">"), " "), "\u00a0", " ")
+			}
+			it.setExportedField(name, unescape(strings.TrimSpace(rest)))
+		}
+		if _, err := d.add(it); err != nil {
+			return nil, errorAt(box.line, "%w", err)
+		}
+	}
+	for at := range d.items {
+		ids, states := prerequisites[at]
+		for _, id := range ids {
+			d.wantID(at, unescape(id[1]))
+		}
+		if !states && at > 0 {
+			d.want(at, at-1, byOrder)
+		}
+	}
+	return d, nil
+}
+
+func (it *item) setExportedField(name, text string) {
+	switch name {
+	case fieldStatus:
+		// A tick or a strike made since the export outranks this line.
+		if it.Status == plan.Pending && text != string(plan.Skipped) {
+			it.setStatus(text)
+		}
+	case fieldDetails:
+		it.Details = paragraphs(it.Details, text)
+	case fieldDoneWhen:
+		it.DoneWhen = text
+	case fieldResult:
+		it.Result = text
+	case fieldEvidence:
+		it.Evidence = text
+	default:
+		if text != "" {
+			name += ": " + text
+		}
+		it.Details = paragraphs(it.Details, name)
+	}
+}
+
+func unescape(text string) string {
+	return escapedPattern().ReplaceAllStringFunc(text, func(escaped string) string {
+		switch escaped {
+		case "&lt;":
+			return "<"
+		case "&gt;":
+			return ">"
+		}
+		return escaped[1:]
+	})
+}

@@ -1,0 +1,182 @@
+package planfile
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
+)
+
+// readOwn reads one of our two formats. An export has fields that create_plan does not take.
+func readOwn(root value) (Format, *draft, error) {
+	fields := root.record()
+	isExport := slices.ContainsFunc([]string{"planid", "state", "revision", "history", "answer"}, fields.has)
+	for step := range fields.elements("steps") {
+		isExport = isExport || step.isObject() && step.record().has("status")
+	}
+	format, read := FormatCreatePlan, readCreatePlan
+	if isExport {
+		format, read = FormatExport, readExport
+	}
+	doc, err := read(root)
+	if err != nil {
+		return format, nil, err
+	}
+	d, err := draftOf(doc)
+	if err != nil {
+		return format, nil, fields.get("steps").errorf("%w", err)
+	}
+	d.source = root
+	return format, d, nil
+}
+
+func readCreatePlan(root value) (*plan.Document, error) {
+	args, err := validate.CreatePlan(root.raw())
+	if err != nil {
+		return nil, withLines(root, err)
+	}
+	doc := &plan.Document{Goal: args.Goal, Constraints: args.Constraints, Approval: args.Approval}
+	for _, step := range args.Steps {
+		doc.Steps = append(doc.Steps, plan.DocumentStep{ID: step.ID, Spec: step.Spec, DependsOn: step.DependsOn})
+	}
+	return doc, nil
+}
+
+func readExport(root value) (*plan.Document, error) {
+	doc := &plan.Document{}
+	return doc, decodeObject(root, doc, func(name string, member value) (bool, error) {
+		if name != "steps" {
+			return false, nil
+		}
+		for element := range member.elements() {
+			step, err := readExportedStep(element)
+			if err != nil {
+				return true, err
+			}
+			if doc.Steps = append(doc.Steps, step); len(doc.Steps) > validate.MaxSteps {
+				return true, element.errorf("%w", errTooManyItems)
+			}
+		}
+		return true, nil
+	})
+}
+
+func readExportedStep(v value) (plan.DocumentStep, error) {
+	var step plan.DocumentStep
+	if v.starts('"') {
+		step.Title = v.text()
+		return step, nil
+	}
+	err := decodeObject(v, &step, func(name string, member value) (bool, error) {
+		switch name {
+		case "id":
+			step.ID = member.id()
+		case "depends_on":
+			step.DependsOn = []string{}
+			for id := range member.elements() {
+				step.DependsOn = append(step.DependsOn, id.id())
+			}
+		case "status":
+			var known bool
+			if step.Status, known = statusWords[squash(member.text())]; !known {
+				return true, member.errorf("%s is not a status; use pending, in_progress, completed, blocked, needs_approval or skipped", text.Quote(member.text()))
+			}
+		default:
+			return false, nil
+		}
+		return true, nil
+	})
+	return step, err
+}
+
+// decodeObject fills a struct member by member, so that a fault has a line.
+// special may take a member itself. A misspelt name is refused, since it could
+// leave a step without its prerequisites or its gates.
+func decodeObject(v value, target any, special func(name string, member value) (bool, error)) error {
+	if !v.isObject() {
+		return v.errorf("expected an object here")
+	}
+	fields := map[string]reflect.Value{}
+	object := reflect.ValueOf(target).Elem()
+	for _, field := range reflect.VisibleFields(object.Type()) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			fields[name] = object.FieldByIndex(field.Index)
+		}
+	}
+	for name, member := range v.members() {
+		field, known := fields[name]
+		if !known {
+			return member.errorf("a plan has no field %s.%s", text.Quote(name), text.Suggest(name, slices.Sorted(maps.Keys(fields))))
+		}
+		if member.absent() {
+			continue
+		}
+		if taken, err := special(name, member); err != nil {
+			return err
+		} else if !taken && !decodeCompact(member, field.Addr().Interface()) {
+			return member.errorf("%q has a value of the wrong type or form", name)
+		}
+	}
+	return nil
+}
+
+// decodeCompact drops the file's layout, which would otherwise stay in outputs and schemas.
+func decodeCompact(v value, target any) bool {
+	var compact bytes.Buffer
+	return json.Compact(&compact, v.raw()) == nil && json.Unmarshal(compact.Bytes(), target) == nil
+}
+
+// draftOf opens a document to repair, giving ids and dependencies their defaults.
+func draftOf(doc *plan.Document) (*draft, error) {
+	d := &draft{Document: *doc}
+	d.Steps = nil
+	verified := false
+	for at, step := range doc.Steps {
+		step.ID, step.Status = cmp.Or(step.ID, strconv.Itoa(at+1)), cmp.Or(step.Status, plan.Pending)
+		verified = verified || step.Verified
+		if _, err := d.add(&item{DocumentStep: step, parent: noParent}); err != nil {
+			return nil, err
+		}
+	}
+	for at, step := range doc.Steps {
+		if step.DependsOn == nil && at > 0 {
+			d.want(at, at-1, stated)
+		}
+		for _, id := range step.DependsOn {
+			d.wantID(at, id)
+		}
+	}
+	if verified {
+		d.notes = append(d.notes, "The file marks results as verified. An import keeps the results, but not those marks.")
+	}
+	return d, nil
+}
+
+// withLines adds to each problem of a refusal the line of the place that it names.
+func withLines(root value, err error) error {
+	problems := plan.Problems(err)
+	// A refusal shows only its first problems, and each look-up walks the file.
+	for i := range problems[:min(len(problems), 20)] {
+		at := root
+		for part := range strings.FieldsFuncSeq(problems[i].Where, func(r rune) bool { return strings.ContainsRune(".[]", r) }) {
+			position := 0
+			for name, member := range at.members() {
+				if name == part || at.isList() && strconv.Itoa(position) == part {
+					at = member
+					break
+				}
+				position++
+			}
+		}
+		problems[i].Where = strings.TrimSuffix("line "+strconv.Itoa(lineAt(at.file, at.start))+", "+problems[i].Where, ", ")
+	}
+	return err
+}

@@ -1,0 +1,101 @@
+package planfile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/validate"
+)
+
+// repairIDs makes every id usable and unique. An id that the file states and
+// that is fine stays with the first item that has it.
+func (d *draft) repairIDs() {
+	taken := map[string]bool{}
+	var rest []int
+	for at, it := range d.items {
+		if it.madeUpID || taken[it.ID] || it.ID != usableID(it.ID, "") {
+			rest = append(rest, at)
+		} else {
+			taken[it.ID] = true
+		}
+	}
+	copies := map[string]int{}
+	for _, at := range rest {
+		it := d.items[at]
+		original, base := it.ID, usableID(it.ID, "")
+		for it.ID = base; taken[it.ID]; {
+			copies[base]++
+			it.ID = usableID(base, "-"+strconv.Itoa(copies[base]+1))
+		}
+		taken[it.ID] = true
+		switch {
+		case it.madeUpID:
+		case base == original:
+			d.repaired(at, "had the id %q, as an earlier step does (duplicate_id): renamed it", original)
+		default:
+			it.addDetail("Original id", original)
+			d.repaired(at, "had an id that is blank or over %s characters: renamed it, and kept the old id in its details", strconv.Itoa(validate.MaxIDChars))
+		}
+	}
+}
+
+func usableID(id, suffix string) string {
+	if id = strings.TrimSpace(id); text.Blank(id) {
+		id = "step"
+	}
+	return shorten(id, validate.MaxIDChars-len(suffix)) + suffix
+}
+
+func (d *draft) repairTitles() {
+	for at, it := range d.items {
+		spec := &it.Spec
+		if text.Blank(spec.Title) {
+			firstLine, _, _ := strings.Cut(strings.TrimSpace(spec.Details), "\n")
+			if spec.Title = shorten(firstLine, 120); text.Blank(spec.Title) {
+				spec.Title = "Untitled"
+			}
+			d.repaired(at, "has no title: called it %q", spec.Title)
+		}
+		if utf8.RuneCountInString(spec.Title) > validate.MaxTitleChars {
+			spec.Details = paragraphs(spec.Title, spec.Details)
+			spec.Title = shorten(spec.Title, validate.MaxTitleChars)
+			d.repaired(at, "has a title of over %s characters (too_large): cut it, and kept all of it in its details", strconv.Itoa(validate.MaxTitleChars))
+		}
+	}
+}
+
+// describeRepairs words the repairs, in plan order.
+func (d *draft) describeRepairs() []string {
+	slices.SortStableFunc(d.repairs, func(a, b repair) int { return cmp.Compare(a.item, b.item) })
+	subject := "Step"
+	if d.name != "" {
+		subject = "In " + d.name + ", step"
+	}
+	sentences := make([]string, len(d.repairs))
+	for n, r := range d.repairs {
+		args := slices.Clone(r.args)
+		for i, arg := range args {
+			switch arg := arg.(type) {
+			case int:
+				args[i] = d.quoteIDs(arg)
+			case []int:
+				args[i] = d.quoteIDs(arg...)
+			}
+		}
+		sentences[n] = fmt.Sprintf("%s %s %s.", subject, d.quoteIDs(r.item), fmt.Sprintf(r.format, args...))
+	}
+	return sentences
+}
+
+func (d *draft) quoteIDs(items ...int) string {
+	quoted := make([]string, len(items))
+	for i, at := range items {
+		quoted[i] = strconv.Quote(d.items[at].ID)
+	}
+	return strings.Join(quoted, ", ")
+}
