@@ -14,6 +14,8 @@ import (
 	"time"
 
 	openai "github.com/sashabaranov/go-openai"
+
+	"github.com/planstep/planstep/internal/text"
 )
 
 const maxQuoted = 300
@@ -32,14 +34,14 @@ type failure struct {
 }
 
 func (f *failure) Error() string {
-	text := f.what
+	message := f.what
 	if f.said != "" {
-		text += fmt.Sprintf(" (%s)", f.said)
+		message += fmt.Sprintf(" (%s)", f.said)
 	}
 	if f.advice != "" {
-		text += "; " + f.advice
+		message += "; " + f.advice
 	}
-	return text
+	return message
 }
 
 func (c *client) diagnose(err error, wire *exchange) *failure {
@@ -127,9 +129,9 @@ func retryAfter(header http.Header, now time.Time) time.Duration {
 }
 
 // quote makes an endpoint's words fit for an error: one short line, no key.
-func (c *client) quote(text string) string {
+func (c *client) quote(said string) string {
 	if key := c.settings.APIKey; len(key) >= minHiddenKey {
-		text = hide(text, key)
+		said = hide(said, key)
 	}
-	return Excerpt(text, maxQuoted)
+	return text.Clip(text.Line(said), maxQuoted)
 }

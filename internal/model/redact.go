@@ -35,13 +35,3 @@ func (t *Team) Redact(text string) string {
 	}
 	return text
 }
-
-// Excerpt returns text as one printable line of at most limit characters.
-func Excerpt(text string, limit int) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	line := []rune(strings.Join(words, " "))
-	if len(line) > limit {
-		return string(line[:limit-1]) + "…"
-	}
-	return string(line)
-}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/planstep/planstep/internal/model"
+	"github.com/planstep/planstep/internal/text"
 )
 
 const (
@@ -39,15 +40,15 @@ func ReadCases(r io.Reader) ([]Case, error) {
 	lines.Buffer(nil, maxLineBytes)
 	line := 1
 	for ; lines.Scan(); line++ {
-		text := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
-		if len(text) == 0 {
+		content := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
+		if len(content) == 0 {
 			continue
 		}
 		var record struct {
 			Question string          `json:"question"`
 			Answer   json.RawMessage `json:"answer"`
 		}
-		if json.Unmarshal(text, &record) != nil {
+		if json.Unmarshal(content, &record) != nil {
 			return nil, fmt.Errorf(`line %d is not a JSON object like {"question": "…", "answer": "…"}`, line)
 		}
 		var answer string
@@ -144,7 +145,7 @@ func (s *Score) count(c Case, answer string, err error) (verdict string) {
 		s.Correct++
 		verdict = "right"
 	default:
-		verdict = fmt.Sprintf("wrong: %q, not %q", model.Excerpt(answer, 60), model.Excerpt(c.Answer, 60))
+		verdict = fmt.Sprintf("wrong: %q, not %q", text.Clip(answer, 60), text.Clip(c.Answer, 60))
 	}
 	s.Accuracy = float64(s.Correct) / float64(s.Questions)
 	return verdict

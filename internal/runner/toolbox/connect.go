@@ -15,7 +15,8 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/planstep/planstep/internal/model"
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/version"
 )
 
 // Long enough for a server that npx or uvx must first download.
@@ -69,7 +70,7 @@ func (c *connection) listTools(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	var hello mcp.InitializeRequest
-	hello.Params.ClientInfo = mcp.Implementation{Name: "planstep", Version: "1"}
+	hello.Params.ClientInfo = mcp.Implementation{Name: "planstep", Version: version.Version}
 	greeting, err := c.client.Initialize(ctx, hello)
 	if err != nil || greeting.Capabilities.Tools == nil {
 		return err
@@ -86,25 +87,25 @@ func (c *connection) listTools(ctx context.Context) error {
 func (c *connection) closeForLastWords() string {
 	written := make(chan []byte, 1)
 	go func() {
-		var text []byte
+		var words []byte
 		if stderr, ok := client.GetStderr(c.client); ok && stderr != nil {
-			text, _ = io.ReadAll(stderr)
+			words, _ = io.ReadAll(stderr)
 		}
-		written <- text
+		written <- words
 	}()
 	// Closing drops what has not been read yet, so a server that died goes first.
-	var text []byte
+	var words []byte
 	select {
-	case text = <-written:
+	case words = <-written:
 		_ = c.client.Close()
 	case <-time.After(time.Second):
 		_ = c.client.Close()
-		text = <-written
+		words = <-written
 	}
-	if len(text) == 0 {
+	if len(words) == 0 {
 		return ""
 	}
-	return "; it wrote: " + model.Excerpt(string(text[max(len(text)-500, 0):]), 500)
+	return "; it wrote: " + text.Line(string(words[max(len(words)-500, 0):]))
 }
 
 // describe leaves out the address, which may hold a token.

@@ -16,6 +16,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/planstep/planstep/internal/model"
+	"github.com/planstep/planstep/internal/text"
 )
 
 const (
@@ -181,9 +182,9 @@ func textOf(answer *mcp.CallToolResult) string {
 	return bounded(strings.Join(parts, "\n"))
 }
 
-func bounded(text string) string {
-	if len(text) <= maxResultBytes {
-		return text
+func bounded(result string) string {
+	if len(result) <= maxResultBytes {
+		return result
 	}
-	return fmt.Sprintf("%s\n[%d more bytes were left out]", strings.ToValidUTF8(text[:maxResultBytes], ""), len(text)-maxResultBytes)
+	return fmt.Sprintf("%s\n[%d more bytes were left out]", text.Prefix(result, maxResultBytes), len(result)-maxResultBytes)
 }
