@@ -63,6 +63,23 @@ func (p *Plan) Hold(stepID string) (*Hold, error) {
 	return nil, Refuse(InvalidArguments, at(s), "It is %s, and does not wait for approval.", s.Status)
 }
 
+// HoldBefore returns what a person must decide next for a step to start, or
+// with no id for the first held step. It is nil if nothing can be decided now.
+func (p *Plan) HoldBefore(stepID string) *Hold {
+	s := p.byID[stepID]
+	if stepID == "" {
+		s = p.first(func(s *Step) bool { return s.Status == NeedsApproval })
+	}
+	if s == nil {
+		return nil
+	}
+	if stepID = s.ID; p.awaitsPlanApproval(s) {
+		stepID = ""
+	}
+	hold, _ := p.Hold(stepID)
+	return hold
+}
+
 func (p *Plan) planHold() (*Hold, error) {
 	var covered, held []*Step
 	for _, s := range p.Steps {
@@ -177,6 +194,17 @@ func (h *Hold) String() string {
 		}
 	}
 	return b.String()
+}
+
+// ApprovalAdvice is a clause on what is held and how a person approves it.
+func (o Overview) ApprovalAdvice() string {
+	switch {
+	case o.PlanHeld:
+		return "the plan is not approved, so " + askToApprove(o.PlanID, "")
+	case len(o.Held) > 0:
+		return stepsAre(o.Held) + " not approved, so " + askToApprove(o.PlanID, o.Held[0])
+	}
+	return ""
 }
 
 func askToApprove(planID, stepID string) string {

@@ -153,10 +153,8 @@ func (o Overview) Advice(agent string) string {
 	if len(o.Blocked) > 0 {
 		clauses = append(clauses, fmt.Sprintf("%s blocked, so call update_plan with plan_id, explanation and changes (edit, reopen or skip)", stepsAre(o.Blocked)))
 	}
-	if o.PlanHeld {
-		clauses = append(clauses, fmt.Sprintf("the plan is not approved, so %s, then %s", askToApprove(o.PlanID, ""), take))
-	} else if len(o.Held) > 0 {
-		clauses = append(clauses, fmt.Sprintf("%s not approved, so %s, then %s", stepsAre(o.Held), askToApprove(o.PlanID, o.Held[0]), take))
+	if len(o.Held) > 0 {
+		clauses = append(clauses, o.ApprovalAdvice()+", then "+take)
 	}
 	return "No step is ready: " + strings.Join(clauses, "; ") + "."
 }

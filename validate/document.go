@@ -35,6 +35,12 @@ func Document(doc *plan.Document) error {
 		check(where, "details", s.Details)
 		check(where, "done_when", s.DoneWhen)
 		check(where, "agent", s.Agent)
+		for _, name := range s.Tools {
+			check(where, "tools", name)
+		}
+		for _, name := range s.Checks {
+			check(where, "checks", name)
+		}
 		check(where, "result", s.Result)
 		check(where, "evidence", s.Evidence)
 		check(where, "output", string(compact(s.Output)))

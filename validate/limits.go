@@ -17,6 +17,7 @@ const (
 	MaxTextBytes  = 256 << 10
 
 	maxAgentChars = 256
+	maxNameBytes = 1000
 	maxJSONBytes  = 4 << 10
 	maxListItems  = 2 * MaxSteps
 )
@@ -31,6 +32,8 @@ func size(field, value, where string) plan.Refusal {
 		limit, length, unit = MaxTitleChars, utf8.RuneCountInString(value), "characters"
 	case "agent":
 		limit, length, unit = maxAgentChars, utf8.RuneCountInString(value), "characters"
+	case "tools", "checks":
+		limit = maxNameBytes
 	case "output", "output_schema":
 		limit = maxJSONBytes
 	}

@@ -12,8 +12,6 @@ import (
 )
 
 const (
-	// Patience is the longest that a call waits for a job.
-	Patience = 40 * time.Second
 	// keep is how long an outcome that nobody waited for stays to be collected.
 	keep = 30 * time.Minute
 	// maxWaiting leaves some of the stdio transport's 100 workers free for

@@ -1,0 +1,42 @@
+// Package app wires settings, store and engine together, for the server and the commands alike.
+package app
+
+import (
+	"github.com/planstep/planstep/internal/config"
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/plan"
+)
+
+// App is a running planstep.
+type App struct {
+	Settings config.Settings
+	Engine   *engine.Engine
+	// ShowHold, if set, puts a question before the person at this machine when
+	// their host cannot, and reports whether it is now on their screen.
+	ShowHold func(*plan.Hold) bool
+}
+
+// Open does not touch the store, so that a server starts even when that is
+// out of order, and can say so in its replies.
+func Open(settings config.Settings) (*App, error) {
+	a := &App{Settings: settings}
+	engineConfig, err := configureEngine(settings)
+	if err != nil {
+		return nil, err
+	}
+	plans, err := OpenStore(settings.Store)
+	if err != nil {
+		return nil, err
+	}
+	a.Engine = engine.New(plans, engineConfig)
+	return a, nil
+}
+
+// Interrupt ends background work, so that the calls that wait for it return.
+func (a *App) Interrupt() { a.Engine.StopChecks() }
+
+// Close ends background work and closes the store.
+func (a *App) Close() error {
+	a.Interrupt()
+	return a.Engine.Close()
+}

@@ -1,0 +1,32 @@
+package app
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/planstep/planstep/internal/config"
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/store/bolt"
+	"github.com/planstep/planstep/internal/workspace"
+)
+
+// OpenStore returns the store at an absolute path.
+func OpenStore(location string) (store.Store, error) {
+	if strings.Contains(location, "://") {
+		return nil, errors.New("the store must be a file, not a URL")
+	}
+	return bolt.New(location), nil
+}
+
+func configureEngine(settings config.Settings) (c engine.Config, err error) {
+	c = engine.Config{
+		MaxSteps: settings.MaxSteps, MaxAttempts: settings.MaxAttempts, Lease: settings.Lease,
+		Checks: settings.Checks, Patience: settings.CheckWait, Local: engine.Principal{Role: engine.Approver},
+	}
+	// Where an HTTP server happens to start says nothing about its callers.
+	if settings.HTTP == "" || settings.Workspace != "" {
+		c.Place, err = workspace.Locate(settings.Workspace)
+	}
+	return c, err
+}

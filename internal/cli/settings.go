@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/config"
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/text"
+)
+
+// addSettingFlags gives every command a flag for each setting.
+func addSettingFlags(root *cobra.Command) {
+	flags := root.PersistentFlags()
+	flags.String("config", "", "the TOML `file` of settings (default: planstep/config.toml in your config folder)")
+	for _, setting := range config.All() {
+		usage := setting.Usage
+		if setting.Default != "" {
+			usage += " (default " + setting.Default + ")"
+		}
+		if setting.Switch {
+			flags.Bool(setting.Flag(), false, usage)
+		} else {
+			flags.String(setting.Flag(), "", usage)
+		}
+	}
+}
+
+// settingFlags returns the --config flag, and the settings given as flags by key.
+func settingFlags(cmd *cobra.Command) (file string, flags map[string]string) {
+	flags = map[string]string{}
+	for _, setting := range config.All() {
+		if flag := cmd.Flag(setting.Flag()); flag.Changed {
+			flags[setting.Key] = flag.Value.String()
+		}
+	}
+	return cmd.Flag("config").Value.String(), flags
+}
+
+func loadSettings(cmd *cobra.Command) (config.Settings, error) {
+	settings, err := config.Load(settingFlags(cmd))
+	settings.HTTP = "" // a command's workspace is its working folder, even where the file sets up an HTTP server
+	return settings, err
+}
+
+// withApp makes a command's RunE from a function that needs the engine.
+func withApp(run func(cmd *cobra.Command, a *app.App, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		settings, err := loadSettings(cmd)
+		if err != nil {
+			return err
+		}
+		a, err := app.Open(settings)
+		if err != nil {
+			return err
+		}
+		defer a.Close()
+		return run(cmd, a, args)
+	}
+}
+
+// withPlan is withApp for a command whose first argument is a plan's id, or the start of one.
+func withPlan(run func(cmd *cobra.Command, a *app.App, planID string, rest []string) error) func(*cobra.Command, []string) error {
+	return withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
+		planID, err := a.Engine.Resolve(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		return run(cmd, a, planID, args[1:])
+	})
+}
+
+// completePlan completes a command's first argument with the ids of plans.
+func completePlan(cmd *cobra.Command, args []string, typed string) (ids []string, _ cobra.ShellCompDirective) {
+	// A shell has no place to show an error.
+	_ = withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
+		headers, err := a.Engine.List(cmd.Context(), engine.Query{Text: typed, Limit: 200})
+		for _, h := range headers {
+			if len(args) == 0 && strings.HasPrefix(h.ID, typed) {
+				ids = append(ids, cobra.CompletionWithDesc(h.ID, text.Line(text.Clip(h.Headline, 60))))
+			}
+		}
+		return err
+	})(cmd, args)
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,115 @@
+package server
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/planstep/planstep/plan"
+)
+
+const (
+	maxMessageBytes = 4 << 20
+	maxNesting      = 64
+)
+
+// message takes in one JSON-RPC message of any size in bounded memory. It picks
+// out the id and method as they pass, so that a refusal can reach its caller.
+type message struct {
+	body           []byte
+	size           int
+	depth, deepest int
+	inText, escape bool
+	// member is the start of the top-level member now being read.
+	member     []byte
+	id, method json.RawMessage
+}
+
+func (m *message) Write(chunk []byte) (int, error) {
+	if m.size += len(chunk); m.size <= maxMessageBytes {
+		m.body = append(m.body, chunk...)
+	} else {
+		m.body = nil
+	}
+	for _, b := range chunk {
+		m.scan(b)
+	}
+	return len(chunk), nil
+}
+
+func (m *message) scan(b byte) {
+	const longestMember = 256
+	switch {
+	case m.escape:
+		m.escape = false
+	case m.inText:
+		m.escape, m.inText = b == '\\', b != '"'
+	case b == '"':
+		m.inText = true
+	case b == '{' || b == '[':
+		m.depth++
+		m.deepest = max(m.deepest, m.depth)
+		return
+	case m.depth == 1 && (b == ',' || b == '}'):
+		m.endMember()
+		if b == '}' {
+			m.depth--
+		}
+		return
+	case b == '}' || b == ']':
+		m.depth--
+		return
+	}
+	if m.depth == 1 && len(m.member) < longestMember {
+		m.member = append(m.member, b)
+	}
+}
+
+func (m *message) endMember() {
+	var envelope struct{ ID, Method json.RawMessage }
+	if json.Unmarshal(fmt.Appendf(nil, "{%s}", m.member), &envelope) == nil {
+		if envelope.ID != nil {
+			m.id = envelope.ID
+		} else if envelope.Method != nil {
+			m.method = envelope.Method
+		}
+	}
+	m.member = m.member[:0]
+}
+
+type response struct {
+	Version string                   `json:"jsonrpc"`
+	ID      json.RawMessage          `json:"id"`
+	Result  *mcp.CallToolResult      `json:"result,omitempty"`
+	Error   *mcp.JSONRPCErrorDetails `json:"error,omitempty"`
+}
+
+// refusal returns the answer to a message that must go no further, or nil.
+func (m *message) refusal() *response {
+	refused := &response{Version: mcp.JSONRPC_VERSION, ID: m.id}
+	var problem plan.Refusal
+	switch {
+	case m.size > maxMessageBytes:
+		problem = plan.Refuse(plan.TooLarge, "", "The message has %d bytes, and the limit is 4 MiB. Send less; long material belongs in a file that the text names.", m.size)
+	case m.deepest > maxNesting:
+		problem = plan.Refuse(plan.TooLarge, "", "The message has a nesting of %d levels, and the limit is %d. Flatten it.", m.deepest, maxNesting)
+	case json.Valid(m.body):
+		return nil
+	default:
+		refused.Error = &mcp.JSONRPCErrorDetails{Code: mcp.PARSE_ERROR, Message: "Parse error: the message is not valid JSON"}
+		if fault, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(m.body, new(json.RawMessage))); ok {
+			refused.Error.Message += fmt.Sprintf("; it breaks at byte %d", fault.Offset)
+		}
+		return refused
+	}
+	if m.id != nil && string(m.method) == `"tools/call"` {
+		// Hosts show the model a tool's error, but often not a protocol error.
+		refused.Result = mcp.NewToolResultError(problem.Error())
+		refused.Result.ResultType = mcp.ResultTypeComplete
+	} else {
+		refused.Error = &mcp.JSONRPCErrorDetails{Code: mcp.INVALID_REQUEST, Message: problem.Error()}
+	}
+	return refused
+}

@@ -1,0 +1,88 @@
+// Package server serves planstep over MCP, on stdio or Streamable HTTP. It is
+// how a Go program embeds planstep.
+package server
+
+import (
+	"log/slog"
+	"maps"
+	"os"
+	"strconv"
+	"time"
+
+	mcpserver "github.com/mark3labs/mcp-go/server"
+
+	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/config"
+	"github.com/planstep/planstep/internal/version"
+	"github.com/planstep/planstep/prompts"
+	"github.com/planstep/planstep/tools"
+)
+
+// Options take the place of the command's flags. What they leave at zero comes
+// from PLANSTEP_* variables, then the configuration file, then the defaults.
+type Options struct {
+	// Config is the path of the TOML file.
+	Config      string
+	Store       string
+	Workspace   string
+	MaxSteps    int
+	MaxAttempts int
+	Lease       time.Duration
+	// Settings gives any other setting by its key in the file, such as "http".
+	Settings map[string]string
+	// Logger defaults to text on standard error.
+	Logger *slog.Logger
+}
+
+func (o Options) flags() map[string]string {
+	flags := map[string]string{}
+	maps.Copy(flags, o.Settings)
+	for key, value := range map[string]string{
+		"store": o.Store, "workspace": o.Workspace, "lease": o.Lease.String(),
+		"max_steps": strconv.Itoa(o.MaxSteps), "max_attempts": strconv.Itoa(o.MaxAttempts),
+	} {
+		if value != "" && value != "0" && value != "0s" {
+			flags[key] = value
+		}
+	}
+	return flags
+}
+
+// Server is planstep as an MCP server.
+type Server struct {
+	app *app.App
+	mcp *mcpserver.MCPServer
+	log *slog.Logger
+}
+
+// New reads the settings and makes a server. A store that is out of order does
+// not stop it: each call then says what is wrong.
+func New(options Options) (*Server, error) {
+	settings, err := config.Load(options.Config, options.flags())
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{log: options.Logger}
+	if s.log == nil {
+		s.log = slog.New(slog.NewTextHandler(os.Stderr, nil))
+	}
+	if s.app, err = app.Open(settings); err != nil {
+		return nil, err
+	}
+	hooks := &mcpserver.Hooks{}
+	s.mcp = mcpserver.NewMCPServer("planstep", version.Version,
+		mcpserver.WithInstructions(prompts.Host("instructions", "")),
+		mcpserver.WithToolCapabilities(false),
+		mcpserver.WithPromptCapabilities(false),
+		mcpserver.WithResourceCapabilities(false, false),
+		mcpserver.WithRecovery(),
+		mcpserver.WithHooks(hooks),
+	)
+	tools.Register(s.mcp, s.app)
+	s.registerPrompts()
+	s.registerResources(hooks)
+	return s, nil
+}
+
+// Close ends background work and closes the store.
+func (s *Server) Close() error { return s.app.Close() }

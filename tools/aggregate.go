@@ -1,0 +1,176 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
+)
+
+var aggregate = tool{
+	name:        "aggregate",
+	description: "Get the results of a finished plan, or with answer store the final answer and close it.",
+	handle:      (*call).aggregate,
+}
+
+type aggregateReply struct {
+	head
+	Repeated    bool   `json:"repeated,omitempty"`
+	Goal        string `json:"goal,omitempty"`
+	Constraints string `json:"constraints,omitempty"`
+	Answer      string `json:"answer,omitempty"`
+	Results     items  `json:"results,omitempty"`
+	Unfinished  items  `json:"unfinished,omitempty"`
+	Skipped     items  `json:"skipped,omitempty"`
+	foot
+}
+
+type stepResult struct {
+	ID       string          `json:"id"`
+	Title    string          `json:"title"`
+	Result   string          `json:"result,omitempty"`
+	Evidence string          `json:"evidence,omitempty"`
+	Output   json.RawMessage `json:"output,omitempty"`
+	Verified bool            `json:"verified,omitempty"`
+}
+
+// missingResult is a step that is unfinished or skipped.
+type missingResult struct {
+	ID     string      `json:"id"`
+	Title  string      `json:"title"`
+	Status plan.Status `json:"status"`
+	Reason string      `json:"reason,omitempty"`
+	// Gates are those that a skipped step never passed.
+	Gates []string `json:"gates,omitempty"`
+}
+
+const giveAnswer = "The plan is closed: give the user the answer."
+
+func (c *call) aggregate(ctx context.Context, raw json.RawMessage) (reply []byte, err error) {
+	args, err := validate.Aggregate(raw)
+	if err != nil {
+		return nil, err
+	}
+	if args.Auto {
+		return c.aggregateByModel(ctx, args)
+	}
+	if args.Answer != "" {
+		return c.storeAnswer(ctx, args)
+	}
+	from, err := parseCursor(args.Cursor, inList)
+	if err != nil {
+		return nil, err
+	}
+	err = c.Engine.View(ctx, args.PlanID, func(p *plan.Plan, now time.Time) error {
+		if err := p.Aggregable(now, args.Partial); err != nil {
+			return err
+		}
+		reply = resultsPage(p, now, from.offset)
+		return nil
+	})
+	return reply, err
+}
+
+func (c *call) storeAnswer(ctx context.Context, args validate.AggregateArgs) ([]byte, error) {
+	overview, repeated, err := c.Engine.Answer(ctx, args.PlanID, args.Answer, args.Partial)
+	if err != nil {
+		return nil, err
+	}
+	var warnings []string
+	// The answer is stored, so failing to read the warnings must not look like a refusal.
+	_ = c.Engine.View(ctx, args.PlanID, func(p *plan.Plan, _ time.Time) error {
+		warnings = gateWarnings(p)
+		return nil
+	})
+	return fit(maxReply, func(cut *cutter) any {
+		return aggregateReply{head: headOf(overview), Repeated: repeated, foot: cut.foot(giveAnswer, warnings, cursor{})}
+	}), nil
+}
+
+// gateWarnings tell where a gate shows less than it seems to.
+func gateWarnings(p *plan.Plan) []string {
+	warnings := engine.PassedAtStartWarnings(p.Charter().PassedAtStart)
+	var skipped []string
+	for _, s := range p.Steps {
+		if s.Status == plan.Skipped && p.Gates(s) != nil {
+			skipped = append(skipped, s.ID)
+		}
+	}
+	if skipped != nil {
+		warnings = append(warnings, fmt.Sprintf("These steps had gates, and were skipped without passing them: %s.", text.List(skipped)))
+	}
+	return warnings
+}
+
+func resultsPage(p *plan.Plan, now time.Time, from int) []byte {
+	// One sequence runs through the three lists, so one cursor continues it.
+	section := func(s *plan.Step) int {
+		return map[plan.Status]int{plan.Completed: -1, plan.Skipped: 1}[s.Status]
+	}
+	steps := p.InOrder()
+	slices.SortStableFunc(steps, func(a, b *plan.Step) int { return section(a) - section(b) })
+	advice := "Write the answer from these results, then call aggregate with plan_id and answer."
+	if p.State.Closed() {
+		advice = p.Overview(now).Advice("")
+	} else if p.Done < p.Total {
+		advice = "Write the answer from these results, then call aggregate with plan_id, answer and partial true."
+	}
+	var charter plan.Charter
+	var warnings []string
+	if from == 0 {
+		charter, warnings = p.Charter(), gateWarnings(p)
+	}
+	return listPage{
+		from: from, count: len(steps),
+		item: func(i int, c *cutter) any { return c.result(p, steps[i]) },
+		reply: func(c *cutter, page items, next cursor) any {
+			reply := aggregateReply{
+				head: head{p.ID, p.Revision, p.State}, Goal: c.text(charter.Goal, inCharter),
+				Constraints: c.text(charter.Constraints, inCharter), Answer: c.text(charter.Answer, inCharter),
+			}
+			lists := []*items{&reply.Results, &reply.Unfinished, &reply.Skipped}
+			for i, item := range page {
+				list := lists[section(steps[from+i])+1]
+				*list = append(*list, item)
+			}
+			reply.foot = c.foot(advice, warnings, next)
+			return reply
+		},
+	}.encode()
+}
+
+func (c *cutter) result(p *plan.Plan, s *plan.Step) any {
+	rest := inStep(s.ID)
+	title, work := c.text(p.Spec(s).Title, rest), p.Work(s)
+	if s.Status == plan.Completed {
+		return stepResult{
+			ID: s.ID, Title: title, Result: c.text(work.Result, rest), Evidence: c.text(work.Evidence, rest),
+			Output: c.json(work.Output, rest), Verified: work.Verified,
+		}
+	}
+	missing := missingResult{ID: s.ID, Title: title, Status: s.Status}
+	unmet := slices.DeleteFunc(slices.Clone(s.DependsOn), func(id string) bool { return p.Step(id).Status == plan.Completed })
+	switch {
+	case s.Status == plan.Skipped:
+		missing.Reason, missing.Gates = work.Explanation, p.Gates(s)
+	case s.Status == plan.NeedsApproval:
+		missing.Reason = strings.TrimSpace("It is not approved. " + work.HoldReason)
+	case s.Status == plan.InProgress:
+		missing.Reason = "It was taken, and has not been reported."
+	case len(work.Failures) > 0 && (s.Status == plan.Blocked || s.FailureCount > 0):
+		missing.Reason = work.Failures[len(work.Failures)-1].Result
+	case len(unmet) > 0:
+		missing.Reason = "It waits for " + text.List(unmet) + "."
+	default:
+		missing.Reason = "It has not been taken."
+	}
+	missing.Reason = c.text(missing.Reason, rest)
+	return missing
+}

@@ -1,0 +1,57 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/prompts"
+	"github.com/planstep/planstep/validate"
+)
+
+var createPlan = tool{
+	name: "create_plan",
+	description: "Store a plan for a task of 3+ steps (cap 20 by default); you do the work, it enforces the order. " +
+		"Not for a one-step task or open-ended debugging. start: true also takes the first step. Safe to repeat.",
+	handle: (*call).createPlan,
+}
+
+type createReply struct {
+	head
+	Repeated bool     `json:"repeated,omitempty"`
+	Ready    []string `json:"ready,omitempty"`
+	Step     *brief   `json:"step,omitempty"`
+	foot
+}
+
+func (c *call) createPlan(ctx context.Context, raw json.RawMessage) ([]byte, error) {
+	args, err := validate.CreatePlan(raw)
+	if err != nil {
+		return nil, append(plan.Problems(err), plan.Problems(c.Engine.Vet(args.Draft))...)
+	}
+	if len(args.Steps) == 0 {
+		return c.planFromGoal(ctx, args)
+	}
+	created, err := c.Engine.Create(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	return c.createReply(ctx, created, args.Agent), nil
+}
+
+func (c *call) createReply(ctx context.Context, created engine.Created, agent string) []byte {
+	advice := c.advise(ctx, created.Turn, agent)
+	return fit(maxReply, func(cut *cutter) any {
+		reply := createReply{
+			head: headOf(created.Overview), Repeated: created.Repeated,
+			Ready: cutList(cut, "ready", created.Ready, inSteps), Step: cut.brief(created.Next),
+		}
+		reply.foot = cut.foot(advice, created.Warnings, cursor{})
+		return reply
+	})
+}
+
+func stepsRequired() error {
+	return plan.Refuse(plan.StepsRequired, "steps", "No planning model is configured, so write the steps yourself and call create_plan again with goal and steps.\n\n%s", prompts.Guidance())
+}

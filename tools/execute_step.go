@@ -1,0 +1,97 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
+)
+
+var executeStep = tool{
+	name: "execute_step",
+	description: "Without status: take a step (step_id, else the next) and get its brief and inputs. " +
+		"With step_id, status and result: report it and get the next step. Safe to repeat with claim.",
+	handle: (*call).executeStep,
+}
+
+type executeReply struct {
+	head
+	Repeated    bool         `json:"repeated,omitempty"`
+	Checking    bool         `json:"checking,omitempty"`
+	Verified    bool         `json:"verified,omitempty"`
+	Replan      *plan.Replan `json:"replan,omitempty"`
+	Goal        string       `json:"goal,omitempty"`
+	Constraints string       `json:"constraints,omitempty"`
+	Step        *brief       `json:"step,omitempty"`
+	Ready       []string     `json:"ready,omitempty"`
+	foot
+}
+
+func (c *call) executeStep(ctx context.Context, raw json.RawMessage) ([]byte, error) {
+	args, err := validate.ExecuteStep(raw)
+	if err != nil {
+		return nil, err
+	}
+	if args.Auto {
+		return c.executeByModel(ctx, args)
+	}
+	move := c.Engine.Report
+	if args.Status == "" {
+		move = c.Engine.Take
+	}
+	turn, err := c.withApproval(ctx, args, move)
+	if err != nil {
+		return nil, err
+	}
+	advice := c.advise(ctx, turn, args.Agent)
+	return fit(maxReply, func(cut *cutter) any { return cut.executeReply(turn, advice) }), nil
+}
+
+func (c *cutter) executeReply(turn engine.Turn, advice string) executeReply {
+	reply := executeReply{
+		head: headOf(turn.Overview), Repeated: turn.Repeated, Checking: turn.Checking, Verified: turn.Verified,
+		Goal: c.text(turn.Goal, inCharter), Constraints: c.text(turn.Constraints, inCharter), Step: c.brief(turn.Next),
+	}
+	if turn.Next == nil && !turn.Checking {
+		reply.Ready = cutList(c, "ready", turn.Ready, inSteps)
+	}
+	if turn.Replan != nil {
+		reply.Replan = &plan.Replan{Trigger: turn.Replan.Trigger, StepID: turn.Replan.StepID}
+		for _, s := range cutList(c, "downstream", turn.Replan.Downstream, inSteps) {
+			reply.Replan.Downstream = append(reply.Replan.Downstream, plan.StepRef{ID: s.ID, Title: c.text(s.Title, inStep(s.ID))})
+		}
+	}
+	reply.foot = c.foot(advice, nil, cursor{})
+	return reply
+}
+
+// advise writes a reply's next sentence.
+func (c *call) advise(ctx context.Context, turn engine.Turn, agent string) string {
+	if turn.Checking {
+		return "The checks are still running, and the step is not completed yet: make the same call again to wait for them."
+	}
+	remark := c.announceHold(ctx, turn.Overview)
+	const revise = "call update_plan with plan_id, explanation and changes"
+	switch {
+	case turn.Next != nil && turn.Replan != nil:
+		return withClause(doStep(turn.Next, agent), fmt.Sprintf("; step %s is blocked until you %s", text.Quote(turn.Replan.StepID), revise))
+	case turn.Next != nil && turn.Status == plan.NeedsApproval:
+		return withClause(doStep(turn.Next, agent), "; "+turn.ApprovalAdvice()+remark)
+	case turn.Next != nil:
+		return doStep(turn.Next, agent)
+	case turn.Replan != nil && turn.State != plan.StateNeedsReplan && !turn.State.Closed():
+		return withClause(turn.Advice(agent), fmt.Sprintf("; but first, if the plan no longer fits after step %s, %s", text.Quote(turn.Replan.StepID), revise))
+	case len(turn.Ready) > 0 && turn.Status == plan.NeedsApproval:
+		return withClause(turn.Advice(agent), "; "+turn.ApprovalAdvice()+remark)
+	case len(turn.Ready) > 0:
+		return turn.Advice(agent)
+	}
+	return withClause(turn.Advice(agent), remark)
+}
+
+// withClause adds to a sentence, before its full stop.
+func withClause(sentence, clause string) string { return sentence[:len(sentence)-1] + clause + "." }

@@ -1,0 +1,94 @@
+package tools
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"sort"
+
+	"github.com/planstep/planstep/internal/text"
+)
+
+// maxReply keeps a reply below the size at which hosts cut it or move it to a file.
+const maxReply = 10_000
+
+func encode(value any) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err) // replies are our own types
+	}
+	return bytes.TrimSpace(out.Bytes())
+}
+
+// cutter shortens the texts and lists of a reply, and says where the rest is.
+type cutter struct {
+	textBytes, listItems int
+	// more has, for each list that was cut, a count of the rest and the call that returns it.
+	more map[string]string
+}
+
+func uncut() *cutter { return &cutter{textBytes: maxReply, listItems: maxReply / 4} }
+
+func (c *cutter) text(s, rest string) string {
+	if len(s) <= c.textBytes {
+		return s
+	}
+	kept := text.Prefix(s, c.textBytes)
+	marked := fmt.Sprintf("%s…[cut: %d more bytes in %s]", kept, len(s)-len(kept), rest)
+	if len(marked) >= len(s) {
+		return s
+	}
+	return marked
+}
+
+// json replaces a value that is too long by a marker, since half of it would not parse.
+func (c *cutter) json(value json.RawMessage, rest string) json.RawMessage {
+	if len(value) <= c.textBytes {
+		return value
+	}
+	return encode(fmt.Sprintf("[cut: %d bytes in %s]", len(value), rest))
+}
+
+func cutList[T any](c *cutter, name string, list []T, rest string) []T {
+	if len(list) <= c.listItems {
+		return list
+	}
+	if c.more == nil {
+		c.more = map[string]string{}
+	}
+	c.more[name] = fmt.Sprintf("%d more in %s", len(list)-c.listItems, rest)
+	return list[:c.listItems]
+}
+
+// largest returns the greatest n from least to most that fits, or least if none does.
+func largest(least, most int, fits func(int) bool) int {
+	return least + sort.Search(most-least, func(i int) bool { return !fits(least + i + 1) })
+}
+
+// fitting returns a cutter under which build stays within limit bytes. It
+// shortens the longest texts first, and drops items only when that is not enough.
+func fitting(limit int, build func(*cutter) any) *cutter {
+	const shortText, fairText = 150, 1000
+	fits := func(textBytes, listItems int) bool {
+		return len(encode(build(&cutter{textBytes: textBytes, listItems: listItems}))) <= limit
+	}
+	c := uncut()
+	if !fits(shortText, c.listItems) {
+		c.listItems = largest(0, c.listItems, func(n int) bool { return fits(fairText, n) })
+		if c.listItems == 0 && fits(shortText, 1) {
+			c.listItems = 1
+		}
+	}
+	c.textBytes = largest(0, c.textBytes, func(n int) bool { return fits(n, c.listItems) })
+	return c
+}
+
+// fit encodes what build returns, cut if need be to limit bytes.
+func fit(limit int, build func(*cutter) any) []byte {
+	if whole := encode(build(uncut())); len(whole) <= limit {
+		return whole
+	}
+	return encode(build(fitting(limit, build)))
+}

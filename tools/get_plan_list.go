@@ -1,0 +1,107 @@
+package tools
+
+import (
+	"context"
+	"time"
+
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
+)
+
+// surroundings is what a caller that named no plan is told beside it.
+type surroundings struct {
+	Plans []planLine `json:"plans,omitempty"`
+	// PlansCursor continues Plans where a plan's own steps come first.
+	PlansCursor string `json:"plans_cursor,omitempty"`
+	// Checks are the names of the commands that a step's checks may use.
+	Checks []string `json:"checks,omitempty"`
+}
+
+func (s surroundings) cut(c *cutter) surroundings {
+	s.Plans = cutList(c, "plans", s.Plans, "get_plan with cursor "+cursor{kind: inPlans}.String())
+	s.Checks = cutList(c, "checks", s.Checks, "the configuration")
+	return s
+}
+
+type planLine struct {
+	PlanID    string     `json:"plan_id"`
+	Goal      string     `json:"goal"`
+	State     plan.State `json:"state"`
+	Done      int        `json:"done"`
+	Total     int        `json:"total"`
+	Workspace string     `json:"workspace,omitempty"`
+	Updated   time.Time  `json:"updated"`
+}
+
+func planLines(headers []plan.Header) []planLine {
+	var lines []planLine
+	for _, h := range headers {
+		lines = append(lines, planLine{
+			PlanID: h.ID, Goal: h.Headline, State: h.State, Done: h.Done, Total: h.Total,
+			Workspace: text.Clip(h.Workspace, 300), Updated: h.Updated.Truncate(time.Second),
+		})
+	}
+	return lines
+}
+
+// findPlan returns the id of this workspace's one open plan, if the call is about it.
+func (c *call) findPlan(ctx context.Context, args validate.GetArgs, from cursor) (id string, around surroundings, err error) {
+	const others = 5
+	place := c.Engine.Place
+	if from.kind == inPlans {
+		return "", around, nil
+	}
+	// With no workspace, unrelated chats share the store.
+	if place.Workspace != "" && args.Query == "" {
+		headers, err := c.Engine.List(ctx, engine.Query{Limit: others + 2})
+		if err != nil {
+			return "", around, err
+		}
+		openHere := func(i int) bool {
+			return i < len(headers) && headers[i].Workspace == place.Workspace && !headers[i].State.Closed()
+		}
+		if openHere(0) && !openHere(1) {
+			if from.kind == "" {
+				around = surroundings{Plans: planLines(headers[1:min(len(headers), others+1)]), Checks: c.Engine.Checks.Names(place)}
+			}
+			if from.kind == "" && len(headers) > others+1 {
+				around.PlansCursor = cursor{kind: inPlans, offset: others + 1}.String()
+			}
+			return headers[0].ID, around, nil
+		}
+	}
+	if args.StepID != "" || args.History || from.kind != "" {
+		err = plan.Refuse(plan.InvalidArguments, "plan_id", "It is needed, since this workspace has no single open plan. get_plan with no arguments lists the plans.")
+	}
+	return "", around, err
+}
+
+func (c *call) listPlans(ctx context.Context, args validate.GetArgs, from cursor) ([]byte, error) {
+	const pageSize = 20
+	headers, err := c.Engine.List(ctx, engine.Query{Text: args.Query, Skip: from.offset, Limit: pageSize + 1})
+	if err != nil {
+		return nil, err
+	}
+	advice := "Call get_plan with the plan_id of the plan that you were working on, or create_plan with goal and steps for a new task."
+	if len(headers) == 0 {
+		advice = "No plan was found: call create_plan with goal and steps to make one."
+	}
+	checks := c.Engine.Checks.Names(c.Engine.Place)
+	page := func(count int) []byte {
+		var next cursor
+		if count < len(headers) {
+			next = cursor{kind: inPlans, offset: from.offset + count}
+		}
+		cut := &cutter{textBytes: maxReply, listItems: 50}
+		reply := getReply{surroundings: surroundings{Plans: planLines(headers[:count]), Checks: checks}.cut(cut)}
+		reply.foot = cut.foot(advice, nil, next)
+		if next.kind != "" {
+			reply.Next = withClause(advice, "; the same call with this cursor lists more")
+		}
+		return encode(reply)
+	}
+	most := min(len(headers), pageSize)
+	return page(largest(min(most, 1), most, func(count int) bool { return len(page(count)) <= maxReply })), nil
+}

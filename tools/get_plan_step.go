@@ -1,0 +1,59 @@
+package tools
+
+import "github.com/planstep/planstep/plan"
+
+// wholeStep is a step with every text, or a page of them. An entry of a list
+// that runs over a page comes again on the next, under the same number or name.
+type wholeStep struct {
+	plan.DocumentStep
+	Failures   []failure  `json:"failures,omitempty"`
+	Trajectory []toolCall `json:"trajectory,omitempty"`
+}
+
+type toolCall struct {
+	Number int `json:"number"`
+	plan.ToolCall
+}
+
+func (r reading) stepPage(s *plan.Step, offset int) []byte {
+	whole := r.Whole(s)
+	whole.Agent = agentOf(s)
+	return textPage(cursor{kind: inTexts, offset: offset}, func(w *window, next cursor) any {
+		return r.finish(getReply{Step: w.step(whole)}, uncut(), next)
+	})
+}
+
+func (w *window) step(s plan.DocumentStep) *wholeStep {
+	s.Title, s.DependsOn = w.text(s.Title), w.list(s.DependsOn)
+	s.Details, s.DoneWhen = w.text(s.Details), w.text(s.DoneWhen)
+	s.Tools, s.Checks, s.OutputSchema = w.list(s.Tools), w.list(s.Checks), w.json(s.OutputSchema)
+	s.Result, s.Evidence, s.Output = w.text(s.Result), w.text(s.Evidence), w.json(s.Output)
+	s.CheckRuns = w.checkRuns(s.CheckRuns)
+	s.PreviousResult, s.Explanation = w.text(s.PreviousResult), w.text(s.Explanation)
+	s.HoldReason, s.Reason = w.text(s.HoldReason), w.text(s.Reason)
+	page := &wholeStep{DocumentStep: s}
+	for i, f := range s.Failures {
+		if w.part(func() {
+			f.Result, f.Evidence, f.Output = w.text(f.Result), w.text(f.Evidence), w.json(f.Output)
+			f.CheckRuns = w.checkRuns(f.CheckRuns)
+		}) {
+			page.Failures = append(page.Failures, failure{i + 1, f})
+		}
+	}
+	for i, call := range s.Trajectory {
+		if w.part(func() { call.Arguments, call.Result = w.text(call.Arguments), w.text(call.Result) }) {
+			page.Trajectory = append(page.Trajectory, toolCall{i + 1, call})
+		}
+	}
+	return page
+}
+
+func (w *window) checkRuns(runs []plan.CheckRun) []plan.CheckRun {
+	var page []plan.CheckRun
+	for _, run := range runs {
+		if w.part(func() { run.Output = w.text(run.Output) }) {
+			page = append(page, run)
+		}
+	}
+	return page
+}

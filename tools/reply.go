@@ -1,0 +1,136 @@
+package tools
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// head starts every reply about a plan.
+type head struct {
+	PlanID   string     `json:"plan_id,omitempty"`
+	Revision int        `json:"revision,omitempty"`
+	State    plan.State `json:"state,omitempty"`
+}
+
+func headOf(o plan.Overview) head { return head{o.PlanID, o.Revision, o.State} }
+
+// foot ends every reply.
+type foot struct {
+	More     map[string]string `json:"more,omitempty"`
+	Warnings []string          `json:"warnings,omitempty"`
+	Cursor   string            `json:"cursor,omitempty"`
+	Next     string            `json:"next"`
+}
+
+// foot must be built after the rest of a reply, to know what was cut.
+func (c *cutter) foot(advice string, warnings []string, next cursor) foot {
+	const longestAdvice = 1200
+	f := foot{Cursor: next.String(), Next: text.Clip(advice, longestAdvice)}
+	if f.Cursor != "" {
+		f.Next = continuePaging
+	}
+	for _, warning := range cutList(c, "warnings", warnings, inHistory) {
+		f.Warnings = append(f.Warnings, text.Clip(warning, max(c.textBytes, 300)))
+	}
+	f.More = c.more
+	return f
+}
+
+// The calls that return what was cut.
+const (
+	inSteps   = "get_plan with plan_id"
+	inHistory = "get_plan with plan_id and history"
+	inCharter = "get_plan with plan_id and cursor " + inTexts + ":0"
+)
+
+func inStep(id string) string { return "get_plan with plan_id and step_id " + id }
+
+// brief is a step in hand.
+type brief struct {
+	ID string `json:"id"`
+	plan.Spec
+	DependsOn      []string     `json:"depends_on"`
+	Claim          int          `json:"claim"`
+	Resumed        bool         `json:"resumed,omitempty"`
+	Approved       bool         `json:"approved,omitempty"`
+	Inputs         []plan.Input `json:"inputs,omitempty"`
+	Failures       []failure    `json:"failures,omitempty"`
+	PreviousResult string       `json:"previous_result,omitempty"`
+	Explanation    string       `json:"explanation,omitempty"`
+}
+
+type failure struct {
+	Attempt int `json:"attempt"`
+	plan.Failure
+}
+
+func (c *cutter) brief(b *plan.Brief) *brief {
+	if b == nil {
+		return nil
+	}
+	rest := inStep(b.ID)
+	out := &brief{
+		ID: b.ID, Claim: b.Claim, Resumed: b.Resumed, Approved: b.Approved,
+		Spec: plan.Spec{
+			Title: c.text(b.Title, rest), Details: c.text(b.Details, rest), DoneWhen: c.text(b.DoneWhen, rest),
+			Tools: cutList(c, "tools", b.Tools, rest), Checks: cutList(c, "checks", b.Checks, rest),
+			Approval: b.Approval, OutputSchema: c.json(b.OutputSchema, rest),
+		},
+		DependsOn:      cutList(c, "depends_on", b.DependsOn, rest),
+		PreviousResult: c.text(b.PreviousResult, rest), Explanation: c.text(b.Explanation, rest),
+	}
+	for _, input := range cutList(c, "inputs", b.Inputs, "get_plan with plan_id and each prerequisite as step_id") {
+		rest := inStep(input.ID)
+		out.Inputs = append(out.Inputs, plan.Input{
+			ID: input.ID, Title: c.text(input.Title, rest), Result: c.text(input.Result, rest), Output: c.json(input.Output, rest),
+		})
+	}
+	// The latest failures are the ones to learn from.
+	for i := len(b.Failures) - len(cutList(c, "failures", b.Failures, rest)); i < len(b.Failures); i++ {
+		out.Failures = append(out.Failures, failure{i + 1, c.failure(b.Failures[i], rest)})
+	}
+	return out
+}
+
+func (c *cutter) failure(f plan.Failure, rest string) plan.Failure {
+	out := plan.Failure{Result: c.text(f.Result, rest), Evidence: c.text(f.Evidence, rest), Output: c.json(f.Output, rest), Reason: f.Reason}
+	for _, run := range f.CheckRuns {
+		if !run.Passed {
+			run.Output = c.text(run.Output, rest)
+			out.CheckRuns = append(out.CheckRuns, run)
+		}
+	}
+	return out
+}
+
+// doStep tells an agent what to do with the step in hand, naming every argument of its report.
+func doStep(b *plan.Brief, agent string) string {
+	arguments := []string{"plan_id", "step_id", "claim"}
+	if agent != "" {
+		arguments = append(arguments, "agent")
+	}
+	if b.DoneWhen != "" {
+		arguments = append(arguments, "evidence")
+	}
+	if b.OutputSchema != nil {
+		arguments = append(arguments, "output")
+	}
+	return fmt.Sprintf("Do this step, then call execute_step with %s, status and result.", strings.Join(arguments, ", "))
+}
+
+// agentOf names who holds a step.
+func agentOf(s *plan.Step) string {
+	if s.Agent == "" && s.Status == plan.InProgress {
+		return "you"
+	}
+	if s.Status != plan.InProgress && s.Status != plan.Completed {
+		return ""
+	}
+	return s.Agent
+}
+
+type items = []json.RawMessage

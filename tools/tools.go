@@ -1,0 +1,61 @@
+// Package tools is planstep's five MCP tools: their descriptions, handlers and
+// replies. To embed them in a program, use package server.
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
+)
+
+// call is one call of a tool.
+type call struct {
+	*app.App
+	request mcp.CallToolRequest
+}
+
+type tool struct {
+	name, description string
+	readOnly          bool
+	// handle returns the reply as JSON.
+	handle func(*call, context.Context, json.RawMessage) ([]byte, error)
+}
+
+// Register adds the tools to a server.
+func Register(s *server.MCPServer, a *app.App) {
+	for _, t := range []tool{createPlan, executeStep, updatePlan, aggregate, getPlan} {
+		definition := mcp.NewToolWithRawSchema(t.name, t.description, validate.Schema(t.name))
+		// Left unset these mean destructive and open-world, which some hosts refuse to call.
+		definition.Annotations = mcp.ToolAnnotation{ReadOnlyHint: &t.readOnly, DestructiveHint: new(false), OpenWorldHint: new(false)}
+		s.AddTool(definition, func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			defer reportProgress(ctx, s, request)()
+			// A host that closes stdin, or cancels, may still be waiting for the reply.
+			reply, err := t.handle(&call{a, request}, context.WithoutCancel(ctx), request.Params.RawArguments)
+			return result(reply, err), nil
+		})
+	}
+}
+
+func result(reply []byte, err error) *mcp.CallToolResult {
+	if err == nil {
+		// Some hosts show the model only the text, and others only the structure.
+		return &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(string(reply))}, RawStructuredContent: reply}
+	}
+	if asked, ok := errors.AsType[question](err); ok {
+		return asked.result
+	}
+	refusal := plan.Problems(err)
+	if errors.Is(err, context.Canceled) {
+		refusal = plan.Refuse(plan.StoreUnavailable, "", "The server is stopping, and did not finish this call. Make it again when the server is back.")
+	} else if refusal == nil {
+		refusal = plan.Refuse(plan.StoreUnavailable, "", "The call failed inside the server: %v.", err)
+	}
+	return mcp.NewToolResultError(refusal.Error())
+}

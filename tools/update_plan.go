@@ -1,0 +1,79 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
+)
+
+var updatePlan = tool{
+	name: "update_plan",
+	description: "Revise a plan, all or nothing: plan_id, explanation, changes. reopen also resets steps downstream. " +
+		"Or, with no create_plan, keep a simple to-do list: send it whole as plan each time. Safe to repeat.",
+	handle: (*call).updatePlan,
+}
+
+type updateReply struct {
+	head
+	// Created is true if a checklist started a new plan.
+	Created bool `json:"created,omitempty"`
+	plan.Effect
+	Ready []string `json:"ready,omitempty"`
+	foot
+}
+
+func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, error) {
+	args, err := validate.UpdatePlan(raw)
+	if err != nil {
+		return nil, err
+	}
+	var revised engine.Revised
+	if len(args.Items) > 0 {
+		revised, err = c.Engine.Checklist(ctx, args.PlanID, args.Checklist())
+	} else {
+		revised, err = c.Engine.Update(ctx, args.PlanID, args.Update)
+	}
+	if err != nil {
+		return nil, err
+	}
+	advice := checklistAdvice(revised)
+	if len(args.Items) == 0 {
+		advice = c.advise(ctx, engine.Turn{Overview: revised.Overview}, "")
+	}
+	var warnings []string
+	if held := revised.Effect.Held; held != nil {
+		warnings = append(warnings, fmt.Sprintf("This change loosens a gate, so a person must now approve: %s.", text.List(held)))
+	}
+	if revised.Repeated && len(args.Items) == 0 {
+		warnings = append(warnings, "This call repeats the latest update, so nothing changed; to apply it anew, give another explanation.")
+	}
+	return fit(maxReply, func(cut *cutter) any {
+		reply := updateReply{head: headOf(revised.Overview), Created: revised.Started, Effect: revised.Effect}
+		for name, ids := range map[string]*[]string{
+			"added": &reply.Added, "edited": &reply.Edited, "skipped": &reply.Skipped,
+			"reopened": &reply.Reopened, "released": &reply.Released, "held": &reply.Held,
+		} {
+			*ids = cutList(cut, name, *ids, inHistory)
+		}
+		reply.Ready = cutList(cut, "ready", revised.Ready, inSteps)
+		reply.foot = cut.foot(advice, warnings, cursor{})
+		return reply
+	}), nil
+}
+
+func checklistAdvice(revised engine.Revised) string {
+	switch {
+	case revised.State.Closed() && revised.Started:
+		return "This started a new plan, and every item is completed, so it is closed."
+	case revised.State.Closed():
+		return "Every item is completed, and the plan is closed."
+	case revised.Started:
+		return "This started a new plan: as you work, call update_plan with plan_id and the whole list as plan."
+	}
+	return "As you work, call update_plan with plan_id and the whole list as plan."
+}
