@@ -17,7 +17,7 @@ const (
 	MaxTextBytes  = 256 << 10
 
 	maxAgentChars = 256
-	maxNameBytes = 1000
+	maxNameBytes  = 1000
 	maxJSONBytes  = 4 << 10
 	maxListItems  = 2 * MaxSteps
 )

@@ -1,0 +1,83 @@
+// Package e2e tests the built binary through MCP, as hosts use it.
+package e2e
+
+import (
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/mcptest"
+)
+
+type args = mcptest.Args
+
+// everyRoute runs a test in both protocol eras on both transports.
+func everyRoute(t *testing.T, test func(t *testing.T, m *mcptest.Machine, connect func(*mcp.ClientOptions, ...string) *mcptest.Client)) {
+	for _, era := range []string{mcptest.Modern, mcptest.Legacy} {
+		for _, transport := range []string{"stdio", "http"} {
+			t.Run(transport+"/"+era, func(t *testing.T) {
+				t.Parallel()
+				m := mcptest.New(t)
+				test(t, m, func(options *mcp.ClientOptions, flags ...string) (c *mcptest.Client) {
+					host := mcptest.Host{Era: era, Options: options}
+					if transport == "stdio" {
+						c = m.StdioHost(host, flags...)
+					} else {
+						c = mcptest.Connect(t, m.HTTP(append(flags, "--workspace", m.Dir)...).URL, host)
+					}
+					require.Equal(t, era, c.Session.InitializeResult().ProtocolVersion)
+					return c
+				})
+			})
+		}
+	}
+}
+
+func TestEightStepsTakeTenCalls(t *testing.T) {
+	everyRoute(t, func(t *testing.T, _ *mcptest.Machine, connect func(*mcp.ClientOptions, ...string) *mcptest.Client) {
+		c := connect(nil)
+		titles := []string{"Wash", "Peel", "Chop", "Fry", "Season", "Simmer", "Blend", "Serve"}
+		reply := c.Call("create_plan", args{"goal": "Make soup", "constraints": "No salt", "steps": titles, "start": true})
+		calls, id := 1, reply.PlanID
+		for i := 0; reply.Step != nil; i++ {
+			assert.Equal(t, titles[i], reply.Step.Title)
+			if i > 0 {
+				assert.Equal(t, "No salt", reply.Constraints)
+				assert.Equal(t, "did "+titles[i-1], reply.Step.Inputs[0].Result)
+			}
+			reply = c.Call("execute_step", args{"plan_id": id, "step_id": reply.Step.ID, "claim": reply.Step.Claim, "status": "completed", "result": "did " + titles[i]})
+			calls++
+		}
+		assert.Equal(t, "ready_to_aggregate", reply.State)
+		assert.Equal(t, "completed", c.Call("aggregate", args{"plan_id": id, "answer": "Soup"}).State)
+		assert.Equal(t, 10, calls+1)
+		assert.Len(t, c.Call("aggregate", args{"plan_id": id}).Results, 8)
+	})
+}
+
+func TestPromptsAndResources(t *testing.T) {
+	everyRoute(t, func(t *testing.T, _ *mcptest.Machine, connect func(*mcp.ClientOptions, ...string) *mcptest.Client) {
+		c := connect(nil)
+		assert.Contains(t, c.Session.InitializeResult().Instructions[:250], "Do not plan a one-step task")
+		for name, argument := range map[string]string{"plan": "task", "plan_and_solve": "task", "resume": "plan_id", "review": "plan_id"} {
+			prompt, err := c.Session.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: name, Arguments: map[string]string{argument: "x{guidance}y"}})
+			require.NoError(t, err)
+			assert.Contains(t, prompt.Messages[0].Content.(*mcp.TextContent).Text, "x{guidance}y")
+		}
+		_, err := c.Session.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "plan"})
+		assert.ErrorContains(t, err, "needs the argument task")
+
+		id := c.Create("Make soup", "Peel the leeks")
+		listed, err := c.Session.ListResources(t.Context(), nil)
+		require.NoError(t, err)
+		require.Len(t, listed.Resources, 1)
+		read, err := c.Session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "planstep://plans/" + id})
+		require.NoError(t, err)
+		assert.Equal(t, "text/markdown", read.Contents[0].MIMEType)
+		assert.Contains(t, read.Contents[0].Text, "Peel the leeks")
+		_, err = c.Session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "planstep://plans/none"})
+		assert.ErrorContains(t, err, "unknown_plan")
+	})
+}
