@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/user"
 	"path/filepath"
 )
 
@@ -117,8 +118,12 @@ func tooWide(dir string) bool {
 	if filepath.Dir(dir) == dir {
 		return true
 	}
-	home, err := os.UserHomeDir()
-	return err == nil && sameFolder(home, dir)
+	if home, err := os.UserHomeDir(); err == nil {
+		return sameFolder(home, dir)
+	}
+	// Some hosts pass on no variables.
+	account, err := user.Current()
+	return err == nil && sameFolder(account.HomeDir, dir)
 }
 
 func sameFolder(a, b string) bool {

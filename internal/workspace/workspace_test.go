@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"os"
+	"os/user"
 	"path/filepath"
 	"testing"
 
@@ -105,6 +106,16 @@ func TestAHomeFolderInGitJoinsNoProjects(t *testing.T) {
 	assert.Equal(t, Place{notes, notes}, place)
 	_, err := place.Worktree(home)
 	assert.ErrorContains(t, err, "outside the plan's folder")
+}
+
+func TestTheHomeFolderIsKnownWithoutVariables(t *testing.T) {
+	t.Setenv("HOME", "")
+	t.Setenv("USERPROFILE", "")
+	account, err := user.Current()
+	if err != nil || !sameFolder(account.HomeDir, account.HomeDir) {
+		t.Skip("this account has no home folder")
+	}
+	assert.True(t, tooWide(account.HomeDir))
 }
 
 func TestLocateAnExplicitFolder(t *testing.T) {
