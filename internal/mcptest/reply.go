@@ -99,9 +99,9 @@ func ReadReply(t testing.TB, result *mcp.CallToolResult) (reply Reply) {
 		assert.Nil(t, result.StructuredContent)
 		return reply
 	}
-	var fromText any
-	assert.NoError(t, json.Unmarshal([]byte(reply.Text), &fromText))
-	assert.Equal(t, fromText, result.StructuredContent, "text and structure differ")
+	structure, err := json.Marshal(result.StructuredContent)
+	assert.NoError(t, err)
+	assert.JSONEq(t, reply.Text, string(structure), "text and structure differ")
 	assert.NoError(t, json.Unmarshal([]byte(reply.Text), &reply))
 	assert.NotEmpty(t, reply.Next)
 	return reply
