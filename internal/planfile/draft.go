@@ -117,7 +117,7 @@ func (d *draft) want(from, to int, kind edgeKind) {
 func (d *draft) wantID(from int, id string) {
 	if to, ok := d.find(id, from); ok {
 		d.want(from, to, stated)
-	} else if id != "" {
+	} else if d.edges++; id != "" && d.edges <= maxEdges {
 		d.repaired(from, "depends on %s, which is not in the plan (unknown_dependency): dropped that dependency", text.Quote(id))
 	}
 }
