@@ -6,17 +6,17 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/text"
-	"github.com/planstep/planstep/plan"
 )
 
-// JSON writes a whole plan, results and history included, in the form that Read takes back.
-func JSON(doc *plan.Document) (string, error) {
+// JSON writes a value for people and programs alike. A plan.Document written so
+// is an export, which Read takes back whole.
+func JSON(v any) (string, error) {
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(doc); err != nil {
-		return "", fmt.Errorf("encode the plan: %w", err)
+	if err := encoder.Encode(v); err != nil {
+		return "", fmt.Errorf("encode JSON: %w", err)
 	}
 	// The encoder leaves some characters that a terminal acts on. They can only be inside strings.
 	var out strings.Builder

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/plan"
+)
+
+func init() { register(newExportCommand) }
+
+func newExportCommand() *cobra.Command {
+	writers := map[string]func(*plan.Document) (string, error){
+		"json":     func(doc *plan.Document) (string, error) { return planfile.JSON(doc) },
+		"markdown": func(doc *plan.Document) (string, error) { return planfile.Markdown(doc), nil },
+		"mermaid":  func(doc *plan.Document) (string, error) { return planfile.Mermaid(doc), nil },
+	}
+	formats := slices.Sorted(maps.Keys(writers))
+	var format string
+	cmd := &cobra.Command{
+		Use:               "export PLAN",
+		Short:             "Print a plan as JSON, Markdown or Mermaid",
+		Long:              "Print a plan. JSON holds all of it, results and history included, and import takes it back.",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completePlan,
+		RunE: withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
+			write, known := writers[format]
+			if !known {
+				return fmt.Errorf("there is no format %s; use json, markdown or mermaid", text.Quote(format))
+			}
+			doc, err := a.Engine.Document(cmd.Context(), planID)
+			if err != nil {
+				return err
+			}
+			exported, err := write(doc)
+			if err == nil {
+				_, err = fmt.Fprint(cmd.OutOrStdout(), exported)
+			}
+			return err
+		}),
+	}
+	cmd.Flags().StringVar(&format, "format", "json", "json, markdown or mermaid")
+	cmd.Flags().Bool("json", false, "the same as --format json")
+	cmd.MarkFlagsMutuallyExclusive("format", "json")
+	// This fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
