@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/planstep/planstep/plan"
+)
+
+// Summary is what a person's list shows of a plan.
+type Summary struct {
+	ID string `json:"plan_id"`
+	// Goal is only the start of a long goal.
+	Goal      string     `json:"goal"`
+	State     plan.State `json:"state"`
+	Done      int        `json:"done"`
+	Total     int        `json:"total"`
+	Revision  int        `json:"revision"`
+	Workspace string     `json:"workspace,omitempty"`
+	Created   time.Time  `json:"created"`
+	Updated   time.Time  `json:"updated"`
+}
+
+// Summaries is List for people. It also reports whether q.Limit left plans out.
+func (e *Engine) Summaries(ctx context.Context, q Query) (summaries []Summary, more bool, err error) {
+	limit := q.Limit
+	if limit > 0 {
+		q.Limit++
+	}
+	headers, err := e.List(ctx, q)
+	if more = limit > 0 && len(headers) > limit; more {
+		headers = headers[:limit]
+	}
+	summaries = make([]Summary, len(headers))
+	for i, h := range headers {
+		summaries[i] = Summary{
+			ID: h.ID, Goal: h.Headline, State: h.State, Done: h.Done, Total: h.Total,
+			Revision: h.Revision, Workspace: h.Workspace, Created: h.Created, Updated: h.Updated,
+		}
+	}
+	return summaries, more, err
+}
+
+// Snapshot is a whole plan, and what can be done with it, at one moment.
+type Snapshot struct {
+	*plan.Document
+	Done  int `json:"done"`
+	Total int `json:"total"`
+	// Ready includes the steps in progress whose leases have expired.
+	Ready []string `json:"ready,omitempty"`
+	// Held are the steps that wait for a person, and PlanHeld says that the plan itself does.
+	Held     []string `json:"held,omitempty"`
+	PlanHeld bool     `json:"plan_held,omitempty"`
+	// Version changes whenever the rest does.
+	Version string `json:"-"`
+}
+
+// Snapshot reads a plan, or returns nil if it is still at the version seen.
+// That case reads none of its texts, and so is cheap enough to poll.
+func (e *Engine) Snapshot(ctx context.Context, id, seen string) (snapshot *Snapshot, err error) {
+	err = e.read(ctx, func(t *txn) error {
+		p, texts, err := t.loadOwn(id)
+		if err != nil {
+			return err
+		}
+		now, err := t.Now()
+		if err != nil {
+			return err
+		}
+		overview := p.Overview(now)
+		// A lease that expires makes a step ready without any write.
+		version := fmt.Sprintf("%s-%d-%d-%d", p.ID, p.Events, p.Updated.UnixMilli(), len(overview.Ready))
+		if version == seen {
+			return nil
+		}
+		texts.fetch(allKeys(p)...)
+		snapshot = &Snapshot{
+			Document: p.Document(), Done: p.Done, Total: p.Total,
+			Ready: overview.Ready, Held: overview.Held, PlanHeld: overview.PlanHeld, Version: version,
+		}
+		return nil
+	})
+	return snapshot, err
+}

@@ -1,0 +1,162 @@
+package inspector
+
+import (
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/plan"
+)
+
+const (
+	defaultListed = 100
+	mostListed    = 5000
+	// mostBodyBytes keeps a reason within the limit on any text of a plan.
+	mostBodyBytes = 256 << 10
+)
+
+type api struct {
+	engine       *engine.Engine
+	authenticate func(*http.Request) (engine.Principal, error)
+}
+
+// Failure is the body of every reply of the API that is not a success.
+type Failure struct {
+	Error string `json:"error"`
+}
+
+// notModified is the reply to a request for what the browser already has.
+type notModified struct{}
+
+// route makes a handler that signs the caller in and writes the reply as JSON.
+func (a *api) route(handle func(http.ResponseWriter, *http.Request) (any, error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		who, err := a.authenticate(r)
+		if err != nil {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			writeJSON(w, http.StatusUnauthorized, Failure{err.Error()})
+			return
+		}
+		reply, err := handle(w, r.WithContext(engine.WithPrincipal(r.Context(), who)))
+		if err != nil {
+			writeJSON(w, statusOf(err), Failure{err.Error()})
+		} else if _, same := reply.(notModified); same {
+			w.WriteHeader(http.StatusNotModified)
+		} else {
+			writeJSON(w, http.StatusOK, reply)
+		}
+	})
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // the browser has gone
+}
+
+func statusOf(err error) int {
+	problems := plan.Problems(err)
+	if problems == nil {
+		return http.StatusInternalServerError
+	}
+	switch problems[0].Code {
+	case plan.Forbidden:
+		return http.StatusForbidden
+	case plan.UnknownPlan, plan.UnknownStep:
+		return http.StatusNotFound
+	case plan.StoreUnavailable:
+		return http.StatusServiceUnavailable
+	case plan.InvalidArguments:
+		return http.StatusBadRequest
+	default:
+		return http.StatusConflict
+	}
+}
+
+type listReply struct {
+	Caller    string           `json:"caller,omitempty"`
+	Role      string           `json:"role"`
+	Workspace string           `json:"workspace,omitempty"`
+	Plans     []engine.Summary `json:"plans"`
+	More      bool             `json:"more,omitempty"`
+}
+
+func (a *api) list(_ http.ResponseWriter, r *http.Request) (_ any, err error) {
+	query := engine.Query{Text: r.FormValue("q"), Limit: defaultListed}
+	if limit := r.FormValue("limit"); limit != "" {
+		if query.Limit, err = strconv.Atoi(limit); err != nil || query.Limit < 1 || query.Limit > mostListed {
+			return nil, plan.Refuse(plan.InvalidArguments, "limit", "It must be a number from 1 to %d.", mostListed)
+		}
+	}
+	who := a.engine.Principal(r.Context())
+	reply := listReply{Caller: who.Name, Role: who.Role.String(), Workspace: a.engine.Place.Workspace}
+	reply.Plans, reply.More, err = a.engine.Summaries(r.Context(), query)
+	return reply, err
+}
+
+type planReply struct {
+	*engine.Snapshot
+	AnswerHTML string `json:"answer_html,omitempty"`
+	MayDecide  bool   `json:"may_decide"`
+}
+
+func (a *api) plan(w http.ResponseWriter, r *http.Request) (any, error) {
+	id, err := a.planID(r)
+	if err != nil {
+		return nil, err
+	}
+	// A proxy that compresses the reply marks its tag as weak.
+	seen := strings.Trim(strings.TrimPrefix(r.Header.Get("If-None-Match"), "W/"), `"`)
+	snapshot, err := a.engine.Snapshot(r.Context(), id, seen)
+	if err != nil || snapshot == nil {
+		return notModified{}, err
+	}
+	w.Header().Set("ETag", `"`+snapshot.Version+`"`)
+	return planReply{
+		Snapshot: snapshot, AnswerHTML: renderMarkdown(snapshot.Answer),
+		MayDecide: a.engine.Require(r.Context(), engine.Approver) == nil,
+	}, nil
+}
+
+func (a *api) hold(_ http.ResponseWriter, r *http.Request) (any, error) {
+	id, err := a.planID(r)
+	if err != nil {
+		return nil, err
+	}
+	return a.engine.Hold(r.Context(), id, r.FormValue("step"))
+}
+
+// Decision is the body of a POST to api/plans/{id}/decision. It repeats the
+// step id and the token of the plan.Hold that the person was shown.
+type Decision struct {
+	StepID  string `json:"step_id"`
+	Token   string `json:"token"`
+	Approve bool   `json:"approve"`
+	Reason  string `json:"reason"`
+}
+
+// Decided is the reply to a Decision. Applied is false if the matter had already been approved.
+type Decided struct {
+	Applied bool `json:"applied"`
+}
+
+func (a *api) decide(w http.ResponseWriter, r *http.Request) (any, error) {
+	var decision Decision
+	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, mostBodyBytes))
+	decoder.DisallowUnknownFields() // a misspelt "approve" must not deny
+	if err := decoder.Decode(&decision); err != nil {
+		return nil, plan.Refuse(plan.InvalidArguments, "", "Send a JSON object of at most 256 KiB with step_id, token, approve and reason.")
+	}
+	id, err := a.planID(r)
+	if err != nil {
+		return nil, err
+	}
+	applied, err := a.engine.Decide(r.Context(), id, plan.Decision(decision), "in the inspector")
+	return Decided{applied}, err
+}
+
+func (a *api) planID(r *http.Request) (string, error) {
+	return a.engine.Resolve(r.Context(), r.PathValue("id"))
+}
