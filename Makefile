@@ -1,0 +1,49 @@
+# `make test` needs only Go. The other test targets say what more they need.
+
+# Most tests run the built binary, whose changes Go's test cache cannot see.
+GO_TEST = go test -count=1 -timeout 40m $(if $(RACE),-race)
+LINT_VERSION = v2.15.0
+LINT = .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+TAGS = browser,postgres,hosts,bench
+
+.PHONY: build test test-postgres test-browser test-hosts lint bench demo dist
+
+build:
+	go build -o planstep .
+
+# RACE=1 adds the race detector, which needs a C compiler.
+test:
+	$(GO_TEST) ./...
+
+# Needs PostgreSQL's initdb and postgres.
+test-postgres:
+	$(GO_TEST) -tags postgres ./internal/store/postgres/... ./test/postgres/...
+
+# Needs Chromium.
+test-browser:
+	$(GO_TEST) -tags browser ./test/browser/...
+
+# Needs npm; installs pinned hosts under .tools.
+test-hosts:
+	bash test/hosts/run.sh
+
+lint: $(LINT)
+	go build ./...
+	go vet -tags $(TAGS) ./...
+	GOOS=darwin go vet ./...
+	GOOS=windows go vet ./...
+	$(LINT) run --build-tags $(TAGS) ./...
+	go mod tidy -diff
+
+$(LINT):
+	GOBIN="$(CURDIR)/$(dir $@)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+# Needs npm; installs pinned peers under .tools.
+bench:
+	bash test/bench/run.sh
+
+demo:
+	go run ./examples/host
+
+dist:
+	go run ./internal/dist
