@@ -8,12 +8,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/planstep/planstep/internal/version"
 )
 
-const (
-	versionVariable = "github.com/planstep/planstep/internal/version.Version"
-	untaggedVersion = "0.0.0-dev"
-)
+const versionVariable = "github.com/planstep/planstep/internal/version.Version"
 
 var allTargets = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
 
@@ -41,15 +40,15 @@ func releaseVersion(given string) (string, error) {
 	if given == "" {
 		described, err := exec.Command("git", "describe", "--tags", "--dirty", "--match", "v[0-9]*").Output()
 		if err != nil {
-			return untaggedVersion, nil
+			return version.Version, nil
 		}
 		given = strings.TrimSpace(string(described))
 	}
-	version := strings.TrimPrefix(given, "v")
-	if !semanticVersion.MatchString(version) {
+	bare := strings.TrimPrefix(given, "v")
+	if !semanticVersion.MatchString(bare) {
 		return "", fmt.Errorf("version %q is not of the form 1.2.3 or 1.2.3-rc.1", given)
 	}
-	return version, nil
+	return bare, nil
 }
 
 func (t target) binaryName() string {
