@@ -4,15 +4,21 @@ package hostsetup
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/planstep/planstep/internal/text"
 )
 
 // serverName is the key of planstep's entry in every host's list of servers.
 const serverName = "planstep"
+
+// ErrNoProjects says that a host has one configuration for all folders.
+var ErrNoProjects = errors.New("has no per-project configuration")
 
 // Machine is what decides where hosts keep their files.
 type Machine struct {
@@ -88,7 +94,7 @@ func Find(name string) (Host, error) {
 			return host, nil
 		}
 	}
-	return Host{}, fmt.Errorf("unknown host %q: choose one of %s", name, strings.Join(Names(), ", "))
+	return Host{}, fmt.Errorf("there is no host %s; choose one of %s.%s", text.Quote(name), strings.Join(Names(), ", "), text.Suggest(name, Names()))
 }
 
 // UserFile is the configuration that the host reads in every project.
@@ -99,7 +105,7 @@ func (h Host) UserFile(m Machine) File {
 // ProjectFile is the configuration that the host reads only when it works in dir.
 func (h Host) ProjectFile(dir string) (File, error) {
 	if h.projectPath == nil {
-		return File{}, fmt.Errorf("%s has no per-project configuration: leave out --project", h.Title)
+		return File{}, fmt.Errorf("%s %w: leave out --project", h.Title, ErrNoProjects)
 	}
 	return File{Host: h, Path: h.projectPath(dir), Project: dir}, nil
 }
@@ -161,8 +167,8 @@ func opencodePath(m Machine) string {
 func opencodeFileIn(dir string) string {
 	plain, commented := filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc")
 	hasEntry := func(path string) bool {
-		text, _ := os.ReadFile(path)
-		entry, _ := jsonFormat{section: "mcp"}.read(text)
+		_, content, _ := readText(path)
+		entry, _ := jsonFormat{section: "mcp"}.read(content)
 		return entry != nil
 	}
 	if exists(commented) && (hasEntry(commented) || !hasEntry(plain)) {

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planstep/planstep/internal/doctor"
+	"github.com/planstep/planstep/internal/hostsetup"
+	"github.com/planstep/planstep/internal/text"
+)
+
+func init() { register(newDoctorCommand) }
+
+func newDoctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the configuration, the store and each host's entry",
+		Long: "Check the configuration and the store, then start planstep from each host's entry and talk MCP to it.\n" +
+			"With --project it runs whatever the working folder's files name as planstep, so use that only in a project you trust.",
+		Args: cobra.NoArgs,
+		RunE: runDoctor,
+	}
+	addProjectFlag(cmd)
+	cmd.Flags().Bool("json", false, "print JSON")
+	return cmd
+}
+
+func runDoctor(cmd *cobra.Command, _ []string) error {
+	var files []hostsetup.File
+	for _, host := range hostsetup.Hosts() {
+		file, err := hostFile(cmd, host)
+		if err == nil {
+			files = append(files, file)
+		} else if !errors.Is(err, hostsetup.ErrNoProjects) {
+			return err
+		}
+	}
+	settings, loadErr := loadSettings(cmd)
+	asJSON, _ := cmd.Flags().GetBool("json")
+	var findings []doctor.Finding
+	failures := 0
+	for finding := range doctor.Examine(cmd.Context(), settings, loadErr, files) {
+		findings = append(findings, finding)
+		if finding.Status == doctor.Failed {
+			failures++
+		}
+		if !asJSON {
+			fmt.Fprintf(cmd.OutOrStdout(), "%-4s  %-14s  %s\n", finding.Status, finding.Subject, text.Line(finding.Detail))
+		}
+	}
+	if asJSON {
+		if err := json.NewEncoder(cmd.OutOrStdout()).Encode(findings); err != nil {
+			return err
+		}
+	}
+	if failures > 0 {
+		return fmt.Errorf("%s failed", text.Count(failures, "check"))
+	}
+	return cmd.Context().Err()
+}

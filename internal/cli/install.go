@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planstep/planstep/internal/config"
+	"github.com/planstep/planstep/internal/hostsetup"
+)
+
+func init() {
+	register(newInstallCommand)
+	register(newUninstallCommand)
+}
+
+func newInstallCommand() *cobra.Command {
+	cmd := hostCommand("install", "Add planstep to a host's configuration", install)
+	cmd.Long += "\nThe entry starts this binary, with the store and configuration in use here and any settings given as flags."
+	cmd.Example = "  planstep install claude-code\n  planstep install codex --store ~/plans.db\n  planstep install vscode --project --print"
+	cmd.Flags().Bool("print", false, "print the entry and change nothing")
+	return cmd
+}
+
+func newUninstallCommand() *cobra.Command {
+	return hostCommand("uninstall", "Take planstep out of a host's configuration", uninstall)
+}
+
+// hostCommand makes a command whose one argument is a host.
+func hostCommand(name, short string, run func(*cobra.Command, hostsetup.File) error) *cobra.Command {
+	hosts := "HOST is one of " + strings.Join(hostsetup.Names(), ", ")
+	cmd := &cobra.Command{
+		Use:       name + " HOST",
+		Short:     short,
+		Long:      short + ", keeping the rest of the file and a backup.\n" + hosts + ".",
+		ValidArgs: hostsetup.Names(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return fmt.Errorf("name one host, as in `planstep %s HOST`; %s", name, hosts)
+			}
+			host, err := hostsetup.Find(args[0])
+			if err != nil {
+				return err
+			}
+			file, err := hostFile(cmd, host)
+			if err != nil {
+				return err
+			}
+			return run(cmd, file)
+		},
+	}
+	addProjectFlag(cmd)
+	return cmd
+}
+
+func addProjectFlag(cmd *cobra.Command) {
+	cmd.Flags().Bool("project", false, "use the host's configuration for the working folder instead of your own")
+}
+
+func hostFile(cmd *cobra.Command, host hostsetup.Host) (hostsetup.File, error) {
+	if project, _ := cmd.Flags().GetBool("project"); project {
+		dir, err := os.Getwd()
+		if err != nil {
+			return hostsetup.File{}, err
+		}
+		return host.ProjectFile(dir)
+	}
+	machine, err := hostsetup.ThisMachine()
+	if err != nil {
+		return hostsetup.File{}, err
+	}
+	return host.UserFile(machine), nil
+}
+
+func install(cmd *cobra.Command, file hostsetup.File) error {
+	entry, err := hostEntry(cmd)
+	if err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	if printOnly, _ := cmd.Flags().GetBool("print"); printOnly {
+		snippet, err := file.Host.Snippet(entry)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.ErrOrStderr(), "For %s:\n", file.Path)
+		_, err = out.Write(snippet)
+		return err
+	}
+	if hostsetup.BuiltByGoRun(entry.Command) {
+		return errors.New("`go run` deletes the binary that it builds, so a host could not start it; run `go install .`, then `planstep install`")
+	}
+	change, err := file.Install(entry)
+	if err != nil {
+		return err
+	}
+	if !change.Written {
+		fmt.Fprintf(out, "planstep is already in %s.\n", file.Path)
+		return nil
+	}
+	fmt.Fprintf(out, "Added planstep to %s.\nIt runs: %s", file.Path, entry.Command)
+	for _, arg := range entry.Args {
+		fmt.Fprint(out, " ", config.WithoutSecrets(arg))
+	}
+	fmt.Fprintln(out)
+	finishChange(out, file, change)
+	return nil
+}
+
+// hostEntry loads the settings first, so that a wrong one is refused here rather than in a host's log.
+func hostEntry(cmd *cobra.Command) (hostsetup.Entry, error) {
+	path, flags := settingFlags(cmd)
+	settings, err := config.Load(path, flags)
+	if err != nil {
+		return hostsetup.Entry{}, err
+	}
+	if settings.HTTP != "" {
+		return hostsetup.Entry{}, errors.New("a host starts planstep on stdio, but these settings make it serve HTTP; leave out http, or give another --config")
+	}
+	args, err := config.HandOver(settings, path, flags)
+	if err != nil {
+		return hostsetup.Entry{}, err
+	}
+	binary, err := hostsetup.Binary()
+	return hostsetup.Entry{Command: binary, Args: append([]string{"serve"}, args...)}, err
+}
+
+func uninstall(cmd *cobra.Command, file hostsetup.File) error {
+	change, err := file.Uninstall()
+	if err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	if !change.Written {
+		fmt.Fprintf(out, "planstep is not in %s.\n", file.Path)
+		return nil
+	}
+	fmt.Fprintf(out, "Removed planstep from %s. Your plans are kept.\n", file.Path)
+	finishChange(out, file, change)
+	return nil
+}
+
+func finishChange(out io.Writer, file hostsetup.File, change hostsetup.Change) {
+	if change.Backup != "" {
+		fmt.Fprintf(out, "The file as it was is in %s.\n", change.Backup)
+	}
+	fmt.Fprintf(out, "Restart %s for the change to take effect.\n", file.Host.Title)
+}

@@ -1,0 +1,54 @@
+package config
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// HandOver returns the flags that give a server started by a host, in another folder and with none of
+// this shell's variables, the same store and file as Load found here, and the settings given as flags.
+func HandOver(settings Settings, path string, flags map[string]string) (args []string, err error) {
+	if settings.File != "" && cmp.Or(path, os.Getenv("PLANSTEP_CONFIG"), os.Getenv("XDG_CONFIG_HOME")) != "" {
+		args = append(args, "--config", settings.File)
+	}
+	for _, setting := range All() {
+		value := flags[setting.Key]
+		if setting.Key == "store" && (os.Getenv(setting.Variable()) != "" || inMovedDataFolder(settings.Store)) {
+			value = settings.Store
+		}
+		switch {
+		case value == "":
+		case setting.Switch:
+			args = append(args, "--"+setting.Flag()+"="+value)
+		default:
+			if setting.isPath {
+				if value, err = Absolute(value, ""); err != nil {
+					return nil, err
+				}
+			}
+			args = append(args, "--"+setting.Flag(), value)
+		}
+	}
+	return args, nil
+}
+
+func inMovedDataFolder(store string) bool {
+	data, err := dataFolder()
+	return err == nil && os.Getenv("XDG_DATA_HOME") != "" && filepath.Dir(store) == data
+}
+
+// WithoutSecrets returns a setting's value fit to print: a URL loses its user, password and query.
+func WithoutSecrets(value string) string {
+	scheme, _, isURL := strings.Cut(value, "://")
+	if !isURL {
+		return value
+	}
+	parsed, err := url.Parse(value)
+	if err != nil {
+		return scheme + "://…"
+	}
+	return scheme + "://" + parsed.Host + parsed.Path
+}
