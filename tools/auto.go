@@ -2,25 +2,133 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
 
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/jobs"
+	"github.com/planstep/planstep/internal/model"
+	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
 
 // This file is where the tools turn to the model roles, when there are any.
 
-func (c *call) planFromGoal(context.Context, validate.CreateArgs) ([]byte, error) {
-	return nil, stepsRequired()
+// writtenStep is a step that the host has not seen, since a model wrote it.
+type writtenStep struct {
+	ID        string   `json:"id"`
+	Title     string   `json:"title"`
+	DependsOn []string `json:"depends_on"`
 }
 
-func (c *call) executeByModel(context.Context, validate.ExecuteArgs) ([]byte, error) {
-	return nil, noModel("do the step yourself")
+func (c *call) planFromGoal(ctx context.Context, args validate.CreateArgs) ([]byte, error) {
+	if !c.Models.Team().Has(model.Planning) {
+		return nil, stepsRequired()
+	}
+	created, err := c.Models.Plan(ctx, args)
+	if errors.Is(err, jobs.ErrRunning) {
+		return stillWorking(plan.Overview{}, "the plan"), nil
+	} else if err != nil {
+		return nil, modelFailure(err, "Call again, or write the steps yourself.")
+	}
+	var written []writtenStep
+	// The plan is stored, so failing to list its steps must not look like a refusal.
+	_ = c.Engine.View(ctx, created.PlanID, func(p *plan.Plan, _ time.Time) error {
+		for _, s := range p.Steps {
+			written = append(written, writtenStep{s.ID, p.Spec(s).Title, append([]string{}, s.DependsOn...)})
+		}
+		return nil
+	})
+	return c.createReply(ctx, created, args.Agent, written), nil
 }
 
-func (c *call) aggregateByModel(context.Context, validate.AggregateArgs) ([]byte, error) {
-	return nil, noModel("write the answer yourself")
+func (c *cutter) writtenSteps(written []writtenStep) (steps []writtenStep) {
+	for _, s := range cutList(c, "steps", written, inSteps) {
+		steps = append(steps, writtenStep{s.ID, c.text(s.Title, inStep(s.ID)), cutList(c, "depends_on", s.DependsOn, inStep(s.ID))})
+	}
+	return steps
 }
 
-func noModel(instead string) error {
-	return plan.Refuse(plan.ModelUnavailable, "auto", "No model is configured. Leave auto out and %s.", instead)
+// outcome is what a model made of a step.
+type outcome struct {
+	ID       string          `json:"id"`
+	Status   plan.Status     `json:"status"`
+	Result   string          `json:"result"`
+	Evidence string          `json:"evidence,omitempty"`
+	Output   json.RawMessage `json:"output,omitempty"`
+	Reason   string          `json:"reason,omitempty"`
+}
+
+func (c *call) executeByModel(ctx context.Context, args validate.ExecuteArgs) ([]byte, error) {
+	if err := c.Models.Team().Need(model.Execution); err != nil {
+		return nil, modelFailure(err, "Leave auto out and do the step yourself.")
+	}
+	attempt, err := c.Models.Execute(ctx, args, func() (engine.Turn, error) { return c.withApproval(ctx, args, c.Engine.Take) })
+	report, running := attempt.Report, errors.Is(err, jobs.ErrRunning)
+	switch {
+	case err != nil && report.StepID == "":
+		return nil, err
+	case err != nil && !running:
+		return nil, modelFailure(err, fmt.Sprintf("You still hold step %s: call again, or leave auto out and do it yourself.", text.Quote(report.StepID)))
+	}
+	// An outcome may have waited for this call, and the plan moved on since.
+	if attempt.Overview, err = c.Engine.Overview(ctx, args.PlanID); err != nil {
+		return nil, err
+	}
+	if running {
+		return stillWorking(attempt.Overview, "step "+text.Quote(report.StepID)), nil
+	}
+	advice := c.advise(ctx, attempt.Turn, args.Agent)
+	return fit(maxReply, func(cut *cutter) any {
+		var done *outcome
+		if status, account := attempt.Outcome(); report.StepID != "" {
+			rest := inStep(report.StepID)
+			done = &outcome{report.StepID, status, cut.text(account, rest), cut.text(report.Evidence, rest), cut.json(report.Output, rest), report.Reason}
+		}
+		reply := cut.executeReply(attempt.Turn, advice)
+		reply.Outcome = done
+		return reply
+	}), nil
+}
+
+func (c *call) aggregateByModel(ctx context.Context, args validate.AggregateArgs) ([]byte, error) {
+	const instead = "Leave auto out and write the answer yourself."
+	if err := c.Models.Team().Need(model.Aggregation); err != nil {
+		return nil, modelFailure(err, instead)
+	}
+	answer, err := c.Models.Aggregate(ctx, args)
+	running := errors.Is(err, jobs.ErrRunning)
+	if err != nil && !running {
+		return nil, modelFailure(err, instead+" Or call again.")
+	}
+	var reply []byte
+	err = c.Engine.View(ctx, args.PlanID, func(p *plan.Plan, now time.Time) error {
+		if running {
+			reply = stillWorking(p.Overview(now), "the answer")
+			return nil
+		}
+		warnings := gateWarnings(p)
+		reply = fit(maxReply, func(cut *cutter) any {
+			return aggregateReply{head: headOf(p.Overview(now)), Answer: cut.text(answer, inCharter), foot: cut.foot(giveAnswer, warnings, cursor{})}
+		})
+		return nil
+	})
+	return reply, err
+}
+
+// stillWorking has the mark of a slow check, so that a host needs one rule for both.
+func stillWorking(overview plan.Overview, on string) []byte {
+	advice := fmt.Sprintf("The model is still working on %s: make the same call again to wait for it.", on)
+	return encode(executeReply{head: headOf(overview), Checking: true, foot: foot{Next: advice}})
+}
+
+// modelFailure makes a refusal of what a model or a tool server failed with.
+func modelFailure(err error, advice string) error {
+	if plan.Problems(err) != nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return plan.Refuse(plan.ModelUnavailable, "", "This needs a model, but %v. %s", err, advice)
 }

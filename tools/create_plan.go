@@ -19,9 +19,10 @@ var createPlan = tool{
 
 type createReply struct {
 	head
-	Repeated bool     `json:"repeated,omitempty"`
-	Ready    []string `json:"ready,omitempty"`
-	Step     *brief   `json:"step,omitempty"`
+	Repeated bool          `json:"repeated,omitempty"`
+	Ready    []string      `json:"ready,omitempty"`
+	Steps    []writtenStep `json:"steps,omitempty"`
+	Step     *brief        `json:"step,omitempty"`
 	foot
 }
 
@@ -37,15 +38,15 @@ func (c *call) createPlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 	if err != nil {
 		return nil, err
 	}
-	return c.createReply(ctx, created, args.Agent), nil
+	return c.createReply(ctx, created, args.Agent, nil), nil
 }
 
-func (c *call) createReply(ctx context.Context, created engine.Created, agent string) []byte {
+func (c *call) createReply(ctx context.Context, created engine.Created, agent string, written []writtenStep) []byte {
 	advice := c.advise(ctx, created.Turn, agent)
 	return fit(maxReply, func(cut *cutter) any {
 		reply := createReply{
 			head: headOf(created.Overview), Repeated: created.Repeated,
-			Ready: cutList(cut, "ready", created.Ready, inSteps), Step: cut.brief(created.Next),
+			Ready: cutList(cut, "ready", created.Ready, inSteps), Steps: cut.writtenSteps(written), Step: cut.brief(created.Next),
 		}
 		reply.foot = cut.foot(advice, created.Warnings, cursor{})
 		return reply

@@ -23,6 +23,7 @@ type executeReply struct {
 	Repeated    bool         `json:"repeated,omitempty"`
 	Checking    bool         `json:"checking,omitempty"`
 	Verified    bool         `json:"verified,omitempty"`
+	Outcome     *outcome     `json:"outcome,omitempty"`
 	Replan      *plan.Replan `json:"replan,omitempty"`
 	Goal        string       `json:"goal,omitempty"`
 	Constraints string       `json:"constraints,omitempty"`

@@ -2,8 +2,11 @@
 package app
 
 import (
+	"errors"
+
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/runner"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -11,6 +14,8 @@ import (
 type App struct {
 	Settings config.Settings
 	Engine   *engine.Engine
+	// Models is never nil, but its team may have no role.
+	Models *runner.Service
 	// ShowHold, if set, puts a question before the person at this machine when
 	// their host cannot, and reports whether it is now on their screen.
 	ShowHold func(*plan.Hold) bool
@@ -29,11 +34,17 @@ func Open(settings config.Settings) (*App, error) {
 		return nil, err
 	}
 	a.Engine = engine.New(plans, engineConfig)
+	if a.Models, err = openModels(settings, a.Engine); err != nil {
+		return nil, errors.Join(err, a.Engine.Close())
+	}
 	return a, nil
 }
 
 // Interrupt ends background work, so that the calls that wait for it return.
-func (a *App) Interrupt() { a.Engine.StopChecks() }
+func (a *App) Interrupt() {
+	a.Engine.StopChecks()
+	a.Models.Close()
+}
 
 // Close ends background work and closes the store.
 func (a *App) Close() error {

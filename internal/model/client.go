@@ -35,6 +35,9 @@ type Settings struct {
 	Model   string
 	BaseURL string
 	APIKey  string
+	// NoKey says why the key could not be had. It is told when the model is
+	// needed, so that whatever needs no model still works.
+	NoKey error
 	// Temperature, MaxTokens and ReasoningEffort are sent only when set.
 	Temperature     *float64
 	MaxTokens       int

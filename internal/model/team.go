@@ -55,11 +55,14 @@ func (t Team) Notifying(notify func(string)) *Team {
 // Has reports whether the role has a model.
 func (t *Team) Has(role Role) bool { return t.clients[role] != nil }
 
-// Need returns an *Error for the first of the roles that has no model.
+// Need returns an *Error for the first of the roles that has no usable model.
 func (t *Team) Need(roles ...Role) error {
 	for _, role := range roles {
 		if !t.Has(role) {
 			return &Error{fmt.Sprintf("no %s model is configured: set PLANSTEP_MODEL, or model under [models.default] or [models.%[1]s]", role)}
+		}
+		if err := t.clients[role].settings.NoKey; err != nil {
+			return &Error{fmt.Sprintf("the %s model has no API key: %v", role, err)}
 		}
 	}
 	return nil

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -61,8 +60,8 @@ func (c *conversation) answer(ctx context.Context) (string, error) {
 			return reply.Text, nil
 		}
 		for _, call := range reply.Calls {
-			if c.calls++; c.calls > c.maxToolCalls() {
-				return "", fmt.Errorf("the %s model made %w: the limit is %d", c.role, errTooManyCalls, c.maxToolCalls())
+			if c.calls++; c.calls > c.MaxToolCalls {
+				return "", fmt.Errorf("the %s model made %w: the limit is %d", c.role, errTooManyCalls, c.MaxToolCalls)
 			}
 			result, err := c.serve(ctx, call)
 			if err != nil {
@@ -75,8 +74,6 @@ func (c *conversation) answer(ctx context.Context) (string, error) {
 		}
 	}
 }
-
-func (r *Runner) maxToolCalls() int { return cmp.Or(r.MaxToolCalls, DefaultMaxToolCalls) }
 
 func (c *conversation) serve(ctx context.Context, call model.Call) (toolbox.Result, error) {
 	tool := c.Tools.Find(call.Tool)

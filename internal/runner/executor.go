@@ -23,6 +23,18 @@ type Attempt struct {
 	Report plan.Report
 }
 
+// Outcome returns the step's status, or failed for one that is ready again,
+// and the words that go with it.
+func (a Attempt) Outcome() (plan.Status, string) {
+	switch {
+	case a.CheckFailure != nil:
+		return a.Status, a.CheckFailure.Error()
+	case a.Status == plan.Pending:
+		return plan.Failed, a.Report.Result
+	}
+	return a.Status, a.Report.Result
+}
+
 // execution is an attempt under way.
 type execution struct {
 	*Runner
@@ -120,7 +132,7 @@ func (e *execution) stopped(ctx context.Context, cause error) (Attempt, error) {
 		return e.report(ctx, interruptedReport(doubt))
 	}
 	if errors.Is(cause, errTooManyCalls) {
-		result := fmt.Sprintf("The step was not finished after %s.", text.Count(e.maxToolCalls(), "tool call"))
+		result := fmt.Sprintf("The step was not finished after %s.", text.Count(e.MaxToolCalls, "tool call"))
 		return e.report(ctx, plan.Report{Status: plan.Blocked, Reason: reasonTooManyCalls, Result: result})
 	}
 	return Attempt{}, cause

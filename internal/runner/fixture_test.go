@@ -108,7 +108,7 @@ func newFixture(t *testing.T, s script) *fixture {
 	if s.review != nil {
 		team = append(team, model.Review)
 	}
-	runner := &Runner{Engine: eng, Team: endpoint.Team(t, team...), Prompts: roles, Tools: &toolbox.Toolbox{}}
+	runner := &Runner{Engine: eng, Team: endpoint.Team(t, team...), Prompts: roles, Tools: &toolbox.Toolbox{}, MaxToolCalls: 25}
 	return &fixture{Runner: runner, t: t, endpoint: endpoint, options: DefaultOptions()}
 }
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planstep/planstep/internal/model"
 	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
@@ -169,10 +168,7 @@ func (r *run) work(ctx context.Context) error {
 	var failure error
 	for {
 		if failure == nil && len(r.triggers) == 0 {
-			failure = cmp.Or(context.Cause(ctx), r.Team.Need(model.Execution))
-			if failure == nil {
-				failure = r.startReady(ctx)
-			}
+			failure = r.startReady(ctx)
 		}
 		if len(r.inFlight) == 0 {
 			return failure
@@ -182,6 +178,9 @@ func (r *run) work(ctx context.Context) error {
 }
 
 func (r *run) startReady(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	overview, err := r.Engine.Overview(ctx, r.planID)
 	if err != nil {
 		return err
@@ -226,15 +225,8 @@ func (r *run) settle(o outcome) error {
 	} else if o.err != nil {
 		return o.err
 	}
-	status := o.attempt.Status
-	if status == plan.Pending {
-		status = plan.Failed
-	}
-	if failed := o.attempt.CheckFailure; failed != nil {
-		r.tell("step %s %s: %s", o.stepID, status, failed)
-	} else {
-		r.tell("step %s %s: %s", o.stepID, status, text.Clip(o.attempt.Report.Result, 120))
-	}
+	status, account := o.attempt.Outcome()
+	r.tell("step %s %s: %s", o.stepID, status, text.Clip(account, 160))
 	switch {
 	case r.Replan == Never:
 	case status == plan.Blocked:

@@ -13,9 +13,6 @@ import (
 	"github.com/planstep/planstep/prompts"
 )
 
-// DefaultMaxToolCalls bounds one attempt at a step, and one review.
-const DefaultMaxToolCalls = 25
-
 // Runner is safe for concurrent use if Progress is.
 type Runner struct {
 	Engine  *engine.Engine
@@ -24,7 +21,7 @@ type Runner struct {
 	Tools   *toolbox.Toolbox
 	// ForHost says that a host, whose tools are not known, may do the steps.
 	ForHost bool
-	// MaxToolCalls is DefaultMaxToolCalls if it is zero.
+	// MaxToolCalls bounds one attempt at a step, and one review.
 	MaxToolCalls int
 	// Progress, if set, is told what happens in lines that are safe to print.
 	Progress func(string)

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os/exec"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client"
@@ -24,14 +25,40 @@ const startTimeout = 2 * time.Minute
 
 // connection is a running server and the tools it listed.
 type connection struct {
-	name   string
+	name  string
+	tools []mcp.Tool
+	// again starts the server anew.
+	again func(context.Context) (*connection, error)
+
+	mu     sync.Mutex
 	client *client.Client
-	tools  []mcp.Tool
+	ended  bool
+}
+
+// live returns the client, after starting the server again if it has ended.
+func (c *connection) live(ctx context.Context) (*client.Client, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ended {
+		fresh, err := c.again(ctx)
+		if err != nil {
+			return nil, err
+		}
+		_ = c.client.Close() // only to reap it
+		c.client, c.ended = fresh.client, false
+	}
+	return c.client, nil
+}
+
+func (c *connection) noteEnd(of *client.Client) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.ended = c.ended || c.client == of
 }
 
 // connect starts a server, which then outlives ctx.
 func connect(ctx context.Context, name string, server Server, environ []string) (*connection, error) {
-	c := &connection{name: name}
+	c := &connection{name: name, again: func(ctx context.Context) (*connection, error) { return connect(ctx, name, server, environ) }}
 	carrier, err := server.transport(environ)
 	if err != nil {
 		return nil, fmt.Errorf("the tool server %q has a bad address", name)

@@ -149,7 +149,14 @@ type Result struct {
 func (t *Tool) Call(ctx context.Context, arguments json.RawMessage) (Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	answer, err := t.connection.client.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: t.ownName, Arguments: arguments}})
+	server, err := t.connection.live(ctx)
+	if err != nil {
+		return Result{Text: "The tool was not called: " + err.Error(), IsError: true}, nil
+	}
+	answer, err := server.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: t.ownName, Arguments: arguments}})
+	if errors.Is(err, transport.ErrTransportClosed) || errors.Is(err, transport.ErrSessionTerminated) {
+		t.connection.noteEnd(server)
+	}
 	switch {
 	case err == nil:
 		return Result{Text: textOf(answer), IsError: answer.IsError}, nil

@@ -61,6 +61,7 @@ func TestToolsOverStdio(t *testing.T) {
 
 	_, err := box.Find("charge").Call(t.Context(), []byte(`{"order":"die"}`))
 	assert.ErrorContains(t, err, `the tool charge of "shop" gave no answer: the server ended`)
+	assert.Equal(t, "labelled", call(t, box, "set_label", `{}`).Text, "the server is started again")
 }
 
 func TestToolsOfTheSameNameOverHTTPAndSSE(t *testing.T) {

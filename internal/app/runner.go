@@ -1,0 +1,47 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/internal/config"
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/model"
+	"github.com/planstep/planstep/internal/runner"
+	"github.com/planstep/planstep/internal/runner/toolbox"
+	"github.com/planstep/planstep/prompts"
+)
+
+// openModels checks the roles and their prompts. It calls no endpoint and
+// starts no tool server.
+func openModels(settings config.Settings, e *engine.Engine) (*runner.Service, error) {
+	roles, rolesErr := settings.Roles()
+	team, teamErr := model.NewTeam(roles)
+	overrides, overridesErr := settings.Prompts()
+	templates, templatesErr := prompts.LoadRoles(overrides)
+	if err := errors.Join(rolesErr, teamErr, overridesErr, templatesErr); err != nil {
+		return nil, err
+	}
+	base := runner.Runner{Engine: e, Team: team, Prompts: templates, MaxToolCalls: settings.MaxToolCalls}
+	return runner.NewService(base, func(ctx context.Context) (*toolbox.Toolbox, error) { return openTools(ctx, settings) }), nil
+}
+
+func openTools(ctx context.Context, settings config.Settings) (*toolbox.Toolbox, error) {
+	if settings.MCPConfig == "" {
+		return &toolbox.Toolbox{}, nil
+	}
+	servers, err := toolbox.ReadConfig(settings.MCPConfig, os.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	withheld := settings.KeyVariables()
+	environ := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(strings.ToUpper(entry), "=")
+		// Among planstep's own variables is the store's address, with its password.
+		return strings.HasPrefix(name, "PLANSTEP_") || slices.ContainsFunc(withheld, func(key string) bool { return strings.EqualFold(key, name) })
+	})
+	return toolbox.Open(ctx, servers, environ)
+}

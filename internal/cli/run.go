@@ -1,0 +1,184 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/model"
+	"github.com/planstep/planstep/internal/runner"
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
+)
+
+func init() { register(newRunCommand) }
+
+type runFlags struct {
+	runner.Options
+	draft    plan.Draft
+	budget   model.Budget
+	resume   string
+	planOnly bool
+}
+
+func newRunCommand() *cobra.Command {
+	f := runFlags{Options: runner.DefaultOptions()}
+	cmd := &cobra.Command{
+		Use:   "run TASK | run --resume PLAN",
+		Short: "Have models plan a task, do its steps and write the answer",
+		Long: "Have models plan a task, do its steps and write the answer.\n" +
+			"The answer goes to standard output, progress and tokens to standard error. A TASK of - is read from standard input.",
+		Args: f.check,
+		RunE: withApp(f.run),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.resume, "resume", "", "go on with this `plan`, repeating no finished step")
+	flags.StringArrayVar(&f.Retry, "retry", nil, "with --resume, try this blocked `step` again")
+	flags.BoolVar(&f.TakeOver, "take-over", false, "with --resume, also take the steps that other agents hold")
+	flags.StringVar(&f.draft.Constraints, "constraints", "", "`text` that every step must respect")
+	flags.BoolVar(&f.draft.Approval, "approval", false, "hold the plan, and each revision, until a person approves it")
+	flags.BoolVar(&f.planOnly, "plan-only", false, "store and print the plan, and do none of it")
+	flags.IntVar(&f.Parallel, "parallel", f.Parallel, "the `number` of steps under way at once")
+	flags.StringVar((*string)(&f.Replan), "replan", string(f.Replan), "`when` to replan: never, on_failure or every_step")
+	flags.BoolVar(&f.FinalCheck, "final-check", false, "ask the replanner once more when every step is done")
+	flags.IntVar(&f.MaxReplans, "max-replans", f.MaxReplans, "the `number` of revisions that the replanner may make")
+	flags.IntVar(&f.budget.Calls, "call-budget", 0, "stop after this `number` of model calls (default: no limit)")
+	flags.IntVar(&f.budget.Tokens, "token-budget", 0, "start no call after this `number` of tokens (default: no limit)")
+	for _, name := range []string{"plan-only", "constraints", "approval"} {
+		cmd.MarkFlagsMutuallyExclusive("resume", name)
+	}
+	_ = cmd.RegisterFlagCompletionFunc("resume", completePlan) // the flag exists
+	return cmd
+}
+
+func (f *runFlags) check(cmd *cobra.Command, args []string) error {
+	switch {
+	case len(args) > 1:
+		return errors.New("put the task in quotes, as one argument")
+	case (len(args) == 1) == (f.resume != ""):
+		return errors.New("give either a task or --resume PLAN")
+	case f.resume == "" && (f.Retry != nil || f.TakeOver):
+		return errors.New("--retry and --take-over go with --resume")
+	case !slices.Contains([]runner.Policy{runner.Never, runner.OnFailure, runner.EveryStep}, f.Replan):
+		return fmt.Errorf("--replan must be never, on_failure or every_step, not %q", f.Replan)
+	}
+	return errors.Join(atLeast(cmd, 1, "parallel", "call-budget", "token-budget"), atLeast(cmd, 0, "max-replans"))
+}
+
+// atLeast checks those of the number flags that were given.
+func atLeast(cmd *cobra.Command, least int, names ...string) error {
+	for _, name := range names {
+		if value, _ := cmd.Flags().GetInt(name); cmd.Flags().Changed(name) && value < least {
+			return fmt.Errorf("--%s must be at least %d, not %d", name, least, value)
+		}
+	}
+	return nil
+}
+
+func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
+	ctx, meter := cmd.Context(), model.NewMeter(f.budget)
+	defer func() { fmt.Fprint(cmd.ErrOrStderr(), meter.Summary()) }()
+	if err := a.Models.Team().Need(f.roles()...); err != nil {
+		return err
+	}
+	r, err := a.Models.Runner(ctx)
+	if err != nil {
+		return err
+	}
+	r.Progress = progress(cmd)
+	r.Team = r.Team.Metered(meter).Notifying(r.Progress)
+
+	var planID string
+	if f.resume != "" {
+		planID, err = a.Engine.Resolve(ctx, f.resume)
+	} else if f.draft.Goal, err = argumentOrInput(cmd, args[0]); err == nil {
+		planID, err = r.Plan(ctx, f.draft)
+	}
+	if err != nil {
+		return err
+	}
+	if f.planOnly {
+		return printDraft(cmd, a, planID)
+	}
+	answer, err := r.Run(ctx, planID, f.Options)
+	if err != nil {
+		return resumable(ctx, planID, err)
+	}
+	return printAnswer(cmd, answer)
+}
+
+// roles are those to insist on before anything is spent.
+func (f *runFlags) roles() []model.Role {
+	switch {
+	case f.planOnly:
+		return []model.Role{model.Planning}
+	case f.resume != "":
+		return []model.Role{model.Execution, model.Aggregation}
+	}
+	return []model.Role{model.Planning, model.Execution, model.Aggregation}
+}
+
+func resumable(ctx context.Context, planID string, cause error) error {
+	why := strings.TrimPrefix(strings.TrimPrefix(cause.Error(), "Error: "), "Error ")
+	if stop, ok := errors.AsType[*runner.Unfinished](cause); ok && stop.State.Closed() {
+		return cause
+	} else if !ok {
+		if ctx.Err() != nil {
+			why = "the run was interrupted"
+		}
+		why = fmt.Sprintf("plan %s is unfinished: %s", planID, why)
+	}
+	return fmt.Errorf("%s\nTo go on: planstep run --resume %s", why, planID)
+}
+
+func printDraft(cmd *cobra.Command, a *app.App, planID string) error {
+	doc, err := a.Engine.Document(cmd.Context(), planID)
+	if err != nil {
+		return err
+	}
+	shown := plan.Hold{PlanID: doc.ID, Goal: doc.Goal, Constraints: doc.Constraints}
+	for _, s := range doc.Steps {
+		shown.Steps = append(shown.Steps, plan.HeldStep{ID: s.ID, Spec: s.Spec, DependsOn: s.DependsOn})
+	}
+	_, err = fmt.Fprint(cmd.OutOrStdout(), shown.String())
+	fmt.Fprintln(cmd.ErrOrStderr(), "To carry it out: planstep run --resume", planID)
+	return err
+}
+
+// progress writes lines to standard error, from any goroutine.
+func progress(cmd *cobra.Command) func(string) {
+	logger := log.New(cmd.ErrOrStderr(), "", 0)
+	return func(line string) { logger.Print(text.Printable(line)) }
+}
+
+// printAnswer keeps a model's words exact for a pipe, and harmless for a terminal.
+func printAnswer(cmd *cobra.Command, answer string) error {
+	if isTerminal(cmd.OutOrStdout()) {
+		answer = text.Printable(answer)
+	}
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), answer)
+	return err
+}
+
+// argumentOrInput reads standard input in place of the argument "-".
+func argumentOrInput(cmd *cobra.Command, argument string) (string, error) {
+	if argument == "-" {
+		input, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), validate.MaxTextBytes+1))
+		if err != nil {
+			return "", err
+		}
+		argument = string(input)
+	}
+	if text.Blank(argument) || len(argument) > validate.MaxTextBytes {
+		return "", fmt.Errorf("%s needs some text to work on, of at most %d KiB", cmd.Name(), validate.MaxTextBytes>>10)
+	}
+	return strings.TrimSpace(argument), nil
+}

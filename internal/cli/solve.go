@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/model"
+	"github.com/planstep/planstep/internal/solve"
+)
+
+func init() { register(newSolveCommand) }
+
+func newSolveCommand() *cobra.Command {
+	var solver solve.Solver
+	var style string
+	cmd := &cobra.Command{
+		Use:   "solve QUESTION",
+		Short: "Answer a question by Plan-and-Solve prompting, with no stored plan",
+		Long: "Answer a question by Plan-and-Solve prompting: one reply plans and solves, and a second extracts the answer.\n" +
+			"The answer goes to standard output, the reasoning and tokens to standard error. A QUESTION of - is read from standard input.",
+		Args: cobra.ExactArgs(1),
+		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) (err error) {
+			if err := atLeast(cmd, 1, "samples", "parallel"); err != nil {
+				return err
+			}
+			if solver.Style, err = solve.ParseStyle(style); err != nil {
+				return err
+			}
+			question, err := argumentOrInput(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			meter, tell := model.NewMeter(model.Budget{}), progress(cmd)
+			defer func() { fmt.Fprint(cmd.ErrOrStderr(), meter.Summary()) }()
+			solver.Instructions = a.Settings.CustomInstructions
+			solution, err := solver.Solve(cmd.Context(), a.Models.Team().Metered(meter).Notifying(tell), question)
+			if err != nil {
+				return err
+			}
+			tell(solution.Reasoning)
+			for _, failure := range solution.Failures {
+				tell("a sample gave no answer: " + failure.Error())
+			}
+			if solver.Samples > 1 {
+				tell(fmt.Sprintf("%d of %d samples gave this answer", solution.Votes, solver.Samples))
+			}
+			return printAnswer(cmd, solution.Answer)
+		}),
+	}
+	cmd.Flags().StringVar(&style, "style", string(solve.PlanAndSolvePlus), "the `style` of prompt: cot, ps or ps+")
+	cmd.Flags().IntVar(&solver.Samples, "samples", 1, "solve it this `number` of times, and take the majority's answer")
+	cmd.Flags().IntVar(&solver.Parallel, "parallel", 4, "the `number` of samples under way at once")
+	return cmd
+}

@@ -1,0 +1,178 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/planstep/planstep/internal/model"
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/prompts"
+)
+
+const (
+	defaultTable = "default"
+	// documentationTable is what agent-patterns calls the aggregation role.
+	documentationTable = "documentation"
+	defaultKeyVariable = "OPENAI_API_KEY"
+)
+
+// Roles returns the settings of each role that has a model.
+func (s Settings) Roles() (map[model.Role]model.Settings, error) {
+	tables, err := s.roleTables()
+	problems := []error{err}
+	fallback := tables[defaultTable]
+	fallback.Model = cmp.Or(s.Model, fallback.Model)
+	fallback.BaseURL = cmp.Or(fallback.BaseURL, given(os.Getenv("OPENAI_BASE_URL")))
+
+	roles := map[model.Role]model.Settings{}
+	for _, role := range model.Roles() {
+		own, isSet := tables[string(role)]
+		table := own.over(fallback)
+		switch {
+		case role == model.Review && !isSet, table.Model == "" && !isSet:
+		case table.Model == "":
+			problems = append(problems, fmt.Errorf("[models.%s] names no model, and there is no default one", role))
+		default:
+			if roles[role], err = table.settings(filepath.Dir(s.File)); err != nil {
+				problems = append(problems, fmt.Errorf("the %s model: %w", role, err))
+			}
+		}
+	}
+	return roles, errors.Join(problems...)
+}
+
+func (s Settings) roleTables() (map[string]Model, error) {
+	known := []string{defaultTable, documentationTable}
+	for _, role := range model.Roles() {
+		known = append(known, string(role))
+	}
+	var problems []error
+	tables := maps.Clone(s.Models)
+	for _, name := range slices.Sorted(maps.Keys(tables)) {
+		if !slices.Contains(known, name) {
+			problems = append(problems, fmt.Errorf("%s: there is no role %q.%s The tables are %s", s.File, name, text.Suggest(name, known), strings.Join(known, ", ")))
+		}
+	}
+	if table, ok := tables[documentationTable]; ok {
+		if _, both := tables[string(model.Aggregation)]; both {
+			problems = append(problems, fmt.Errorf("%s: [models.aggregation] and [models.documentation] are one role; keep one", s.File))
+		}
+		tables[string(model.Aggregation)] = table
+	}
+	return tables, errors.Join(problems...)
+}
+
+// over fills in what the table leaves out. A key is never passed on to another
+// host than the one it was given for.
+func (m Model) over(fallback Model) Model {
+	hasEndpoint := fallback.BaseURL != "" || fallback.Model != ""
+	elsewhere := m.BaseURL != "" && hasEndpoint && hostOf(m.BaseURL) != hostOf(fallback.BaseURL)
+	if m.APIKeyEnv == "" && m.APIKeyFile == "" {
+		if m.keyless = elsewhere; !elsewhere {
+			m.APIKeyEnv, m.APIKeyFile = fallback.APIKeyEnv, fallback.APIKeyFile
+		}
+	}
+	m.Model, m.BaseURL = cmp.Or(m.Model, fallback.Model), cmp.Or(m.BaseURL, fallback.BaseURL)
+	m.Temperature, m.MaxTokens = cmp.Or(m.Temperature, fallback.Temperature), cmp.Or(m.MaxTokens, fallback.MaxTokens)
+	m.ReasoningEffort, m.Timeout = cmp.Or(m.ReasoningEffort, fallback.ReasoningEffort), cmp.Or(m.Timeout, fallback.Timeout)
+	return m
+}
+
+func hostOf(baseURL string) string {
+	if endpoint, err := model.ParseBaseURL(baseURL); err == nil {
+		return strings.ToLower(endpoint.Hostname())
+	}
+	return ""
+}
+
+func (m Model) settings(folder string) (model.Settings, error) {
+	settings := model.Settings{Model: m.Model, BaseURL: m.BaseURL, Temperature: m.Temperature, MaxTokens: m.MaxTokens, ReasoningEffort: m.ReasoningEffort}
+	settings.APIKey, settings.NoKey = m.key(folder)
+	if strings.ContainsFunc(settings.APIKey, unicode.IsControl) {
+		settings.NoKey = errors.New("what was read for it has several lines, or a control character")
+	}
+	switch {
+	case m.Temperature != nil && !(*m.Temperature >= 0 && *m.Temperature <= 2):
+		return settings, fmt.Errorf("temperature must be from 0 to 2, not %g", *m.Temperature)
+	case m.MaxTokens < 0:
+		return settings, fmt.Errorf("max_tokens must be above 0, not %d", m.MaxTokens)
+	case m.Timeout != "":
+		if err := duration(&settings.Timeout, m.Timeout, 24*time.Hour); err != nil {
+			return settings, fmt.Errorf("timeout %w", err)
+		}
+	}
+	return settings, nil
+}
+
+// key reads the variable, or else the file.
+func (m Model) key(folder string) (string, error) {
+	variable := func(name string) string { return strings.TrimSpace(given(os.Getenv(name))) }
+	switch {
+	case m.keyless:
+		return "", nil
+	case m.APIKeyEnv == "" && m.APIKeyFile == "":
+		return variable(defaultKeyVariable), nil
+	case variable(m.APIKeyEnv) != "":
+		return variable(m.APIKeyEnv), nil
+	case m.APIKeyFile == "" && m.APIKeyEnv != strings.ToUpper(m.APIKeyEnv):
+		// This is likely the key itself, so it is not quoted.
+		return "", errors.New("the variable that api_key_env names is not set; it takes a variable's name, not the key")
+	case m.APIKeyFile == "":
+		return "", fmt.Errorf("the variable %s is not set; where a host passes on no variables, use api_key_file", m.APIKeyEnv)
+	}
+	path, err := Absolute(m.APIKeyFile, folder)
+	if err != nil {
+		return "", err
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return "", fmt.Errorf("api_key_file cannot be read: %w", err)
+	}
+	key := strings.TrimSpace(strings.TrimPrefix(string(content), "\uFEFF"))
+	if key == "" {
+		return "", fmt.Errorf("api_key_file %s is empty", path)
+	}
+	return key, nil
+}
+
+// KeyVariables names the environment variables that may hold a model's key.
+// Programs that planstep starts are not given them.
+func (s Settings) KeyVariables() []string {
+	names := []string{defaultKeyVariable}
+	for _, table := range s.Models {
+		if table.APIKeyEnv != "" {
+			names = append(names, table.APIKeyEnv)
+		}
+	}
+	return names
+}
+
+// Prompts returns what replaces the built-in prompts.
+func (s Settings) Prompts() (prompts.Overrides, error) {
+	overrides := prompts.Overrides{Dir: s.PromptDir, CustomInstructions: s.CustomInstructions, Steps: map[prompts.Step]prompts.Prompt{}}
+	var problems []error
+	for _, step := range slices.Sorted(maps.Keys(s.PromptOverrides)) {
+		var prompt prompts.Prompt
+		halves := map[string]*string{"system": &prompt.System, "user": &prompt.User}
+		for _, key := range slices.Sorted(maps.Keys(s.PromptOverrides[step])) {
+			switch half := halves[strings.TrimSuffix(key, "_prompt")]; {
+			case half == nil:
+				problems = append(problems, fmt.Errorf("%s: [prompt_overrides.%s] has the key %q; its keys are system and user, or system_prompt and user_prompt", s.File, step, key))
+			case *half != "":
+				problems = append(problems, fmt.Errorf("%s: [prompt_overrides.%s] gives %s in both spellings; keep one", s.File, step, key))
+			default:
+				*half = s.PromptOverrides[step][key]
+			}
+		}
+		overrides.Steps[prompts.Step(step)] = prompt
+	}
+	return overrides, errors.Join(problems...)
+}
