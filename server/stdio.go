@@ -17,6 +17,7 @@ import (
 // that it has read before it returns. A process can serve only one at a time.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer context.AfterFunc(ctx, s.app.Interrupt)()
+	defer s.offerApprovalPage()()
 	stdio := mcpserver.NewStdioServer(s.mcp)
 	stdio.SetErrorLogger(slog.NewLogLogger(s.log.Handler(), slog.LevelError))
 	// The library's largest sizes, so that slow checks leave room for reads.

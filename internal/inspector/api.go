@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/plan"
@@ -126,6 +127,20 @@ func (a *api) hold(_ http.ResponseWriter, r *http.Request) (any, error) {
 		return nil, err
 	}
 	return a.engine.Hold(r.Context(), id, r.FormValue("step"))
+}
+
+// nextHold is what must be decided next for a step to start, which may be the whole plan. It is null if nothing can be.
+func (a *api) nextHold(_ http.ResponseWriter, r *http.Request) (any, error) {
+	id, err := a.planID(r)
+	if err != nil {
+		return nil, err
+	}
+	var hold *plan.Hold
+	err = a.engine.View(r.Context(), id, func(p *plan.Plan, _ time.Time) error {
+		hold = p.HoldBefore(r.FormValue("step"))
+		return nil
+	})
+	return hold, err
 }
 
 // Decision is the body of a POST to api/plans/{id}/decision. It repeats the

@@ -29,6 +29,7 @@ func Handler(e *engine.Engine, authenticate func(*http.Request) (engine.Principa
 	mux.Handle("GET /api/plans", a.route(a.list))
 	mux.Handle("GET /api/plans/{id}", a.route(a.plan))
 	mux.Handle("GET /api/plans/{id}/hold", a.route(a.hold))
+	mux.Handle("GET /api/plans/{id}/next-hold", a.route(a.nextHold))
 	mux.Handle("POST /api/plans/{id}/decision", a.route(a.decide))
 	mux.HandleFunc("GET /{$}", serveFile)
 	mux.HandleFunc("GET /{file}", serveFile)

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/plan"
+)
+
+func init() { register(newDeleteCommand) }
+
+func newDeleteCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "delete PLAN",
+		Short:             "Remove a plan and its history for good",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completePlan,
+		RunE: withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
+			var name string
+			err := a.Engine.View(cmd.Context(), planID, func(p *plan.Plan, _ time.Time) error {
+				name = fmt.Sprintf("%s (%s, %d/%d done): %s", p.ID, p.State, p.Done, p.Total, text.Line(p.Headline))
+				return nil
+			})
+			if err != nil {
+				return err
+			}
+			if err := confirm(cmd, name+"\nDelete this plan and its history for good?"); err != nil {
+				return err
+			}
+			if err := a.Engine.Delete(cmd.Context(), planID); err != nil {
+				return err
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), "Deleted", name)
+			return nil
+		}),
+	}
+	addYesFlag(cmd)
+	return cmd
+}

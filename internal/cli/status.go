@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/display"
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/plan"
+)
+
+func init() { register(newStatusCommand) }
+
+func newStatusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Sum up this workspace's open plan in a few lines",
+		Long: "Sum up this workspace's open plan in a few lines, for a host's start-up and compaction hooks.\n" +
+			"With no open plan, standard output stays empty and the command succeeds.",
+		Args: cobra.NoArgs,
+		RunE: withApp(func(cmd *cobra.Command, a *app.App, _ []string) error {
+			status, err := readStatus(cmd.Context(), a.Engine)
+			if err != nil {
+				return err
+			}
+			if status.Plan == nil && !wantsJSON(cmd) {
+				fmt.Fprintln(cmd.ErrOrStderr(), "No open plan in this workspace.")
+			}
+			return printEither(cmd, status, func(display.Screen) string { return status.String() })
+		}),
+	}
+	addJSONFlag(cmd)
+	return cmd
+}
+
+func readStatus(ctx context.Context, e *engine.Engine) (status display.Status, err error) {
+	if e.Place.Workspace == "" {
+		return status, nil // plans with no workspace come from unrelated chats
+	}
+	open, _, err := e.Summaries(ctx, engine.Query{Here: true, Open: true})
+	if err != nil || len(open) == 0 {
+		return status, err
+	}
+	slices.SortStableFunc(open, func(a, b engine.Summary) int { return b.Updated.Compare(a.Updated) })
+	status.Plan, status.Others = &open[0], open[1:]
+	err = e.View(ctx, status.Plan.ID, func(p *plan.Plan, now time.Time) error {
+		status.Describe(p, now)
+		return nil
+	})
+	return status, err
+}

@@ -1,0 +1,65 @@
+package display
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/plan"
+)
+
+// EnterFrames moves to the terminal's other page, with no cursor and no wrapping. LeaveFrames undoes it.
+const (
+	EnterFrames = "\x1b[?1049h\x1b[?25l\x1b[?7l"
+	LeaveFrames = "\x1b[?7h\x1b[?25h\x1b[?1049l"
+)
+
+// Frame redraws the whole terminal with the part of a plan where the work is,
+// and its latest events. Trouble, if any, says why the plan may be out of date.
+func (s Screen) Frame(p *engine.Snapshot, trouble string) string {
+	const latest = 3
+	top := []string{s.paint(bold, s.fit(p.Goal, 0)), s.standing(p), ""}
+	bottom := []string{""}
+	for _, event := range p.History[max(len(p.History)-min(latest, s.Height/8), 0):] {
+		bottom = append(bottom, s.eventLine(event))
+	}
+	switch {
+	case trouble != "":
+		bottom = append(bottom, s.paint(red, s.fit(trouble, 0)))
+	case len(p.Held) > 0:
+		bottom = append(bottom, s.heldHint(p))
+	default:
+		bottom = append(bottom, s.paint(dim, "Ctrl-C stops watching."))
+	}
+	lines := slices.Concat(top, s.window(s.stepLines(p), focus(p), s.Height-len(top)-len(bottom)), bottom)
+	const home, eraseLine, eraseBelow = "\x1b[H", "\x1b[2K", "\x1b[J"
+	lines = lines[:min(len(lines), s.Height)]
+	return home + eraseLine + strings.Join(lines, "\n"+eraseLine) + eraseBelow
+}
+
+// focus is the position of the step that most deserves to be in view.
+func focus(p *engine.Snapshot) int {
+	for _, status := range []plan.Status{plan.InProgress, plan.NeedsApproval, plan.Blocked, plan.Pending} {
+		if i := slices.IndexFunc(p.Steps, func(step plan.DocumentStep) bool { return step.Status == status }); i >= 0 {
+			return i
+		}
+	}
+	return len(p.Steps) - 1
+}
+
+// window keeps the lines round one of them that fit, and counts those it leaves out.
+func (s Screen) window(lines []string, around, room int) []string {
+	if room = max(room, 3); len(lines) <= room {
+		return lines
+	}
+	start := min(max(around-room/3, 0), len(lines)-room)
+	shown := slices.Clone(lines[start : start+room])
+	if start > 0 {
+		shown[0] = s.paint(dim, fmt.Sprintf("… %d above", start+1))
+	}
+	if below := len(lines) - start - room; below > 0 {
+		shown[room-1] = s.paint(dim, fmt.Sprintf("… %d below", below+1))
+	}
+	return shown
+}
