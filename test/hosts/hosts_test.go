@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/mcptest"
 )
@@ -32,6 +33,8 @@ model = "scripted"
 model_provider = "scripted"
 check_for_update_on_startup = false
 analytics.enabled = false
+# By default the first turn goes ahead without a server that a busy machine is slow to start.
+mcp_optional_startup_grace_ms = 120000
 
 [model_providers.scripted]
 name = "scripted"
@@ -114,13 +117,11 @@ func (h realHost) carryOutPlan(u *user, model *model, settingsPath string, flags
 	report, _ := u.run(planstep, "doctor")
 	assert.Regexp(t, `(?m)^ok +`+h.name, report)
 
-	stdout, _ := u.run(h.name, h.args...)
+	stdout, log := u.run(h.name, h.args...)
 	assert.Contains(t, stdout, lastWord)
-	request, replies := model.shown()
-	for _, tool := range []string{"update_plan", "get_plan"} {
-		assert.Contains(t, request, tool, "a tool that the script does not call is offered too")
-	}
-	checkStored(t, u.connect(planstep, append([]string{"serve"}, flags...)...), checkReplies(t, replies))
+	shown := model.shown()
+	require.ElementsMatch(t, []string{"create_plan", "execute_step", "update_plan", "aggregate", "get_plan"}, shown.tools, log)
+	checkStored(t, u.connect(planstep, append([]string{"serve"}, flags...)...), checkReplies(t, shown.replies))
 
 	u.run(planstep, "uninstall", h.name)
 	assert.Contains(t, u.read(settingsPath), "My own settings.")

@@ -3,22 +3,33 @@
 package hosts_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 )
 
+// turn is what a host shows the model in one request.
+type turn struct {
+	tools   []string // planstep's, without the host's prefix
+	replies []string
+}
+
+func (t *turn) offer(name, prefix string) {
+	if tool, ours := strings.CutPrefix(name, prefix); ours {
+		t.tools = append(t.tools, tool)
+	}
+}
+
 // api is one maker's way of talking to a model.
 type api struct {
-	// replies picks the tool replies out of a request, as the model would read them.
-	replies func(request []byte) ([]string, error)
+	read func(request []byte) (turn, error)
 	// stream is the events that make a call, or say the last word if there is none.
 	stream func(next *call, id string) []string
 }
@@ -27,9 +38,8 @@ type api struct {
 type model struct {
 	url string
 
-	mu      sync.Mutex
-	request string // the one with the most tool replies
-	replies []string
+	mu     sync.Mutex
+	latest turn
 }
 
 func startModel(t *testing.T, api api) *model {
@@ -41,17 +51,17 @@ func startModel(t *testing.T, api api) *model {
 		}
 		request, err := io.ReadAll(r.Body)
 		assert.NoError(t, err)
-		replies, err := api.replies(request)
+		shown, err := api.read(request)
 		assert.NoError(t, err)
 		var next *call
 		// Hosts also ask for titles and summaries, and offer no tools then.
-		if bytes.Contains(request, []byte("create_plan")) {
-			m.record(request, replies)
-			next = nextCall(replies)
+		if len(shown.tools) > 0 {
+			m.record(shown)
+			next = nextCall(shown.replies)
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
-		for _, event := range api.stream(next, fmt.Sprint("call_", len(replies))) {
-			fmt.Fprintf(w, "data: %s\n\n", bytes.Join(bytes.Fields([]byte(event)), []byte(" ")))
+		for _, event := range api.stream(next, fmt.Sprint("call_", len(shown.replies))) {
+			fmt.Fprintf(w, "data: %s\n\n", strings.Join(strings.Fields(event), " "))
 		}
 	}))
 	t.Cleanup(server.Close)
@@ -59,36 +69,43 @@ func startModel(t *testing.T, api api) *model {
 	return m
 }
 
-func (m *model) record(request []byte, replies []string) {
+func (m *model) record(shown turn) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if len(replies) >= len(m.replies) {
-		m.request, m.replies = string(request), replies
-	}
+	m.latest = shown
 }
 
-func (m *model) shown() (request string, replies []string) {
+func (m *model) shown() turn {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.request, m.replies
+	return m.latest
 }
 
 // responsesAPI is OpenAI's Responses API, as Codex uses it.
 var responsesAPI = api{
-	replies: func(request []byte) (replies []string, err error) {
+	read: func(request []byte) (shown turn, err error) {
 		var body struct {
+			Tools []struct {
+				Name  string
+				Tools []struct{ Name string }
+			}
 			Input []struct {
 				Type   string
 				Output json.RawMessage
 			}
 		}
 		err = json.Unmarshal(request, &body)
-		for _, item := range body.Input {
-			if item.Type == "function_call_output" {
-				replies = append(replies, string(item.Output))
+		for _, namespace := range body.Tools {
+			for _, tool := range namespace.Tools {
+				shown.offer(namespace.Name+"."+tool.Name, "mcp__planstep.")
 			}
 		}
-		return replies, err
+		for _, item := range body.Input {
+			if item.Type == "function_call_output" {
+				shown.replies = append(shown.replies, string(item.Output))
+			}
+		}
+		return shown, err
 	},
 	stream: func(next *call, id string) []string {
 		item := fmt.Sprintf(`{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": %q}]}`, lastWord)
@@ -105,8 +122,9 @@ var responsesAPI = api{
 }
 
 var geminiAPI = api{
-	replies: func(request []byte) (replies []string, err error) {
+	read: func(request []byte) (shown turn, err error) {
 		var body struct {
+			Tools    []struct{ FunctionDeclarations []struct{ Name string } }
 			Contents []struct {
 				Parts []struct {
 					FunctionResponse *struct{ Response json.RawMessage }
@@ -114,14 +132,19 @@ var geminiAPI = api{
 			}
 		}
 		err = json.Unmarshal(request, &body)
+		for _, group := range body.Tools {
+			for _, tool := range group.FunctionDeclarations {
+				shown.offer(tool.Name, "mcp_planstep_")
+			}
+		}
 		for _, content := range body.Contents {
 			for _, part := range content.Parts {
 				if part.FunctionResponse != nil {
-					replies = append(replies, string(part.FunctionResponse.Response))
+					shown.replies = append(shown.replies, string(part.FunctionResponse.Response))
 				}
 			}
 		}
-		return replies, err
+		return shown, err
 	},
 	stream: func(next *call, _ string) []string {
 		part := fmt.Sprintf(`{"text": %q}`, lastWord)
@@ -134,20 +157,24 @@ var geminiAPI = api{
 
 // chatAPI is OpenAI's Chat Completions API, as opencode uses it.
 var chatAPI = api{
-	replies: func(request []byte) (replies []string, err error) {
+	read: func(request []byte) (shown turn, err error) {
 		var body struct {
+			Tools    []struct{ Function struct{ Name string } }
 			Messages []struct {
 				Role    string
 				Content json.RawMessage
 			}
 		}
 		err = json.Unmarshal(request, &body)
+		for _, tool := range body.Tools {
+			shown.offer(tool.Function.Name, "planstep_")
+		}
 		for _, message := range body.Messages {
 			if message.Role == "tool" {
-				replies = append(replies, string(message.Content))
+				shown.replies = append(shown.replies, string(message.Content))
 			}
 		}
-		return replies, err
+		return shown, err
 	},
 	stream: func(next *call, id string) []string {
 		delta, reason := fmt.Sprintf(`"content": %q`, lastWord), "stop"

@@ -1,17 +1,24 @@
 #!/bin/sh
 # Runs planstep in real MCP hosts. The first run installs Node and the hosts into .tools/ (1.3 GB).
-# Arguments go to "go test", as in: test/hosts/run.sh -run Codex
+# Arguments go to "go test", as in: bash test/hosts/run.sh -run Codex
 set -eu
 cd "$(dirname "$0")/../.."
+
+if [ "$(uname -s)" != Linux ]; then
+	echo "The host tests need Linux: they run in a network namespace of their own." >&2
+	exit 1
+fi
 
 node_version=24.16.0
 node=$PWD/.tools/node-$node_version
 packages=$PWD/.tools/hosts
 
-if [ ! -x "$node/bin/node" ]; then
+# Each stamp is written last, so that an interrupted install is done again.
+if [ ! -e "$node/installed" ]; then
 	if command -v micromamba >/dev/null; then
 		rm -rf "$node"
 		micromamba create --quiet --yes --prefix "$node" --override-channels --channel conda-forge "nodejs=$node_version"
+		touch "$node/installed"
 	elif ! node --version 2>/dev/null | grep -q "^v${node_version%%.*}\."; then
 		echo "The host tests need Node ${node_version%%.*} on PATH, or micromamba to install it." >&2
 		exit 1
@@ -19,7 +26,6 @@ if [ ! -x "$node/bin/node" ]; then
 fi
 PATH=$packages/node_modules/.bin:$node/bin:$PATH
 
-# The stamp is written last, so that an interrupted install is done again.
 if ! cmp -s test/hosts/package-lock.json "$packages/installed"; then
 	mkdir -p "$packages"
 	cp test/hosts/package.json test/hosts/package-lock.json "$packages"

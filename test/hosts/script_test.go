@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -70,6 +71,7 @@ func checkReplies(t *testing.T, replies []string) string {
 	assert.Contains(t, refusal, "Error")
 	assert.Contains(t, refusal, "prerequisite_unmet")
 	assert.Contains(t, refusal, "steep", "the step that stands in the way")
+	assert.Contains(t, refusal, "boil", "the step to do now")
 
 	assert.Contains(t, replies[2], "Steep the leaves", "the step handed over")
 	assert.Contains(t, replies[2], "water at 100 C", "its input")
@@ -121,4 +123,8 @@ func checkStored(t *testing.T, session *mcp.ClientSession, planID string) {
 	assert.Equal(t, "completed", stored.State)
 	assert.Equal(t, answer, stored.Answer)
 	assert.Equal(t, []result{{"boil", "water at 100 C"}, {"steep", "steeped"}, {"pour", "two cups"}}, stored.Results)
+
+	history := call{"get_plan", fmt.Sprintf(`{"plan_id": %q, "history": true}`, planID)}.send(t, session)
+	assert.Equal(t, 3, strings.Count(history, `"kind":"completed"`), history)
+	assert.NotContains(t, history, "poured too early")
 }

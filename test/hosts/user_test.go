@@ -5,6 +5,7 @@ package hosts_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,7 +39,7 @@ func newUser(t *testing.T) *user {
 	return u
 }
 
-// command ends with the test, and so does whatever it has started.
+// command leads a process group of its own, which is killed if it outlasts the test.
 func (u *user) command(program string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(u.t.Context(), commandLimit)
 	u.t.Cleanup(cancel)
@@ -56,7 +57,13 @@ func (u *user) run(program string, args ...string) (stdout, stderr string) {
 	var out, errOut bytes.Buffer
 	cmd := u.command(program, args...)
 	cmd.Stdout, cmd.Stderr = &out, &errOut
-	require.NoError(u.t, cmd.Run(), "%s %q\n%s\n%s", program, args, &out, &errOut)
+	require.NoError(u.t, cmd.Start())
+	err := cmd.Wait()
+	// Hosts leave background jobs behind, which would write to the home folder while it is removed.
+	_ = cmd.Cancel()
+	if !errors.Is(err, exec.ErrWaitDelay) {
+		require.NoError(u.t, err, "%s %q\n%s\n%s", program, args, &out, &errOut)
+	}
 	return out.String(), errOut.String()
 }
 
