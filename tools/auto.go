@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/planstep/planstep/internal/engine"
@@ -36,7 +37,8 @@ func (c *call) planFromGoal(ctx context.Context, args validate.CreateArgs) ([]by
 	}
 	var written []writtenStep
 	// The plan is stored, so failing to list its steps must not look like a refusal.
-	_ = c.Engine.View(ctx, created.PlanID, func(p *plan.Plan, _ time.Time) error {
+	_ = c.Engine.View(ctx, created.PlanID, func(p *plan.Plan, now time.Time) error {
+		created.Overview = p.Overview(now) // it may have waited for this call
 		for _, s := range p.Steps {
 			written = append(written, writtenStep{s.ID, p.Spec(s).Title, append([]string{}, s.DependsOn...)})
 		}
@@ -127,7 +129,13 @@ func stillWorking(overview plan.Overview, on string) []byte {
 
 // modelFailure makes a refusal of what a model or a tool server failed with.
 func modelFailure(err error, advice string) error {
-	if plan.Problems(err) != nil || errors.Is(err, context.Canceled) {
+	// Calls that joined one job share its error.
+	problems := slices.Clone(plan.Problems(err))
+	if problems.Has(plan.ModelUnavailable) {
+		problems[0].Message += " " + advice
+		return problems
+	}
+	if problems != nil || errors.Is(err, context.Canceled) {
 		return err
 	}
 	return plan.Refuse(plan.ModelUnavailable, "", "This needs a model, but %v. %s", err, advice)

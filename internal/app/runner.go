@@ -4,9 +4,8 @@ import (
 	"context"
 	"errors"
 	"os"
-	"slices"
-	"strings"
 
+	"github.com/planstep/planstep/internal/childenv"
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/model"
@@ -37,11 +36,5 @@ func openTools(ctx context.Context, settings config.Settings) (*toolbox.Toolbox,
 	if err != nil {
 		return nil, err
 	}
-	withheld := settings.KeyVariables()
-	environ := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(strings.ToUpper(entry), "=")
-		// Among planstep's own variables is the store's address, with its password.
-		return strings.HasPrefix(name, "PLANSTEP_") || slices.ContainsFunc(withheld, func(key string) bool { return strings.EqualFold(key, name) })
-	})
-	return toolbox.Open(ctx, servers, environ)
+	return toolbox.Open(ctx, servers, childenv.Filter(os.Environ(), settings.KeyVariables()))
 }

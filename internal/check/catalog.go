@@ -30,6 +30,8 @@ type Catalog struct {
 	Commands map[string]Command
 	// TrustDir is where trust is recorded. Without it nothing is trusted.
 	TrustDir string
+	// KeyVariables name the variables that hold a model's key. No command is given them.
+	KeyVariables []string
 }
 
 // IsCommand reports whether name stands for a command, and not for file:PATH.
@@ -91,7 +93,7 @@ func (c Catalog) run(ctx context.Context, place workspace.Place, dir, name strin
 	if err != nil {
 		return notRun(err)
 	}
-	outcome, err := command.execute(ctx, dir)
+	outcome, err := command.execute(ctx, dir, c.KeyVariables)
 	if err != nil {
 		return notRun(cannotStart(name, err))
 	}

@@ -11,10 +11,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/planstep/planstep/internal/childenv"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -49,7 +49,7 @@ func (c Command) program(dir string) (string, error) {
 
 // execute runs the command in dir. It returns an error only if the command
 // did not start.
-func (c Command) execute(ctx context.Context, dir string) (plan.CheckRun, error) {
+func (c Command) execute(ctx context.Context, dir string, keyVariables []string) (plan.CheckRun, error) {
 	program, err := c.program(dir)
 	if err != nil {
 		return plan.CheckRun{}, err
@@ -63,7 +63,7 @@ func (c Command) execute(ctx context.Context, dir string) (plan.CheckRun, error)
 
 	cmd := exec.CommandContext(limited, program, c.Run[1:]...)
 	cmd.Dir = dir
-	cmd.Env = slices.DeleteFunc(cmd.Environ(), isOwnVariable)
+	cmd.Env = childenv.Filter(cmd.Environ(), keyVariables)
 	output, err := runInGroup(cmd)
 	if err != nil {
 		return plan.CheckRun{}, err
@@ -122,11 +122,4 @@ func runInGroup(cmd *exec.Cmd) (string, error) {
 	case <-time.After(drainTime):
 	}
 	return output.String(), nil
-}
-
-// isOwnVariable picks out what may hold planstep's secrets: a check runs code
-// that an agent wrote, and its output goes to a model.
-func isOwnVariable(entry string) bool {
-	entry = strings.ToUpper(entry)
-	return strings.HasPrefix(entry, "PLANSTEP_") || strings.HasPrefix(entry, "OPENAI_API_KEY=")
 }

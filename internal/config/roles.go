@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/planstep/planstep/internal/childenv"
 	"github.com/planstep/planstep/internal/model"
 	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/prompts"
@@ -21,7 +22,6 @@ const (
 	defaultTable = "default"
 	// documentationTable is what agent-patterns calls the aggregation role.
 	documentationTable = "documentation"
-	defaultKeyVariable = "OPENAI_API_KEY"
 )
 
 // Roles returns the settings of each role that has a model.
@@ -32,10 +32,12 @@ func (s Settings) Roles() (map[model.Role]model.Settings, error) {
 	fallback.Model = cmp.Or(s.Model, fallback.Model)
 	fallback.BaseURL = cmp.Or(fallback.BaseURL, given(os.Getenv("OPENAI_BASE_URL")))
 
+	keyHost := defaultKeyHost(tables, fallback)
+
 	roles := map[model.Role]model.Settings{}
 	for _, role := range model.Roles() {
 		own, isSet := tables[string(role)]
-		table := own.over(fallback)
+		table := own.over(fallback, keyHost)
 		switch {
 		case role == model.Review && !isSet, table.Model == "" && !isSet:
 		case table.Model == "":
@@ -70,17 +72,29 @@ func (s Settings) roleTables() (map[string]Model, error) {
 	return tables, errors.Join(problems...)
 }
 
-// over fills in what the table leaves out. A key is never passed on to another
-// host than the one it was given for.
-func (m Model) over(fallback Model) Model {
-	hasEndpoint := fallback.BaseURL != "" || fallback.Model != ""
-	elsewhere := m.BaseURL != "" && hasEndpoint && hostOf(m.BaseURL) != hostOf(fallback.BaseURL)
-	if m.APIKeyEnv == "" && m.APIKeyFile == "" {
-		if m.keyless = elsewhere; !elsewhere {
-			m.APIKeyEnv, m.APIKeyFile = fallback.APIKeyEnv, fallback.APIKeyFile
+// defaultKeyHost returns the one host that the default key is for: that of the
+// default model or, with none, the only one that the roles without a key use.
+func defaultKeyHost(tables map[string]Model, fallback Model) string {
+	hosts := map[string]bool{}
+	for name, table := range tables {
+		if name != defaultTable && !table.namesKey() {
+			hosts[hostOf(table.BaseURL)] = true
 		}
 	}
+	if fallback.BaseURL == "" && fallback.Model == "" && len(hosts) == 1 {
+		return slices.Collect(maps.Keys(hosts))[0]
+	}
+	return hostOf(fallback.BaseURL)
+}
+
+func (m Model) namesKey() bool { return m.APIKeyEnv != "" || m.APIKeyFile != "" }
+
+// over fills in what the table leaves out, but the key only on its own host.
+func (m Model) over(fallback Model, keyHost string) Model {
 	m.Model, m.BaseURL = cmp.Or(m.Model, fallback.Model), cmp.Or(m.BaseURL, fallback.BaseURL)
+	if !m.namesKey() {
+		m.APIKeyEnv, m.APIKeyFile, m.keyless = fallback.APIKeyEnv, fallback.APIKeyFile, hostOf(m.BaseURL) != keyHost
+	}
 	m.Temperature, m.MaxTokens = cmp.Or(m.Temperature, fallback.Temperature), cmp.Or(m.MaxTokens, fallback.MaxTokens)
 	m.ReasoningEffort, m.Timeout = cmp.Or(m.ReasoningEffort, fallback.ReasoningEffort), cmp.Or(m.Timeout, fallback.Timeout)
 	return m
@@ -118,8 +132,8 @@ func (m Model) key(folder string) (string, error) {
 	switch {
 	case m.keyless:
 		return "", nil
-	case m.APIKeyEnv == "" && m.APIKeyFile == "":
-		return variable(defaultKeyVariable), nil
+	case !m.namesKey():
+		return variable(childenv.DefaultKeyVariable), nil
 	case variable(m.APIKeyEnv) != "":
 		return variable(m.APIKeyEnv), nil
 	case m.APIKeyFile == "" && m.APIKeyEnv != strings.ToUpper(m.APIKeyEnv):
@@ -143,10 +157,10 @@ func (m Model) key(folder string) (string, error) {
 	return key, nil
 }
 
-// KeyVariables names the environment variables that may hold a model's key.
+// KeyVariables returns the variables that any table names as api_key_env.
 // Programs that planstep starts are not given them.
 func (s Settings) KeyVariables() []string {
-	names := []string{defaultKeyVariable}
+	var names []string
 	for _, table := range s.Models {
 		if table.APIKeyEnv != "" {
 			names = append(names, table.APIKeyEnv)

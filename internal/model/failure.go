@@ -86,7 +86,7 @@ func (c *client) diagnoseResponse(wire *exchange) *failure {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		fault.advice = "the API key was refused: check OPENAI_API_KEY, api_key_env or api_key_file"
 		if c.settings.APIKey == "" {
-			fault.advice = "no API key was sent: set OPENAI_API_KEY, api_key_env or api_key_file"
+			fault.advice = "no API key was sent: set api_key_env or api_key_file for this role, or OPENAI_API_KEY if it is on the default model's host"
 		}
 	case status == http.StatusNotFound:
 		fault.advice = "check the model's name and the base URL, which usually ends in /v1"

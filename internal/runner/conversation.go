@@ -103,5 +103,5 @@ func (c *conversation) correct(problems plan.Refusal) bool {
 
 // giveUp is the error for a model whose last reply still had problems.
 func (c *conversation) giveUp(what string, problems plan.Refusal) error {
-	return append(plan.Refuse(plan.ModelUnavailable, "", "The %s model gave no valid %s, though it was corrected %d times. Its last had the problems that follow.", c.role, what, maxCorrections), problems...)
+	return append(plan.Refuse(plan.ModelUnavailable, "", "The %s model gave no valid %s, though it was corrected %d times; the problems of its last are listed below.", c.role, what, maxCorrections), problems...)
 }

@@ -54,7 +54,7 @@ func (r *Runner) Execute(ctx context.Context, args validate.ExecuteArgs, brief *
 		return e.report(ctx, interruptedReport(call))
 	}
 	if problems := r.vetTools(brief.Tools, "step "+text.Quote(brief.ID)); problems != nil {
-		return Attempt{}, problems
+		return Attempt{}, append(plan.Refuse(plan.ModelUnavailable, "", "The execution model lacks a tool that the step names."), problems...)
 	}
 	executor, err := e.begin(ctx)
 	if err != nil {

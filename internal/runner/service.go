@@ -141,7 +141,13 @@ func (s *Service) Aggregate(ctx context.Context, args validate.AggregateArgs) (s
 	if err := s.base.Engine.Require(ctx, engine.Executor); err != nil {
 		return "", err
 	}
-	return s.aggregating.Start(ctx, s.key(ctx, args.PlanID, fmt.Sprint(args.Partial)), func(ctx context.Context) (string, error) {
+	overview, err := s.base.Engine.Overview(ctx, args.PlanID)
+	if err != nil {
+		return "", err
+	}
+	// An answer that nobody collected is not that of the plan once reopened.
+	key := s.key(ctx, args.PlanID, fmt.Sprint(args.Partial, overview.Revision))
+	return s.aggregating.Start(ctx, key, func(ctx context.Context) (string, error) {
 		return s.base.Aggregate(ctx, args.PlanID, args.Partial)
 	}).Wait(ctx, s.base.Engine.Patience)
 }

@@ -99,7 +99,8 @@ func (c *connection) listTools(ctx context.Context) error {
 	var hello mcp.InitializeRequest
 	hello.Params.ClientInfo = mcp.Implementation{Name: "planstep", Version: version.Version}
 	greeting, err := c.client.Initialize(ctx, hello)
-	if err != nil || greeting.Capabilities.Tools == nil {
+	// A host's own file lists planstep too, whose tools would let an executor rewrite its plan.
+	if err != nil || greeting.Capabilities.Tools == nil || greeting.ServerInfo.Name == hello.Params.ClientInfo.Name {
 		return err
 	}
 	listed, err := c.client.ListTools(ctx, mcp.ListToolsRequest{})
