@@ -8,13 +8,18 @@ import (
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/store/bolt"
+	"github.com/planstep/planstep/internal/store/postgres"
 	"github.com/planstep/planstep/internal/workspace"
 )
 
-// OpenStore returns the store at an absolute path.
+// OpenStore returns the store at an absolute path or a postgres:// URL.
 func OpenStore(location string) (store.Store, error) {
-	if strings.Contains(location, "://") {
-		return nil, errors.New("the store must be a file, not a URL")
+	switch {
+	case postgres.IsURL(location):
+		return postgres.New(location)
+	case strings.Contains(location, "://"), strings.Contains(location, "postgres:"), strings.Contains(location, "password="):
+		// It is not quoted, and does not become a file's name, because it may hold a password.
+		return nil, errors.New("the store must be a file, or a URL that starts with postgres://")
 	}
 	return bolt.New(location), nil
 }

@@ -1,0 +1,17 @@
+package bolt_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/store/bolt"
+	"github.com/planstep/planstep/internal/store/storetest"
+)
+
+func TestSuite(t *testing.T) {
+	storetest.Run(t, func(t *testing.T) storetest.Opener {
+		path := filepath.Join(t.TempDir(), "plans.db")
+		return func() store.Store { return bolt.New(path) }
+	})
+}

@@ -1,0 +1,139 @@
+//go:build postgres
+
+package postgres
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/store/postgres/pgtest"
+	"github.com/planstep/planstep/internal/store/storetest"
+)
+
+var cluster *pgtest.Cluster
+
+func TestMain(m *testing.M) { pgtest.Main(m, &cluster) }
+
+func open(t *testing.T, url string) *Store {
+	s, err := New(url)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = s.Close() })
+	return s
+}
+
+// touch creates or rewrites a plan, calling held while it has the plan to itself.
+func touch(t *testing.T, s *Store, id string, held func()) error {
+	return s.Update(t.Context(), func(tx store.Tx) error {
+		_, _ = tx.Head(id) // any failure but ErrNotFound also fails the commit
+		if held != nil {
+			held()
+		}
+		return tx.Save(store.Write{ID: id})
+	})
+}
+
+func TestSuite(t *testing.T) {
+	storetest.Run(t, func(t *testing.T) storetest.Opener {
+		url := cluster.Database(t)
+		return func() store.Store { return open(t, url) }
+	})
+}
+
+func TestReplicasThatStartTogetherAllMigrate(t *testing.T) {
+	url := cluster.Database(t)
+	var replicas sync.WaitGroup
+	for i := range 12 {
+		s := open(t, url)
+		replicas.Go(func() { assert.NoError(t, touch(t, s, fmt.Sprint(i), nil)) })
+	}
+	replicas.Wait()
+}
+
+func TestMigrationsAreNumberedInOrder(t *testing.T) {
+	files, err := migrations.ReadDir("migrations")
+	require.NoError(t, err)
+	for i, file := range files {
+		assert.True(t, strings.HasPrefix(file.Name(), fmt.Sprintf("%04d_", i+1)), file.Name())
+	}
+	assert.GreaterOrEqual(t, len(files), store.FormatVersion)
+}
+
+func TestANewerSchemaIsLeftAlone(t *testing.T) {
+	url := cluster.Database(t)
+	require.NoError(t, touch(t, open(t, url), "p", nil))
+	require.NoError(t, pgtest.Exec(url, "INSERT INTO planstep_migrations (number) VALUES (99)"))
+	assert.ErrorContains(t, touch(t, open(t, url), "p", nil), "version 99, which is newer")
+}
+
+func TestABusyPlanDoesNotHoldUpAnother(t *testing.T) {
+	s := open(t, cluster.Database(t)+"&pool_max_conns=2")
+	require.NoError(t, touch(t, s, "busy", nil))
+	const waiters = 8
+	var waiting sync.WaitGroup
+	require.NoError(t, touch(t, s, "busy", func() {
+		for range waiters {
+			waiting.Go(func() { assert.NoError(t, touch(t, s, "busy", nil)) })
+		}
+		require.Eventually(t, func() bool {
+			s.turns.mu.Lock()
+			defer s.turns.mu.Unlock()
+			return s.turns.queues["plan busy"].members == 1+waiters
+		}, patience, patience/1000)
+		assert.NoError(t, touch(t, s, "other", nil))
+	}))
+	waiting.Wait()
+	assert.Empty(t, s.turns.queues)
+}
+
+func TestWaitingForAPlanHasADeadline(t *testing.T) {
+	t.Parallel()
+	url := cluster.Database(t)
+	s, other := open(t, url), open(t, url)
+	require.NoError(t, touch(t, s, "p", nil))
+	require.NoError(t, touch(t, s, "p", func() {
+		assert.ErrorContains(t, touch(t, other, "p", nil), "try again")
+	}))
+	assert.NoError(t, touch(t, other, "p", nil))
+}
+
+func TestDeadConnectionsAreReplacedUnnoticed(t *testing.T) {
+	url := cluster.Database(t)
+	s := open(t, url)
+	require.NoError(t, touch(t, s, "p", nil))
+	endOthers := func() {
+		require.NoError(t, pgtest.Exec(url, "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'planstep'"))
+	}
+	endOthers()
+	assert.NoError(t, touch(t, s, "p", nil))
+	assert.ErrorContains(t, touch(t, s, "p", endOthers), "may have been saved", "a transaction that has begun is never run again")
+}
+
+func TestCommitsAreSyncedWhateverTheDatabaseSays(t *testing.T) {
+	url := cluster.Database(t) + "&synchronous_commit=off"
+	var setting string
+	require.NoError(t, open(t, url).View(t.Context(), func(view store.Tx) error {
+		view.(*tx).queue("SHOW synchronous_commit").QueryRow(func(row pgx.Row) error { return row.Scan(&setting) })
+		return view.(*tx).send()
+	}))
+	assert.Equal(t, "on", setting)
+}
+
+func TestErrorsNameTheCauseAndNotThePassword(t *testing.T) {
+	url := cluster.Database(t)
+	for cause, url := range map[string]string{
+		"password authentication failed": strings.Replace(url, pgtest.Password, pgtest.Password+"x", 1),
+		"does not exist":                 strings.Replace(url, "?", "-absent?", 1),
+		"TLS":                            strings.Replace(url, "sslmode=disable", "sslmode=require", 1),
+	} {
+		err := touch(t, open(t, url), "p", nil)
+		require.ErrorContains(t, err, cause)
+		assert.NotContains(t, err.Error(), pgtest.Password)
+	}
+}

@@ -1,0 +1,131 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// session carries a transaction in as few round trips as it can: BEGIN travels
+// with the first read, and writes with the next read or with COMMIT.
+type session struct {
+	ctx   context.Context
+	store *Store
+	write bool
+
+	conn        *pgxpool.Conn
+	releaseTurn func()
+	// firstLock names what the first round trip will wait for, if anything.
+	firstLock string
+	unsent    []*pgx.QueuedQuery
+	// allowance is the time beyond patience that the unsent statements may take.
+	allowance time.Duration
+	wrote     bool
+	// failure ends the transaction, whatever its function goes on to do.
+	failure error
+}
+
+func (s *Store) begin(ctx context.Context, write bool) *tx {
+	t := &tx{session: session{ctx: ctx, store: s, write: write}}
+	if write {
+		t.queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
+	} else {
+		t.queue(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`)
+	}
+	return t
+}
+
+func (s *session) queue(sql string, arguments ...any) *pgx.QueuedQuery {
+	query := &pgx.QueuedQuery{SQL: sql, Arguments: arguments}
+	s.unsent = append(s.unsent, query)
+	return query
+}
+
+// allow makes room for a transfer of so many rows and bytes.
+func (s *session) allow(rows, bytes int) {
+	s.allowance += time.Duration(rows)*5*time.Millisecond + time.Duration(bytes)*time.Microsecond
+}
+
+// send makes a round trip with all that is queued.
+func (s *session) send() error {
+	if s.failure != nil {
+		return s.failure
+	}
+	first := s.conn == nil
+	err := s.exchange()
+	if first && !s.wrote && s.broken(err) {
+		// The database has restarted, so the other connections are dead too. Nothing has happened yet.
+		s.conn.Release()
+		s.conn = nil
+		s.store.pool.Reset()
+		err = s.exchange()
+	}
+	s.unsent, s.allowance = nil, 0
+	if err != nil {
+		s.failure = s.store.explain(err)
+	}
+	return s.failure
+}
+
+func (s *session) broken(err error) bool {
+	return err != nil && s.conn != nil && s.conn.Conn().IsClosed() && !timedOut(err) && s.ctx.Err() == nil
+}
+
+func (s *session) exchange() error {
+	if err := s.connect(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(s.ctx, patience+s.allowance)
+	defer cancel()
+	// Copies, because the driver notes in each how its connection has prepared it.
+	batch := &pgx.Batch{}
+	for _, query := range s.unsent {
+		batch.Queue(query.SQL, query.Arguments...).Fn = query.Fn
+	}
+	return s.conn.SendBatch(ctx, batch).Close()
+}
+
+func (s *session) connect() (err error) {
+	if s.conn != nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(s.ctx, patience)
+	defer cancel()
+	// Holding nothing yet, it cannot deadlock with the locks in the database.
+	if s.firstLock != "" && s.releaseTurn == nil {
+		if s.releaseTurn, err = s.store.turns.take(ctx, s.firstLock); err != nil {
+			return err
+		}
+	}
+	s.conn, err = s.store.pool.Acquire(ctx)
+	return err
+}
+
+func (s *session) commit() error {
+	if s.failure != nil || !s.wrote {
+		return s.failure
+	}
+	s.queue(`COMMIT`)
+	err := s.send()
+	if err != nil && s.conn != nil && s.conn.Conn().IsClosed() {
+		return fmt.Errorf("%w (the connection ended during the commit, so the change may have been saved)", err)
+	}
+	return err
+}
+
+func (s *session) end() {
+	if s.conn != nil {
+		if conn := s.conn.Conn(); !conn.IsClosed() && conn.PgConn().TxStatus() != 'I' {
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(s.ctx), patience)
+			defer cancel()
+			_, _ = conn.Exec(ctx, `ROLLBACK`) // if this fails, the pool closes the connection
+		}
+		s.conn.Release()
+	}
+	if s.releaseTurn != nil {
+		s.releaseTurn()
+	}
+}
