@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -43,9 +44,7 @@ func (s Settings) Roles() (map[model.Role]model.Settings, error) {
 		case table.Model == "":
 			problems = append(problems, fmt.Errorf("[models.%s] names no model, and there is no default one", role))
 		default:
-			if roles[role], err = table.settings(filepath.Dir(s.File)); err != nil {
-				problems = append(problems, fmt.Errorf("the %s model: %w", role, err))
-			}
+			roles[role] = table.settings(filepath.Dir(s.File))
 		}
 	}
 	return roles, errors.Join(problems...)
@@ -59,6 +58,9 @@ func (s Settings) roleTables() (map[string]Model, error) {
 	var problems []error
 	tables := maps.Clone(s.Models)
 	for _, name := range slices.Sorted(maps.Keys(tables)) {
+		if err := tables[name].check(); err != nil {
+			problems = append(problems, fmt.Errorf("%s: [models.%s]: %w", s.File, name, err))
+		}
 		if !slices.Contains(known, name) {
 			problems = append(problems, fmt.Errorf("%s: there is no role %q.%s The tables are %s", s.File, name, text.Suggest(name, known), strings.Join(known, ", ")))
 		}
@@ -107,23 +109,28 @@ func hostOf(baseURL string) string {
 	return ""
 }
 
-func (m Model) settings(folder string) (model.Settings, error) {
+func (m Model) settings(folder string) model.Settings {
 	settings := model.Settings{Model: m.Model, BaseURL: m.BaseURL, Temperature: m.Temperature, MaxTokens: m.MaxTokens, ReasoningEffort: m.ReasoningEffort}
 	settings.APIKey, settings.NoKey = m.key(folder)
 	if strings.ContainsFunc(settings.APIKey, unicode.IsControl) {
 		settings.NoKey = errors.New("what was read for it has several lines, or a control character")
 	}
+	settings.Timeout, _ = time.ParseDuration(m.Timeout) // checked, or empty for the default
+	return settings
+}
+
+func (m Model) check() error {
 	switch {
 	case m.Temperature != nil && !(*m.Temperature >= 0 && *m.Temperature <= 2):
-		return settings, fmt.Errorf("temperature must be from 0 to 2, not %g", *m.Temperature)
+		return fmt.Errorf("temperature must be from 0 to 2, not %g", *m.Temperature)
 	case m.MaxTokens < 0:
-		return settings, fmt.Errorf("max_tokens must be above 0, not %d", m.MaxTokens)
+		return fmt.Errorf("max_tokens must be above 0, not %d", m.MaxTokens)
 	case m.Timeout != "":
-		if err := duration(&settings.Timeout, m.Timeout, 24*time.Hour); err != nil {
-			return settings, fmt.Errorf("timeout %w", err)
+		if err := duration(new(time.Duration), m.Timeout, 24*time.Hour); err != nil {
+			return fmt.Errorf("timeout %w", err)
 		}
 	}
-	return settings, nil
+	return nil
 }
 
 // key reads the variable, or else the file.
@@ -147,8 +154,9 @@ func (m Model) key(folder string) (string, error) {
 		return "", err
 	}
 	content, err := os.ReadFile(path)
-	if err != nil {
-		return "", fmt.Errorf("api_key_file cannot be read: %w", err)
+	if unreadable, ok := errors.AsType[*fs.PathError](err); ok {
+		// The path is not quoted, in case it is the key itself.
+		return "", fmt.Errorf("api_key_file cannot be read (%w); it takes a file's path, not the key, and a relative one starts at %s", unreadable.Err, folder)
 	}
 	key := strings.TrimSpace(strings.TrimPrefix(string(content), "\uFEFF"))
 	if key == "" {

@@ -1,10 +1,12 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/jobs"
@@ -113,7 +115,8 @@ func (s *Service) Execute(ctx context.Context, args validate.ExecuteArgs, take f
 		stepID = last.(string)
 	}
 	job := s.executing.Find(agent + stepID)
-	if job == nil {
+	joined := job != nil
+	if !joined {
 		turn, err := take()
 		if err != nil || turn.Next == nil {
 			return Attempt{Turn: turn}, err
@@ -131,9 +134,23 @@ func (s *Service) Execute(ctx context.Context, args validate.ExecuteArgs, take f
 	attempt, err := job.Wait(waiting, s.base.Engine.Patience)
 	if !errors.Is(err, jobs.ErrRunning) {
 		s.lastStep.CompareAndDelete(agent, stepID)
+		// An attempt that ended in an error left its step in progress.
+		if joined && s.leftStatus(ctx, args.PlanID, stepID, cmp.Or(attempt.Status, plan.InProgress)) {
+			return s.Execute(waiting, args, take)
+		}
 	}
 	attempt.Report.StepID = stepID
 	return attempt, err
+}
+
+// leftStatus reports whether a step has moved on while its outcome waited to be collected.
+func (s *Service) leftStatus(ctx context.Context, planID, stepID string, status plan.Status) (left bool) {
+	// If the plan cannot be read, the outcome is the best that is known.
+	_ = s.base.Engine.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+		left = p.Step(stepID).Status != status
+		return nil
+	})
+	return left
 }
 
 // Aggregate has the model write a plan's answer, and returns it.
