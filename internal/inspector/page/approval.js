@@ -1,0 +1,66 @@
+import { decide } from './api.js';
+import { byId, draw, h, toast } from './dom.js';
+import { data, names, prose, section, spec } from './fields.js';
+import { count } from './format.js';
+import { badge } from './status.js';
+
+// The buttons wait this long, so that a click meant for what was there before decides nothing.
+const armingDelay = 800;
+
+let shown;
+
+const input = ({ id, title, result, output }) => h('div', { class: 'card' },
+  h('p', { class: 'card-title' }, h('span', { class: 'text', dir: 'auto' }, title), h('span', { class: 'id' }, id)),
+  result && h('p', { class: 'text', dir: 'auto' }, result), data('Output', output));
+
+const aboutStep = ([step]) => [
+  h('h2', { class: 'text', dir: 'auto' }, step.title),
+  prose('Why it is held', step.reason), spec(step),
+  step.inputs?.length > 0 && section('Its inputs', step.inputs.map(input)),
+];
+
+const aboutPlan = steps => section(count(steps.length, 'step'), steps.map(step => h('div', { class: 'card' },
+  h('p', { class: 'card-title' }, h('span', { class: 'text', dir: 'auto' }, step.title), h('span', { class: 'id' }, step.id)),
+  prose('Why it is held', step.reason), spec(step), names('Comes after', step.depends_on),
+  step.approval && h('p', { class: 'muted' }, 'This step asks for its own approval when its turn comes.'))));
+
+function question(hold, changed) {
+  const charter = [prose('Goal', hold.goal), prose('Constraints', hold.constraints)];
+  return [
+    h('p', { class: 'panel-status' }, badge('needs_approval'), h('span', { class: 'muted' }, hold.step_id ? `Step ${hold.step_id}` : 'The plan')),
+    changed && h('p', { class: 'notice', role: 'alert' }, 'This changed while it was open. Read it again before you decide.'),
+    hold.step_id ? [aboutStep(hold.steps), charter] : [h('h2', {}, 'Review the plan'), charter, aboutPlan(hold.steps)],
+  ];
+}
+
+function buttons(hold, decided) {
+  const reason = h('input', { id: 'reason', placeholder: 'A note for the agent (optional)', 'aria-label': 'A note for the agent', autocomplete: 'off', maxlength: 10_000 });
+  const problem = h('p', { class: 'problem', role: 'alert' });
+  const send = approve => async () => {
+    actions.disabled = true;
+    try {
+      await decide(hold, approve, reason.value.trim());
+      toast(approve ? 'Approved. If the agent is waiting, tell it to go on.' : 'Denied. The agent must change its plan.');
+      byId('panel').focus();
+    } catch (failure) {
+      problem.replaceChildren(h('span', {}, failure.message));
+      actions.disabled = false;
+    }
+    decided();
+  };
+  const actions = h('fieldset', { class: 'actions', disabled: true },
+    h('button', { id: 'deny', class: 'button', onclick: send(false) }, 'Deny'),
+    h('button', { id: 'approve', class: 'button primary', onclick: send(true) }, 'Approve'));
+  setTimeout(() => actions.disabled = false, armingDelay);
+  return [h('h3', {}, `May the agent go ahead with this ${hold.step_id ? 'step' : 'plan'}?`), reason, problem, actions];
+}
+
+// showApproval shows a hold, or with null nothing.
+export function showApproval(hold, mayDecide, decided) {
+  const changed = hold && shown?.plan_id === hold.plan_id && shown.step_id === hold.step_id && shown.token !== hold.token;
+  shown = hold;
+  draw(byId('question'), [hold?.token], () => hold && question(hold, changed));
+  draw(byId('decision'), [hold?.token, mayDecide], () => hold && (mayDecide
+    ? buttons(hold, decided)
+    : h('p', { class: 'muted' }, 'Only an approver can decide this. Your token does not have that role.')));
+}

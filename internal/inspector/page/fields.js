@@ -1,0 +1,17 @@
+// The named parts of a step, as both its own panel and an approval show them.
+import { h } from './dom.js';
+
+export const section = (name, ...content) => h('section', { class: 'field' }, h('h3', {}, name), content);
+
+export const prose = (name, text) => text && section(name, h('p', { class: 'text', dir: 'auto' }, text));
+
+export const code = (name, text) => text && section(name, h('pre', {}, text));
+
+export const data = (name, value) => value !== undefined && code(name, JSON.stringify(value, null, 2));
+
+export const names = (name, list) => list?.length > 0 && section(name, h('p', { class: 'names' }, list.map(item => h('code', {}, item))));
+
+export const spec = step => [
+  prose('Details', step.details), prose('Done when', step.done_when),
+  names('Checks', step.checks), names('Tools', step.tools), data('Output schema', step.output_schema),
+];

@@ -1,0 +1,24 @@
+import { h } from './dom.js';
+
+export const count = (n, noun) => `${n} ${noun}${n === 1 ? '' : 's'}`;
+
+export const words = name => name.replaceAll('_', ' ');
+
+export const capital = text => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const folderName = path => path.split(/[\\/]/).findLast(Boolean) ?? path;
+
+export const duration = ms => ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
+
+const day = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
+const moment = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', second: '2-digit', hourCycle: 'h23' });
+
+export const timestamp = at => h('time', { datetime: at }, moment.format(new Date(at)));
+
+export function ago(at) {
+  const minutes = Math.floor((Date.now() - new Date(at)) / 60_000);
+  if (minutes < 1) return 'just now';
+  if (minutes < 60) return `${minutes} min ago`;
+  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`;
+  return day.format(new Date(at));
+}

@@ -1,0 +1,66 @@
+import { draw, h } from './dom.js';
+import { capital, timestamp, words } from './format.js';
+import { link } from './place.js';
+
+const page = 300;
+const routine = event => event.step_id && (event.kind === 'taken' || event.kind === 'completed');
+const opensRevision = event => !event.step_id && ['created', 'updated'].includes(event.kind);
+
+let limit = page, onlyChanges = false;
+
+const by = event => {
+  const who = event.agent && event.caller ? `${event.agent}, signed in as ${event.caller}` : event.agent || event.caller;
+  return who && h('span', { class: 'muted' }, ` by ${who}`);
+};
+
+const change = ({ field, from, to }) => h('div', { class: 'change' },
+  h('span', { class: 'change-field' }, words(field)),
+  h('span', { class: 'change-values' }, from && h('del', { dir: 'auto' }, from), to && h('ins', { dir: 'auto' }, to)));
+
+// entry is one event. Given the plan, it also names and links to the event's step.
+export function entry(event, plan) {
+  const step = plan?.byId.get(event.step_id);
+  const what = event.step_id ? capital(words(event.kind)) : `Plan ${words(event.kind)}`;
+  return h('li', { class: 'event', 'data-kind': event.kind },
+    h('div', { class: 'event-line' },
+      h('span', { class: 'event-what' }, h('b', {}, what), ' ',
+        step ? h('a', { href: link({ step: step.id }), 'data-key': `event ${event.seq}`, title: step.title }, step.title.slice(0, 200)) : plan && event.step_id,
+        by(event)),
+      timestamp(event.at)),
+    event.explanation && h('p', { class: 'text why', dir: 'auto' }, event.explanation),
+    event.changes?.map(change));
+}
+
+function revision(events, plan) {
+  const opening = events.find(opensRevision);
+  return h('section', { class: 'revision' },
+    h('header', {},
+      h('div', { class: 'event-line' }, h('h2', {}, `Revision ${events[0].revision}`, opening && by(opening)), opening && timestamp(opening.at)),
+      opening && h('p', { class: 'text', dir: 'auto' }, opening.explanation || (opening.kind === 'created' ? 'The plan was created.' : 'No reason was given.')),
+      opening?.changes?.map(change)),
+    h('ol', { class: 'events' }, events.filter(event => event !== opening).map(event => entry(event, plan))));
+}
+
+export const history = {
+  label: 'History',
+
+  show(view, plan) {
+    const redraw = adjust => event => {
+      adjust(event);
+      history.show(view, plan);
+    };
+    draw(view, ['history', plan.version, limit, onlyChanges], () => {
+      const events = plan.history.filter(event => !onlyChanges || !routine(event)), revisions = [];
+      for (const event of events.slice(-limit)) {
+        if (revisions.at(-1)?.[0].revision !== event.revision) revisions.push([]);
+        revisions.at(-1).push(event);
+      }
+      return h('div', { class: 'page' },
+        h('label', { class: 'option' },
+          h('input', { type: 'checkbox', 'data-key': 'only changes', checked: onlyChanges, onchange: redraw(event => onlyChanges = event.target.checked) }),
+          'Leave out steps being taken and completed'),
+        revisions.reverse().map(events => revision(events, plan)),
+        events.length > limit && h('button', { class: 'button', 'data-key': 'earlier', onclick: redraw(() => limit += page) }, `Show earlier events (${events.length - limit})`));
+    });
+  },
+};

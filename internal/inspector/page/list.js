@@ -1,0 +1,30 @@
+import { draw, h } from './dom.js';
+import { remarks } from './model.js';
+import { badge } from './status.js';
+
+function after(step) {
+  const most = 3, rest = step.depends_on.length - most;
+  return step.depends_on.length > 0 && `after ${step.depends_on.slice(0, most).join(', ')}${rest > 0 ? ` and ${rest} more` : ''}`;
+}
+
+const row = step => h('li', {}, h('button', { class: `row ${step.shown}`, 'data-key': step.id, 'data-step': step.id, tabindex: -1 },
+  badge(step.shown),
+  h('span', { class: 'row-text' },
+    h('span', { class: 'row-title', dir: 'auto' }, step.title),
+    h('span', { class: 'row-note' }, [...remarks(step), step.result?.slice(0, 300) || after(step)].filter(Boolean).join(' · '))),
+  h('span', { class: 'id' }, step.id)));
+
+export const list = {
+  label: 'List',
+
+  show(view, plan, { found }) {
+    draw(view, ['list', plan.version, found.map(step => step.id)], () => found.length
+      ? h('ol', { class: 'rows', 'aria-label': 'Steps in plan order. Arrow keys move between them.' }, found.map(row))
+      : h('p', { class: 'empty' }, 'No step matches.'));
+  },
+
+  neighbour(view, element, key) {
+    const rows = [...view.querySelectorAll('.row')], i = rows.indexOf(element);
+    return { ArrowUp: rows[i - 1], ArrowDown: rows[i + 1], Home: rows[0], End: rows.at(-1) }[key];
+  },
+};

@@ -1,0 +1,22 @@
+import { byId, draw, h } from './dom.js';
+import { ago, folderName } from './format.js';
+import { link } from './place.js';
+import { progress, stateBadge } from './status.js';
+
+const item = (plan, openId) => h('li', {},
+  h('a', { class: 'plan', href: link({ plan: plan.plan_id, view: '', step: '' }), 'data-key': plan.plan_id, 'aria-current': plan.plan_id === openId && 'page' },
+    h('span', { class: 'plan-goal', dir: 'auto' }, plan.goal),
+    h('span', { class: 'plan-facts' }, stateBadge(plan.state), h('span', { title: `Updated ${ago(plan.updated)}` }, `${plan.done}/${plan.total}`)),
+    progress([['completed', plan.done], ['pending', plan.total - plan.done]], plan.done, plan.total)));
+
+export function showPlans({ plans, more, query }, openId, showMore) {
+  draw(byId('plans'), [plans, more, query, openId], () => {
+    if (plans.length === 0) return h('p', { class: 'muted none' }, query ? 'No plan matches.' : 'No plans yet.');
+    return [
+      [...Map.groupBy(plans, plan => plan.workspace ?? '')].map(([workspace, group]) => h('section', {},
+        h('h2', { title: workspace }, workspace ? [h('span', {}, folderName(workspace)), h('span', { class: 'path' }, workspace)] : 'No workspace'),
+        h('ul', {}, group.map(plan => item(plan, openId))))),
+      more && h('button', { class: 'button', 'data-key': 'more', onclick: showMore }, 'Show more plans'),
+    ];
+  });
+}

@@ -1,0 +1,114 @@
+// The tabs of a plan, and what the two views of its steps share: finding, selecting and moving by key.
+import { answer } from './answer.js';
+import { byId, byKey, draw, h } from './dom.js';
+import { graph } from './graph.js';
+import { history } from './history.js';
+import { list } from './list.js';
+import { current, matching } from './model.js';
+import { move, place } from './place.js';
+import { statuses } from './status.js';
+
+const views = { graph, list, history, answer };
+const region = byId('view'), find = byId('find'), only = byId('only');
+
+let plan, found, last = {};
+
+const viewName = () => Object.hasOwn(views, place.view) ? place.view : 'graph';
+
+function showTabs() {
+  const tab = ([name, { label }]) => h('button', {
+    id: `tab-${name}`, role: 'tab', 'data-key': name, 'aria-selected': String(name === viewName()), 'aria-controls': 'view',
+    tabindex: name === viewName() ? 0 : -1, onclick: () => move({ view: name }),
+  }, label);
+  draw(byId('tabs'), [viewName()], () => Object.entries(views).map(tab));
+  region.setAttribute('aria-labelledby', `tab-${viewName()}`);
+}
+
+function showFinder() {
+  const chosen = only.value;
+  draw(only, [plan.tally], () => [h('option', {}, 'All steps'), Object.entries(statuses).map(([status, { label }]) =>
+    (plan.tally[status] || status === chosen) && h('option', { value: status }, `${label} (${plan.tally[status] ?? 0})`))]);
+  only.options[0].value = '';
+  only.value = chosen;
+  found = matching(plan, { text: find.value, status: chosen });
+  byId('found').textContent = find.value.trim() || chosen ? `${found.length} of ${plan.steps.length}` : '';
+  byId('finder').hidden = !views[viewName()].neighbour;
+}
+
+// markSteps makes one step the view's single tab stop.
+function markSteps(stop) {
+  const elements = [...region.querySelectorAll('[data-step]')];
+  stop ??= [document.activeElement, byKey(region, place.step), byKey(region, current(plan)?.id), elements[0]].find(e => elements.includes(e));
+  for (const element of elements) {
+    element.tabIndex = element === stop ? 0 : -1;
+    element.ariaCurrent = element.dataset.step === place.step ? 'true' : null;
+  }
+}
+
+function reveal(id) {
+  const element = byKey(region, id);
+  if (!element) return;
+  const box = element.getBoundingClientRect(), frame = region.getBoundingClientRect();
+  if (box.top < frame.top || box.bottom > frame.bottom) region.scrollTop += box.top - frame.top - (frame.height - box.height) / 2;
+}
+
+export function showViews(latest) {
+  plan = latest;
+  if (last.plan !== plan.plan_id) find.value = only.value = '';
+  showTabs();
+  showFinder();
+  const view = views[viewName()], fresh = last.plan !== plan.plan_id || last.view !== view;
+  region.dataset.view = viewName();
+  view.show(region, plan, { found, selected: place.step });
+  if (fresh) region.scrollTop = 0;
+  if (view.neighbour) {
+    markSteps();
+    if (fresh || place.step && last.step !== place.step) reveal(place.step || current(plan)?.id);
+  }
+  last = { plan: plan.plan_id, view, step: place.step };
+}
+
+export function focusStep(id) {
+  const element = views[viewName()].neighbour && byKey(region, id);
+  (element || byId('main')).focus();
+  if (element) markSteps(element);
+}
+
+region.addEventListener('click', event => {
+  const element = event.target.closest('[data-step]');
+  if (element) move({ step: element.dataset.step });
+});
+
+region.addEventListener('keydown', event => {
+  if (!event.target.dataset.step || event.altKey || event.ctrlKey || event.metaKey) return;
+  const next = views[viewName()].neighbour(region, event.target, event.key);
+  if (!next) return;
+  event.preventDefault();
+  focusStep(next.dataset.step);
+  if (place.step) move({ step: next.dataset.step });
+});
+
+byId('tabs').addEventListener('keydown', event => {
+  const names = Object.keys(views), by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (!by || event.altKey) return;
+  move({ view: names.at((names.indexOf(viewName()) + by) % names.length) });
+  byId(`tab-${viewName()}`).focus();
+});
+
+for (const control of [find, only]) {
+  control.addEventListener('input', () => {
+    showViews(plan);
+    reveal(found[0]?.id);
+  });
+}
+
+find.addEventListener('keydown', event => {
+  if (event.key === 'Enter' && found.length) move({ step: found[(found.findIndex(step => step.id === place.step) + 1) % found.length].id });
+});
+
+// A wrapped graph's rows shift with the width, so the selected step is brought back into view.
+new ResizeObserver(() => {
+  if (!plan || !region.clientWidth || viewName() !== 'graph') return;
+  showViews(plan);
+  reveal(place.step);
+}).observe(region);
