@@ -1,4 +1,3 @@
-// Package e2e tests the built binary through MCP, as hosts use it.
 package e2e
 
 import (
@@ -11,32 +10,8 @@ import (
 	"github.com/planstep/planstep/internal/mcptest"
 )
 
-type args = mcptest.Args
-
-// everyRoute runs a test in both protocol eras on both transports.
-func everyRoute(t *testing.T, test func(t *testing.T, m *mcptest.Machine, connect func(*mcp.ClientOptions, ...string) *mcptest.Client)) {
-	for _, era := range []string{mcptest.Modern, mcptest.Legacy} {
-		for _, transport := range []string{"stdio", "http"} {
-			t.Run(transport+"/"+era, func(t *testing.T) {
-				t.Parallel()
-				m := mcptest.New(t)
-				test(t, m, func(options *mcp.ClientOptions, flags ...string) (c *mcptest.Client) {
-					host := mcptest.Host{Era: era, Options: options}
-					if transport == "stdio" {
-						c = m.StdioHost(host, flags...)
-					} else {
-						c = mcptest.Connect(t, m.HTTP(append(flags, "--workspace", m.Dir)...).URL, host)
-					}
-					require.Equal(t, era, c.Session.InitializeResult().ProtocolVersion)
-					return c
-				})
-			})
-		}
-	}
-}
-
 func TestEightStepsTakeTenCalls(t *testing.T) {
-	everyRoute(t, func(t *testing.T, _ *mcptest.Machine, connect func(*mcp.ClientOptions, ...string) *mcptest.Client) {
+	everyRoute(t, func(t *testing.T, _ *mcptest.Machine, connect connector) {
 		c := connect(nil)
 		titles := []string{"Wash", "Peel", "Chop", "Fry", "Season", "Simmer", "Blend", "Serve"}
 		reply := c.Call("create_plan", args{"goal": "Make soup", "constraints": "No salt", "steps": titles, "start": true})
@@ -58,7 +33,7 @@ func TestEightStepsTakeTenCalls(t *testing.T) {
 }
 
 func TestPromptsAndResources(t *testing.T) {
-	everyRoute(t, func(t *testing.T, _ *mcptest.Machine, connect func(*mcp.ClientOptions, ...string) *mcptest.Client) {
+	everyRoute(t, func(t *testing.T, _ *mcptest.Machine, connect connector) {
 		c := connect(nil)
 		assert.Contains(t, c.Session.InitializeResult().Instructions[:250], "Do not plan a one-step task")
 		for name, argument := range map[string]string{"plan": "task", "plan_and_solve": "task", "resume": "plan_id", "review": "plan_id"} {

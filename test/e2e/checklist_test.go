@@ -1,0 +1,104 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/planstep/planstep/internal/mcptest"
+)
+
+// list is a checklist whose items start with "x " if completed, or "> " if in progress.
+func list(lines ...string) args {
+	items := make([]args, len(lines))
+	for i, line := range lines {
+		items[i] = args{"step": line, "status": "pending"}
+		for mark, status := range map[string]string{"x ": "completed", "> ": "in_progress"} {
+			if rest, ok := strings.CutPrefix(line, mark); ok {
+				items[i] = args{"step": rest, "status": status}
+			}
+		}
+	}
+	return args{"plan": items}
+}
+
+func (p testPlan) lines() (lines []string) {
+	marks := map[string]string{"completed": "x ", "in_progress": "> ", "skipped": "- "}
+	for _, s := range p.Steps(p.id) {
+		lines = append(lines, marks[s.Status]+s.Title)
+	}
+	return lines
+}
+
+func startList(c *mcptest.Client, lines ...string) testPlan {
+	return testPlan{c, c.Call("update_plan", list(lines...)).PlanID}
+}
+
+var because = args{"explanation": "plans change"}
+
+func TestAChecklistRunsToItsEndWithNoID(t *testing.T) {
+	m, c := serve(t)
+	first := c.Call("update_plan", list("> Wash", "Peel", "Chop"))
+	assert.True(t, first.Created)
+	assert.Contains(t, first.Next, "new plan")
+	p := testPlan{m.Stdio(), first.PlanID}
+	for _, lines := range [][]string{{"x Wash", "> Peel", "Chop"}, {"x Wash", "x Peel", "Rinse", "Chop"}, {"x Wash", "x Peel", "x Chop", "x Rinse"}} {
+		assert.Equal(t, p.id, p.Call("update_plan", list(lines...)).PlanID)
+		assert.Equal(t, lines, p.lines())
+		history := p.history()
+		again := p.Call("update_plan", list(lines...))
+		assert.True(t, again.Repeated)
+		assert.Equal(t, p.id, again.PlanID)
+		assert.Equal(t, history, p.history())
+	}
+	assert.Equal(t, "completed", p.get().State)
+}
+
+func TestAChecklistIsASequence(t *testing.T) {
+	_, c := serve(t)
+	c.Refused("prerequisite_unmet", "update_plan", list("Wash", "x Peel"))
+	p := startList(c, "> Wash", "Peel")
+	c.Refused("prerequisite_unmet", "update_plan", list("> Wash", "> Peel"))
+	assert.Equal(t, []string{"> Wash", "Peel"}, p.lines())
+}
+
+func TestAnUnmatchedItemInPlaceIsARewording(t *testing.T) {
+	_, c := serve(t)
+	p := startList(c, "x Wash", "> Peel", "Chop")
+	assert.Equal(t, mcptest.IDs{"2"}, c.Call("update_plan", list("x Wash", "> Peel thinly", "Chop")).Edited)
+	assert.Equal(t, "1:completed 2:in_progress 3:pending", p.statuses())
+	assert.Contains(t, p.history(), `"from":"Peel"`)
+}
+
+func TestDroppingOrUndoingItemsNeedsAnExplanation(t *testing.T) {
+	_, c := serve(t)
+	p := startList(c, "x Wash", "x Peel", "Chop", "Fry")
+	assert.Contains(t, c.Refused("invalid_arguments", "update_plan", list("x Wash", "x Peel", "Fry")), `"Chop"`)
+	c.Refused("invalid_arguments", "update_plan", list("x Wash", "Peel", "Chop", "Fry"))
+
+	c.Call("update_plan", list("x Peel", "Chop", "Fry"))
+	assert.Equal(t, []string{"x Wash", "x Peel", "Chop", "Fry"}, p.lines(), "completed items that are left out are kept")
+	c.Call("update_plan", with(list("> Peel", "Fry"), because))
+	assert.Equal(t, []string{"x Wash", "> Peel", "Fry", "- Chop"}, p.lines())
+}
+
+func TestAChecklistTouchesNoOtherPlan(t *testing.T) {
+	m, c := serve(t)
+	made := newPlan(c, "Wash", "Peel")
+	soup := startList(c, "> Wash", "Peel")
+	assert.NotEqual(t, made.id, soup.id)
+	assert.NotEqual(t, soup.id, startList(c, "> Saw", "Sand").id)
+	assert.NotEqual(t, soup.id, startList(m.Stdio("--workspace", t.TempDir()), "x Wash", "Peel").id)
+	c.Refused("invalid_arguments", "update_plan", made.args(list("x Wash", "Peel")))
+	assert.Equal(t, []string{"Wash", "Peel"}, made.lines())
+	assert.Equal(t, []string{"> Wash", "Peel"}, soup.lines())
+}
+
+func TestAChecklistCannotTickOffAGate(t *testing.T) {
+	_, c := serve(t)
+	p := startList(c, "> Wash", "Serve")
+	p.update(args{"op": "edit", "id": "2", "approval": true})
+	c.Refused("invalid_arguments", "update_plan", p.args(list("x Wash", "x Serve"), because))
+	assert.Equal(t, []string{"> Wash", "Serve"}, p.lines())
+}
