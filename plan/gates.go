@@ -49,9 +49,8 @@ func lostGate(old, spec Spec) string {
 // guards is the graph as it was before a revision: which unfinished steps had
 // a check or an approval, and what depended on what.
 type guards struct {
-	gates      []*Step
-	steps      []*Step
-	dependents [][]*Step
+	gates []*Step
+	outline
 }
 
 func (p *Plan) guards() guards {
@@ -62,24 +61,23 @@ func (p *Plan) guards() guards {
 		}
 	}
 	if g.gates != nil {
-		g.steps, g.dependents = slices.Clone(p.Steps), p.dependents()
+		g.outline = p.outline()
 	}
 	return g
 }
 
 // keepGates holds each step that the revision leaves less guarded than before.
 func (r *revision) keepGates(before guards) {
-	// Positions are still those of before, until dependents numbers them anew.
-	wasBehind := make([][]bool, len(before.gates))
-	for i, gate := range before.gates {
-		wasBehind[i] = behind(gate, before.dependents)
+	after := r.outline()
+	movedTo := make([]int, len(before.steps))
+	for i, s := range before.steps {
+		movedTo[i] = after.position[s.ID]
 	}
-	dependents := r.dependents()
-	for i, gate := range before.gates {
-		isBehind := behind(gate, dependents)
-		for position, was := range wasBehind[i] {
-			s := before.steps[position]
-			if was && (gate.Status == Skipped || !isBehind[s.position]) && r.loosened[s] == "" {
+	for _, gate := range before.gates {
+		isBehind := after.behind(gate)
+		for i, was := range before.behind(gate) {
+			s := before.steps[i]
+			if was && (gate.Status == Skipped || !isBehind[movedTo[i]]) && r.loosened[s] == "" {
 				r.loosened[s] = fmt.Sprintf("It no longer waits for step %s, which has a check or needs approval.", text.Quote(gate.ID))
 			}
 		}

@@ -1,33 +1,41 @@
 package plan
 
-// dependents lists, by position, the steps that depend directly on each step.
-// Like every walk here it bears unknown ids and cycles, which a revision may
-// hold until it is validated.
-func (p *Plan) dependents() [][]*Step {
+import "slices"
+
+// outline is who waits for whom at one moment, by position; later changes to
+// the plan leave it as it is. Like every walk here it bears unknown ids and
+// cycles, which a revision may hold until it is validated.
+type outline struct {
+	steps      []*Step
+	position   map[string]int
+	dependents [][]int
+}
+
+func (p *Plan) outline() outline {
+	o := outline{slices.Clone(p.Steps), make(map[string]int, len(p.Steps)), make([][]int, len(p.Steps))}
 	for i, s := range p.Steps {
-		s.position = i
+		o.position[s.ID] = i
 	}
-	dependents := make([][]*Step, len(p.Steps))
-	for _, s := range p.Steps {
+	for i, s := range p.Steps {
 		for _, id := range s.DependsOn {
-			if prerequisite := p.byID[id]; prerequisite != nil {
-				dependents[prerequisite.position] = append(dependents[prerequisite.position], s)
+			if prerequisite, known := o.position[id]; known {
+				o.dependents[prerequisite] = append(o.dependents[prerequisite], i)
 			}
 		}
 	}
-	return dependents
+	return o
 }
 
 // behind marks, by position, every step that waits for from, directly or not.
-func behind(from *Step, dependents [][]*Step) []bool {
-	reached := make([]bool, len(dependents))
-	for stack := []*Step{from}; len(stack) > 0; {
+func (o outline) behind(from *Step) []bool {
+	reached := make([]bool, len(o.steps))
+	for stack := []int{o.position[from.ID]}; len(stack) > 0; {
 		last := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
-		for _, s := range dependents[last.position] {
-			if !reached[s.position] {
-				reached[s.position] = true
-				stack = append(stack, s)
+		for _, i := range o.dependents[last] {
+			if !reached[i] {
+				reached[i] = true
+				stack = append(stack, i)
 			}
 		}
 	}
@@ -37,7 +45,7 @@ func behind(from *Step, dependents [][]*Step) []bool {
 // downstream returns the steps behind from that are not skipped, in plan order.
 func (p *Plan) downstream(from *Step) []*Step {
 	var steps []*Step
-	for i, reached := range behind(from, p.dependents()) {
+	for i, reached := range p.outline().behind(from) {
 		if s := p.Steps[i]; reached && s != from && s.Status != Skipped {
 			steps = append(steps, s)
 		}

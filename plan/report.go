@@ -148,12 +148,17 @@ func (p *Plan) admit(call Call, s *Step, r Report, verdict *Verdict) error {
 		problems.Add(StaleClaim, at(s), "It changed while its checks ran, so their outcome was dropped. %s", retake)
 	}
 	problems = append(problems, p.obstacles(call, s, r.TakeOver)...)
-	if problems == nil && r.Status == Completed && text.Blank(r.Evidence) {
+	if problems == nil && r.Status == Completed && showsNothing(r.Evidence) {
 		if doneWhen := p.Spec(s).DoneWhen; doneWhen != "" {
 			problems.Add(EvidenceRequired, at(s), "Report again with evidence that shows: %s", text.Clip(doneWhen, 1000))
 		}
 	}
 	return problems.Err()
+}
+
+// showsNothing also knows an empty list or object, which arrives as its JSON.
+func showsNothing(evidence string) bool {
+	return text.Blank(strings.Trim(evidence, `[]{}", `))
 }
 
 func (p *Plan) accept(call Call, s *Step, r Report, runs []CheckRun) {

@@ -38,7 +38,7 @@ type Step struct {
 	Epoch int
 
 	marks    mark
-	position int // scratch space for passes over the whole graph
+	position int // scratch space for Graph
 }
 
 // mark is a set of facts about a step. The values are stored: only append.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 
 // Query selects plans. The zero value selects all of the principal's.
 type Query struct {
-	// Text keeps plans whose id, workspace or goal has each of its words, in any case.
+	// Text keeps plans whose id, goal or workspace's name has each of its words, in any case.
 	Text string
 	// Here keeps this workspace's plans, and Open those that are not closed.
 	Here, Open bool
@@ -62,7 +63,7 @@ func (t *txn) matches(h plan.Header, words []string) bool {
 	if strings.HasSuffix(goal, "…") {
 		goal = (&source{txn: t, planID: h.ID}).Charter().Goal
 	}
-	haystack := strings.ToLower(h.ID + "\n" + h.Workspace + "\n" + goal)
+	haystack := strings.ToLower(h.ID + "\n" + filepath.Base(h.Workspace) + "\n" + goal)
 	for _, word := range words {
 		if !strings.Contains(haystack, word) {
 			return false

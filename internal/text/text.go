@@ -3,6 +3,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -70,6 +71,9 @@ func Suggest(unknown string, known []string) string {
 	for _, name := range known {
 		candidate := Fold(name)
 		distance := levenshtein.ComputeDistance(folded, candidate)
+		if distance == 2 && slices.Equal(letters(folded), letters(candidate)) {
+			distance = 1 // two letters swapped are one slip
+		}
 		if distance > 1 && sharesStem(folded, candidate) {
 			distance = 1 + min(distance/4, 1)
 		}
@@ -82,6 +86,8 @@ func Suggest(unknown string, known []string) string {
 	}
 	return " Did you mean " + Quote(best) + "?"
 }
+
+func letters(s string) []rune { return slices.Sorted(slices.Values([]rune(s))) }
 
 // sharesStem finds kin such as "dependencies" and "depends_on".
 func sharesStem(a, b string) bool {

@@ -115,6 +115,7 @@ func TestAnAgentCannotLoosenAGate(t *testing.T) {
 		"widening a schema":      {with(step("gate"), args{"output_schema": countSchema}), [][]args{{{"op": "edit", "id": "gate", "output_schema": args{}}}}, "gate"},
 		"cutting the edge":       {approval, [][]args{{{"op": "edit", "id": "after", "depends_on": []string{}}}}, "after"},
 		"cutting a far edge":     {check, [][]args{{{"op": "edit", "id": "last", "clear": "depends_on"}}}, "last"},
+		"cutting amid others":    {check, [][]args{{{"op": "add", "id": "x", "title": "Shift the rest", "before": "gate"}, {"op": "reopen", "id": "last", "depends_on": []string{}}}}, "last"},
 		"skipping a check":       {check, [][]args{{skip}}, "after"},
 		"adding a twin":          {approval, [][]args{{skip, twin}}, "twin"},
 		"adding a twin later":    {approval, [][]args{{skip}, {twin}}, "twin"},

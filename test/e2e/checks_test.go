@@ -42,7 +42,7 @@ func TestAFailingCheckKeepsTheStepOpenWhateverIsClaimed(t *testing.T) {
 	assert.True(t, p.complete("a").Verified)
 	run := p.step("a").CheckRuns[0]
 	assert.True(t, run.Passed)
-	assert.Equal(t, "ok\n", run.Output)
+	assert.Equal(t, "ok", run.Output)
 }
 
 func TestOnlyAFileWithContentInsideTheWorkspaceCounts(t *testing.T) {

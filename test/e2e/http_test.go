@@ -81,7 +81,8 @@ func TestSIGTERMStopsTheServerCleanly(t *testing.T) {
 	m := mcptest.New(t)
 	m.Configure(checkTables(t))
 	server := m.HTTP("--workspace", m.Dir)
-	p := slowPlan(m, mcptest.Connect(t, server.URL, mcptest.Host{Era: mcptest.Legacy}), 1)
+	mcptest.Connect(t, server.URL, mcptest.Host{Era: mcptest.Legacy}) // keeps a stream open
+	p := slowPlan(m, mcptest.Connect(t, server.URL, mcptest.Host{}), 1)
 	reply := later(p.Client, "execute_step", p.report("0", "completed"))
 	awaitRunning(t, m, 1)
 	require.NoError(t, server.Cmd.Process.Signal(syscall.SIGTERM))
