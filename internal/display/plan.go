@@ -53,7 +53,7 @@ func (s Screen) heldHint(p *engine.Snapshot) string {
 }
 
 func (s Screen) stepLines(p *engine.Snapshot) []string {
-	const widestAligned = 16
+	const widestAligned = 28
 	idWidth := 0
 	for _, step := range p.Steps {
 		idWidth = max(idWidth, min(runewidth.StringWidth(text.Line(step.ID)), widestAligned))

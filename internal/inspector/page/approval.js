@@ -1,6 +1,6 @@
 import { decide } from './api.js';
 import { byId, draw, h, toast } from './dom.js';
-import { data, names, prose, section, spec } from './fields.js';
+import { data, names, paragraph, prose, section, spec } from './fields.js';
 import { count } from './format.js';
 import { badge } from './status.js';
 
@@ -11,7 +11,7 @@ let shown;
 
 const input = ({ id, title, result, output }) => h('div', { class: 'card' },
   h('p', { class: 'card-title' }, h('span', { class: 'text', dir: 'auto' }, title), h('span', { class: 'id' }, id)),
-  result && h('p', { class: 'text', dir: 'auto' }, result), data('Output', output));
+  result && paragraph(result), data('Output', output));
 
 const aboutStep = ([step]) => [
   h('h2', { class: 'text', dir: 'auto' }, step.title),
@@ -34,7 +34,7 @@ function question(hold, changed) {
 }
 
 function buttons(hold, decided) {
-  const reason = h('input', { id: 'reason', placeholder: 'A note for the agent (optional)', 'aria-label': 'A note for the agent', autocomplete: 'off', maxlength: 10_000 });
+  const reason = h('input', { id: 'reason', placeholder: 'Your reason (optional)', 'aria-label': 'Your reason', autocomplete: 'off', maxlength: 10_000 });
   const problem = h('p', { class: 'problem', role: 'alert' });
   const send = approve => async () => {
     actions.disabled = true;

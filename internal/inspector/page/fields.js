@@ -3,7 +3,10 @@ import { h } from './dom.js';
 
 export const section = (name, ...content) => h('section', { class: 'field' }, h('h3', {}, name), content);
 
-export const prose = (name, text) => text && section(name, h('p', { class: 'text', dir: 'auto' }, text));
+// A run of blank lines could push the rest of a text out of sight.
+export const paragraph = text => h('p', { class: 'text', dir: 'auto' }, text.trimEnd().replace(/\n\s*\n/g, '\n\n'));
+
+export const prose = (name, text) => text && section(name, paragraph(text));
 
 export const code = (name, text) => text && section(name, h('pre', {}, text));
 

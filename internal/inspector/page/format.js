@@ -8,6 +8,12 @@ export const capital = text => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const folderName = path => path.split(/[\\/]/).findLast(Boolean) ?? path;
 
+// Long ids tend to differ at the end.
+export function stepId(id) {
+  const characters = [...id];
+  return h('span', { class: 'id', title: id }, characters.length > 10 ? `…${characters.slice(-9).join('')}` : id);
+}
+
 export const duration = ms => ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
 
 const day = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });

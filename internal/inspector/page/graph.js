@@ -1,36 +1,42 @@
 import { byKey, draw, h, svg } from './dom.js';
+import { stepId } from './format.js';
 import { layOut, route } from './layout.js';
 import { remarks } from './model.js';
 import { icon, statuses } from './status.js';
 
 let layout;
 
-function node({ step, x, y }) {
-  const { nodeWidth, nodeHeight } = layout;
-  return h('button', {
-    class: `node ${step.shown}`, 'data-key': step.id, 'data-step': step.id, tabindex: -1, title: step.title,
-    style: { left: `${x - nodeWidth / 2}px`, top: `${y}px`, width: `${nodeWidth}px`, height: `${nodeHeight}px` },
-  },
-  h('span', { class: 'node-head' }, icon(step.shown),
-    h('span', { class: 'node-status' }, [statuses[step.shown].label, ...remarks(step)].join(' · ')),
-    h('span', { class: 'id' }, step.id)),
-  h('span', { class: 'node-title', dir: 'auto' }, step.title));
-}
+const bounds = ({ x, y, width, height }) => ({ left: `${x - width / 2}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
 
+const node = ({ step, ...box }) => h('button',
+  { class: `node ${step.shown}`, 'data-key': step.id, 'data-step': step.id, tabindex: -1, title: step.title, style: bounds(box) },
+  h('span', { class: 'node-head' }, icon(step.shown),
+    h('span', { class: 'node-status' }, [statuses[step.shown].label, ...remarks(step)].join(' · ')), stepId(step.id)),
+  h('span', { class: 'node-title', dir: 'auto' }, step.title));
+
+const frame = box => h('p', { class: 'frame', style: bounds(box) }, `${box.size} independent steps`);
+
+// edges stop at a frame, where one stands for all that join the same two boxes.
 function edges(plan) {
-  const paths = { met: '', unmet: '' };
-  for (const [id, prerequisites] of layout.nearest) {
-    for (const from of prerequisites) paths[plan.byId.get(from).status === 'completed' ? 'met' : 'unmet'] += route(layout, from, id);
+  const { outermost, tiers, nearest } = layout, met = new Map(tiers.flat().map(box => [box, new Map()]));
+  for (const [id, prerequisites] of nearest) {
+    const sources = met.get(outermost.get(id));
+    for (const from of prerequisites) {
+      sources.set(outermost.get(from), sources.get(outermost.get(from)) !== false && plan.byId.get(from).status === 'completed');
+    }
+  }
+  const paths = { unmet: '', met: '', traced: '' };
+  for (const [to, sources] of met) {
+    for (const [from, completed] of sources) paths[completed ? 'met' : 'unmet'] += route(tiers, from, to);
   }
   return svg('svg', { class: 'edges', width: layout.width, height: layout.height, 'aria-hidden': 'true' },
-    layout.bands.map(band => svg('rect', { class: 'band', x: 8, width: layout.width - 16, rx: 12, ...band })),
-    svg('path', { class: 'unmet', d: paths.unmet }), svg('path', { class: 'met', d: paths.met }), svg('path', { class: 'traced' }));
+    Object.entries(paths).map(([kind, d]) => svg('path', { class: kind, d })));
 }
 
-// trace draws every edge of a step, including those that other edges imply.
+// trace draws every edge of a step from node to node, including those that other edges imply.
 function trace(view, plan, id) {
-  const step = plan.byId.get(id);
-  const paths = step ? [...step.depends_on.map(from => route(layout, from, id)), ...plan.dependents.get(id).map(to => route(layout, id, to))] : [];
+  const edge = (from, to) => route(layout.rows, layout.nodes.get(from), layout.nodes.get(to)), step = plan.byId.get(id);
+  const paths = step ? [...step.depends_on.map(from => edge(from, id)), ...plan.dependents.get(id).map(to => edge(id, to))] : [];
   view.querySelector('.traced').setAttribute('d', paths.join(''));
 }
 
@@ -42,7 +48,7 @@ export const graph = {
     draw(view, ['graph', plan.version, width], () => {
       layout = layOut(plan, width);
       return h('div', { class: 'graph', role: 'group', 'aria-label': 'Steps in layers. Arrow keys move between them.', style: { height: `${layout.height}px` } },
-        edges(plan), layout.rows.flat().map(node));
+        layout.tiers.flat().filter(box => !box.step).map(frame), edges(plan), layout.rows.flat().map(node));
     });
     const kept = new Set(found.map(step => step.id));
     for (const element of view.querySelectorAll('.node')) element.classList.toggle('faded', !kept.has(element.dataset.step));
@@ -54,7 +60,7 @@ export const graph = {
     const { rows } = layout, from = layout.nodes.get(element.dataset.step), order = rows.flat();
     const closest = row => row?.reduce((best, other) => Math.abs(other.x - from.x) < Math.abs(best.x - from.x) ? other : best);
     const to = {
-      ArrowUp: closest(rows[from.row - 1]), ArrowDown: closest(rows[from.row + 1]),
+      ArrowUp: closest(rows[from.level - 1]), ArrowDown: closest(rows[from.level + 1]),
       ArrowLeft: order[order.indexOf(from) - 1], ArrowRight: order[order.indexOf(from) + 1],
       Home: order[0], End: order.at(-1),
     }[key];

@@ -13,9 +13,18 @@ const by = event => {
   return who && h('span', { class: 'muted' }, ` by ${who}`);
 };
 
+// The history keeps a list as JSON.
+function value(field, kept) {
+  try {
+    return ['depends_on', 'tools', 'checks'].includes(field) ? JSON.parse(kept).join(', ') : kept;
+  } catch {
+    return kept; // an imported history may hold anything
+  }
+}
+
 const change = ({ field, from, to }) => h('div', { class: 'change' },
   h('span', { class: 'change-field' }, words(field)),
-  h('span', { class: 'change-values' }, from && h('del', { dir: 'auto' }, from), to && h('ins', { dir: 'auto' }, to)));
+  h('span', { class: 'change-values' }, from && h('del', { dir: 'auto' }, value(field, from)), to && h('ins', { dir: 'auto' }, value(field, to))));
 
 // entry is one event. Given the plan, it also names and links to the event's step.
 export function entry(event, plan) {

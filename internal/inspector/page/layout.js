@@ -1,8 +1,8 @@
 // The graph is laid out in layers, each step below all its prerequisites. A layer that is wider than the
-// page wraps, so that a plan of any size is read at full size and scrolls one way.
+// page wraps inside a frame, so that a plan of any size is read at full size and scrolls one way.
 
 const nodeHeight = 74, widest = 250, narrowest = 184;
-const columnGap = 22, wrapGap = 14, layerGap = 42, margin = 24, bandPadding = 10;
+const columnGap = 22, wrapGap = 18, layerGap = 42, top = 24, margin = 32, framePadding = 12, frameHeading = 34;
 
 // inOrder returns the steps with prerequisites first.
 function inOrder(plan) {
@@ -50,51 +50,71 @@ function spread(wishes, pitch, least, most) {
     .map((start, i) => Math.round(start + i * pitch));
 }
 
-// layOut gives each step a node whose x is its middle and whose y is its top.
+// layOut places boxes, each with its middle at x and its top at y. Rows hold the steps' nodes. Tiers hold
+// the same, but for a wrapped layer only the frame round it. A box's level is its place among either.
 export function layOut(plan, width) {
   const { layers, nearest } = analyse(plan);
   const room = width - 2 * margin + columnGap;
   const columns = Math.max(1, Math.min(Math.floor(room / (narrowest + columnGap)), Math.max(...layers.map(layer => layer.length))));
   const nodeWidth = Math.min(widest, Math.floor(room / columns) - columnGap), pitch = nodeWidth + columnGap;
-  const least = margin + nodeWidth / 2, most = width - least;
-  const nodes = new Map(), rows = [], bands = [];
-  let y = margin;
-  for (const layer of layers) {
-    const wishes = layer.map(step => {
-      const above = nearest.get(step.id).map(id => nodes.get(id).x);
-      const mean = above.length ? above.reduce((a, b) => a + b) / above.length : width / 2;
-      return { step, x: layer.length === 1 && above.length > 1 ? (mean + width / 2) / 2 : mean }; // a join leans to the middle
-    });
-    const wraps = layer.length > columns, top = y;
-    for (let start = 0; start < wishes.length; start += columns) {
-      const row = wishes.slice(start, start + columns).sort((a, b) => a.x - b.x);
-      const gridStart = width / 2 - (columns - 1) * pitch / 2;
-      const xs = wraps ? row.map((_, i) => Math.round(gridStart + i * pitch)) : spread(row.map(wish => wish.x), pitch, least, most);
-      rows.push(row.map(({ step }, i) => ({ step, x: xs[i], y, row: rows.length })));
-      for (const node of rows.at(-1)) nodes.set(node.step.id, node);
-      y += nodeHeight + wrapGap;
-    }
-    if (wraps) bands.push({ y: top - bandPadding, height: y - wrapGap - top + 2 * bandPadding });
-    y += layerGap - wrapGap;
+  const middle = width / 2, least = margin + nodeWidth / 2;
+  const nodes = new Map(), outermost = new Map(), rows = [], tiers = [];
+  let y = top;
+
+  function addRow(placed) {
+    const row = placed.map(({ step, x }) => ({ step, x, y, width: nodeWidth, height: nodeHeight, level: rows.length }));
+    for (const node of row) nodes.set(node.step.id, node);
+    rows.push(row);
+    y += nodeHeight;
+    return row;
   }
-  return { nodes, rows, bands, nearest, width, height: y - layerGap + margin, nodeWidth, nodeHeight };
+
+  function addLayer(layer) {
+    const wishes = layer.map(step => {
+      const above = nearest.get(step.id).map(id => outermost.get(id).x);
+      const mean = above.length ? above.reduce((a, b) => a + b) / above.length : middle;
+      return { step, x: layer.length === 1 && above.length > 1 ? (mean + middle) / 2 : mean }; // a join leans to the middle
+    }).sort((a, b) => a.x - b.x);
+    const xs = spread(wishes.map(wish => wish.x), pitch, least, width - least);
+    const boxes = addRow(wishes.map(({ step }, i) => ({ step, x: xs[i] }))).map(node => ({ ...node, level: tiers.length }));
+    for (const box of boxes) outermost.set(box.step.id, box);
+    return boxes;
+  }
+
+  function addWrappedLayer(layer) {
+    const frame = { x: middle, y, width: columns * pitch - columnGap + 2 * framePadding, level: tiers.length, size: layer.length };
+    y += frameHeading;
+    for (let start = 0; start < layer.length; start += columns) {
+      addRow(layer.slice(start, start + columns).map((step, i) => ({ step, x: Math.round(middle + (i - (columns - 1) / 2) * pitch) })));
+      y += start + columns < layer.length ? wrapGap : framePadding;
+    }
+    frame.height = y - frame.y;
+    for (const step of layer) outermost.set(step.id, frame);
+    return [frame];
+  }
+
+  for (const layer of layers) {
+    tiers.push(layer.length > columns ? addWrappedLayer(layer) : addLayer(layer));
+    y += layerGap;
+  }
+  return { nodes, rows, outermost, tiers, nearest, width, height: y };
 }
 
-// route is the SVG path of an edge, arrowhead included. It passes between the nodes of the rows that it crosses.
-export function route({ nodes, rows, nodeWidth }, fromId, toId) {
-  const from = nodes.get(fromId), to = nodes.get(toId), reach = (nodeWidth + columnGap) / 2, head = 5;
-  let x = from.x, path = `M${x} ${from.y + nodeHeight}`;
-  const turn = (row, next, end = rows[row][0].y) => {
-    const start = rows[row - 1][0].y + nodeHeight, middle = (start + end) / 2;
+// route is the SVG path of an edge, arrowhead included. It passes between the boxes of the levels that it crosses.
+export function route(levels, from, to) {
+  const head = 5, reach = box => (box.width + columnGap) / 2;
+  let x = from.x, path = `M${x} ${from.y + from.height}`;
+  const turn = (level, next, end = levels[level][0].y) => {
+    const [above] = levels[level - 1], start = above.y + above.height, middle = (start + end) / 2;
     path += `V${start}C${x} ${middle} ${next} ${middle} ${next} ${end}`;
     x = next;
   };
-  for (let row = from.row + 1; row < to.row; row++) {
-    const obstacle = rows[row].find(node => Math.abs(node.x - x) < reach - 2);
+  for (let level = from.level + 1; level < to.level; level++) {
+    const obstacle = levels[level].find(box => Math.abs(box.x - x) < reach(box) - 2);
     if (!obstacle) continue;
-    const centred = Math.abs(obstacle.x - x) < reach / 2;
-    turn(row, obstacle.x + ((centred ? to.x : x) < obstacle.x ? -reach : reach));
+    const headOn = Math.abs(obstacle.x - x) < reach(obstacle) / 2;
+    turn(level, obstacle.x + reach(obstacle) * ((headOn ? to.x : x) < obstacle.x ? -1 : 1));
   }
-  turn(to.row, to.x, to.y - head - 2);
+  turn(to.level, to.x, to.y - head - 2);
   return `${path}V${to.y - 1}m-4 -${head}l4 ${head}l4 -${head}`;
 }

@@ -7,11 +7,13 @@ function after(step) {
   return step.depends_on.length > 0 && `after ${step.depends_on.slice(0, most).join(', ')}${rest > 0 ? ` and ${rest} more` : ''}`;
 }
 
+const outcome = step => ({ blocked: step.failures?.at(-1)?.result, skipped: step.explanation }[step.status] ?? step.result);
+
 const row = step => h('li', {}, h('button', { class: `row ${step.shown}`, 'data-key': step.id, 'data-step': step.id, tabindex: -1 },
   badge(step.shown),
   h('span', { class: 'row-text' },
     h('span', { class: 'row-title', dir: 'auto' }, step.title),
-    h('span', { class: 'row-note' }, [...remarks(step), step.result?.slice(0, 300) || after(step)].filter(Boolean).join(' · '))),
+    h('span', { class: 'row-note' }, [...remarks(step), outcome(step)?.slice(0, 300) || after(step)].filter(Boolean).join(' · '))),
   h('span', { class: 'id' }, step.id)));
 
 export const list = {

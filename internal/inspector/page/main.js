@@ -97,9 +97,9 @@ function render() {
   }
   const plan = openPlan();
   renderFrame(plan);
-  const reviewing = renderPanel(plan);
+  renderPanel(plan);
   if (plan) {
-    showSummary(plan, reviewing);
+    showSummary(plan);
     showViews(plan);
   }
 }
@@ -123,7 +123,6 @@ function renderFrame(plan) {
     : [h('h1', {}, 'No plans yet'), h('p', {}, 'Ask your agent to plan a task with planstep, or run ', h('code', {}, 'planstep import FILE'), '. The plan appears here at once.')]);
 }
 
-// renderPanel reports whether it shows a question.
 function renderPanel(plan) {
   const step = plan?.byId.get(place.step), { question } = state, panel = byId('panel');
   const hold = step && question?.planId === plan.plan_id && question.step === step.id ? question.hold : null;
@@ -133,7 +132,6 @@ function renderPanel(plan) {
   if (step) showStep(byId('step'), plan, step, Boolean(hold));
   if (panel.dataset.showing !== place.step) byId('panel-text').scrollTop = 0;
   panel.dataset.showing = place.step;
-  return Boolean(hold);
 }
 
 function showMorePlans() {

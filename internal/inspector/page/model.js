@@ -33,7 +33,7 @@ export const remarks = step => [
   step.expired && 'lease expired',
   step.verified && 'verified',
   step.unexpected && 'unexpected',
-  step.failure_count > 0 && count(step.failure_count, 'failure'),
+  step.status !== 'completed' && step.failure_count > 0 && count(step.failure_count, 'failure'),
   step.status === 'pending' && step.approval && 'will ask first',
 ].filter(Boolean);
 

@@ -12,9 +12,11 @@ const item = (plan, openId) => h('li', {},
 export function showPlans({ plans, more, query }, openId, showMore) {
   draw(byId('plans'), [plans, more, query, openId], () => {
     if (plans.length === 0) return h('p', { class: 'muted none' }, query ? 'No plan matches.' : 'No plans yet.');
+    const groups = Map.groupBy(plans, plan => plan.workspace ?? ''), namesakes = Map.groupBy(groups.keys(), folderName);
+    const name = workspace => namesakes.get(folderName(workspace)).length > 1 ? workspace : folderName(workspace);
     return [
-      [...Map.groupBy(plans, plan => plan.workspace ?? '')].map(([workspace, group]) => h('section', {},
-        h('h2', { title: workspace }, workspace ? [h('span', {}, folderName(workspace)), h('span', { class: 'path' }, workspace)] : 'No workspace'),
+      [...groups].map(([workspace, group]) => h('section', {},
+        h('h2', { title: workspace }, name(workspace) || 'No workspace'),
         h('ul', {}, group.map(plan => item(plan, openId))))),
       more && h('button', { class: 'button', 'data-key': 'more', onclick: showMore }, 'Show more plans'),
     ];

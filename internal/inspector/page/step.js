@@ -1,6 +1,6 @@
 import { draw, h } from './dom.js';
 import { code, data, prose, section, spec } from './fields.js';
-import { duration, words } from './format.js';
+import { duration, stepId, words } from './format.js';
 import { entry } from './history.js';
 import { remarks } from './model.js';
 import { link } from './place.js';
@@ -26,7 +26,7 @@ const toolCalls = step => step.trajectory?.length > 0 && section('Tool calls', s
 
 const related = (name, steps) => steps.length > 0 && section(name, h('ul', { class: 'related' }, steps.map(({ id, title, shown }) =>
   h('li', {}, h('a', { href: link({ step: id }), 'data-key': `${name} ${id}` },
-    icon(shown), h('span', { class: 'unseen' }, `${statuses[shown].label}: `), h('span', { class: 'clipped', dir: 'auto' }, title), h('span', { class: 'id' }, id))))));
+    icon(shown), h('span', { class: 'unseen' }, `${statuses[shown].label}: `), h('span', { class: 'clipped', dir: 'auto' }, title), stepId(id))))));
 
 // showStep leaves out what the question shows, if one about this step is on the screen.
 export function showStep(region, plan, step, asked) {

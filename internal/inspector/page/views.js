@@ -11,7 +11,7 @@ import { statuses } from './status.js';
 const views = { graph, list, history, answer };
 const region = byId('view'), find = byId('find'), only = byId('only');
 
-let plan, found, last = {};
+let plan, found, anchor, last = {};
 
 const viewName = () => Object.hasOwn(views, place.view) ? place.view : 'graph';
 
@@ -48,6 +48,7 @@ function markSteps(stop) {
 function reveal(id) {
   const element = byKey(region, id);
   if (!element) return;
+  anchor = id;
   const box = element.getBoundingClientRect(), frame = region.getBoundingClientRect();
   if (box.top < frame.top || box.bottom > frame.bottom) region.scrollTop += box.top - frame.top - (frame.height - box.height) / 2;
 }
@@ -106,9 +107,11 @@ find.addEventListener('keydown', event => {
   if (event.key === 'Enter' && found.length) move({ step: found[(found.findIndex(step => step.id === place.step) + 1) % found.length].id });
 });
 
-// A wrapped graph's rows shift with the width, so the selected step is brought back into view.
-new ResizeObserver(() => {
-  if (!plan || !region.clientWidth || viewName() !== 'graph') return;
+// A wrapped graph's rows shift with the width, so the step last looked at is brought back into view.
+let width;
+new ResizeObserver(() => requestAnimationFrame(() => {
+  if (!plan || !region.clientWidth || region.clientWidth === width || viewName() !== 'graph') return;
+  width = region.clientWidth;
   showViews(plan);
-  reveal(place.step);
-}).observe(region);
+  reveal(place.step || anchor);
+})).observe(region);
