@@ -1,0 +1,65 @@
+// Command bench measures planstep beside its peers, and prints a Markdown table.
+// Start it with run.sh, which builds and installs what it measures.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"time"
+)
+
+func main() {
+	withPeers := flag.Bool("peers", true, "measure the npm peers too")
+	// Not /tmp, which is often in memory, where a sync costs nothing.
+	dir := flag.String("dir", "/var/tmp", "a `folder` on the disk to measure")
+	flag.Parse()
+	log.SetFlags(0)
+	if err := run(*dir, *withPeers); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(dir string, withPeers bool) error {
+	tools, err := filepath.Abs(".tools")
+	if err != nil {
+		return err
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp(dir, "")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	entries := []entry{
+		{planstep(filepath.Join(tools, "bench", "planstep")), ownScenes},
+		{floor(filepath.Join(tools, "bench", "floor")), []scene{short}},
+	}
+	if withPeers {
+		for _, peer := range peers(filepath.Join(tools, "peers", "node_modules")) {
+			entries = append(entries, entry{peer, peerScenes})
+		}
+	}
+	all, err := measure(scratch, entries)
+	if err != nil {
+		return err
+	}
+	fmt.Print(&table{ours: all[0], floor: all[1], peers: all[2:]})
+	fmt.Printf("Measured on %s: %s/%s, %d cores%s, %s.\n",
+		time.Now().Format(time.DateOnly), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), processor(), runtime.Version())
+	return nil
+}
+
+func processor() string {
+	info, _ := os.ReadFile("/proc/cpuinfo") // only Linux has it
+	if match := regexp.MustCompile(`model name\s*: (.+)`).FindSubmatch(info); match != nil {
+		return " of " + string(match[1])
+	}
+	return ""
+}
