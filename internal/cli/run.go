@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/model"
 	"github.com/planstep/planstep/internal/runner"
 	"github.com/planstep/planstep/internal/text"
@@ -110,7 +110,7 @@ func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 	}
 	answer, err := r.Run(ctx, planID, f.Options)
 	if err != nil {
-		return resumable(ctx, planID, err)
+		return resumable(cmd, planID, err)
 	}
 	return printAnswer(cmd, answer)
 }
@@ -126,17 +126,33 @@ func (f *runFlags) roles() []model.Role {
 	return []model.Role{model.Planning, model.Execution, model.Aggregation}
 }
 
-func resumable(ctx context.Context, planID string, cause error) error {
+func resumable(cmd *cobra.Command, planID string, cause error) error {
 	why := strings.TrimPrefix(strings.TrimPrefix(cause.Error(), "Error: "), "Error ")
 	if stop, ok := errors.AsType[*runner.Unfinished](cause); ok && stop.State.Closed() {
 		return cause
 	} else if !ok {
-		if ctx.Err() != nil {
+		if cmd.Context().Err() != nil {
 			why = "the run was interrupted"
 		}
 		why = fmt.Sprintf("plan %s is unfinished: %s", planID, why)
 	}
-	return fmt.Errorf("%s\nTo go on: planstep run --resume %s", why, planID)
+	return fmt.Errorf("%s\nTo go on: %s", why, resumeCommand(cmd, planID))
+}
+
+// resumeCommand names the settings given as flags, since a plan does not keep
+// them. It leaves out their values, which may hold a password.
+func resumeCommand(cmd *cobra.Command, planID string) string {
+	var given []string
+	for _, setting := range append(config.All(), config.Setting{Key: "config"}) {
+		if cmd.Flag(setting.Flag()).Changed {
+			given = append(given, "--"+setting.Flag())
+		}
+	}
+	command := "planstep run --resume " + planID
+	if given != nil {
+		command += " (with the same " + strings.Join(given, ", ") + ")"
+	}
+	return command
 }
 
 func printDraft(cmd *cobra.Command, a *app.App, planID string) error {
@@ -149,7 +165,7 @@ func printDraft(cmd *cobra.Command, a *app.App, planID string) error {
 		shown.Steps = append(shown.Steps, plan.HeldStep{ID: s.ID, Spec: s.Spec, DependsOn: s.DependsOn})
 	}
 	_, err = fmt.Fprint(cmd.OutOrStdout(), shown.String())
-	fmt.Fprintln(cmd.ErrOrStderr(), "To carry it out: planstep run --resume", planID)
+	fmt.Fprintln(cmd.ErrOrStderr(), "To carry it out:", resumeCommand(cmd, planID))
 	return err
 }
 

@@ -9,7 +9,11 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 )
 
-const bytesPerToken = 4
+const (
+	bytesPerToken = 4
+	// maxCount keeps a wild count from overflowing a sum, and so refilling a budget.
+	maxCount = 100_000_000
+)
 
 // Usage is what calls have cost. A call and its retries count as one call.
 type Usage struct {
@@ -41,10 +45,11 @@ func (u Usage) String() string {
 // usageOf estimates where the endpoint does not count, so that a token budget
 // binds on every endpoint.
 func usageOf(request openai.ChatCompletionRequest, response openai.ChatCompletionResponse) Usage {
-	counted := response.Usage
-	if input := max(counted.PromptTokens, 0); input > 0 || counted.CompletionTokens > 0 || counted.TotalTokens > 0 {
+	sane := func(count int) int { return min(max(count, 0), maxCount) }
+	input, output, total := sane(response.Usage.PromptTokens), sane(response.Usage.CompletionTokens), sane(response.Usage.TotalTokens)
+	if input+output+total > 0 {
 		// Some endpoints count reasoning only in the total.
-		return Usage{InputTokens: input, OutputTokens: max(counted.CompletionTokens, counted.TotalTokens-input, 0)}
+		return Usage{InputTokens: input, OutputTokens: max(output, total-input)}
 	}
 	sent, _ := json.Marshal(request)
 	received, _ := json.Marshal(response.Choices[0].Message)

@@ -2,7 +2,9 @@ package models
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -179,5 +181,17 @@ func TestAMissingKeyStopsOnlyWhatNeedsAModel(t *testing.T) {
 		host := r.Stdio()
 		assert.Contains(t, host.Refused("model_unavailable", "execute_step", args{"plan_id": host.Create(task, "S1"), "auto": true}), want)
 		assert.Zero(t, r.calls())
+	}
+}
+
+func TestTheManualsConfigurationsAreAccepted(t *testing.T) {
+	manual, err := os.ReadFile(filepath.Join(mcptest.Root(), "docs", "models.md"))
+	require.NoError(t, err)
+	examples := regexp.MustCompile("(?s)```toml(.*?)```").FindAllSubmatch(manual, -1)
+	require.NotEmpty(t, examples)
+	for _, example := range examples {
+		m := mcptest.New(t)
+		m.Configure(string(example[1]))
+		m.Run("serve") // with no input it checks the settings, calls nothing and ends
 	}
 }

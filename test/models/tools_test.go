@@ -84,8 +84,10 @@ func TestAfterACrashOnlyASafeCallIsMadeAgain(t *testing.T) {
 
 func TestMaxToolCallsBoundsAnAttempt(t *testing.T) {
 	r := newRig(t, script{plan: planOf(1, `,"tools":["read_order"]`), execute: mt.InTurn(mt.CallTool("read_order", `{}`))}, "max_tool_calls = 3")
-	shop := r.withShop()
-	assert.Contains(t, r.stops(task), "not finished after 3 tool calls")
+	shop := tooltest.NewShop(t)
+	said := r.stops(task, "--mcp-config", shop.ConfigFile(t))
+	assert.Contains(t, said, "not finished after 3 tool calls")
+	assert.Contains(t, said, "--resume "+r.planIn(said)+" (with the same --mcp-config)")
 	assert.Len(t, shop.Calls(), 3)
 }
 
