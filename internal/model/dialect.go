@@ -45,6 +45,7 @@ func (d dialect) after(fault *failure, request Request) (dialect, bool) {
 	return d, false
 }
 
+//nolint:staticcheck // MaxTokens is deprecated, but it is the name that Ollama reads
 func (d dialect) encode(settings Settings, request Request) openai.ChatCompletionRequest {
 	body := openai.ChatCompletionRequest{
 		Model:           settings.Model,

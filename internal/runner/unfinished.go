@@ -71,13 +71,14 @@ func (r *run) causes(p *plan.Plan, overview plan.Overview) []string {
 }
 
 func lastFailure(work plan.Work) string {
-	for _, failure := range lastOf(work.Failures, 1) {
-		for _, run := range failure.CheckRuns {
-			if !run.Passed {
-				return fmt.Sprintf("its check %s failed with exit code %d.", text.Quote(run.Name), run.ExitCode)
-			}
-		}
-		return strings.TrimSuffix(text.Clip(failure.Result, 500), ".") + "."
+	if len(work.Failures) == 0 {
+		return "no failure is recorded."
 	}
-	return "no failure is recorded."
+	failure := work.Failures[len(work.Failures)-1]
+	for _, run := range failure.CheckRuns {
+		if !run.Passed {
+			return fmt.Sprintf("its check %s failed with exit code %d.", text.Quote(run.Name), run.ExitCode)
+		}
+	}
+	return strings.TrimSuffix(text.Clip(failure.Result, 500), ".") + "."
 }

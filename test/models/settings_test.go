@@ -63,7 +63,7 @@ api_key_file = "writer.key"`, other.URL))
 	var sent []string
 	for _, q := range append(r.requests(), other.Requests()...) {
 		assert.Contains(t, q.Body, `"temperature":`)
-		sent = append(sent, fmt.Sprintf("%s %s %g %d %s", q.Model, keyOf(q), q.Temperature, q.MaxTokens, q.ReasoningEffort))
+		sent = append(sent, fmt.Sprintf("%s %s %g %d %s", q.Model, keyOf(q), q.Temperature, q.MaxTokens, q.ReasoningEffort)) //nolint:staticcheck // the name that is sent
 	}
 	assert.Equal(t, []string{"usual sk-team-0123456789 0 300 high", "usual sk-team-0123456789 0.5 900 low", "writer sk-writer-0123456789 0.5 900 low"}, sent)
 	assert.Len(t, other.Requests(), 1)
@@ -148,7 +148,7 @@ func TestABadSettingIsAnErrorAtStartUp(t *testing.T) {
 		"[prompt_overrides.PlanStep]\nuser = '{tsak}'":                   "unknown variable {tsak}",
 		"[prompt_overrides.ReplanStep]\nuser = '{results}'":              "unknown variable {results}",
 		"[prompt_overrides.Plan]\nuser = 'x'":                            "no prompt named Plan",
-		"[prompt_overrides.PlanStep]\nsytem = 'x'":                       `has the key "sytem"`,
+		"[prompt_overrides.PlanStep]\nrole = 'x'":                        `has the key "role"`,
 		"[prompt_overrides.PlanStep]\nuser = 'x'\nuser_prompt = 'y'":     "both spellings",
 		"prompt_dir = 'missing'":                                         "the prompt folder must hold",
 		"[models.planing]\nmodel = 'm'":                                  `no role "planing"`,
