@@ -33,8 +33,10 @@ type item struct {
 	plan.DocumentStep
 	// madeUpID marks an id that the file did not state, and so may change unannounced.
 	madeUpID bool
-	parent   int
-	wants    []edge
+	// unknownStatus is the file's word for a status that could not be placed.
+	unknownStatus string
+	parent        int
+	wants         []edge
 	// kept is what is left of wants after repair.
 	kept []int
 }

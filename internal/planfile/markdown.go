@@ -136,6 +136,9 @@ func (c *checklist) read(box *checkbox) *item {
 			it.DoneWhen = strings.TrimSuffix(match[1], ")")
 		}
 	}
+	if strings.ContainsAny(box.mark, oddMarks) && !struck {
+		it.setStatus("[" + box.mark + "]")
+	}
 	if box.optional || starred {
 		it.addDetail("Optional", "yes")
 	}
@@ -147,7 +150,7 @@ func (c *checklist) read(box *checkbox) *item {
 
 func (box *checkbox) status(struck bool) plan.Status {
 	switch {
-	case !strings.Contains("-/~", box.mark):
+	case !strings.Contains("-/~"+oddMarks, box.mark):
 		return plan.Completed
 	case struck:
 		return plan.Skipped

@@ -11,10 +11,14 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
+// oddMarks make a checkbox in some editors, and mean something else in each.
+const oddMarks = "!?<>*"
+
 var (
 	bulletPattern  = lazyRegexp(`^(?:[-*+•–]|\d{1,9}[.)])(?:[\s\p{Zs}]+|$)`)
-	boxPattern     = lazyRegexp(`^[-*+]?\[[\s\p{Zs}]*([-xXхХ×✓✔✅~/]?)\x{FE0F}?[\s\p{Zs}]*\](\\?\*)?`)
+	boxPattern     = lazyRegexp(`^[-*+]?\[[\s\p{Zs}]*([-xXхХ×✓✔✅~/` + oddMarks + `]?)\x{FE0F}?[\s\p{Zs}]*\](\\?\*)?`)
 	headingPattern = lazyRegexp(`^(#{1,6})(?:[\s\p{Zs}]+|$)`)
+	colourPattern  = lazyRegexp(`\x1b\[[0-9;]*m`)
 	fencePattern   = lazyRegexp("^(?:(`{3,})[^`]*|(~{3,}).*)$")
 )
 

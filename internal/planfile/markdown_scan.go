@@ -69,6 +69,9 @@ type scanner struct {
 
 func scanMarkdown(text string) (outline, error) {
 	s := scanner{afterBlank: true}
+	if strings.Contains(text, "\x1b[") {
+		text = colourPattern().ReplaceAllString(text, "") // saved from a terminal
+	}
 	text, s.number = skipFrontMatter(text)
 	for raw := range strings.Lines(text) {
 		s.number++

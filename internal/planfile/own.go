@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/plan"
@@ -122,10 +123,24 @@ func decodeObject(v value, target any, special func(name string, member value) (
 		if taken, err := special(name, member); err != nil {
 			return err
 		} else if !taken && !decodeCompact(member, field.Addr().Interface()) {
-			return member.errorf("%q has a value of the wrong type or form", name)
+			return member.errorf("%q has a value of the wrong type or form; it must be %s", name, expected(field))
 		}
 	}
 	return nil
+}
+
+func expected(field reflect.Value) string {
+	switch {
+	case field.Type() == reflect.TypeFor[time.Time]():
+		return `a time such as "2026-01-31T09:30:00Z"`
+	case field.CanInt():
+		return "a whole number such as 3, without quotes"
+	case field.Kind() == reflect.Bool:
+		return "true or false"
+	case field.Kind() == reflect.String:
+		return "a text in quotes"
+	}
+	return "as planstep export writes it"
 }
 
 // decodeCompact drops the file's layout, which would otherwise stay in outputs and schemas.

@@ -57,7 +57,7 @@ func Read(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	format, drafts, err := readDrafts(text)
+	format, drafts, err := readDrafts(unfenceJSON(text))
 	if err != nil {
 		return nil, err
 	}
@@ -77,8 +77,8 @@ func Read(r io.Reader) (*File, error) {
 }
 
 func (f *File) add(d *draft) error {
-	f.Notes = append(f.Notes, d.notes...)
 	if len(d.items) == 0 {
+		f.Notes = append(f.Notes, d.notes...)
 		f.Notes = append(f.Notes, fmt.Sprintf("No plan was made for %s, which has no tasks.", cmp.Or(d.name, "the top level")))
 		return nil
 	}
@@ -87,6 +87,8 @@ func (f *File) add(d *draft) error {
 	}
 	d.repairIDs()
 	d.repairTitles()
+	d.noteUnknownStatuses()
+	f.Notes = append(f.Notes, d.notes...)
 	if err := d.repairGraph(); err != nil {
 		return err
 	}
@@ -101,12 +103,29 @@ func (f *File) add(d *draft) error {
 // jsonStart matches an object, a list of objects, or a comment above either.
 var jsonStart = lazyRegexp(`^\s*(?:\{\s*(?:["'}/]|\w+\s*:|$)|\[\s*\{|\[\s*\]\s*$|//[^\n]*\s*\{)`)
 
+// unfenceJSON opens a file that is one code block of JSON, as a chat's answer is. Lines keep their numbers.
+func unfenceJSON(text []byte) []byte {
+	const fence = "```"
+	trimmed := bytes.TrimSpace(text)
+	if !bytes.HasPrefix(trimmed, []byte(fence)) {
+		return text
+	}
+	opener, rest, _ := bytes.Cut(trimmed, []byte("\n"))
+	inner, closed := bytes.CutSuffix(rest, []byte(fence))
+	if !closed || bytes.Contains(inner, []byte("\n"+fence)) || !startsAsJSON(inner) {
+		return text
+	}
+	return append(bytes.Repeat([]byte("\n"), lineAt(text, bytes.Index(text, opener))), inner...)
+}
+
+func startsAsJSON(text []byte) bool { return jsonStart().Match(text[:min(len(text), 4096)]) }
+
 func readDrafts(text []byte) (Format, []*draft, error) {
 	trimmed := bytes.TrimSpace(text)
 	if len(trimmed) == 0 {
 		return "", nil, errorAt(1, "the file is empty")
 	}
-	if !jsonStart().Match(text[:min(len(text), 4096)]) {
+	if !startsAsJSON(text) {
 		d, err := readMarkdown(string(text))
 		if trimmed[0] != '{' || !errors.Is(err, errNoPlan) {
 			return FormatMarkdown, []*draft{d}, err

@@ -62,6 +62,31 @@ func TestSpellingsGiveTheSamePlan(t *testing.T) {
 	}
 }
 
+func TestPastedTextGivesTheSamePlan(t *testing.T) {
+	for format, sample := range samples {
+		pasted := "```json\n" + sample + "```\n"
+		if format == FormatMarkdown {
+			pasted = "\x1b[1;32m" + strings.ReplaceAll(sample, "\n", "\x1b[0m\n\x1b[32m")
+		}
+		assert.Equal(t, read(t, sample), read(t, pasted), format)
+	}
+}
+
+func TestAnUnknownStatusIsPendingWithAWarning(t *testing.T) {
+	file := read(t, `{"v2": {"tasks": [{"id": 1, "title": "a", "status": "deferred"}, {"id": 2, "title": "b", "status": "erledigt"},
+		{"id": 3, "title": "c", "status": "erledigt"}, {"id": 4, "title": "d", "status": "✅"}]}}`)
+	assert.Equal(t, "1 2 3 4", graph(file.Plans[0]))
+	assert.Equal(t, []string{
+		`In tag "v2", step "2" has the unknown status "erledigt" (2 steps in all), which is read as pending.`,
+		`In tag "v2", step "4" has the unknown status "✅" (1 step in all), which is read as pending.`,
+	}, file.Notes)
+
+	file = read(t, lines("- [x] a", "- [!] b", "- [ ] c", "  - [1] a citation", "  - [?](help.md)"))
+	assert.Equal(t, "1✓ 2<1 3<2", graph(file.Plans[0]))
+	assert.Equal(t, "Original status: [!]", file.Plans[0].Steps[1].Details)
+	assert.Equal(t, []string{`Step "2" has the unknown status "[!]" (1 step in all), which is read as pending.`}, file.Notes)
+}
+
 func TestUnreadableFilesNameTheLineAndTheCause(t *testing.T) {
 	good := issue("a", "open")
 	for file, want := range map[string]string{
@@ -81,6 +106,8 @@ func TestUnreadableFilesNameTheLineAndTheCause(t *testing.T) {
 		"{\"tasks\": [\n{\"id\": tr":           "line 2: not valid JSON: it ends before",
 		"{\"tasks\": [\n{\"title\": \"a\n\"}]": "line 2: not valid JSON: a string is not closed",
 		"{\"tasks\": [\n\"C:\\dir\"]}":         "line 2: not valid JSON: a backslash",
+		"\n```json\n{\"tasks\": [\n7]}\n```":   "line 4: a task must be an object",
+		"```\n- [ ] a\n```":                    "outside a code block",
 		"// mine\n{\"tasks\": []}":             "line 1: not valid JSON: comments",
 		"{\n\"tasks\": 3}":                     `line 2: "tasks" must be a list`,
 		"{\"tasks\": [\n{},\n7]}":              "line 3: a task must be an object",
@@ -92,7 +119,8 @@ func TestUnreadableFilesNameTheLineAndTheCause(t *testing.T) {
 		`{"goal": "g", "steps": [` + "\n" + `"a",` + "\n" + `{"title": "b", "dependson": []}]}`:    `line 3, steps[1].dependson: There is no such field. Did you mean "depends_on"?`,
 		`{"goal": "g", "state": "active", "steps": [` + "\n" + `{"title": "b", "dependson": []}]}`: `line 2: a plan has no field "dependson". Did you mean "depends_on"?`,
 		`{"goal": "g", "steps": [` + "\n" + `{"title": "b", "status": "nearly"}]}`:                 `line 2: "nearly" is not a status`,
-		`{"goal": "g", "steps": [],` + "\n" + `"revision": "two"}`:                                 `line 2: "revision" has a value of the wrong type`,
+		`{"goal": "g", "steps": [],` + "\n" + `"revision": "two"}`:                                 `line 2: "revision" has a value of the wrong type or form; it must be a whole number`,
+		`{"goal": "g", "state": "active",` + "\n" + `"created": "2026-01-31 09:30"}`:               `line 2: "created" has a value of the wrong type or form; it must be a time such as`,
 		`{"state": "active", "steps": ["a"],` + "\n" + `"goal": " "}`:                              `line 2, goal: It is required`,
 		tasks(`7,"details":"` + strings.Repeat("a", 300<<10) + `"`):                                `too_large at step "7", details`,
 

@@ -72,10 +72,6 @@ func (d *draft) repairTitles() {
 // describeRepairs words the repairs, in plan order.
 func (d *draft) describeRepairs() []string {
 	slices.SortStableFunc(d.repairs, func(a, b repair) int { return cmp.Compare(a.item, b.item) })
-	subject := "Step"
-	if d.name != "" {
-		subject = "In " + d.name + ", step"
-	}
 	sentences := make([]string, len(d.repairs))
 	for n, r := range d.repairs {
 		args := slices.Clone(r.args)
@@ -87,9 +83,17 @@ func (d *draft) describeRepairs() []string {
 				args[i] = d.quoteIDs(arg...)
 			}
 		}
-		sentences[n] = fmt.Sprintf("%s %s %s.", subject, d.quoteIDs(r.item), fmt.Sprintf(r.format, args...))
+		sentences[n] = fmt.Sprintf("%s %s %s.", d.stepSubject(), d.quoteIDs(r.item), fmt.Sprintf(r.format, args...))
 	}
 	return sentences
+}
+
+// stepSubject opens a warning about a step.
+func (d *draft) stepSubject() string {
+	if d.name != "" {
+		return "In " + d.name + ", step"
+	}
+	return "Step"
 }
 
 func (d *draft) quoteIDs(items ...int) string {

@@ -2,7 +2,9 @@ package planfile
 
 import (
 	"cmp"
+	"fmt"
 
+	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -19,7 +21,7 @@ var statusWords = map[string]plan.Status{
 // ours does is kept in the details.
 func (it *item) setStatus(word string) {
 	var exact bool
-	if it.Status, exact = statusWords[squash(word)]; exact {
+	if it.Status, exact = statusWords[squash(word)]; exact && (word == "" || squash(word) != "") {
 		return
 	}
 	it.addDetail("Original status", word)
@@ -28,8 +30,28 @@ func (it *item) setStatus(word string) {
 		it.Status = plan.InProgress
 	case "tombstone", "deleted", "wontdo", "wontfix", "obsolete":
 		it.Status = plan.Skipped
-	default:
+	case "deferred", "pinned", "backlog", "new", "notstarted", "planned", "ready":
 		it.Status = plan.Pending
+	default:
+		it.Status, it.unknownStatus = plan.Pending, word
+	}
+}
+
+// noteUnknownStatuses warns once of each word that could have meant "done".
+func (d *draft) noteUnknownStatuses() {
+	var words []string
+	bearers := map[string][]int{}
+	for at, it := range d.items {
+		if word := it.unknownStatus; word != "" {
+			if bearers[word] == nil {
+				words = append(words, word)
+			}
+			bearers[word] = append(bearers[word], at)
+		}
+	}
+	for _, word := range words {
+		d.notes = append(d.notes, fmt.Sprintf("%s %s has the unknown status %s (%s in all), which is read as pending.",
+			d.stepSubject(), d.quoteIDs(bearers[word][0]), text.Quote(word), text.Count(len(bearers[word]), "step")))
 	}
 }
 
