@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -78,6 +79,10 @@ func (f tomlFormat) read(text []byte) (json.RawMessage, error) {
 		cause := strings.TrimPrefix(err.Error(), "toml: ")
 		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := located.Position()
+			if r := runeAt(text, line, column); r >= utf8.RuneSelf && r != utf8.RuneError {
+				// The parser would name only its first byte.
+				cause = fmt.Sprintf("%#U does not belong here; use plain spaces and quotes", r)
+			}
 			cause = fmt.Sprintf("line %d, column %d: %s", line, column, cause)
 		}
 		return nil, fmt.Errorf("not valid TOML: %s", cause)
