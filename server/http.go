@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -10,29 +11,77 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"strings"
 	"time"
 
-	mcpserver "github.com/mark3labs/mcp-go/server"
+	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/planstep/planstep/internal/auth"
+	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/httpguard"
 )
 
 // Serve serves until ctx ends: on the address of the setting "http" if there is
 // one, and else on standard input and output.
 func (s *Server) Serve(ctx context.Context) error {
-	address := s.app.Settings.HTTP
-	if address == "" {
+	settings := s.app.Settings
+	if settings.HTTP == "" {
+		if settings.SignIn() {
+			s.log.Warn("serving on stdio, where nobody signs in; tokens are checked only with --http")
+		}
 		return s.ServeStdio(ctx, os.Stdin, os.Stdout)
 	}
-	if !httpguard.IsLoopback(address) {
-		return fmt.Errorf("%s is reachable from other machines, which needs authentication; use a loopback address such as 127.0.0.1:8080", address)
+	if err := s.vetExposure(); err != nil {
+		return err
 	}
-	listener, err := net.Listen("tcp", address)
+	listener, scheme, err := listen(settings)
 	if err != nil {
 		return err
 	}
-	s.log.Info("serving MCP", "url", "http://"+listener.Addr().String()+"/mcp")
+	s.log.Info("serving MCP", "url", scheme+"://"+listener.Addr().String()+"/mcp")
 	return s.serveListener(ctx, listener)
+}
+
+// vetExposure refuses to serve other machines without sign-in, and warns of what would surprise the operator.
+func (s *Server) vetExposure() error {
+	settings := s.app.Settings
+	if _, _, err := net.SplitHostPort(settings.HTTP); err != nil {
+		return fmt.Errorf("--http must be a host and a port, such as 127.0.0.1:8080, not %q", settings.HTTP)
+	}
+	if settings.Tokens != "" {
+		if _, err := auth.File(settings.Tokens).List(); err != nil {
+			return err
+		}
+	}
+	if httpguard.IsLoopback(settings.HTTP) {
+		if !settings.SignIn() && settings.AllowedHosts != nil {
+			s.log.Warn("nobody signs in, so whoever reaches this server by its other names can change every plan; give --tokens or --oidc-issuer")
+		}
+		return nil
+	}
+	if !settings.SignIn() {
+		return fmt.Errorf("%s is reachable from other machines, which needs authentication: give --tokens or --oidc-issuer, or use a loopback address such as 127.0.0.1:8080", settings.HTTP)
+	}
+	if len(s.allowedHosts()) == 0 {
+		s.log.Warn("only requests for localhost will be answered; name this server with --allowed-host or --public-url")
+	}
+	if settings.TLSCert == "" && !strings.HasPrefix(settings.PublicURL, "https://") {
+		s.log.Warn("tokens will cross the network unencrypted; give --tls-cert and --tls-key, or put a proxy with TLS in front")
+	}
+	return nil
+}
+
+func listen(settings config.Settings) (_ net.Listener, scheme string, err error) {
+	if settings.TLSCert == "" {
+		listener, err := net.Listen("tcp", settings.HTTP)
+		return listener, "http", err
+	}
+	certificate, err := tls.LoadX509KeyPair(settings.TLSCert, settings.TLSKey)
+	if err != nil {
+		return nil, "", fmt.Errorf("--tls-cert and --tls-key cannot be used: %w", err)
+	}
+	listener, err := tls.Listen("tcp", settings.HTTP, &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}})
+	return listener, "https", err
 }
 
 func (s *Server) serveListener(ctx context.Context, listener net.Listener) error {
@@ -62,7 +111,7 @@ func (s *Server) serveListener(ctx context.Context, listener net.Listener) error
 // endStreamsWith ends the event streams that clients keep open, which would hold up a shutdown.
 func endStreamsWith(stopping context.Context, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodGet {
+		if r.Method == http.MethodGet || r.Header.Get(mcp.HeaderMethod) == string(mcp.MethodSubscriptionsListen) {
 			ctx, cancel := context.WithCancel(r.Context())
 			defer cancel()
 			defer context.AfterFunc(stopping, cancel)()
@@ -70,18 +119,6 @@ func endStreamsWith(stopping context.Context, next http.Handler) http.Handler {
 		}
 		next.ServeHTTP(w, r)
 	})
-}
-
-// Handler serves MCP at /mcp, and /healthz.
-func (s *Server) Handler() http.Handler {
-	mux := http.NewServeMux()
-	mux.Handle("/mcp", httpguard.Wrap(vetBody(mcpserver.NewStreamableHTTPServer(s.mcp,
-		mcpserver.WithSessionIdleTTL(time.Hour),
-		mcpserver.WithDisableLocalhostProtection(true), // httpguard checks Origin too
-		mcpserver.WithStreamableHTTPLogger(s.log),
-	))))
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	return mux
 }
 
 // vetBody applies the limits on a message.

@@ -5,7 +5,6 @@ package server
 import (
 	"log/slog"
 	"maps"
-	"os"
 	"strconv"
 	"time"
 
@@ -30,7 +29,7 @@ type Options struct {
 	Lease       time.Duration
 	// Settings gives any other setting by its key in the file, such as "http".
 	Settings map[string]string
-	// Logger defaults to text on standard error.
+	// Logger defaults to standard error, as the settings "log_format" and "log_level" say.
 	Logger *slog.Logger
 }
 
@@ -64,7 +63,7 @@ func New(options Options) (*Server, error) {
 	}
 	s := &Server{log: options.Logger}
 	if s.log == nil {
-		s.log = slog.New(slog.NewTextHandler(os.Stderr, nil))
+		s.log = newLogger(settings.TeamSettings)
 	}
 	if s.app, err = app.Open(settings); err != nil {
 		return nil, err
@@ -75,6 +74,7 @@ func New(options Options) (*Server, error) {
 		mcpserver.WithToolCapabilities(false),
 		mcpserver.WithPromptCapabilities(false),
 		mcpserver.WithResourceCapabilities(false, false),
+		mcpserver.WithToolHandlerMiddleware(observeTool),
 		mcpserver.WithRecovery(),
 		mcpserver.WithHooks(hooks),
 	)

@@ -27,7 +27,8 @@ func OpenStore(location string) (store.Store, error) {
 func configureEngine(settings config.Settings) (c engine.Config, err error) {
 	c = engine.Config{
 		MaxSteps: settings.MaxSteps, MaxAttempts: settings.MaxAttempts, Lease: settings.Lease,
-		Checks: settings.Checks, Patience: settings.CheckWait, Local: engine.Principal{Role: engine.Approver},
+		Checks: settings.Checks, Patience: settings.CheckWait,
+		Local: engine.Principal{Tenant: engine.TenantNamed(settings.Tenant), Role: engine.Approver},
 	}
 	// Where an HTTP server happens to start says nothing about its callers.
 	if settings.HTTP == "" || settings.Workspace != "" {

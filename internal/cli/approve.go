@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -19,32 +21,54 @@ func newDenyCommand() *cobra.Command {
 	return newDecisionCommand("deny PLAN [STEP] --reason TEXT", "Block a held plan or step, and tell the agent why", false)
 }
 
+// decider is the engine, or a team server.
+type decider interface {
+	Hold(ctx context.Context, planID, stepID string) (*plan.Hold, error)
+	Decide(ctx context.Context, planID string, decision plan.Decision, via string) (applied bool, err error)
+}
+
 func newDecisionCommand(use, short string, approve bool) *cobra.Command {
 	decision := plan.Decision{Approve: approve}
+	var address, tokenFile string
+	inStore := withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
+		return decide(cmd, a.Engine, planID, decision)
+	})
 	cmd := &cobra.Command{
 		Use: use, Short: short, Args: cobra.RangeArgs(1, 2), ValidArgsFunction: completePlan,
-		RunE: withPlan(func(cmd *cobra.Command, a *app.App, planID string, rest []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			if !approve && text.Blank(decision.Reason) {
 				return errors.New("say why with --reason, so that the agent can change its plan")
 			}
-			if len(rest) > 0 {
-				decision.StepID = rest[0]
+			if len(args) > 1 {
+				decision.StepID = args[1]
 			}
-			return decide(cmd, a, planID, decision)
-		}),
+			if !cmd.Flags().Changed("server") && !cmd.Flags().Changed("store") {
+				address = os.Getenv("PLANSTEP_SERVER")
+			}
+			if address == "" {
+				return inStore(cmd, args)
+			}
+			server, err := newTeamServer(address, tokenFile, cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			return decide(cmd, server, args[0], decision)
+		},
 	}
 	cmd.Flags().StringVar(&decision.Reason, "reason", "", "why, as `text` for the agent and the history")
+	cmd.Flags().StringVar(&address, "server", "", "decide on the team server at this `URL` (default: PLANSTEP_SERVER)")
+	cmd.Flags().StringVar(&tokenFile, "token-file", "", "a `file` with an approver's token for that server (default: the token in PLANSTEP_TOKEN)")
 	addYesFlag(cmd)
 	return cmd
 }
 
-func decide(cmd *cobra.Command, a *app.App, planID string, decision plan.Decision) error {
+func decide(cmd *cobra.Command, plans decider, planID string, decision plan.Decision) error {
 	out := cmd.OutOrStdout()
 	question, outcome := "Deny this?", "Denied."
 	if decision.Approve {
 		question, outcome = "Approve this?", "Approved."
 	}
-	hold, err := a.Engine.Hold(cmd.Context(), planID, decision.StepID)
+	hold, err := plans.Hold(cmd.Context(), planID, decision.StepID)
 	if err != nil {
 		return err
 	}
@@ -55,7 +79,7 @@ func decide(cmd *cobra.Command, a *app.App, planID string, decision plan.Decisio
 		}
 		decision.StepID, decision.Token = hold.StepID, hold.Token
 	}
-	applied, err := a.Engine.Decide(cmd.Context(), planID, decision, "on the command line")
+	applied, err := plans.Decide(cmd.Context(), planID, decision, "on the command line")
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
@@ -20,19 +21,26 @@ func addSettingFlags(root *cobra.Command) {
 		if setting.Default != "" {
 			usage += " (default " + setting.Default + ")"
 		}
-		if setting.Switch {
+		switch {
+		case setting.Switch:
 			flags.Bool(setting.Flag(), false, usage)
-		} else {
+		case setting.List:
+			flags.StringSlice(setting.Flag(), nil, usage)
+		default:
 			flags.String(setting.Flag(), "", usage)
 		}
 	}
+	focusHelp(root)
 }
 
 // settingFlags returns the --config flag, and the settings given as flags by key.
 func settingFlags(cmd *cobra.Command) (file string, flags map[string]string) {
 	flags = map[string]string{}
 	for _, setting := range config.All() {
-		if flag := cmd.Flag(setting.Flag()); flag.Changed {
+		flag := cmd.Flag(setting.Flag())
+		if list, ok := flag.Value.(pflag.SliceValue); ok && flag.Changed {
+			flags[setting.Key] = strings.Join(list.GetSlice(), ",")
+		} else if flag.Changed {
 			flags[setting.Key] = flag.Value.String()
 		}
 	}

@@ -35,6 +35,7 @@ func Load(path string, flags map[string]string) (Settings, error) {
 			problems = append(problems, err)
 		}
 	}
+	problems = append(problems, settings.complete())
 	if settings.Checks.Commands, err = file.Checks.Commands(); err != nil {
 		problems = append(problems, fmt.Errorf("%s: %w", file.path, err))
 	}

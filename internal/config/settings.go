@@ -28,6 +28,7 @@ type Settings struct {
 	HTTP        string
 	Checks      check.Catalog
 	ModelSettings
+	TeamSettings
 }
 
 // Setting is one value that a flag, a variable or a key can give.
@@ -39,6 +40,8 @@ type Setting struct {
 	Usage string
 	// Switch is true if the flag needs no value.
 	Switch bool
+	// List is true if the flag may be repeated. Its values are joined with commas.
+	List bool
 	// isPath makes the value absolute: from the file's folder if it came from the file.
 	isPath bool
 	set    func(*Settings, string) error
@@ -51,11 +54,11 @@ func (s Setting) Flag() string { return strings.ReplaceAll(s.Key, "_", "-") }
 func (s Setting) Variable() string { return "PLANSTEP_" + strings.ToUpper(s.Key) }
 
 // All lists the settings.
-func All() []Setting { return slices.Concat(coreSettings, modelSettings) }
+func All() []Setting { return slices.Concat(coreSettings, modelSettings, teamSettings) }
 
 var coreSettings = []Setting{
 	{
-		Key: "store", Usage: "the `file` that holds the plans (default: plans.db in your data folder)", isPath: true,
+		Key: "store", Usage: "the `file` or postgres:// URL that holds the plans (default: plans.db in your data folder)", isPath: true,
 		set: func(s *Settings, v string) error { s.Store = v; return nil },
 	},
 	{

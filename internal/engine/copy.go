@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -14,7 +15,7 @@ type Copied struct {
 	Written int
 	// Present plans were there already, as they are here or further on.
 	Present int
-	// Diverged names the plans that have changed in both stores, and were left alone.
+	// Diverged names the plans that have changed in both stores, or are another tenant's there, and were left alone.
 	Diverged []string
 }
 
@@ -22,6 +23,11 @@ type Copied struct {
 // plan is copied as it stood at one moment, and writers wait for only one plan
 // at a time. Repeating a copy is safe.
 func (e *Engine) CopyTo(ctx context.Context, target store.Store) (Copied, error) {
+	return e.CopyAs(ctx, target, "")
+}
+
+// CopyAs is CopyTo, but the copies of the default tenant's plans belong to the tenant given.
+func (e *Engine) CopyAs(ctx context.Context, target store.Store, tenant string) (Copied, error) {
 	var ids []string
 	err := e.read(ctx, func(t *txn) error {
 		return t.scan(tagAll, func(h plan.Header) bool {
@@ -35,13 +41,13 @@ func (e *Engine) CopyTo(ctx context.Context, target store.Store) (Copied, error)
 			err = ctx.Err()
 		}
 		if err == nil {
-			err = e.copyPlan(ctx, id, target, &copied)
+			err = e.copyPlan(ctx, id, tenant, target, &copied)
 		}
 	}
 	return copied, err
 }
 
-func (e *Engine) copyPlan(ctx context.Context, id string, target store.Store, copied *Copied) error {
+func (e *Engine) copyPlan(ctx context.Context, id, tenant string, target store.Store, copied *Copied) error {
 	var ours *plan.Plan
 	var write store.Write
 	err := e.read(ctx, func(t *txn) (err error) {
@@ -50,6 +56,7 @@ func (e *Engine) copyPlan(ctx context.Context, id string, target store.Store, co
 		} else if err != nil {
 			return err
 		}
+		ours.Tenant = cmp.Or(ours.Tenant, tenant)
 		write = store.Write{ID: id, Created: ours.Created, Tags: tagsOf(ours.Header), Head: store.Head{Header: encode(ours.Header), Graph: ours.Graph()}}
 		write.Records, err = t.Records(id, allKeys(ours)...)
 		return err
@@ -72,7 +79,7 @@ func (e *Engine) copyPlan(ctx context.Context, id string, target store.Store, co
 		shared := eventKey(min(ours.Events, theirs.Events))
 		texts.fetch(shared)
 		switch {
-		case string(texts.fetched[shared]) != string(write.Records[shared]):
+		case ours.Tenant != theirs.Tenant || string(texts.fetched[shared]) != string(write.Records[shared]):
 			copied.Diverged = append(copied.Diverged, id)
 		case ours.Events > theirs.Events || ours.Events == theirs.Events && ours.Updated.After(theirs.Updated):
 			copied.Written++

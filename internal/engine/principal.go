@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/planstep/planstep/plan"
 )
@@ -17,6 +18,27 @@ const (
 )
 
 func (r Role) String() string { return [...]string{"viewer", "executor", "approver"}[r] }
+
+// ParseRole returns the role with a name.
+func ParseRole(name string) (Role, error) {
+	for role := Viewer; role <= Approver; role++ {
+		if role.String() == name {
+			return role, nil
+		}
+	}
+	return Viewer, fmt.Errorf("the role must be viewer, executor or approver, not %q", name)
+}
+
+// DefaultTenant is what people call the empty tenant, which has the plans made with no sign-in.
+const DefaultTenant = "default"
+
+// TenantNamed returns the tenant that people know by a name.
+func TenantNamed(name string) string {
+	if name == DefaultTenant {
+		return ""
+	}
+	return name
+}
 
 // Principal is who makes a call. A principal sees only its tenant's plans.
 type Principal struct {

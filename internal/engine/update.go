@@ -2,9 +2,11 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
@@ -109,7 +111,9 @@ func (t *txn) findChecklist(list plan.Checklist) (string, error) {
 			continue
 		}
 		p, _, err := t.load(h.ID)
-		if err != nil {
+		if errors.Is(err, store.ErrNotFound) || err == nil && p.State.Closed() {
+			continue // since the scan, by an update that named it
+		} else if err != nil {
 			return "", err
 		}
 		if shared := p.Shared(list.Items); 2*shared > len(list.Items) || shared > 0 && now.Sub(h.Updated) < time.Hour {

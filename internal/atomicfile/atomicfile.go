@@ -1,0 +1,30 @@
+// Package atomicfile writes a file whole or not at all.
+package atomicfile
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// Replace returns once the content is on disk. A file that exists keeps its
+// mode and owner, and a new one is private.
+func Replace(path string, content []byte) error {
+	draft, err := os.CreateTemp(filepath.Dir(path), ".planstep-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(content)
+	if old, statErr := os.Stat(path); statErr == nil {
+		keepOwner(draft, old)
+		err = errors.Join(err, draft.Chmod(old.Mode().Perm()))
+	}
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(draft.Name(), path); err != nil {
+		return err
+	}
+	return syncFolder(filepath.Dir(path))
+}

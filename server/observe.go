@@ -1,0 +1,124 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	mcpserver "github.com/mark3labs/mcp-go/server"
+
+	"github.com/planstep/planstep/internal/config"
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/metrics"
+	"github.com/planstep/planstep/plan"
+)
+
+func newLogger(settings config.TeamSettings) *slog.Logger {
+	options := &slog.HandlerOptions{Level: settings.LogLevel}
+	if settings.LogJSON {
+		return slog.New(slog.NewJSONHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, options))
+}
+
+// visit gathers what the log and the metrics say of one HTTP request. It takes
+// no URL, header or argument, since any of them could hold a secret.
+type visit struct {
+	http.ResponseWriter
+	status        int
+	who           *engine.Principal
+	tool, outcome string
+	problem       string
+}
+
+type visitKey struct{}
+
+// visitOf is nil on stdio.
+func visitOf(ctx context.Context) *visit {
+	v, _ := ctx.Value(visitKey{}).(*visit)
+	return v
+}
+
+func (v *visit) WriteHeader(status int) {
+	v.status = cmp.Or(v.status, status)
+	v.ResponseWriter.WriteHeader(status)
+}
+
+func (v *visit) Flush() { _ = http.NewResponseController(v.ResponseWriter).Flush() } // the client has gone
+
+func (v *visit) Unwrap() http.ResponseWriter { return v.ResponseWriter }
+
+// observe logs and counts each request.
+func (s *Server) observe(routes *http.ServeMux, figures *metrics.Registry) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		v, began := &visit{ResponseWriter: w}, time.Now()
+		r = r.WithContext(context.WithValue(r.Context(), visitKey{}, v))
+		routes.ServeHTTP(v, r)
+		took := time.Since(began)
+		v.status = cmp.Or(v.status, http.StatusOK)
+		route := cmp.Or(strings.TrimPrefix(r.Pattern, "GET "), "other")
+		figures.CountRequest(route, v.status)
+		fields := []slog.Attr{
+			slog.String("method", r.Method), slog.String("route", route), slog.Int("status", v.status),
+			slog.Float64("ms", float64(took.Microseconds())/1000), slog.String("remote", r.RemoteAddr),
+		}
+		if v.who != nil {
+			fields = append(fields, slog.String("caller", v.who.Name), slog.String("tenant", cmp.Or(v.who.Tenant, engine.DefaultTenant)))
+		}
+		if v.tool != "" {
+			figures.CountCall(v.tool, v.outcome, took)
+			fields = append(fields, slog.String("tool", v.tool), slog.String("outcome", v.outcome))
+		}
+		if v.problem != "" {
+			fields = append(fields, slog.String("problem", v.problem))
+		}
+		s.log.LogAttrs(r.Context(), v.level(r), "request", fields...)
+	})
+}
+
+func (v *visit) level(r *http.Request) slog.Level {
+	switch {
+	case v.status >= http.StatusInternalServerError || v.outcome == string(plan.StoreUnavailable):
+		return slog.LevelError
+	case v.status == http.StatusUnauthorized || v.status == http.StatusForbidden || v.status == http.StatusTooManyRequests:
+		return slog.LevelWarn
+	case r.Method == http.MethodGet:
+		return slog.LevelDebug // probes, scrapes and the inspector's polling
+	}
+	return slog.LevelInfo
+}
+
+// observeTool adds a call's tool and outcome to its visit.
+func observeTool(next mcpserver.ToolHandlerFunc) mcpserver.ToolHandlerFunc {
+	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		result, err := next(ctx, request)
+		v := visitOf(ctx)
+		if v == nil {
+			return result, err
+		}
+		v.tool, v.outcome = request.Params.Name, "ok"
+		if err != nil {
+			v.outcome, v.problem = "internal_error", err.Error()
+		} else if result.IsError {
+			refusal := mcp.GetTextFromContent(result.Content[0])
+			if v.outcome = firstCode(refusal); v.outcome == string(plan.StoreUnavailable) {
+				v.problem = refusal
+			}
+		}
+		return result, err
+	}
+}
+
+// firstCode reads the code of the first problem in a plan.Refusal's text.
+func firstCode(refusal string) string {
+	problem, single := strings.CutPrefix(refusal, "Error ")
+	if !single {
+		_, problem, _ = strings.Cut(refusal, "\n- ")
+	}
+	return problem[:max(strings.IndexAny(problem, ": "), 0)]
+}
