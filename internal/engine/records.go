@@ -57,6 +57,9 @@ func allKeys(p *plan.Plan) []string {
 type source struct {
 	txn    *txn
 	planID string
+	// plan and reads guide the reading ahead.
+	plan  *plan.Plan
+	reads int
 	// fetched has nil for a record that is known not to exist.
 	fetched map[string][]byte
 }
@@ -76,9 +79,9 @@ func (s *source) fetch(keys ...string) {
 	}
 }
 
-func readRecord[T any](s *source, key string, required bool) (value T) {
+func readRecord[T any](s *source, key string, required bool, likely func() []string) (value T) {
 	if _, ok := s.fetched[key]; !ok {
-		s.fetch(key)
+		s.fetchWith(key, likely())
 	}
 	raw := s.fetched[key]
 	if s.txn.failure != nil || raw == nil && !required {
@@ -90,7 +93,18 @@ func readRecord[T any](s *source, key string, required bool) (value T) {
 	return value
 }
 
-func (s *source) Charter() plan.Charter    { return readRecord[plan.Charter](s, charterKey, true) }
-func (s *source) Spec(id string) plan.Spec { return readRecord[plan.Spec](s, specKey(id), true) }
-func (s *source) Work(id string) plan.Work { return readRecord[plan.Work](s, workKey(id), false) }
-func (s *source) Event(seq int) plan.Event { return readRecord[plan.Event](s, eventKey(seq), true) }
+func (s *source) Charter() plan.Charter {
+	return readRecord[plan.Charter](s, charterKey, true, func() []string { return nil })
+}
+
+func (s *source) Spec(id string) plan.Spec {
+	return readRecord[plan.Spec](s, specKey(id), true, func() []string { return s.likelyAfterStep(id, specKey) })
+}
+
+func (s *source) Work(id string) plan.Work {
+	return readRecord[plan.Work](s, workKey(id), false, func() []string { return s.likelyAfterStep(id, workKey) })
+}
+
+func (s *source) Event(seq int) plan.Event {
+	return readRecord[plan.Event](s, eventKey(seq), true, func() []string { return s.likelyAfterEvent(seq) })
+}

@@ -48,6 +48,7 @@ func (t *txn) load(id string) (*plan.Plan, *source, error) {
 	if err != nil {
 		return nil, nil, damaged(id, err)
 	}
+	texts.plan = p
 	return p, texts, nil
 }
 
