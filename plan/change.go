@@ -40,7 +40,7 @@ func (r *revision) apply(c Change) Refusal {
 	case c.Op == OpReopen && c.ID == "":
 		return nil // the plan was opened with the revision
 	}
-	s, err := r.Find(c.ID)
+	s, err := r.find(c.ID)
 	switch {
 	case err != nil:
 		return Problems(err)
@@ -71,7 +71,7 @@ func (r *revision) add(c Change) Refusal {
 	var followers []*Step
 	position := len(r.Steps)
 	for _, id := range distinct(c.Before) {
-		switch s, err := r.Find(id); {
+		switch s, err := r.find(id); {
 		case err != nil:
 			problems = append(problems, Problems(err)...)
 		case s.finished():
@@ -158,9 +158,7 @@ func (r *revision) rewrite(s *Step, c Change) fieldChanges {
 	changes.note("approval", strconv.FormatBool(old.Approval), strconv.FormatBool(spec.Approval))
 	changes.note("output_schema", string(old.OutputSchema), string(spec.OutputSchema))
 
-	if reason := lostGate(old, spec); reason != "" {
-		r.loosened[s] = reason
-	}
+	r.loosened[s] = append(r.loosened[s], lostGates(old, spec)...)
 	s.DependsOn = dependsOn
 	r.setSpec(s, spec)
 	return changes
@@ -176,7 +174,6 @@ func pick[T any](old, sent T, given bool) T {
 func (r *revision) skip(s *Step, rewire bool) {
 	r.release(s)
 	s.endClaim(Skipped)
-	s.set(released|revised, false)
 	work := r.editWork(s)
 	work.Explanation, work.LastReport = r.explanation, nil
 	r.WatchesForTwin = r.WatchesForTwin || s.has(gated)

@@ -26,6 +26,11 @@ type Item struct {
 // Fingerprint is the same for lists with the same items and statuses.
 func (c Checklist) Fingerprint() string { return digest(c.Items) }
 
+// Restates reports whether the list comes with another goal or other constraints.
+func (c Checklist) Restates(charter Charter) bool {
+	return c.Goal != "" && c.Goal != charter.Goal || c.Constraints != "" && c.Constraints != charter.Constraints
+}
+
 func (c Checklist) inSequence() error {
 	var problems Refusal
 	open := -1
@@ -70,7 +75,7 @@ func (p *Plan) ApplyChecklist(call Call, c Checklist) (Effect, error) {
 	}
 	matched, leftOut := p.match(c.Items)
 	order := keepCompleted(c.Items, matched, leftOut, p.standing())
-	if p.readsAs(c, matched, order) {
+	if p.readsAs(c, matched, order) && (!p.State.Closed() || p.Done == p.Total) {
 		return Effect{Repeated: true}, nil
 	}
 	if err := p.refuseIfClosed(); err != nil {
@@ -104,9 +109,7 @@ func (p *Plan) ApplyChecklist(call Call, c Checklist) (Effect, error) {
 
 // readsAs reports whether applying the list would change nothing.
 func (p *Plan) readsAs(c Checklist, matched, order []*Step) bool {
-	charter := p.Charter()
-	if c.Goal != "" && c.Goal != charter.Goal || c.Constraints != "" && c.Constraints != charter.Constraints ||
-		!slices.Equal(order, p.standing()) || p.State == StateReadyToAggregate {
+	if c.Restates(p.Charter()) || !slices.Equal(order, p.standing()) || p.State == StateReadyToAggregate {
 		return false
 	}
 	for i, item := range c.Items {

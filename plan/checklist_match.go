@@ -13,23 +13,28 @@ func (p *Plan) Shared(items []Item) int {
 	return len(slices.DeleteFunc(matched, func(s *Step) bool { return s == nil }))
 }
 
-// matchByText pairs items with steps of the same text. Among equal texts it
-// pairs them in order, passing over completed steps that the list has dropped.
+// matchByText pairs items with steps of the same text. Among equal texts it pairs
+// them in order, passing over a completed step only if the list must have dropped it.
 func (p *Plan) matchByText(items []Item) (matched []*Step, taken map[*Step]bool) {
-	byText := map[string][]*Step{}
-	for _, s := range p.standing() {
+	standing, byText := p.standing(), map[string][]int{}
+	for position, s := range standing {
 		title := p.Spec(s).Title
-		byText[title] = append(byText[title], s)
+		byText[title] = append(byText[title], position)
 	}
 	wanted := map[string]int{}
 	for _, item := range items {
 		wanted[item.Step]++
 	}
 	matched, taken = make([]*Step, len(items)), map[*Step]bool{}
+	reached := 0
 	for i, item := range items {
-		same := dropCompleted(byText[item.Step], wanted[item.Step])
+		same := byText[item.Step]
+		for len(same) > wanted[item.Step] && standing[same[0]].Status == Completed && (item.Status != Completed || same[0] < reached) {
+			same = same[1:]
+		}
 		if len(same) > 0 {
-			matched[i], taken[same[0]], byText[item.Step] = same[0], true, same[1:]
+			reached, byText[item.Step] = same[0], same[1:]
+			matched[i], taken[standing[reached]] = standing[reached], true
 		}
 		wanted[item.Step]--
 	}

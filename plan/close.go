@@ -45,7 +45,7 @@ func (p *Plan) Gates(s *Step) []string {
 	if s.has(checked) {
 		gates = append(gates, "checks")
 	}
-	if s.has(gated) {
+	if s.has(gated) || p.awaitsPlanApproval(s) {
 		gates = append(gates, "approval")
 	}
 	if p.Spec(s).OutputSchema != nil {

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/planstep/planstep/internal/text"
 )
@@ -22,32 +23,35 @@ func (r *revision) amend(s *Step) {
 	s.Epoch++
 }
 
-// voidApproval notes that a step's inputs are no longer those that were shown.
+// voidApproval notes that a step's inputs are no longer those that a person was
+// shown, or that a running check began with.
 func (r *revision) voidApproval(s *Step) {
+	s.Epoch++
 	if s.has(approved) {
 		r.amend(s)
 	}
 }
 
-// lostGate says which of its own gates a rewritten step is left without. Two
+// lostGates says which of its own gates a rewritten step is left without. Two
 // schemas cannot be compared for strictness, so any other schema counts.
-func lostGate(old, spec Spec) string {
+func lostGates(old, spec Spec) (reasons []string) {
 	for _, check := range old.Checks {
 		if !slices.Contains(spec.Checks, check) {
-			return fmt.Sprintf("Its check %s was removed.", text.Quote(check))
+			reasons = append(reasons, fmt.Sprintf("Its check %s was removed.", text.Quote(check)))
 		}
 	}
-	switch {
-	case old.Approval && !spec.Approval:
-		return "Its approval gate was removed."
-	case old.OutputSchema != nil && digest(old.OutputSchema) != digest(spec.OutputSchema):
-		return "Its output_schema was removed or changed."
+	if old.Approval && !spec.Approval {
+		reasons = append(reasons, "Its approval gate was removed.")
 	}
-	return ""
+	if old.OutputSchema != nil && digest(old.OutputSchema) != digest(spec.OutputSchema) {
+		reasons = append(reasons, "Its output_schema was removed or changed.")
+	}
+	return reasons
 }
 
-// guards is the graph as it was before a revision: which unfinished steps had
-// a check or an approval, and what depended on what.
+// guards is the graph as it was before a revision: which steps had a check or
+// an approval still to pass, and what depended on what. Skipped steps count
+// throughout, since they can be reopened.
 type guards struct {
 	gates []*Step
 	outline
@@ -56,7 +60,7 @@ type guards struct {
 func (p *Plan) guards() guards {
 	var g guards
 	for _, s := range p.Steps {
-		if !s.finished() && s.has(checked|gated) {
+		if s.Status != Completed && s.has(checked|gated) {
 			g.gates = append(g.gates, s)
 		}
 	}
@@ -68,32 +72,41 @@ func (p *Plan) guards() guards {
 
 // keepGates holds each step that the revision leaves less guarded than before.
 func (r *revision) keepGates(before guards) {
+	r.noteCutEdges(before)
+	if r.WatchesForTwin {
+		for _, id := range slices.Concat(r.effect.Added, r.effect.Edited, r.effect.Reopened) {
+			if s := r.byID[id]; !s.has(twin) && r.wroteAnew(s) {
+				s.set(twin, true)
+				r.loosened[s] = append(r.loosened[s], "It was written when a step that needed approval had been skipped, and may stand in for it.")
+			}
+		}
+	}
+	for _, s := range r.Steps {
+		if reasons := r.loosened[s]; reasons != nil {
+			r.hold(s, reasons)
+		}
+	}
+}
+
+func (r *revision) noteCutEdges(before guards) {
+	const mostNamed = 10
 	after := r.outline()
-	movedTo := make([]int, len(before.steps))
+	movedTo, cuts := make([]int, len(before.steps)), make([]int, len(before.steps))
 	for i, s := range before.steps {
 		movedTo[i] = after.position[s.ID]
 	}
 	for _, gate := range before.gates {
 		isBehind := after.behind(gate)
 		for i, was := range before.behind(gate) {
+			if !was || isBehind[movedTo[i]] {
+				continue
+			}
 			s := before.steps[i]
-			if was && (gate.Status == Skipped || !isBehind[movedTo[i]]) && r.loosened[s] == "" {
-				r.loosened[s] = fmt.Sprintf("It no longer waits for step %s, which has a check or needs approval.", text.Quote(gate.ID))
+			if cuts[i]++; cuts[i] <= mostNamed {
+				r.loosened[s] = append(r.loosened[s], fmt.Sprintf("It no longer waits for step %s, which has a check or needs approval.", text.Quote(gate.ID)))
+			} else if cuts[i] == mostNamed+1 {
+				r.loosened[s] = append(r.loosened[s], "The same goes for more such steps.")
 			}
-		}
-	}
-	if r.WatchesForTwin {
-		for _, id := range slices.Concat(r.effect.Added, r.effect.Edited, r.effect.Reopened) {
-			s := r.byID[id]
-			if s.Status != Skipped && r.loosened[s] == "" && r.wroteAnew(s) {
-				s.set(twin, true)
-				r.loosened[s] = "It was written when a step that needed approval had been skipped, and may stand in for it."
-			}
-		}
-	}
-	for _, s := range r.Steps {
-		if reason := r.loosened[s]; reason != "" && !s.finished() {
-			r.hold(s, reason)
 		}
 	}
 }
@@ -107,12 +120,20 @@ func (r *revision) wroteAnew(s *Step) bool {
 	})
 }
 
-func (r *revision) hold(s *Step, reason string) {
+// hold keeps the earlier reasons, so that a harmless change cannot hide the one before it.
+func (r *revision) hold(s *Step, reasons []string) {
 	r.release(s)
 	s.set(gated, true)
 	s.set(approved, false)
 	s.Epoch++
-	r.editWork(s).HoldReason = reason
-	r.effect.Held = append(r.effect.Held, s.ID)
-	r.record(r.call, "held", s, reason)
+	work := r.editWork(s)
+	for _, reason := range reasons {
+		if !strings.Contains(work.HoldReason, reason) {
+			work.HoldReason = strings.TrimSpace(work.HoldReason + "\n" + reason)
+		}
+	}
+	if s.Status != Skipped {
+		r.effect.Held = append(r.effect.Held, s.ID)
+	}
+	r.record(r.call, "held", s, strings.Join(reasons, " "))
 }

@@ -56,7 +56,8 @@ type Header struct {
 	Reported bool `json:"reported,omitempty"`
 	// Fingerprint identifies the call that made the plan, or that last wrote a checklist.
 	Fingerprint string `json:"fingerprint,omitempty"`
-	GoalDigest  string `json:"goal_digest"`
+	// GoalDigest is of the goal that the plan was made with, by which a repeat of that call finds it.
+	GoalDigest string `json:"goal_digest"`
 	// Secret signs questions put to a person. It is never shown or exported.
 	Secret string `json:"secret,omitempty"`
 }
@@ -101,7 +102,6 @@ func (p *Plan) setGoal(goal string) {
 	const headlineBytes = 200
 	p.editCharter().Goal = goal
 	p.Headline = text.Clip(goal, headlineBytes)
-	p.GoalDigest = digest(goal)
 }
 
 func idsOf(steps []*Step) []string {

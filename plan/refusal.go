@@ -83,10 +83,12 @@ func (r Refusal) Has(code Code) bool {
 	return slices.ContainsFunc(r, func(p Problem) bool { return p.Code == code })
 }
 
+const shownProblems = 20
+
 // Error lists the first 20 problems and counts the rest, in under 10,000 bytes.
 func (r Refusal) Error() string {
-	const most, room = 20, 9500
-	shown := r[:min(len(r), most)]
+	const room = 9500
+	shown := r[:min(len(r), shownProblems)]
 	lines := make([]string, len(shown))
 	for i, p := range shown {
 		line := string(p.Code)
@@ -98,8 +100,8 @@ func (r Refusal) Error() string {
 	if len(r) == 1 {
 		return "Error " + lines[0]
 	}
-	if len(r) > most {
-		lines = append(lines, fmt.Sprintf("and %d more.", len(r)-most))
+	if len(r) > len(shown) {
+		lines = append(lines, fmt.Sprintf("and %d more.", len(r)-len(shown)))
 	}
 	return fmt.Sprintf("Error: %d problems.\n- %s", len(r), strings.Join(lines, "\n- "))
 }

@@ -138,16 +138,19 @@ func (p *Plan) admit(call Call, s *Step, r Report, verdict *Verdict) error {
 		return err
 	}
 	var problems Refusal
-	const retake = "Call execute_step with plan_id and step_id to take it again, and read its brief."
+	obstacles, remedy := p.obstacles(call, s, r.TakeOver), ""
+	if obstacles == nil {
+		remedy = " To take it again and read its brief, " + retake(call) + "."
+	}
 	switch {
 	case s.has(released) || s.has(revised) && r.Claim != nil:
-		problems.Add(StaleClaim, at(s), "A revision of the plan ended the claim on it. %s", retake)
+		problems.Add(StaleClaim, at(s), "A revision of the plan ended the claim on it.%s", remedy)
 	case r.Claim != nil && *r.Claim != s.Claim:
-		problems.Add(StaleClaim, at(s), "Claim %d is not the latest, so this report was not stored. %s", *r.Claim, retake)
+		problems.Add(StaleClaim, at(s), "Claim %d is not the latest, so this report was not stored.%s", *r.Claim, remedy)
 	case verdict != nil && verdict.Epoch != s.Epoch:
-		problems.Add(StaleClaim, at(s), "It changed while its checks ran, so their outcome was dropped. %s", retake)
+		problems.Add(StaleClaim, at(s), "It or its inputs changed while its checks ran, so their outcome was dropped.%s", remedy)
 	}
-	problems = append(problems, p.obstacles(call, s, r.TakeOver)...)
+	problems = append(problems, obstacles...)
 	if problems == nil && r.Status == Completed && showsNothing(r.Evidence) {
 		if doneWhen := p.Spec(s).DoneWhen; doneWhen != "" {
 			problems.Add(EvidenceRequired, at(s), "Report again with evidence that shows: %s", text.Clip(doneWhen, 1000))

@@ -129,18 +129,15 @@ func (o Overview) Advice(agent string) string {
 	case StateAbandoned, StateCompleted, StatePartial:
 		return fmt.Sprintf("The plan is closed (%s); nothing more is needed.", o.State)
 	case StateReadyToAggregate:
-		return "Every step is done: call aggregate with plan_id and your answer (without answer it returns the results)."
+		return "No step is left: call aggregate with plan_id and answer, or first without answer for the results."
 	}
-	take := "call execute_step with plan_id"
-	if agent != "" {
-		take += " and agent"
-	}
+	take := callExecute(agent, "plan_id")
 	var clauses []string
 	for _, s := range o.Taken {
 		if s.Agent == agent {
 			return fmt.Sprintf("You hold step %s: %s to get its brief again.", text.Quote(s.ID), take)
 		}
-		if len(clauses) < 5 {
+		if len(clauses) < 3 {
 			clauses = append(clauses, fmt.Sprintf("%s holds step %s", s.holder(), text.Quote(s.ID)))
 		}
 	}
@@ -148,7 +145,7 @@ func (o Overview) Advice(agent string) string {
 		return fmt.Sprintf("Step %s is ready: %s to take it.", text.Quote(o.Ready[0]), take)
 	}
 	if len(clauses) > 0 {
-		clauses[len(clauses)-1] += fmt.Sprintf(" (%s in progress), so %s later", text.Count(len(o.Taken), "step"), take)
+		clauses[len(clauses)-1] += fmt.Sprintf(" (%s in progress), so %s later, or now with your own name as agent if one of them is yours", text.Count(len(o.Taken), "step"), take)
 	}
 	if len(o.Blocked) > 0 {
 		clauses = append(clauses, fmt.Sprintf("%s blocked, so call update_plan with plan_id, explanation and changes (edit, reopen or skip)", stepsAre(o.Blocked)))
@@ -157,6 +154,18 @@ func (o Overview) Advice(agent string) string {
 		clauses = append(clauses, o.ApprovalAdvice()+", then "+take)
 	}
 	return "No step is ready: " + strings.Join(clauses, "; ") + "."
+}
+
+// callExecute names the arguments of a call, with agent for a caller that gave one.
+func callExecute(agent string, arguments ...string) string {
+	if agent != "" {
+		arguments = append(arguments, "agent")
+	}
+	list := strings.Join(arguments, ", ")
+	if last := strings.LastIndex(list, ", "); last >= 0 {
+		list = list[:last] + " and " + list[last+2:]
+	}
+	return "call execute_step with " + list
 }
 
 func stepsAre(ids []string) string {
@@ -170,7 +179,7 @@ func (s *Step) holder() string {
 	if s.Agent == "" {
 		return "the unnamed agent"
 	}
-	return "agent " + text.Quote(s.Agent)
+	return "agent " + text.Quote(text.Clip(s.Agent, 100))
 }
 
 func (p *Plan) refuseIfClosed() error {

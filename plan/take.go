@@ -22,7 +22,9 @@ type Brief struct {
 	// Resumed is true if the step was already in progress, and may be partly done.
 	Resumed bool
 	// Approved is true if a person approved this very step.
-	Approved   bool
+	Approved bool
+	// HoldReason is what they were asked about, where the Spec does not say.
+	HoldReason string
 	Trajectory []ToolCall
 }
 
@@ -98,12 +100,14 @@ func (p *Plan) obstacles(call Call, s *Step, takeOver bool) Refusal {
 		problems.Add(PrerequisiteUnmet, at(s), "It must wait: %s not completed. %s", stepsAre(unmet), advice())
 	}
 	if p.awaitsPlanApproval(s) {
-		problems.Add(ApprovalRequired, at(s), "It is not approved: the plan waits for a person. Do not do the step; %s, then call execute_step again.", askToApprove(p.ID, ""))
+		problems.Add(ApprovalRequired, at(s), "It is not approved: the plan waits for a person. Do not do the step; %s, then %s.", askToApprove(p.ID, ""), retake(call))
 	} else if s.Status == NeedsApproval {
-		problems.Add(ApprovalRequired, at(s), "It is not approved. Do not do it; %s, then call execute_step again.", askToApprove(p.ID, s.ID))
+		problems.Add(ApprovalRequired, at(s), "It is not approved. Do not do it; %s, then %s.", askToApprove(p.ID, s.ID), retake(call))
 	}
 	return problems
 }
+
+func retake(call Call) string { return callExecute(call.Agent, "plan_id", "step_id") }
 
 func (p *Plan) quoteResult(s *Step) string {
 	const most = 2000
@@ -140,7 +144,7 @@ func (p *Plan) brief(s *Step) *Brief {
 	return &Brief{
 		ID: s.ID, Spec: p.Spec(s), DependsOn: s.DependsOn, Claim: s.Claim, Inputs: p.inputs(s),
 		Failures: work.Failures, PreviousResult: work.PreviousResult, Explanation: work.Explanation,
-		Approved: s.has(approved), Trajectory: work.Trajectory,
+		Approved: s.has(approved), HoldReason: work.HoldReason, Trajectory: work.Trajectory,
 	}
 }
 

@@ -3,6 +3,8 @@ package plan
 import (
 	"fmt"
 	"slices"
+
+	"github.com/planstep/planstep/internal/text"
 )
 
 // Update is a revision of a plan.
@@ -36,11 +38,13 @@ type revision struct {
 	effect      Effect
 	abandon     bool
 	// loosened says why each step that lost a gate must be held.
-	loosened map[*Step]string
+	loosened map[*Step][]string
+	// misses counts the unknown ids met.
+	misses int
 }
 
 func (p *Plan) revise(call Call, explanation string) *revision {
-	return &revision{Plan: p, call: call, explanation: explanation, loosened: map[*Step]string{}}
+	return &revision{Plan: p, call: call, explanation: explanation, loosened: map[*Step][]string{}}
 }
 
 // Update applies a revision. Its result may have a cycle, an unknown
@@ -100,14 +104,23 @@ func (r *revision) open(goal, constraints string) {
 		r.State, charter.Answer = StateActive, ""
 		r.record(r.call, "reopened", nil, "", answer...)
 	}
-	if len(changes) > 0 && r.Approval {
-		for _, s := range r.Steps {
-			if !s.finished() {
-				r.release(s)
-				r.amend(s)
-			}
+	for _, s := range r.Steps {
+		// Whoever approved the plan or the step was shown the goal and constraints.
+		if len(changes) > 0 && !s.finished() && (r.Approval || s.has(approved)) {
+			r.release(s)
+			r.amend(s)
 		}
 	}
+}
+
+// find is Find, but looks for near names only while the refusal will show them.
+func (r *revision) find(id string) (*Step, error) {
+	if r.byID[id] == nil {
+		if r.misses++; r.misses > shownProblems {
+			return nil, Refuse(UnknownStep, "", "The plan has no step %s.", text.Quote(id))
+		}
+	}
+	return r.Find(id)
 }
 
 func (r *revision) finish(fingerprint string) Effect {

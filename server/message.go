@@ -8,12 +8,10 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
 )
 
-const (
-	maxMessageBytes = 4 << 20
-	maxNesting      = 64
-)
+const maxMessageBytes = 4 << 20
 
 // message takes in one JSON-RPC message of any size in bounded memory. It picks
 // out the id and method as they pass, so that a refusal can reach its caller.
@@ -93,8 +91,8 @@ func (m *message) refusal() *response {
 	switch {
 	case m.size > maxMessageBytes:
 		problem = plan.Refuse(plan.TooLarge, "", "The message has %d bytes, and the limit is 4 MiB. Send less; long material belongs in a file that the text names.", m.size)
-	case m.deepest > maxNesting:
-		problem = plan.Refuse(plan.TooLarge, "", "The message has a nesting of %d levels, and the limit is %d. Flatten it.", m.deepest, maxNesting)
+	case m.deepest > validate.MaxNesting:
+		problem = plan.Refuse(plan.TooLarge, "", "The message has a nesting of %d levels, and the limit is %d. Flatten it.", m.deepest, validate.MaxNesting)
 	case json.Valid(m.body):
 		return nil
 	default:

@@ -13,7 +13,7 @@ import (
 var createPlan = tool{
 	name: "create_plan",
 	description: "Store a plan for a task of 3+ steps (cap 20 by default); you do the work, it enforces the order. " +
-		"Not for a one-step task or open-ended debugging. start: true also takes the first step. Safe to repeat.",
+		"Not for a one-step task or open-ended debugging. start: true also takes the first step.",
 	handle: (*call).createPlan,
 }
 

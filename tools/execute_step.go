@@ -14,7 +14,7 @@ import (
 var executeStep = tool{
 	name: "execute_step",
 	description: "Without status: take a step (step_id, else the next) and get its brief and inputs. " +
-		"With step_id, status and result: report it and get the next step. Safe to repeat with claim.",
+		"With step_id, status and result: report it and get the next step.",
 	handle: (*call).executeStep,
 }
 
@@ -55,7 +55,7 @@ func (c *call) executeStep(ctx context.Context, raw json.RawMessage) ([]byte, er
 func (c *cutter) executeReply(turn engine.Turn, advice string) executeReply {
 	reply := executeReply{
 		head: headOf(turn.Overview), Repeated: turn.Repeated, Checking: turn.Checking, Verified: turn.Verified,
-		Goal: c.text(turn.Goal, inCharter), Constraints: c.text(turn.Constraints, inCharter), Step: c.brief(turn.Next),
+		Goal: c.own().text(turn.Goal, inCharter), Constraints: c.own().text(turn.Constraints, inCharter), Step: c.brief(turn.Next),
 	}
 	if turn.Next == nil && !turn.Checking {
 		reply.Ready = cutList(c, "ready", turn.Ready, inSteps)

@@ -25,11 +25,24 @@ func encode(value any) []byte {
 // cutter shortens the texts and lists of a reply, and says where the rest is.
 type cutter struct {
 	textBytes, listItems int
+	// ownBytes is the room that the texts which instruct keep, however many others there are.
+	ownBytes  int
+	ownWasCut bool
+	owner     *cutter
 	// more has, for each list that was cut, a count of the rest and the call that returns it.
 	more map[string]string
 }
 
 func uncut() *cutter { return &cutter{textBytes: maxReply, listItems: maxReply / 4} }
+
+// own returns a cutter for the texts that say what to do: a step's own, the goal and the constraints.
+func (c *cutter) own() *cutter { return &cutter{textBytes: max(c.textBytes, c.ownBytes), owner: c} }
+
+func (c *cutter) noteCut() {
+	if c.owner != nil {
+		c.owner.ownWasCut = true
+	}
+}
 
 func (c *cutter) text(s, rest string) string {
 	if len(s) <= c.textBytes {
@@ -40,6 +53,7 @@ func (c *cutter) text(s, rest string) string {
 	if len(marked) >= len(s) {
 		return s
 	}
+	c.noteCut()
 	return marked
 }
 
@@ -48,6 +62,7 @@ func (c *cutter) json(value json.RawMessage, rest string) json.RawMessage {
 	if len(value) <= c.textBytes {
 		return value
 	}
+	c.noteCut()
 	return encode(fmt.Sprintf("[cut: %d bytes in %s]", len(value), rest))
 }
 
@@ -71,10 +86,11 @@ func largest(least, most int, fits func(int) bool) int {
 // shortens the longest texts first, and drops items only when that is not enough.
 func fitting(limit int, build func(*cutter) any) *cutter {
 	const shortText, fairText = 150, 1000
-	fits := func(textBytes, listItems int) bool {
-		return len(encode(build(&cutter{textBytes: textBytes, listItems: listItems}))) <= limit
-	}
 	c := uncut()
+	c.ownBytes = largest(0, limit, func(n int) bool { return len(encode(build(&cutter{ownBytes: n, listItems: 1}))) <= limit*2/3 })
+	fits := func(textBytes, listItems int) bool {
+		return len(encode(build(&cutter{textBytes: textBytes, listItems: listItems, ownBytes: c.ownBytes}))) <= limit
+	}
 	if !fits(shortText, c.listItems) {
 		c.listItems = largest(0, c.listItems, func(n int) bool { return fits(fairText, n) })
 		if c.listItems == 0 && fits(shortText, 1) {

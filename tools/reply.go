@@ -32,6 +32,8 @@ func (c *cutter) foot(advice string, warnings []string, next cursor) foot {
 	f := foot{Cursor: next.String(), Next: text.Clip(advice, longestAdvice)}
 	if f.Cursor != "" {
 		f.Next = continuePaging
+	} else if c.ownWasCut {
+		f.Next = withClause(text.Prefix(advice, longestAdvice), "; but first read what was cut from its instructions, with the calls named there")
 	}
 	for _, warning := range cutList(c, "warnings", warnings, inHistory) {
 		f.Warnings = append(f.Warnings, text.Clip(warning, max(c.textBytes, 300)))
@@ -57,6 +59,7 @@ type brief struct {
 	Claim          int          `json:"claim"`
 	Resumed        bool         `json:"resumed,omitempty"`
 	Approved       bool         `json:"approved,omitempty"`
+	HoldReason     string       `json:"hold_reason,omitempty"`
 	Inputs         []plan.Input `json:"inputs,omitempty"`
 	Failures       []failure    `json:"failures,omitempty"`
 	PreviousResult string       `json:"previous_result,omitempty"`
@@ -72,13 +75,13 @@ func (c *cutter) brief(b *plan.Brief) *brief {
 	if b == nil {
 		return nil
 	}
-	rest := inStep(b.ID)
+	rest, own := inStep(b.ID), c.own()
 	out := &brief{
-		ID: b.ID, Claim: b.Claim, Resumed: b.Resumed, Approved: b.Approved,
+		ID: b.ID, Claim: b.Claim, Resumed: b.Resumed, Approved: b.Approved, HoldReason: own.text(b.HoldReason, rest),
 		Spec: plan.Spec{
-			Title: c.text(b.Title, rest), Details: c.text(b.Details, rest), DoneWhen: c.text(b.DoneWhen, rest),
+			Title: own.text(b.Title, rest), Details: own.text(b.Details, rest), DoneWhen: own.text(b.DoneWhen, rest),
 			Tools: cutList(c, "tools", b.Tools, rest), Checks: cutList(c, "checks", b.Checks, rest),
-			Approval: b.Approval, OutputSchema: c.json(b.OutputSchema, rest),
+			Approval: b.Approval, OutputSchema: own.json(b.OutputSchema, rest),
 		},
 		DependsOn:      cutList(c, "depends_on", b.DependsOn, rest),
 		PreviousResult: c.text(b.PreviousResult, rest), Explanation: c.text(b.Explanation, rest),
@@ -119,7 +122,7 @@ func doStep(b *plan.Brief, agent string) string {
 	if b.OutputSchema != nil {
 		arguments = append(arguments, "output")
 	}
-	return fmt.Sprintf("Do this step, then call execute_step with %s, status and result.", strings.Join(arguments, ", "))
+	return fmt.Sprintf("Do it, then call execute_step with %s, status, result.", strings.Join(arguments, ", "))
 }
 
 // agentOf names who holds a step.

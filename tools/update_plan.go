@@ -14,7 +14,7 @@ import (
 var updatePlan = tool{
 	name: "update_plan",
 	description: "Revise a plan, all or nothing: plan_id, explanation, changes. reopen also resets steps downstream. " +
-		"Or, with no create_plan, keep a simple to-do list: send it whole as plan each time. Safe to repeat.",
+		"Or, with no create_plan, keep a simple to-do list: send it whole as plan each time.",
 	handle: (*call).updatePlan,
 }
 

@@ -43,9 +43,8 @@ func Document(doc *plan.Document) error {
 		}
 		check(where, "result", s.Result)
 		check(where, "evidence", s.Evidence)
-		check(where, "output", string(compact(s.Output)))
+		problems = append(problems, jsonLimits("output", compact(s.Output), join(where, "output"))...)
 		if s.OutputSchema != nil {
-			check(where, "output_schema", string(compact(s.OutputSchema)))
 			problems = append(problems, outputSchema(compact(s.OutputSchema), join(where, "output_schema"))...)
 		}
 	}

@@ -18,7 +18,11 @@ func Draft(draft plan.Draft, maxSteps int) error {
 func Graph(p *plan.Plan) error {
 	var problems plan.Refusal
 	if p.Total > p.Cap {
-		problems.Add(plan.TooManySteps, "steps", "The plan would have %d steps, and its cap is %d. Merge or skip some; only the operator can raise the cap (--max-steps).", p.Total, p.Cap)
+		remedy := "Merge or skip some"
+		if p.Checklist && p.Done > 0 {
+			remedy = "Completed items count even when left out, so merge some, or finish this list and start another with new items"
+		}
+		problems.Add(plan.TooManySteps, "steps", "The plan would have %d steps, and its cap is %d. %s; only the operator can raise the cap (--max-steps).", p.Total, p.Cap, remedy)
 	}
 	for _, s := range p.Steps {
 		for _, id := range s.DependsOn {

@@ -4,6 +4,10 @@
 package validate
 
 import (
+	"bytes"
+	"encoding/json"
+	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/planstep/planstep/plan"
@@ -15,6 +19,7 @@ const (
 	MaxIDChars    = 64
 	MaxTitleChars = 2000
 	MaxTextBytes  = 256 << 10
+	MaxNesting    = 64
 
 	maxAgentChars = 256
 	maxNameBytes  = 1000
@@ -41,4 +46,32 @@ func size(field, value, where string) plan.Refusal {
 		return nil
 	}
 	return plan.Refuse(code, where, "It has %d %s, and the limit is %d. Shorten it; long material belongs in a file that the text names.", length, unit, limit)
+}
+
+// jsonLimits checks an output or a schema. One that came as a string has met no limit on nesting yet.
+func jsonLimits(field string, raw []byte, where string) plan.Refusal {
+	// Numbers are compared exactly, at a cost that grows with the exponent.
+	const maxExponent = 400
+	if problems := size(field, string(raw), where); problems != nil {
+		return problems
+	}
+	tokens, depth := json.NewDecoder(bytes.NewReader(raw)), 0
+	tokens.UseNumber()
+	for token, err := tokens.Token(); err == nil; token, err = tokens.Token() {
+		switch token {
+		case json.Delim('['), json.Delim('{'):
+			depth++
+		case json.Delim(']'), json.Delim('}'):
+			depth--
+		}
+		if depth > MaxNesting {
+			return plan.Refuse(plan.TooLarge, where, "Its nesting is past the limit of %d levels. Flatten it.", MaxNesting)
+		}
+		number, _ := token.(json.Number)
+		_, digits, _ := strings.Cut(strings.ToLower(string(number)), "e")
+		if exponent, _ := strconv.ParseInt(digits, 10, 32); max(exponent, -exponent) > maxExponent {
+			return plan.Refuse(plan.TooLarge, where, "It has a number whose exponent is past %d. Send that as a string.", maxExponent)
+		}
+	}
+	return nil
 }

@@ -27,7 +27,7 @@ func Lint(draft plan.Draft) []string {
 		warnings = append(warnings, fmt.Sprintf("The plan has %d steps; more than %d tend to go stale before they are reached.", len(draft.Steps), manySteps))
 	}
 	if !checkable {
-		warnings = append(warnings, "No step has done_when or checks, so nothing will show that it is done.")
+		warnings = append(warnings, "No step has a done condition (done_when or checks).")
 	}
 	return warnings
 }

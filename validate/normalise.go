@@ -71,7 +71,10 @@ func (n *normaliser) value(raw json.RawMessage, s *shape, field, where string) a
 		}
 	case s.Type == "object":
 		raw = compact(raw)
-		n.problems = append(n.problems, size(field, string(raw), where)...)
+		if problems := jsonLimits(field, raw, where); problems != nil {
+			n.problems = append(n.problems, problems...)
+			return nil
+		}
 		if field == "output" {
 			n.output = bytes.ToValidUTF8(raw, []byte("\uFFFD"))
 			return nil
@@ -190,7 +193,13 @@ func read(raw json.RawMessage, schema toolSchema, target any) plan.Refusal {
 	if !ok {
 		return plan.Refuse(plan.InvalidArguments, "", "The arguments must be a JSON object, but are %s.", show(value))
 	}
-	problems := append(n.problems, schema.check(object, plan.InvalidArguments, "")...)
+	problems := n.problems
+	for _, problem := range schema.check(object, plan.InvalidArguments, "") {
+		// What the normaliser refused and dropped is not also missing.
+		if !slices.ContainsFunc(n.problems[:min(len(n.problems), 20)], func(p plan.Problem) bool { return p.Where == problem.Where }) {
+			problems = append(problems, problem)
+		}
+	}
 	if n.output != nil {
 		object["output"] = n.output
 	}

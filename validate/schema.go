@@ -39,7 +39,7 @@ func lazySchema(tool string) func() toolSchema {
 	return sync.OnceValue(func() toolSchema {
 		source := Schema(tool)
 		var s shape
-		c, err := compile(source)
+		c, err := compile(source, nil)
 		if err != nil || json.Unmarshal(source, &s) != nil {
 			panic("validate: the embedded schema of " + tool + " is broken")
 		}

@@ -87,7 +87,7 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 		case len(args.Steps) == 0:
 			return plan.Refuse(plan.StepsRequired, "steps", "Write the steps yourself and call create_plan again with them.")
 		case similar != "":
-			created.Warnings = []string{fmt.Sprintf(`The open plan %s has the same goal; if this one replaces it, close it with update_plan and op "abandon".`, similar)}
+			created.Warnings = []string{fmt.Sprintf(`The open plan %s was made for the same goal; if this one replaces it, close it with update_plan and op "abandon".`, similar)}
 		}
 		if err := start(p, call); err != nil {
 			return err

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/planstep/planstep/internal/jobs"
 	"github.com/planstep/planstep/internal/workspace"
@@ -18,6 +19,19 @@ type Turn struct {
 	Goal, Constraints string
 	// Checking is true while the report's checks still run. Repeat the report to wait on.
 	Checking bool
+
+	// left is how the report left its step.
+	left tenure
+}
+
+// tenure changes when a step is taken, released or given fresh attempts.
+type tenure struct {
+	claim, failures int
+	leaseUntil      int64
+}
+
+func tenureOf(s *plan.Step) tenure {
+	return tenure{s.Claim, s.FailureCount, s.LeaseUntil.UnixMilli()}
 }
 
 func (t *Turn) sumUp(p *plan.Plan, call plan.Call) {
@@ -62,18 +76,29 @@ func (e *Engine) Report(ctx context.Context, args validate.ExecuteArgs) (Turn, e
 			}
 		}
 		job = e.checking.Start(ctx, key, func(ctx context.Context) (Turn, error) {
-			return e.checkAndReport(ctx, args, turn.Move, place, dir)
+			return e.checkAndReport(ctx, args, turn, place, dir)
 		})
 	}
 	outcome, err := job.Wait(ctx, e.Patience)
 	switch {
 	case errors.Is(err, jobs.ErrRunning):
 		return e.stillChecking(ctx, args.PlanID)
-	case err == nil && joined:
-		// The outcome may be old; as a repeat the report gets the plan as it is now.
+	case joined && (err == nil || e.movedOn(ctx, args, outcome.left)):
+		// The outcome may be old. Made again, the report gets the plan as it is now.
 		return e.Report(ctx, args)
 	}
 	return outcome, err
+}
+
+// movedOn reports whether a step has been taken or revised since a refusal that
+// nobody collected. The same report is then a new attempt, and not a repeat.
+func (e *Engine) movedOn(ctx context.Context, args validate.ExecuteArgs, since tenure) (moved bool) {
+	// If the plan cannot be read, the refusal stands.
+	_ = e.View(ctx, args.PlanID, func(p *plan.Plan, _ time.Time) error {
+		moved = tenureOf(p.Step(args.StepID)) != since
+		return nil
+	})
+	return moved
 }
 
 func (e *Engine) report(ctx context.Context, args validate.ExecuteArgs, verdict *plan.Verdict) (turn Turn, place workspace.Place, err error) {
@@ -82,7 +107,7 @@ func (e *Engine) report(ctx context.Context, args validate.ExecuteArgs, verdict 
 			return err
 		}
 		turn.sumUp(p, call)
-		place = placeOf(p)
+		place, turn.left = placeOf(p), tenureOf(p.Step(args.StepID))
 		if args.Status != plan.Completed || turn.Repeated {
 			return nil
 		}
@@ -99,18 +124,21 @@ func (e *Engine) report(ctx context.Context, args validate.ExecuteArgs, verdict 
 
 // checkAndReport holds no transaction while the checks run. It stops at the
 // first that fails.
-func (e *Engine) checkAndReport(ctx context.Context, args validate.ExecuteArgs, due plan.Move, place workspace.Place, dir string) (Turn, error) {
+func (e *Engine) checkAndReport(ctx context.Context, args validate.ExecuteArgs, due Turn, place workspace.Place, dir string) (Turn, error) {
 	verdict := &plan.Verdict{Epoch: due.Epoch}
 	for _, name := range due.ChecksDue {
 		run := e.Checks.Run(ctx, place, dir, name)
 		if ctx.Err() != nil {
-			return Turn{}, ctx.Err() // the server is stopping, which is not the step's failure
+			return Turn{left: due.left}, ctx.Err() // the server is stopping, which is not the step's failure
 		}
 		if verdict.Runs = append(verdict.Runs, run); !run.Passed {
 			break
 		}
 	}
 	turn, _, err := e.report(ctx, args, verdict)
+	if err != nil && turn.CheckFailure == nil {
+		turn.left = due.left
+	}
 	return turn, err
 }
 

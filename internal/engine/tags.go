@@ -9,7 +9,7 @@ import (
 )
 
 // Tags index plans, so that no lookup scans the store. They are part of the
-// store's format, and change only when a plan is made, closed or given a new goal.
+// store's format, and change only when a plan is made, closed or reopened.
 
 const tagAll = "all"
 

@@ -89,12 +89,7 @@ func (t *txn) findChecklist(list plan.Checklist) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// The call that finished a list closed its plan, and may be repeated.
-	var latest plan.Header
-	err = t.scan(tagDoneChecklist(t.who.Tenant, workspace, list.Fingerprint()), func(h plan.Header) bool {
-		latest = h
-		return false
-	})
+	latest, err := t.finishedBy(list)
 	if err != nil {
 		return "", err
 	}
@@ -116,9 +111,25 @@ func (t *txn) findChecklist(list plan.Checklist) (string, error) {
 		} else if err != nil {
 			return "", err
 		}
-		if shared := p.Shared(list.Items); 2*shared > len(list.Items) || shared > 0 && now.Sub(h.Updated) < time.Hour {
+		// With no workspace unrelated chats meet here, and one item in common says nothing.
+		recent := workspace != "" && now.Sub(h.Updated) < time.Hour
+		if shared := p.Shared(list.Items); 2*shared > len(list.Items) || shared > 0 && recent {
 			latest = h
 		}
 	}
 	return latest.ID, nil
+}
+
+// finishedBy returns the latest checklist that this very call closed, since it may be a repeat.
+func (t *txn) finishedBy(list plan.Checklist) (found plan.Header, err error) {
+	if list.Items[len(list.Items)-1].Status != plan.Completed {
+		return found, nil
+	}
+	err = t.scan(tagDoneChecklist(t.who.Tenant, t.engine.Place.Workspace, list.Fingerprint()), func(h plan.Header) bool {
+		if !list.Restates((&source{txn: t, planID: h.ID}).Charter()) {
+			found = h
+		}
+		return found.ID == ""
+	})
+	return found, err
 }

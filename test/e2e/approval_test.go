@@ -63,6 +63,7 @@ func TestAnApprovalCoversOnlyWhatWasShown(t *testing.T) {
 		func() { p.update(args{"op": "reopen", "id": "c"}) },
 		func() { p.update(args{"op": "reopen", "id": "a"}); p.complete("a", "b") },
 		func() { p.update(args{"op": "add", "id": "x", "title": "New input", "before": "c"}); p.complete("x") },
+		func() { c.Call("update_plan", p.args(args{"constraints": "In production", "explanation": "bolder"})) },
 	} {
 		m.Run("approve", p.id, "c", "--yes")
 		assert.Equal(t, []string{"c"}, p.get().Ready)
@@ -96,12 +97,14 @@ func TestAnExecutorCanAskForApproval(t *testing.T) {
 	assert.Equal(t, "needs_approval", p.send("a", "needs_approval", args{"result": "This deletes \x1b[2Jthe backups"}).State)
 	p.assertHeld(t, "a")
 	assert.Contains(t, m.Run("approve", p.id, "--yes"), `This deletes \x1b[2Jthe backups`)
+	assert.Contains(t, p.take().Text, "the backups", "the brief says what was approved")
 	assert.Equal(t, "ready_to_aggregate", p.complete("a").State)
 }
 
 func TestAnAgentCannotLoosenAGate(t *testing.T) {
 	twin := args{"op": "add", "id": "twin", "title": "Deploy anyway", "depends_on": []string{}}
 	skip := args{"op": "skip", "id": "gate", "rewire": true}
+	skipAll := []args{{"op": "skip", "id": "gate"}, {"op": "skip", "id": "after"}, {"op": "skip", "id": "last"}}
 	approval, check := gated(step("gate")), checked(step("gate"), "file:proof")
 	for name, attempt := range map[string]struct {
 		gate    args
@@ -120,6 +123,10 @@ func TestAnAgentCannotLoosenAGate(t *testing.T) {
 		"adding a twin":          {approval, [][]args{{skip, twin}}, "twin"},
 		"adding a twin later":    {approval, [][]args{{skip}, {twin}}, "twin"},
 		"editing twice":          {approval, [][]args{{{"op": "edit", "id": "gate", "clear": "approval"}}, {{"op": "edit", "id": "gate", "title": "Harmless"}}}, "gate"},
+		"clearing while skipped": {check, [][]args{{{"op": "edit", "id": "gate", "clear": "checks"}, skip}, {{"op": "reopen", "id": "gate"}}}, "gate"},
+		"cutting while skipped":  {approval, [][]args{skipAll, {{"op": "reopen", "id": "last", "depends_on": []string{}}}}, "last"},
+		"cutting, then skipping": {check, [][]args{{{"op": "edit", "id": "last", "clear": "depends_on"}, {"op": "skip", "id": "last"}}, {{"op": "reopen", "id": "last"}}}, "last"},
+		"hiding a twin":          {approval, [][]args{{skip, twin, {"op": "skip", "id": "twin"}}, {{"op": "reopen", "id": "twin"}}}, "twin"},
 		"skipping and reopening": {approval, [][]args{{skip}, {{"op": "reopen", "id": "gate", "clear": "approval"}}}, "gate"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -141,6 +148,21 @@ func TestTighteningAGateHoldsNothing(t *testing.T) {
 	reply := p.update(args{"op": "edit", "id": "a", "checks": []string{"file:one", "file:two"}}, args{"op": "add", "id": "x", "title": "Measure", "before": "b"})
 	assert.Empty(t, reply.Held)
 	assert.Equal(t, []string{"a"}, reply.Ready)
+
+	p.update(args{"op": "skip", "id": "a"}, args{"op": "skip", "id": "x"}, args{"op": "skip", "id": "b"})
+	p.update(args{"op": "reopen", "id": "a"}, args{"op": "reopen", "id": "x"}, args{"op": "reopen", "id": "b"})
+	assert.Zero(t, p.count("held"), "skipped and reopened together, they are as they were")
+}
+
+func TestThePersonIsShownEveryGateThatWasLost(t *testing.T) {
+	m, c := serve(t)
+	p := newPlan(c, checked(step("a"), "file:one"), checked(step("b", "a"), "file:two", "file:three", "file:four"))
+	p.update(args{"op": "edit", "id": "b", "checks": "file:four", "depends_on": []string{}})
+	p.update(args{"op": "edit", "id": "b", "checks": "file:five"})
+	shown := m.Run("approve", p.id, "b", "--yes")
+	for _, lost := range []string{`"file:two" was removed`, `"file:three" was removed`, `"file:four" was removed`, `waits for step "a"`} {
+		assert.Contains(t, shown, lost)
+	}
 }
 
 func TestAggregateNamesSkippedGates(t *testing.T) {
@@ -151,4 +173,8 @@ func TestAggregateNamesSkippedGates(t *testing.T) {
 	reply := c.Call("aggregate", p.args())
 	assert.Equal(t, mcptest.IDs{"b"}, reply.Skipped)
 	assert.Contains(t, reply.Warnings[0], `"b"`)
+
+	p.id = c.Call("create_plan", args{"goal": "Never approved", "approval": true, "steps": step("c")}).PlanID
+	p.update(args{"op": "skip", "id": "c"})
+	assert.Contains(t, c.Call("aggregate", p.args(args{"answer": "All done"})).Warnings[0], `"c"`)
 }

@@ -102,3 +102,39 @@ func TestAChecklistCannotTickOffAGate(t *testing.T) {
 	c.Refused("invalid_arguments", "update_plan", p.args(list("x Wash", "x Serve"), because))
 	assert.Equal(t, []string{"> Wash", "Serve"}, p.lines())
 }
+
+func TestOneItemInCommonContinuesAListOnlyInAWorkspace(t *testing.T) {
+	m, c := serve(t)
+	trip, contract := []string{"> Book flights", "Book a room", "Sum up"}, []string{"> Read it", "List risks", "Sum up"}
+	assert.Equal(t, startList(c, trip...).id, startList(c, contract...).id)
+	m.Dir = m.Home
+	chat := m.Stdio()
+	first := startList(chat, trip...)
+	assert.NotEqual(t, first.id, startList(chat, contract...).id)
+	assert.Equal(t, first.id, startList(chat, "x Book flights", "Book a room", "Sum up").id)
+}
+
+func TestAClosedListDoesNotStandInTheWayOfANewOne(t *testing.T) {
+	_, c := serve(t)
+	p := startList(c, "> Wash")
+	p.complete("1")
+	c.Call("aggregate", p.args(args{"answer": "Clean"}))
+	again := startList(c, "> Wash")
+	assert.NotEqual(t, p.id, again.id)
+	again.update(args{"op": "abandon"})
+	c.Refused("plan_closed", "update_plan", again.args(list("> Wash")))
+
+	for _, goal := range []string{"Monday", "Tuesday"} {
+		assert.True(t, c.Call("update_plan", with(list("x Sweep"), args{"goal": goal})).Created)
+	}
+}
+
+func TestItemsOfTheSameTextAreToldApart(t *testing.T) {
+	_, c := serve(t)
+	p := startList(c, "x Test", "x Mend", "Test")
+	c.Refused("invalid_arguments", "update_plan", list("x Test", "x Mend"))
+	c.Call("update_plan", list("x Mend", "> Test"))
+	assert.Equal(t, "1:completed 2:completed 3:in_progress", p.statuses())
+	c.Call("update_plan", list("x Mend", "x Test"))
+	assert.Equal(t, []string{"x Test", "x Mend", "x Test"}, p.lines())
+}

@@ -68,6 +68,8 @@ func TestARepeatedCreateMakesNoDuplicate(t *testing.T) {
 	assert.Contains(t, other.Warnings[0], first.PlanID)
 	assert.NotEqual(t, first.PlanID, m.Stdio("--workspace", t.TempDir()).Call("create_plan", create).PlanID)
 
+	c.Call("update_plan", args{"plan_id": first.PlanID, "goal": "Green tea", "explanation": "no black"})
+	assert.Equal(t, first.PlanID, c.Call("create_plan", create).PlanID)
 	testPlan{c, first.PlanID}.update(args{"op": "abandon"})
 	assert.NotEqual(t, first.PlanID, c.Call("create_plan", create).PlanID)
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,4 +44,20 @@ func TestAnInvalidOrOutwardSchemaRefusesThePlan(t *testing.T) {
 	}
 	p.update(args{"op": "edit", "id": "a", "output_schema": args{"$ref": "#/$defs/own", "$defs": args{"own": countSchema}}})
 	c.Refused("output_invalid", "execute_step", p.report("a", "completed", args{"output": args{}}))
+}
+
+func TestNoOutputTiesUpTheServer(t *testing.T) {
+	_, c := serve(t)
+	either := mcptest.Raw(`{"anyOf":[{"properties":{"k":{"$ref":"#"}},"required":["a"]},{"properties":{"k":{"$ref":"#"},"n":{"minimum":1}}}]}`)
+	p := newPlan(c, with(step("a"), args{"output_schema": either}))
+	nested := func(depth int) args {
+		return args{"output": strings.Repeat(`{"k":`, depth) + "{}" + strings.Repeat("}", depth)}
+	}
+	assert.Contains(t, c.Refused("output_invalid", "execute_step", p.report("a", "completed", nested(50))), "too costly")
+	c.Refused("too_large", "execute_step", p.report("a", "completed", nested(300)))
+	c.Refused("too_large", "execute_step", p.report("a", "completed", args{"output": `{"n":1e9999999}`}))
+	p.send("a", "completed", nested(5))
+
+	grows := `{"type":"nonsense","description":"` + strings.Repeat("\u2028", 700) + `"}`
+	c.Refused("too_large", "create_plan", args{"goal": "Hide", "steps": with(step("a"), args{"output_schema": grows})})
 }

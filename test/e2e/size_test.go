@@ -93,3 +93,25 @@ func TestTextsPastTheLimitsAreRefused(t *testing.T) {
 	c.Refused("too_large", "execute_step", p.report("a", "completed", args{"output": args{"text": strings.Repeat("o", 4<<10)}}))
 	assert.Equal(t, "ready_to_aggregate", p.send("a", "completed", args{"result": strings.Repeat("r", 256<<10)}).State)
 }
+
+func TestABriefCutsItsInputsBeforeItsInstructions(t *testing.T) {
+	_, c := serve(t)
+	var ids []string
+	for i := range 19 {
+		ids = append(ids, fmt.Sprint(i))
+	}
+	details, constraints := strings.Repeat("d", 3000), strings.Repeat("c", 1500)
+	steps := append(independent(19), with(step("sum", ids...), args{"details": details}))
+	p := testPlan{c, c.Call("create_plan", args{"goal": "Sum up", "constraints": constraints, "steps": steps}).PlanID}
+	for _, id := range ids {
+		p.send(id, "completed", args{"result": strings.Repeat("r", 600), "take_next": false})
+	}
+	reply := p.take()
+	assert.Equal(t, details, reply.Step.Details)
+	assert.Equal(t, constraints, reply.Constraints)
+	assert.Len(t, reply.Step.Inputs, 19)
+	assert.NotContains(t, reply.Next, "cut")
+
+	p.update(args{"op": "edit", "id": "sum", "details": strings.Repeat(details, 4)})
+	assert.Contains(t, p.take().Next, "first read what was cut")
+}

@@ -111,3 +111,39 @@ func TestASlowCallReportsProgress(t *testing.T) {
 		assert.True(t, mcptest.ReadReply(t, result).Verified, "only a notification lets the check end")
 	})
 }
+
+func TestAnOutcomeForAStepWhoseInputWasRedoneIsDropped(t *testing.T) {
+	m, c := serveWithChecks(t)
+	p := newPlan(c, step("a"), checked(step("b", "a"), "slow"))
+	p.complete("a")
+	m.Write("armed", "yes")
+	reply := later(c, "execute_step", p.report("b", "completed"))
+	awaitRunning(t, m, 1)
+	p.update(args{"op": "reopen", "id": "a"})
+	p.complete("a")
+	m.Write("finish", "yes")
+	assert.True(t, (<-reply).HasCode("stale_claim"))
+}
+
+func TestAFailureThatNobodyWaitedForIsToldOnlyToARepeat(t *testing.T) {
+	for _, retaken := range []bool{false, true} {
+		t.Run(fmt.Sprint("retaken ", retaken), func(t *testing.T) {
+			m, c := serveWithChecks(t, "--check-wait", "50ms")
+			p := newPlan(c, checked(step("a"), "slow", "file:proof"))
+			m.Write("armed", "yes")
+			report := p.report("a", "completed", args{"claim": p.take().Step.Claim})
+			assert.True(t, c.Call("execute_step", report).Checking)
+			m.Write("finish", "yes")
+			require.Eventually(t, func() bool { return p.step("a").FailureCount == 1 }, time.Minute, 20*time.Millisecond)
+			m.Write("proof", "yes")
+			if retaken {
+				time.Sleep(2 * time.Millisecond) // leases are kept to the millisecond
+				p.take()
+			} else {
+				c.Refused("check_failed", "execute_step", report)
+			}
+			require.Eventually(t, func() bool { return succeeds(t, c, "execute_step", report).Verified }, time.Minute, 20*time.Millisecond)
+			assert.Equal(t, 1, p.step("a").FailureCount)
+		})
+	}
+}

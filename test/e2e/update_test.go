@@ -146,3 +146,14 @@ func TestAClosedPlanOpensOnlyByReopen(t *testing.T) {
 	assert.Equal(t, "abandoned", p.update(args{"op": "abandon"}).State)
 	c.Refused("plan_closed", "execute_step", p.report("b", "completed"))
 }
+
+func TestAClaimThatARevisionEndedStaysEnded(t *testing.T) {
+	_, c := serve(t)
+	p := newPlan(c, step("a"))
+	worker := args{"agent": "worker"}
+	p.take(worker)
+	p.update(args{"op": "skip", "id": "a"})
+	c.Refused("step_skipped", "execute_step", p.report("a", "completed", worker))
+	p.update(args{"op": "reopen", "id": "a", "title": "Something else"})
+	assert.Contains(t, c.Refused("stale_claim", "execute_step", p.report("a", "completed", worker)), "plan_id, step_id and agent")
+}
