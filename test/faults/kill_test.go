@@ -223,7 +223,7 @@ func TestKillDuringFirstCreationLeavesAUsableStore(t *testing.T) {
 		require.NoError(t, c.Cmd.Process.Kill())
 		planID := <-acknowledged
 		_ = c.Session.Close() // waits for the process, and reports the kill
-		hadStore := exists(m.Store)
+		left, _ := os.ReadFile(m.Store) // there may be none
 
 		next := m.Stdio()
 		before := next.Call("get_plan", args{})
@@ -236,7 +236,7 @@ func TestKillDuringFirstCreationLeavesAUsableStore(t *testing.T) {
 		require.Len(t, next.Steps(again.PlanID), 20)
 		require.NoError(t, next.Session.Close())
 		requireSoundFile(t, m.Store)
-		outcomes[fmt.Sprintf("store=%t plan=%t acknowledged=%t", hadStore, again.Repeated, planID != "")]++
+		outcomes[fmt.Sprintf("store=%t plan=%t acknowledged=%t", len(left) > 0, again.Repeated, planID != "")]++
 	}
 	t.Logf("%d kills left: %v", kills, outcomes)
 }

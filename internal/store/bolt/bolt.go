@@ -16,13 +16,6 @@ import (
 	"github.com/planstep/planstep/internal/store"
 )
 
-var (
-	metaBucket  = []byte("meta")
-	plansBucket = []byte("plans")
-	tagsBucket  = []byte("tags")
-	versionKey  = []byte("format_version")
-)
-
 // Store is a store.Store in a file.
 type Store struct {
 	path string
@@ -95,8 +88,12 @@ func (s *Store) transact(ctx context.Context, write bool, fn func(store.Tx) erro
 	if err := s.guard(func() error { return t.begin(db, write) }); err != nil {
 		return err
 	}
-	if err := fn(t); err != nil || !t.wrote {
+	if err := fn(t); err != nil || !write {
 		return err
+	}
+	if !t.wrote {
+		// A repeated call acknowledges the first, whose process may have died before its sync.
+		return s.guard(db.Sync)
 	}
 	return s.guard(t.bolt.Commit)
 }

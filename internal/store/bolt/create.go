@@ -33,9 +33,14 @@ func (s *Store) create() error {
 	if absent, err := s.absent(); !absent {
 		return err // another process made it while this one waited
 	}
-	path := s.path
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
+	// An empty file comes first, so that a link has a target to resolve to, and is not replaced.
+	empty, err := os.OpenFile(s.path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	path, err := filepath.EvalSymlinks(s.path)
+	if err := errors.Join(err, empty.Close()); err != nil {
+		return err
 	}
 	draft := path + ".new"
 	if err := os.Remove(draft); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -47,7 +52,7 @@ func (s *Store) create() error {
 		return err
 	}
 	err = db.Update(func(t *bbolt.Tx) error {
-		for _, name := range [][]byte{metaBucket, plansBucket, tagsBucket} {
+		for _, name := range [][]byte{metaBucket, tagsBucket} {
 			if _, err := t.CreateBucket(name); err != nil {
 				return err
 			}

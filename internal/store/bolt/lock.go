@@ -10,7 +10,7 @@ import (
 
 // lock queues for the store on a side file. bbolt's own lock would be enough
 // for safety, but it waits by sleeping 50 ms at a time.
-func (s *Store) lock(ctx context.Context, write bool) (unlock func(), err error) {
+func (s *Store) lock(ctx context.Context, write bool) (func(), error) {
 	deadline := time.NewTimer(s.wait)
 	defer deadline.Stop()
 	select {
@@ -21,7 +21,7 @@ func (s *Store) lock(ctx context.Context, write bool) (unlock func(), err error)
 		return nil, ctx.Err()
 	}
 	side := flock.New(s.path + ".lock")
-	unlock = func() {
+	unlock := func() {
 		_ = side.Unlock() // closing the file frees it in any case
 		<-s.turn
 	}

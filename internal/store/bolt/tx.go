@@ -16,26 +16,32 @@ import (
 	"github.com/planstep/planstep/internal/store"
 )
 
-// Each plan has a bucket under "plans". Its records sort before its head, so
-// that the newest events and the head tend to share a page. A key in "tags" is
-// a tag, a zero byte, the creation time inverted so that new plans come first,
-// and the plan's id.
+// The file has the buckets "meta" and "tags", and one for each plan. Those are at
+// the top level too, since every level is one more page to write in each commit.
+//
+// A plan's records sort before its head, so that the newest events and the head
+// tend to share a page. A key in "tags" is a tag, a zero byte, the creation time
+// inverted so that new plans come first, and the plan's id.
 var (
-	graphKey  = []byte("sg")
-	headerKey = []byte("sh")
-	tagsKey   = []byte("a")
+	metaBucket = []byte("meta")
+	tagsBucket = []byte("tags")
+	versionKey = []byte("format_version")
+	graphKey   = []byte("sg")
+	headerKey  = []byte("sh")
+	tagsKey    = []byte("a")
 )
 
 const timeBytes = 8
 
+func planBucket(id string) []byte { return []byte("p" + id) }
 func recordKey(key string) []byte { return []byte("r" + key) }
 
 // tx has no buckets while the file does not exist, and then reads as empty.
 type tx struct {
-	store       *Store
-	bolt        *bbolt.Tx
-	plans, tags *bbolt.Bucket
-	wrote       bool
+	store *Store
+	bolt  *bbolt.Tx
+	tags  *shelf
+	wrote bool
 }
 
 func (t *tx) begin(db *bbolt.DB, write bool) (err error) {
@@ -53,8 +59,7 @@ func (t *tx) begin(db *bbolt.DB, write bool) (err error) {
 	if err == nil && version > store.FormatVersion {
 		return fmt.Errorf("it has format version %d, which is newer than this build's %d, and was left as it is; upgrade planstep", version, store.FormatVersion)
 	}
-	t.plans, t.tags = t.bolt.Bucket(plansBucket), t.bolt.Bucket(tagsBucket)
-	if version != store.FormatVersion || t.plans == nil || t.tags == nil {
+	if t.tags = t.shelf(tagsBucket); version != store.FormatVersion || t.tags == nil {
 		return errDamaged
 	}
 	return nil
@@ -71,23 +76,26 @@ func (t *tx) Now() (time.Time, error) { return time.Now(), nil }
 // Lock has nothing to add: bbolt runs one update at a time.
 func (t *tx) Lock(string) error { return nil }
 
-func (t *tx) plan(id string) *bbolt.Bucket {
-	if t.plans == nil {
-		return nil
+// shelf returns nil if there is no such bucket.
+func (t *tx) shelf(name []byte) *shelf {
+	if t.bolt != nil {
+		if bucket := t.bolt.Bucket(name); bucket != nil {
+			return &shelf{bucket, name}
+		}
 	}
-	return t.plans.Bucket([]byte(id))
+	return nil
 }
 
 func (t *tx) Head(id string) (head store.Head, err error) {
 	err = t.store.guard(func() error {
-		bucket := t.plan(id)
-		if bucket == nil {
+		plan := t.shelf(planBucket(id))
+		if plan == nil {
 			return store.ErrNotFound
 		}
-		if head.Header, err = get(bucket, headerKey); err != nil {
+		if head.Header, err = plan.need(headerKey); err != nil {
 			return err
 		}
-		head.Graph, err = get(bucket, graphKey)
+		head.Graph, err = plan.need(graphKey)
 		return err
 	})
 	return head, err
@@ -96,12 +104,12 @@ func (t *tx) Head(id string) (head store.Head, err error) {
 func (t *tx) Records(id string, keys ...string) (map[string][]byte, error) {
 	records := make(map[string][]byte, len(keys))
 	return records, t.store.guard(func() error {
-		bucket := t.plan(id)
-		if bucket == nil {
+		plan := t.shelf(planBucket(id))
+		if plan == nil {
 			return nil
 		}
 		for _, key := range keys {
-			value, err := get(bucket, recordKey(key))
+			value, err := plan.get(recordKey(key))
 			if err != nil {
 				return err
 			}
@@ -117,14 +125,26 @@ func (t *tx) Scan(tag string, visit func([]byte) bool) error {
 	if t.tags == nil {
 		return nil
 	}
-	prefix, cursor := []byte(tag+"\x00"), t.tags.Cursor()
+	prefix, cursor := []byte(tag+"\x00"), t.tags.bucket.Cursor()
+	if err := t.store.guard(func() error { return t.tags.checkPlace(prefix) }); err != nil {
+		return err
+	}
 	advance := func() ([]byte, []byte) { return cursor.Seek(prefix) }
 	for {
 		var header []byte
 		err := t.store.guard(func() (err error) {
-			if key, _ := advance(); bytes.HasPrefix(key, prefix) {
-				header, err = get(t.plans.Bucket(key[len(prefix)+timeBytes:]), headerKey)
+			key, sealed := advance()
+			if key == nil {
+				return nil
 			}
+			if _, err := t.tags.unseal(key, sealed); err != nil || !bytes.HasPrefix(key, prefix) {
+				return err
+			}
+			plan := t.shelf(planBucket(string(key[len(prefix)+timeBytes:])))
+			if plan == nil {
+				return errDamaged
+			}
+			header, err = plan.need(headerKey)
 			return err
 		})
 		if err != nil || header == nil || !visit(header) {
@@ -137,47 +157,49 @@ func (t *tx) Scan(tag string, visit func([]byte) bool) error {
 func (t *tx) Save(w store.Write) error {
 	t.wrote = true
 	return t.store.guard(func() error {
-		bucket, err := t.plans.CreateBucketIfNotExists([]byte(w.ID))
+		name := planBucket(w.ID)
+		bucket, err := t.bolt.CreateBucketIfNotExists(name)
 		if err != nil {
 			return err
 		}
+		plan := &shelf{bucket, name}
 		// In key order, because bbolt inserts into one growing slice until it commits.
 		for _, key := range slices.Sorted(maps.Keys(w.Records)) {
-			if err := put(bucket, recordKey(key), w.Records[key]); err != nil {
+			if err := plan.put(recordKey(key), w.Records[key]); err != nil {
 				return err
 			}
 		}
-		if err := put(bucket, graphKey, w.Graph); err != nil {
+		if err := plan.put(graphKey, w.Graph); err != nil {
 			return err
 		}
-		if err := put(bucket, headerKey, w.Header); err != nil || w.Tags == nil {
+		if err := plan.put(headerKey, w.Header); err != nil || w.Tags == nil {
 			return err
 		}
-		return t.retag(bucket, w)
+		return t.retag(plan, w)
 	})
 }
 
 // retag keeps the plan's place in time and its tags beside it, to find its entries again.
-func (t *tx) retag(bucket *bbolt.Bucket, w store.Write) error {
-	if err := t.untag(bucket, w.ID); err != nil {
+func (t *tx) retag(plan *shelf, w store.Write) error {
+	if err := t.untag(plan, w.ID); err != nil {
 		return err
 	}
 	when := binary.BigEndian.AppendUint64(nil, ^uint64(max(w.Created.UnixMicro(), 0)))
 	for _, tag := range w.Tags {
-		if err := t.tags.Put(tagKey(tag, when, w.ID), []byte{}); err != nil {
+		if err := t.tags.put(tagKey(tag, when, w.ID), nil); err != nil {
 			return err
 		}
 	}
-	return put(bucket, tagsKey, append(when, strings.Join(w.Tags, "\x00")...))
+	return plan.put(tagsKey, append(when, strings.Join(w.Tags, "\x00")...))
 }
 
-func (t *tx) untag(bucket *bbolt.Bucket, id string) error {
-	stored, err := get(bucket, tagsKey)
+func (t *tx) untag(plan *shelf, id string) error {
+	stored, err := plan.get(tagsKey)
 	if stored == nil {
 		return err
 	}
 	for tag := range strings.SplitSeq(string(stored[timeBytes:]), "\x00") {
-		if err := t.tags.Delete(tagKey(tag, stored[:timeBytes], id)); err != nil {
+		if err := t.tags.bucket.Delete(tagKey(tag, stored[:timeBytes], id)); err != nil {
 			return err
 		}
 	}
@@ -190,14 +212,14 @@ func tagKey(tag string, when []byte, id string) []byte {
 
 func (t *tx) Delete(id string) error {
 	return t.store.guard(func() error {
-		bucket := t.plan(id)
-		if bucket == nil {
+		plan := t.shelf(planBucket(id))
+		if plan == nil {
 			return store.ErrNotFound
 		}
 		t.wrote = true
-		if err := t.untag(bucket, id); err != nil {
+		if err := t.untag(plan, id); err != nil {
 			return err
 		}
-		return t.plans.DeleteBucket([]byte(id))
+		return t.bolt.DeleteBucket(plan.name)
 	})
 }

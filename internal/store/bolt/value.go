@@ -10,29 +10,42 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// A value ends with its CRC-32, because bbolt checks only its meta pages.
-//
-// A large value lives alone in a bucket of its own. bbolt rewrites a whole leaf
-// to change one key, so otherwise a long result would be written again with
-// every change to its neighbours.
+// A value of this size lives alone in a bucket of its own. bbolt rewrites a
+// whole leaf to change one key, so otherwise a long result would be written
+// again with every change to its neighbours.
 const largeValue = 2048
 
 var aloneKey = []byte("v")
 
-func put(bucket *bbolt.Bucket, key, value []byte) error {
-	sealed := binary.BigEndian.AppendUint32(value[:len(value):len(value)], crc32.ChecksumIEEE(value))
+// shelf is a bucket whose values end with a CRC-32 of its name, their key and
+// themselves, because bbolt checks only its meta pages.
+type shelf struct {
+	bucket *bbolt.Bucket
+	name   []byte
+}
+
+func (s *shelf) checksum(key, value []byte) (sum uint32) {
+	for _, part := range [][]byte{s.name, key, value} {
+		sum = crc32.Update(sum, crc32.IEEETable, part)
+	}
+	return sum
+}
+
+func (s *shelf) put(key, value []byte) error {
+	sealed := append(make([]byte, 0, len(value)+crc32.Size), value...)
+	sealed = binary.BigEndian.AppendUint32(sealed, s.checksum(key, value))
 	if len(value) < largeValue {
-		if err := bucket.Put(key, sealed); !errors.Is(err, bolterrors.ErrIncompatibleValue) {
+		if err := s.bucket.Put(key, sealed); !errors.Is(err, bolterrors.ErrIncompatibleValue) {
 			return err
 		}
 	}
-	own := bucket.Bucket(key)
+	own := s.bucket.Bucket(key)
 	if own == nil {
-		err := bucket.Delete(key)
+		err := s.bucket.Delete(key)
 		if err != nil {
 			return err
 		}
-		if own, err = bucket.CreateBucket(key); err != nil {
+		if own, err = s.bucket.CreateBucket(key); err != nil {
 			return err
 		}
 	}
@@ -40,18 +53,52 @@ func put(bucket *bbolt.Bucket, key, value []byte) error {
 }
 
 // get returns a copy of a value, or nil if there is none.
-func get(bucket *bbolt.Bucket, key []byte) ([]byte, error) {
-	sealed := bucket.Get(key)
-	if sealed == nil {
-		own := bucket.Bucket(key)
-		if own == nil {
-			return nil, nil
-		}
-		sealed = own.Get(aloneKey)
+func (s *shelf) get(key []byte) ([]byte, error) {
+	found, sealed := s.bucket.Cursor().Seek(key)
+	if !bytes.Equal(found, key) {
+		return nil, s.checkPlace(key)
 	}
-	end := len(sealed) - crc32.Size
-	if end < 0 || crc32.ChecksumIEEE(sealed[:end]) != binary.BigEndian.Uint32(sealed[end:]) {
+	value, err := s.unseal(key, sealed)
+	return bytes.Clone(value), err
+}
+
+// need is get for a value that must be there.
+func (s *shelf) need(key []byte) ([]byte, error) {
+	value, err := s.get(key)
+	if value == nil {
 		return nil, errDamaged
 	}
-	return bytes.Clone(sealed[:end]), nil
+	return value, err
+}
+
+func (s *shelf) unseal(key, sealed []byte) ([]byte, error) {
+	if sealed == nil {
+		if own := s.bucket.Bucket(key); own != nil {
+			sealed = own.Get(aloneKey)
+		}
+	}
+	end := len(sealed) - crc32.Size
+	if end < 0 || s.checksum(key, sealed[:end]) != binary.BigEndian.Uint32(sealed[end:]) {
+		return nil, errDamaged
+	}
+	return sealed[:end], nil
+}
+
+// checkPlace tells a key that was never written from one that damage hides. A
+// search that damage misleads ends beside a broken entry, or out of order.
+func (s *shelf) checkPlace(key []byte) error {
+	cursor := s.bucket.Cursor()
+	stepBack := cursor.Last
+	if after, sealed := cursor.Seek(key); after != nil {
+		if _, err := s.unseal(after, sealed); err != nil || bytes.Compare(after, key) < 0 {
+			return errDamaged
+		}
+		stepBack = cursor.Prev
+	}
+	if before, sealed := stepBack(); before != nil {
+		if _, err := s.unseal(before, sealed); err != nil || bytes.Compare(before, key) >= 0 {
+			return errDamaged
+		}
+	}
+	return nil
 }
