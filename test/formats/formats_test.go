@@ -1,0 +1,134 @@
+// Package formats keeps a store of each format version, which every later build
+// must open whole. See README.md for how to add one.
+package formats
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/mcptest"
+	"github.com/planstep/planstep/internal/store"
+)
+
+// forEachVersion gives a test a copy of each fixture's store, and the exports of its plans.
+func forEachVersion(t *testing.T, test func(t *testing.T, m *mcptest.Machine, plans exports)) {
+	for version := 1; version <= store.FormatVersion; version++ {
+		t.Run(fmt.Sprint("v", version), func(t *testing.T) {
+			t.Parallel()
+			m := outsideAnyWorkspace(t)
+			test(t, m, fixtureOf(version).unpack(t, m.Store))
+		})
+	}
+}
+
+func TestEveryFormatVersionHasAFixture(t *testing.T) {
+	for version := 1; version <= store.FormatVersion; version++ {
+		assert.FileExists(t, fixtureOf(version).store(), "write it with: %s", writeCommand)
+	}
+}
+
+func TestEveryPlanIsReadWhole(t *testing.T) {
+	forEachVersion(t, func(t *testing.T, m *mcptest.Machine, plans exports) {
+		assertHolds(t, "plans", plans.values(t), exportAll(t, m).values(t))
+	})
+}
+
+func TestABackupIsWhole(t *testing.T) {
+	forEachVersion(t, func(t *testing.T, m *mcptest.Machine, plans exports) {
+		m.Run("backup", m.Store+".copy")
+		m.Store += ".copy"
+		assertHolds(t, "plans", plans.values(t), exportAll(t, m).values(t))
+	})
+}
+
+// An export shows neither the index nor what is kept to recognise a repeat.
+func TestPlansAreFoundAndRepeatsRecognised(t *testing.T) {
+	forEachVersion(t, func(t *testing.T, m *mcptest.Machine, plans exports) {
+		assert.ElementsMatch(t, []string{underWay, openChecklist, approvedPlan, heldPlan, imported}, goalsListed(t, m, "--here", "--open"))
+		c := m.Stdio()
+		for _, repeat := range []struct {
+			goal, tool string
+			arguments  args
+		}{
+			{underWay, "create_plan", createUnderWay},
+			{underWay, "update_plan", in(plans.id(t, underWay), lastUpdate)},
+			{underWay, "execute_step", in(plans.id(t, underWay), lastFailure)},
+			{openChecklist, "update_plan", openList},
+			{doneChecklist, "update_plan", doneList},
+		} {
+			reply := c.Call(repeat.tool, repeat.arguments)
+			assert.Equal(t, plans.id(t, repeat.goal), reply.PlanID, "%s: %s", repeat.goal, repeat.tool)
+			assert.True(t, reply.Repeated, "%s: %s", repeat.goal, repeat.tool)
+		}
+		assertHolds(t, "plans", plans.values(t), exportAll(t, m).values(t))
+	})
+}
+
+// Nor does it show approvals and ended claims.
+func TestWorkGoesOnBehindTheSameGates(t *testing.T) {
+	forEachVersion(t, func(t *testing.T, m *mcptest.Machine, plans exports) {
+		c, id := m.Stdio(), plans.id(t, underWay)
+		resumed := c.Call("execute_step", args{"plan_id": id, "agent": "mover"}).Step
+		assert.Equal(t, []any{"taken", 1, true}, []any{resumed.ID, resumed.Claim, resumed.Resumed})
+		c.Refused("stale_claim", "execute_step", in(id, report("released", "completed")))
+		c.Refused("prerequisite_unmet", "execute_step", in(id, report("waiting", "completed")))
+		c.Refused("approval_required", "execute_step", in(id, report("held", "completed")))
+		c.Complete(id, "approved")
+		m.Run("approve", id, "held", "--yes")
+		c.Complete(id, "held")
+
+		c.Refused("approval_required", "execute_step", in(plans.id(t, heldPlan), report("1", "completed")))
+		c.Complete(plans.id(t, approvedPlan), "1")
+		c.Refused("approval_required", "execute_step", in(plans.id(t, approvedPlan), report("late", "completed")))
+
+		id = plans.id(t, gated)
+		c.Refused("plan_closed", "execute_step", args{"plan_id": id})
+		c.Call("update_plan", in(id, change(args{"op": "reopen", "id": "build"})))
+		c.Refused("output_invalid", "execute_step", in(id, report("build", "completed")))
+		sized := merge(report("build", "completed"), args{"output": args{"size": 1}})
+		c.Refused("check_failed", "execute_step", in(id, sized)) // this machine has no such checks
+	})
+}
+
+// assertHolds lets a later build show more fields, but none fewer or different.
+func assertHolds(t *testing.T, where string, want, got any) {
+	switch want := want.(type) {
+	case map[string]any:
+		require.IsType(t, want, got, where)
+		for _, key := range slices.Sorted(maps.Keys(want)) {
+			assertHolds(t, where+"."+key, want[key], got.(map[string]any)[key])
+		}
+	case []any:
+		require.IsType(t, want, got, where)
+		require.Len(t, got, len(want), where)
+		for i := range want {
+			assertHolds(t, fmt.Sprintf("%s[%d]", where, i), want[i], got.([]any)[i])
+		}
+	default:
+		assert.Equal(t, want, got, where)
+	}
+}
+
+type summary struct {
+	ID   string `json:"plan_id"`
+	Goal string
+}
+
+func list(t *testing.T, m *mcptest.Machine, flags ...string) []summary {
+	var listed struct{ Plans []summary }
+	require.NoError(t, json.Unmarshal([]byte(m.Run(append([]string{"list", "--json"}, flags...)...)), &listed))
+	return listed.Plans
+}
+
+func goalsListed(t *testing.T, m *mcptest.Machine, flags ...string) (goals []string) {
+	for _, p := range list(t, m, flags...) {
+		goals = append(goals, p.Goal)
+	}
+	return goals
+}
