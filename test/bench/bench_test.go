@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -42,6 +43,19 @@ func TestCostOfAnEightStepPlan(t *testing.T) {
 	t.Logf("%+v", d.traffic)
 	assert.Equal(t, mostCalls, d.calls)
 	assert.LessOrEqual(t, d.toolList, mostToolList)
+	assert.LessOrEqual(t, d.bytes(), mostBytes)
+}
+
+func TestRecordingReplacesOnlyTheTable(t *testing.T) {
+	page := filepath.Join(t.TempDir(), "page.md")
+	require.NoError(t, os.WriteFile(page, []byte("before\n"+tableStart+"old\n"+tableEnd+"after\n"), 0o600))
+	require.NoError(t, record(page, "new\n"))
+	content, err := os.ReadFile(page)
+	require.NoError(t, err)
+	assert.Equal(t, "before\n"+tableStart+"new\n"+tableEnd+"after\n", string(content))
+
+	require.NoError(t, os.WriteFile(page, []byte("no table\n"), 0o600))
+	assert.ErrorContains(t, record(page, "new\n"), "no place for the table")
 }
 
 func TestTableReportsAMissAsAMiss(t *testing.T) {

@@ -17,24 +17,30 @@ func main() {
 	withPeers := flag.Bool("peers", true, "measure the npm peers too")
 	// Not /tmp, which is often in memory, where a sync costs nothing.
 	dir := flag.String("dir", "/var/tmp", "a `folder` on the disk to measure")
+	page := flag.String("record", "", "also put the table in this Markdown `file`, in the place of the last")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := run(*dir, *withPeers); err != nil {
+	report, err := run(*dir, *withPeers)
+	fmt.Print(report)
+	if err == nil && *page != "" {
+		err = record(*page, report)
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(dir string, withPeers bool) error {
+func run(dir string, withPeers bool) (report string, err error) {
 	tools, err := filepath.Abs(".tools")
 	if err != nil {
-		return err
+		return "", err
 	}
 	if dir, err = filepath.Abs(dir); err != nil {
-		return err
+		return "", err
 	}
 	scratch, err := os.MkdirTemp(dir, "")
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer os.RemoveAll(scratch)
 	entries := []entry{
@@ -48,12 +54,10 @@ func run(dir string, withPeers bool) error {
 	}
 	all, err := measure(scratch, entries)
 	if err != nil {
-		return err
+		return "", err
 	}
-	fmt.Print(&table{ours: all[0], floor: all[1], peers: all[2:]})
-	fmt.Printf("Measured on %s: %s/%s, %d cores%s, %s.\n",
-		time.Now().Format(time.DateOnly), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), processor(), runtime.Version())
-	return nil
+	return fmt.Sprintf("%sMeasured on %s: %s/%s, %d cores%s, %s.\n", &table{ours: all[0], floor: all[1], peers: all[2:]},
+		time.Now().Format(time.DateOnly), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), processor(), runtime.Version()), nil
 }
 
 func processor() string {
