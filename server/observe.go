@@ -1,8 +1,10 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"log/slog"
 	"net/http"
 	"os"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/inspector"
 	"github.com/planstep/planstep/internal/metrics"
 	"github.com/planstep/planstep/plan"
 )
@@ -47,6 +50,16 @@ func visitOf(ctx context.Context) *visit {
 func (v *visit) WriteHeader(status int) {
 	v.status = cmp.Or(v.status, status)
 	v.ResponseWriter.WriteHeader(status)
+}
+
+// Write keeps the cause of a failure that is the operator's to mend. Other replies may quote a plan.
+func (v *visit) Write(body []byte) (int, error) {
+	if v.problem == "" && (v.status == http.StatusForbidden || v.status >= http.StatusInternalServerError) {
+		var failure inspector.Failure
+		_ = json.Unmarshal(body, &failure) // else it is plain text
+		v.problem = cmp.Or(failure.Error, string(bytes.TrimSpace(body)))
+	}
+	return v.ResponseWriter.Write(body)
 }
 
 func (v *visit) Flush() { _ = http.NewResponseController(v.ResponseWriter).Flush() } // the client has gone

@@ -20,8 +20,7 @@ import (
 func (s *Server) Handler() http.Handler {
 	settings := s.app.Settings
 	figures := metrics.New()
-	hosts := s.allowedHosts()
-	guarded := func(next http.Handler) http.Handler { return httpguard.Wrap(next, hosts...) }
+	guarded := httpguard.Guard{Hosts: s.allowedHosts(), PublicURL: settings.PublicURL}.Wrap
 	mux := http.NewServeMux()
 	// Probes and scrapers call a replica by its own address, which the operator
 	// cannot list. They get nothing by it, or need a token.

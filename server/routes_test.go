@@ -38,6 +38,32 @@ func TestOnlyAllowedHostsAreAnswered(t *testing.T) {
 	assert.Equal(t, http.StatusMethodNotAllowed, teamtest.Fetch(t, server.URL, token, "").Status)
 }
 
+func TestTheInspectorWorksBehindAProxyThatChangesTheHost(t *testing.T) {
+	t.Parallel()
+	o := teamtest.NewOperator(t, "")
+	token := o.Token("lead", "acme", "approver")
+	for public, page := range map[string]string{"https://d.example:8443/plans": "https://d.example:8443", "https://D.example:443": "https://d.example"} {
+		server := o.Replica("--public-url", public, "--allowed-host", "[2001:db8::1]")
+		for _, host := range []string{"127.0.0.1:8080", "d.example", "[2001:db8::1]:8080"} {
+			for origin, status := range map[string]int{page: 200, "https://d.example:9": 403, "http://d.example:8443": 403, "https://e.example": 403, "null": 403} {
+				response := teamtest.Fetch(t, teamtest.Root(server)+"/inspector/api/plans", token, "", "Host", host, "Origin", origin)
+				assert.Equal(t, status, response.Status, "from %s to %s", origin, host)
+			}
+		}
+	}
+}
+
+func TestTheLogSaysWhyARequestFailed(t *testing.T) {
+	t.Parallel()
+	o := teamtest.NewOperator(t, "")
+	o.Write(o.Store, strings.Repeat("not a store ", 2000))
+	token, server := o.Token("ci", "acme", "viewer"), o.Replica()
+	teamtest.Fetch(t, server.URL, token, teamtest.ListPlans, "Host", "e.example")
+	awaitLog(t, server, `problem="forbidden: this server does not answer to that Host"`)
+	teamtest.Fetch(t, teamtest.Root(server)+"/inspector/api/plans", token, "")
+	awaitLog(t, server, `tenant=acme problem="Error store_unavailable`)
+}
+
 func TestWithoutSignInThereIsNoInspector(t *testing.T) {
 	t.Parallel()
 	root := teamtest.Root(mcptest.New(t).HTTP())
@@ -83,6 +109,7 @@ func TestBadSettingsStopTheServer(t *testing.T) {
 		"--log-level loud":                                    "debug, info",
 		"--store mysql://me:secret@127.0.0.1/db":              "postgres://",
 		"--store postgres:me:secret@127.0.0.1/db":             "postgres://",
+		"--store me:secret@127.0.0.1:5432/db":                 "postgres://",
 		"--store host=127.0.0.1,password=secret":              "postgres://",
 		"--store postgres://me:1/secret@127.0.0.1/db":         "percent-encoded",
 		"--store postgres://me:secret@127.0.0.1/db?sslmode=a": "sslmode",

@@ -129,7 +129,7 @@ func TestApproveSaysWhatIsWrongWithItsServer(t *testing.T) {
 		"with sign-in":                 {"--server", plain.URL},
 		"must be a URL":                {"--server", "127.0.0.1"},
 		"not confirmed":                nil,
-		"No plan's id starts with":     {"--store", o.Store},
+		"add --server URL":             {"--store", o.Store},
 		"no user, query or fragment":   {"--server", teamtest.Root(server) + "/inspector/#token=" + token},
 		"The plan has no step \"other": {"other"},
 	} {

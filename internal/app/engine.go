@@ -2,6 +2,8 @@ package app
 
 import (
 	"errors"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/planstep/planstep/internal/config"
@@ -17,14 +19,35 @@ func OpenStore(location string) (store.Store, error) {
 	switch {
 	case postgres.IsURL(location):
 		return postgres.New(location)
-	case strings.Contains(location, "://"), strings.Contains(location, "postgres:"), strings.Contains(location, "password="):
+	case meantForDatabase(location):
 		// It is not quoted, and does not become a file's name, because it may hold a password.
 		return nil, errors.New("the store must be a file, or a URL that starts with postgres://")
 	}
 	return bolt.New(location), nil
 }
 
+func meantForDatabase(location string) bool {
+	// USER:PASSWORD@HOST with no scheme has been made a path by now.
+	userAndPassword := func(name string) bool {
+		colon := strings.Index(name, ":")
+		return colon >= 0 && strings.Contains(name[colon:], "@")
+	}
+	return strings.Contains(location, "://") || strings.Contains(location, "postgres:") || strings.Contains(location, "password=") ||
+		slices.ContainsFunc(strings.Split(filepath.ToSlash(location), "/"), userAndPassword)
+}
+
+// secretVariables name what no check or tool server may inherit, since their output goes to a
+// model. The password of a team's database opens every tenant's plans, and approves.
+func secretVariables(settings config.Settings) []string {
+	names := settings.KeyVariables()
+	if postgres.IsURL(settings.Store) {
+		names = append(names, "PGPASSWORD", "PGSSLPASSWORD")
+	}
+	return names
+}
+
 func configureEngine(settings config.Settings) (c engine.Config, err error) {
+	settings.Checks.KeyVariables = secretVariables(settings)
 	c = engine.Config{
 		MaxSteps: settings.MaxSteps, MaxAttempts: settings.MaxAttempts, Lease: settings.Lease,
 		Checks: settings.Checks, Patience: settings.CheckWait,

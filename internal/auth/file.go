@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -85,6 +86,9 @@ func (f File) Add(ctx context.Context, token Token) (secret string, err error) {
 	if _, err := token.principal(); err != nil {
 		return "", err
 	}
+	if err := f.vet(); err != nil {
+		return "", err
+	}
 	if err := os.MkdirAll(filepath.Dir(string(f)), 0o700); err != nil {
 		return "", err
 	}
@@ -132,7 +136,19 @@ func (f File) unreadable(err error) error {
 	return fmt.Errorf("the file of tokens cannot be read: %w", err)
 }
 
+// vet catches a slip such as PLANSTEP_TOKENS for PLANSTEP_TOKEN, before an error quotes the path.
+func (f File) vet() error {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
+	if random, ok := strings.CutPrefix(filepath.Base(string(f)), tokenPrefix); ok && len(random) >= len(rand.Text()) && strings.Trim(random, alphabet) == "" {
+		return errors.New("--tokens and PLANSTEP_TOKENS name the file of tokens, but were given a token")
+	}
+	return nil
+}
+
 func (f File) read() ([]entry, error) {
+	if err := f.vet(); err != nil {
+		return nil, err
+	}
 	data, err := os.ReadFile(string(f))
 	if err != nil {
 		return nil, f.unreadable(err)

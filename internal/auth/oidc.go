@@ -91,22 +91,31 @@ func (c *signatureCheck) VerifySignature(ctx context.Context, jwt string) ([]byt
 	return payload, err
 }
 
-// keySet goes on with the keys that it has while the provider is down.
+// keySet goes on with the keys that it has while the provider is slow or down.
 func (p *provider) keySet(ctx context.Context) (oidc.KeySet, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if time.Now().Before(p.renewAt) {
 		return p.keys, p.failure
 	}
-	switch keys, err := p.discover(oidc.ClientContext(context.WithoutCancel(ctx), p.client)); {
-	case err == nil:
-		p.keys, p.failure, p.renewAt = keys, nil, time.Now().Add(keysLife)
-	case p.keys == nil:
-		p.failure, p.renewAt = err, time.Now().Add(time.Second)
-	default:
-		p.renewAt = time.Now().Add(time.Minute)
+	ctx = oidc.ClientContext(context.WithoutCancel(ctx), p.client)
+	if p.keys != nil {
+		p.renewAt = time.Now().Add(time.Minute) // in case the renewal fails
+		go p.renew(ctx)
+	} else if p.keys, p.failure = p.discover(ctx); p.failure == nil {
+		p.renewAt = time.Now().Add(keysLife)
+	} else {
+		p.renewAt = time.Now().Add(time.Second)
 	}
 	return p.keys, p.failure
+}
+
+func (p *provider) renew(ctx context.Context) {
+	if keys, err := p.discover(ctx); err == nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.keys, p.renewAt = keys, time.Now().Add(keysLife)
+	}
 }
 
 func (p *provider) discover(ctx context.Context) (oidc.KeySet, error) {

@@ -46,7 +46,7 @@ func newDecisionCommand(use, short string, approve bool) *cobra.Command {
 				address = os.Getenv("PLANSTEP_SERVER")
 			}
 			if address == "" {
-				return inStore(cmd, args)
+				return pointToServer(inStore(cmd, args))
 			}
 			server, err := newTeamServer(address, tokenFile, cmd.ErrOrStderr())
 			if err != nil {
@@ -60,6 +60,14 @@ func newDecisionCommand(use, short string, approve bool) *cobra.Command {
 	cmd.Flags().StringVar(&tokenFile, "token-file", "", "a `file` with an approver's token for that server (default: the token in PLANSTEP_TOKEN)")
 	addYesFlag(cmd)
 	return cmd
+}
+
+// pointToServer is for a person who has pasted the command that a team server's agent gave them.
+func pointToServer(err error) error {
+	if problems := plan.Problems(err); problems.Has(plan.UnknownPlan) {
+		problems[0].Message += " For a plan on a team server, add --server URL and --token-file FILE."
+	}
+	return err
 }
 
 func decide(cmd *cobra.Command, plans decider, planID string, decision plan.Decision) error {

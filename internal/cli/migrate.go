@@ -25,7 +25,12 @@ func newMigrateCommand() *cobra.Command {
 		Long: "Copy every plan, with its id and history, to another store: a file or a postgres:// URL.\n" +
 			"The source is only read, and repeating the command copies what has changed since.\n" +
 			"With --tenant, the copies of the default tenant's plans belong to that tenant.",
-		Args: cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return errors.New("name the stores with --from STORE and --to STORE") // not quoting what may hold a password
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			settings, err := loadSettings(cmd)
 			if err != nil {
@@ -59,11 +64,7 @@ func migrate(cmd *cobra.Command, from, to, tenant string) error {
 		return errors.New("--from and --to are the same store")
 	}
 	// Even with nothing to copy, a target that cannot be used is worth knowing of.
-	err = target.Update(cmd.Context(), func(tx store.Tx) error {
-		_, err := tx.Now()
-		return err
-	})
-	if err != nil {
+	if err := target.Update(cmd.Context(), func(store.Tx) error { return nil }); err != nil {
 		return err
 	}
 	copied, err := engine.New(source, engine.Config{}).CopyAs(cmd.Context(), target, tenant)

@@ -67,6 +67,27 @@ func TestMigrateRefusesWhatWouldMislead(t *testing.T) {
 	}
 }
 
+func TestASecretInTheWrongPlaceIsNotShown(t *testing.T) {
+	t.Parallel()
+	o := teamtest.NewOperator(t, "")
+	token := o.Token("ci", "acme", "viewer")
+	for command, cause := range map[string]string{
+		"token list --tokens SECRET":                          "given a token",
+		"token add ci --role viewer --tokens SECRET":          "given a token",
+		"token revoke ci --tokens SECRET":                     "given a token",
+		"serve --http 127.0.0.1:0 --tokens SECRET":            "given a token",
+		"migrate postgres://me:SECRET@127.0.0.1/db plans.db":  "--from STORE",
+		"migrate --from plans.db --to me:SECRET@127.0.0.1/db": "postgres://",
+	} {
+		outcome := o.Try("", strings.Fields(strings.ReplaceAll(command, "SECRET", token))...)
+		assert.Contains(t, outcome.Stderr, cause, command)
+		assert.NotContains(t, outcome.Stderr, token, command)
+	}
+	made, err := os.ReadDir(o.Dir)
+	require.NoError(t, err)
+	assert.Empty(t, made)
+}
+
 func TestHelpListsOnlyTheSettingsThatMatter(t *testing.T) {
 	t.Parallel()
 	m := mcptest.New(t)

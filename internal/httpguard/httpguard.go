@@ -10,26 +10,47 @@ import (
 	"strings"
 )
 
+// Guard lets through requests for loopback names, from no page or one of the same origin.
+type Guard struct {
+	// Hosts are other names to answer to, each with or without a port.
+	Hosts []string
+	// PublicURL, if set, is where browsers find the server. Its pages are let
+	// through whatever a proxy has made of the Host.
+	PublicURL string
+}
+
+// Wrap guards a server that has no other name.
+func Wrap(next http.Handler) http.Handler { return Guard{}.Wrap(next) }
+
 // Wrap answers 403 to a request for a foreign Host, which is how DNS rebinding
-// looks, or from a foreign Origin. Loopback names are allowed, and so are the
-// hosts given, each with or without a port.
-func Wrap(next http.Handler, allowedHosts ...string) http.Handler {
-	allowed := func(host string) bool {
-		return slices.ContainsFunc(allowedHosts, func(a string) bool {
-			return strings.EqualFold(a, host) || strings.EqualFold(a, hostname(host))
-		})
-	}
+// looks, or from a foreign Origin.
+func (g Guard) Wrap(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !IsLoopback(r.Host) && !allowed(r.Host) {
+		if !g.answersTo(r.Host) {
 			http.Error(w, "forbidden: this server does not answer to that Host", http.StatusForbidden)
 			return
 		}
-		if origin := r.Header.Get("Origin"); origin != "" && !sameOrigin(origin, r.Host) {
+		if origin := r.Header.Get("Origin"); origin != "" && !sameOrigin(origin, r.Host) && !g.isPublic(origin) {
 			http.Error(w, "forbidden: requests from another Origin are refused", http.StatusForbidden)
 			return
 		}
 		next.ServeHTTP(w, r)
 	})
+}
+
+func (g Guard) answersTo(host string) bool {
+	return IsLoopback(host) || slices.ContainsFunc(g.Hosts, func(allowed string) bool {
+		return strings.EqualFold(allowed, host) || strings.EqualFold(strings.Trim(allowed, "[]"), hostname(host))
+	})
+}
+
+func (g Guard) isPublic(origin string) bool {
+	public, err := url.Parse(g.PublicURL)
+	if err != nil || public.Host == "" {
+		return false
+	}
+	usualPort := map[string]string{"http": ":80", "https": ":443"}[public.Scheme] // browsers leave it out
+	return strings.EqualFold(origin, public.Scheme+"://"+strings.TrimSuffix(public.Host, usualPort))
 }
 
 // sameOrigin takes another port of this machine for another origin, as browsers do.

@@ -149,3 +149,29 @@ func TestTheCommandsAndTheInspectorWorkOnADatabase(t *testing.T) {
 	run(id, "delete", id, "--yes")
 	c.Refused("unknown_plan", "get_plan", args{"plan_id": id})
 }
+
+func TestACheckIsNotGivenTheDatabasesPassword(t *testing.T) {
+	t.Parallel()
+	o := teamtest.NewOperator(t, strings.Replace(cluster.Database(t), ":"+pgtest.Password, "", 1))
+	o.Env = append(o.Env, "PGPASSWORD="+pgtest.Password, "OTHER=inherited")
+	o.Configure("[checks.env]\nrun = ['sh', '-c', 'echo $PGPASSWORD $OTHER; exit 1']")
+	c := connect(t, o.Token("ci", "acme", "executor"), mcptest.Host{}, o.Replica("--workspace", o.Dir))
+	id := c.Create("Ship", args{"title": "Build it", "checks": []string{"env"}})
+	refusal := c.Refused("check_failed", "execute_step", args{"plan_id": id, "step_id": "1", "status": "completed", "result": "Built"})
+	assert.Contains(t, refusal, "inherited")
+	assert.NotContains(t, refusal, pgtest.Password)
+}
+
+func TestADatabaseThatCannotBeWrittenIsFoundOut(t *testing.T) {
+	t.Parallel()
+	database := cluster.Database(t)
+	o := teamtest.NewOperator(t, database)
+	assert.Contains(t, o.Run("doctor"), "can be written")
+	o.Store += "&default_transaction_read_only=on"
+	o.Run("backup", "empty.db")
+	for _, command := range [][]string{{"doctor"}, {"migrate", "--from", "empty.db", "--to", o.Store}} {
+		outcome := o.Try("", command...)
+		assert.Equal(t, 1, outcome.Code, command)
+		assert.Contains(t, outcome.Stdout+outcome.Stderr, "read-only", command)
+	}
+}

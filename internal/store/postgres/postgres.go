@@ -89,11 +89,14 @@ func (s *Store) Update(ctx context.Context, fn func(store.Tx) error) error {
 func (s *Store) explain(err error) error {
 	cause := strings.Join(strings.Fields(err.Error()), " ")
 	refusal, refused := errors.AsType[*pgconn.PgError](err)
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	switch {
 	case errors.Is(err, context.Canceled):
 		return err
 	case refused && refusal.Code == lockNotAvailable:
 		cause = "another transaction keeps the plan locked; try again"
+	case refused && connecting:
+		cause = refusal.Message // without the driver's other attempts, such as one with TLS, which mislead
 	case refused:
 		cause = strings.Replace(cause, refusal.Severity+": ", "", 1)
 	case timedOut(err):

@@ -136,4 +136,6 @@ func TestErrorsNameTheCauseAndNotThePassword(t *testing.T) {
 		require.ErrorContains(t, err, cause)
 		assert.NotContains(t, err.Error(), pgtest.Password)
 	}
+	wrongPassword := strings.NewReplacer(pgtest.Password, "x", "sslmode=disable", "sslmode=prefer").Replace(url)
+	assert.NotContains(t, touch(t, open(t, wrongPassword), "p", nil).Error(), "TLS")
 }

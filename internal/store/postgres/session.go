@@ -105,6 +105,11 @@ func (s *session) connect() (err error) {
 }
 
 func (s *session) commit() error {
+	if s.conn == nil && !s.wrote {
+		// An update that does nothing asks whether the store can be written, as it does of a file.
+		s.queue(`UPDATE planstep_plans SET header = header WHERE false`)
+		return s.send()
+	}
 	if s.failure != nil || !s.wrote {
 		return s.failure
 	}
