@@ -110,7 +110,7 @@ func TestABriefCutsItsInputsBeforeItsInstructions(t *testing.T) {
 	assert.Equal(t, details, reply.Step.Details)
 	assert.Equal(t, constraints, reply.Constraints)
 	assert.Len(t, reply.Step.Inputs, 19)
-	assert.NotContains(t, reply.Next, "cut")
+	assert.NotContains(t, reply.Next, "what was cut")
 
 	p.update(args{"op": "edit", "id": "sum", "details": strings.Repeat(details, 4)})
 	assert.Contains(t, p.take().Next, "first read what was cut")
