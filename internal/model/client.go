@@ -6,7 +6,6 @@ package model
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -19,9 +18,7 @@ import (
 )
 
 const (
-	// DefaultBaseURL is the endpoint of a model that names none.
-	DefaultBaseURL = "https://api.openai.com/v1"
-
+	defaultBaseURL = "https://api.openai.com/v1"
 	defaultTimeout = 5 * time.Minute
 	defaultBackoff = 500 * time.Millisecond
 	maxAttempts    = 4
@@ -48,37 +45,6 @@ type Settings struct {
 	Backoff time.Duration
 }
 
-// Message is one turn of a conversation.
-type Message = openai.ChatCompletionMessage
-
-// System returns a system message.
-func System(text string) Message { return Message{Role: openai.ChatMessageRoleSystem, Content: text} }
-
-// User returns a user message.
-func User(text string) Message { return Message{Role: openai.ChatMessageRoleUser, Content: text} }
-
-// Request is one question to a model.
-type Request struct {
-	Messages []Message
-	Tools    []Tool
-	// Shape asks for structured output. It is not sent beside Tools, because
-	// endpoints that enforce it by a grammar then never call a tool.
-	Shape *Shape
-}
-
-// Tool is a function that the model may call.
-type Tool struct {
-	Name        string
-	Description string
-	Parameters  json.RawMessage
-}
-
-// Shape is a named JSON Schema for a reply.
-type Shape struct {
-	Name   string
-	Schema json.RawMessage
-}
-
 // client calls one model. It is safe for concurrent use.
 type client struct {
 	settings Settings
@@ -91,7 +57,7 @@ type client struct {
 // ParseBaseURL checks an endpoint's address. Its error does not quote the
 // address, which may hold a secret.
 func ParseBaseURL(address string) (*url.URL, error) {
-	endpoint, err := url.Parse(cmp.Or(address, DefaultBaseURL))
+	endpoint, err := url.Parse(cmp.Or(address, defaultBaseURL))
 	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
 		return nil, errors.New("the base URL must be an http or https address, such as http://localhost:11434/v1")
 	}
@@ -165,7 +131,7 @@ func (c *client) attempt(ctx context.Context, request Request, spoken dialect) (
 	ctx, cancel := context.WithTimeout(ctx, c.settings.Timeout)
 	defer cancel()
 
-	wire := &exchange{client: c}
+	wire := &exchange{client: c, extras: request.extras}
 	config := openai.DefaultConfig(c.settings.APIKey)
 	base := *c.endpoint
 	base.RawQuery, base.Fragment = "", ""
@@ -173,8 +139,9 @@ func (c *client) attempt(ctx context.Context, request Request, spoken dialect) (
 	config.HTTPClient = wire
 
 	body := spoken.encode(c.settings, request)
-	response, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, body)
-	if err != nil || len(response.Choices) == 0 {
+	_, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, body)
+	response, ok := wire.completion()
+	if !ok {
 		return Reply{}, Usage{}, c.diagnose(err, wire)
 	}
 	reply, fault := c.read(response.Choices[0])

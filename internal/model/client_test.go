@@ -245,3 +245,29 @@ func TestARoleWithoutAModel(t *testing.T) {
 	_, err := team.Ask(t.Context(), model.Execution, hello)
 	assert.ErrorContains(t, err, "[models.execution]")
 }
+
+func TestACompletionIsReadHoweverItsOtherFieldsAreWritten(t *testing.T) {
+	team, _ := start(t, mt.InTurn(mt.Raw(200, `{"id":7,"created":1.5,"usage":{"prompt_tokens":3.0,"completion_tokens":null},"choices":[{"message":{
+		"content":[{"type":"reasoning","text":"hm"},{"type":"text","text":"Looking."}],
+		"tool_calls":[{"id":"a","function":{"name":"look","arguments":{"at":1}}},{"id":"b","function":{"name":"look","arguments":null}}]}}]}`)))
+	meter := model.NewMeter(model.Budget{})
+	reply := ask(t, team.Metered(meter), hello)
+	assert.Equal(t, "Looking.", reply.Text)
+	assert.Equal(t, []model.Call{{ID: "a", Tool: "look", Arguments: `{"at":1}`}, {ID: "b", Tool: "look", Arguments: "{}"}}, reply.Calls)
+	assert.Equal(t, model.Usage{Calls: 1, InputTokens: 3}, meter.Total())
+}
+
+func TestToolCallsGoBackAsEndpointsNeedThem(t *testing.T) {
+	team, endpoint := start(t, mt.InTurn(
+		mt.CallTool("look", `{"cut":`),
+		mt.Raw(200, `{"choices":[{"message":{"tool_calls":[{"function":{"name":"look","arguments":"{\"at\":1}"},"extra_content":{"signature":"S"}}]}}]}`),
+	))
+	request := hello
+	for range 3 {
+		request.Add(ask(t, team, request))
+	}
+	assert.JSONEq(t, `{"model":"planning","stream":false,"messages":[{"role":"user","content":"hello"},
+		{"role":"assistant","tool_calls":[{"id":"call_look","type":"function","function":{"name":"look","arguments":"{}"}}]},
+		{"role":"assistant","tool_calls":[{"id":"call_1","type":"function","function":{"name":"look","arguments":"{\"at\":1}"},"extra_content":{"signature":"S"}}]}]}`,
+		endpoint.Requests()[2].Body)
+}

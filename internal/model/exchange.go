@@ -2,10 +2,11 @@ package model
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
+	"slices"
 
 	openai "github.com/sashabaranov/go-openai"
 )
@@ -18,6 +19,7 @@ var errBodyTooLarge = errors.New("body too large")
 // which a failure is told better than from the library's error.
 type exchange struct {
 	client *client
+	extras []json.RawMessage
 
 	sent   bool
 	status int
@@ -42,10 +44,8 @@ func (e *exchange) send(request *http.Request) (*http.Response, error) {
 		request.Header.Del("Authorization")
 		request.Header.Set(openai.AzureAPIKeyHeader, settings.APIKey)
 	}
-	if settings.Temperature != nil {
-		if err := addTemperature(request, *settings.Temperature); err != nil {
-			return nil, err
-		}
+	if err := e.amend(request); err != nil {
+		return nil, err
 	}
 
 	// A redirect could carry the key to a host that nobody configured.
@@ -66,16 +66,60 @@ func (e *exchange) send(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// addTemperature writes the temperature into the encoded request. The library
-// would drop a zero, and refuses other values by guessing from a model's name.
-func addTemperature(request *http.Request, temperature float64) error {
-	body, err := io.ReadAll(request.Body)
+func (e *exchange) completion() (completion, bool) {
+	if e.err != nil || e.status/100 != 2 {
+		return completion{}, false
+	}
+	return readCompletion(e.body)
+}
+
+// fields is a JSON object whose values pass through as they are.
+type fields map[string]json.RawMessage
+
+// amend writes into the encoded request what the library cannot. It would drop
+// a temperature of zero, and refuses others by guessing from a model's name.
+func (e *exchange) amend(request *http.Request) error {
+	temperature := e.client.settings.Temperature
+	hasExtras := slices.ContainsFunc(e.extras, func(extra json.RawMessage) bool { return extra != nil })
+	if temperature == nil && !hasExtras {
+		return nil
+	}
+	var body fields
+	err := json.NewDecoder(request.Body).Decode(&body)
+	if err == nil && temperature != nil {
+		body["temperature"], err = json.Marshal(temperature)
+	}
+	if err == nil && hasExtras {
+		body["messages"], err = withExtras(body["messages"], e.extras)
+	}
 	if err != nil {
 		return err
 	}
-	body = fmt.Appendf(nil, `{"temperature":%g,%s`, temperature, bytes.TrimPrefix(body, []byte("{")))
-	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-	request.ContentLength = int64(len(body))
+	encoded, _ := json.Marshal(body) // it was just decoded
+	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(encoded)), nil }
+	request.ContentLength = int64(len(encoded))
 	request.Body, err = request.GetBody()
 	return err
+}
+
+// withExtras gives each tool call in the messages its extra content.
+func withExtras(encoded json.RawMessage, extras []json.RawMessage) (json.RawMessage, error) {
+	var messages []fields
+	if err := json.Unmarshal(encoded, &messages); err != nil {
+		return nil, err
+	}
+	for _, message := range messages {
+		var calls []fields
+		if json.Unmarshal(message["tool_calls"], &calls) != nil {
+			continue
+		}
+		for i, call := range calls {
+			if extras[i] != nil {
+				call["extra_content"] = extras[i]
+			}
+		}
+		extras = extras[len(calls):]
+		message["tool_calls"], _ = json.Marshal(calls) // they were just decoded
+	}
+	return json.Marshal(messages)
 }

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"encoding/json"
 	"net/http"
 	"strings"
 	"testing"
@@ -18,6 +17,7 @@ func FuzzResponses(f *testing.F) {
 		`{"choices":[{"message":{"content":"<think>hm</think>\n<thought>so</thought>42"},"finish_reason":"stop"}]}`,
 		`{"choices":[{"message":{"content":[{"type":"text","text":"hm</think>\n42"}]}}],"usage":{"total_tokens":-1}}`,
 		`{"choices":[{"message":{"tool_calls":[{"function":{"name":"read","arguments":" "}}]}}],"usage":{"prompt_tokens":7}}`,
+		`{"choices":[{"message":{"tool_calls":[{"function":{"name":"read","arguments":{"a":1}},"extra_content":{}}]}}]}`,
 		`{"choices":[{"message":{"refusal":"not with ` + key + `"}}]}`,
 		`{"choices":[{"message":{}}],"usage":{"prompt_tokens":9223372036854775807,"completion_tokens":1}}`,
 		`{"choices":[{"message":{}}],"usage":{"prompt_tokens":2,"total_tokens":-9223372036854775807}}`,
@@ -29,9 +29,8 @@ func FuzzResponses(f *testing.F) {
 	c, err := newClient(Settings{APIKey: key})
 	require.NoError(f, err)
 	f.Fuzz(func(t *testing.T, body string) {
-		var response openai.ChatCompletionResponse
 		fault := c.diagnoseResponse(&exchange{status: http.StatusOK, body: []byte(body)})
-		if json.Unmarshal([]byte(body), &response) == nil && len(response.Choices) > 0 {
+		if response, ok := readCompletion([]byte(body)); ok {
 			used := usageOf(openai.ChatCompletionRequest{}, response)
 			require.GreaterOrEqual(t, used.plus(used).Tokens(), used.Tokens(), "a budget must not be refilled")
 			require.GreaterOrEqual(t, used.Tokens(), 0)

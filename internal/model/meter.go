@@ -44,9 +44,9 @@ func (u Usage) String() string {
 
 // usageOf estimates where the endpoint does not count, so that a token budget
 // binds on every endpoint.
-func usageOf(request openai.ChatCompletionRequest, response openai.ChatCompletionResponse) Usage {
-	sane := func(count int) int { return min(max(count, 0), maxCount) }
-	input, output, total := sane(response.Usage.PromptTokens), sane(response.Usage.CompletionTokens), sane(response.Usage.TotalTokens)
+func usageOf(request openai.ChatCompletionRequest, response completion) Usage {
+	sane := func(count float64) int { return int(min(max(count, 0), maxCount)) }
+	input, output, total := sane(response.Usage.Prompt), sane(response.Usage.Completion), sane(response.Usage.Total)
 	if input+output+total > 0 {
 		// Some endpoints count reasoning only in the total.
 		return Usage{InputTokens: input, OutputTokens: max(output, total-input)}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -22,20 +23,14 @@ type Call struct {
 	ID        string
 	Tool      string
 	Arguments string
+	// extra goes back with the call. Gemini signs its reasoning there, and
+	// refuses a conversation without.
+	extra json.RawMessage
 }
 
-// Message returns the reply as a turn of the conversation.
-func (r Reply) Message() Message {
-	message := Message{Role: openai.ChatMessageRoleAssistant, Content: r.Text}
-	for _, call := range r.Calls {
-		message.ReasoningContent = r.reasoning
-		message.ToolCalls = append(message.ToolCalls, openai.ToolCall{
-			ID:       call.ID,
-			Type:     openai.ToolTypeFunction,
-			Function: openai.FunctionCall{Name: call.Tool, Arguments: call.Arguments},
-		})
-	}
-	return message
+// HasObject reports whether the arguments are one JSON object, as they must be.
+func (c Call) HasObject() bool {
+	return strings.HasPrefix(c.Arguments, "{") && json.Valid([]byte(c.Arguments))
 }
 
 // Answer returns the message that gives the model the call's result.
@@ -44,7 +39,7 @@ func (c Call) Answer(result string) Message {
 	return Message{Role: openai.ChatMessageRoleTool, ToolCallID: c.ID, Content: cmp.Or(result, "(no output)")}
 }
 
-func (c *client) read(choice openai.ChatCompletionChoice) (Reply, *failure) {
+func (c *client) read(choice choice) (Reply, *failure) {
 	message := choice.Message
 	switch {
 	case choice.FinishReason == openai.FinishReasonLength:
@@ -57,16 +52,13 @@ func (c *client) read(choice openai.ChatCompletionChoice) (Reply, *failure) {
 		return Reply{}, &failure{what: "the model declined to answer", said: c.quote(message.Refusal)}
 	}
 
-	text := message.Content
-	for _, part := range message.MultiContent {
-		text += part.Text
-	}
-	reply := Reply{Text: withoutReasoning(text), reasoning: message.ReasoningContent}
+	reply := Reply{Text: withoutReasoning(string(message.Content)), reasoning: message.Reasoning}
 	for i, call := range message.ToolCalls {
 		reply.Calls = append(reply.Calls, Call{
 			ID:        cmp.Or(call.ID, fmt.Sprintf("call_%d", i+1)),
 			Tool:      call.Function.Name,
-			Arguments: cmp.Or(strings.TrimSpace(call.Function.Arguments), "{}"),
+			Arguments: cmp.Or(strings.TrimSpace(string(call.Function.Arguments)), "{}"),
+			extra:     call.Extra,
 		})
 	}
 	if reply.Text == "" && len(reply.Calls) == 0 {

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -55,7 +54,7 @@ func (c *conversation) answer(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		c.add(reply.Message())
+		c.request.Add(reply)
 		if len(reply.Calls) == 0 {
 			return reply.Text, nil
 		}
@@ -77,17 +76,15 @@ func (c *conversation) answer(ctx context.Context) (string, error) {
 
 func (c *conversation) serve(ctx context.Context, call model.Call) (toolbox.Result, error) {
 	tool := c.Tools.Find(call.Tool)
-	var arguments object
 	switch {
 	case ctx.Err() != nil:
 		return toolbox.Result{}, context.Cause(ctx)
 	case !slices.Contains(c.tools, tool):
 		return toolbox.Result{Text: fmt.Sprintf("You have no tool %s. Use only the tools that you were given.", text.Quote(call.Tool)), IsError: true}, nil
-	case json.Unmarshal([]byte(call.Arguments), &arguments) != nil || arguments == nil:
+	case !call.HasObject():
 		return toolbox.Result{Text: "The arguments must be one JSON object. The tool was not called.", IsError: true}, nil
 	}
-	// With its keys in order, a call can be recognised when it is made again.
-	return c.use(ctx, tool, string(arguments.json()))
+	return c.use(ctx, tool, call.Arguments)
 }
 
 // correct sends the problems with the last reply back, unless that has been

@@ -21,11 +21,12 @@ func unreadable(form string) plan.Refusal {
 // readSteps reads a planner's reply: {"steps": […]}, the bare list, or a numbered list.
 func readSteps(reply string) ([]plan.DraftStep, plan.Refusal) {
 	var steps json.RawMessage
-	if bare := unfenced(reply); strings.HasPrefix(bare, "[") && json.Valid([]byte(bare)) {
-		steps = json.RawMessage(bare)
-	} else if found, ok := findObject(reply, "steps"); ok {
+	if found, ok := findObject(reply, "steps"); ok {
 		steps = found["steps"]
-	} else if listed := numberedList(reply); listed != nil {
+	} else if list, ok := findList(reply); ok {
+		steps = list
+	} else if listed := numberedList(reply); listed != nil && !strings.Contains(reply, `"steps":`) {
+		// Beside JSON that is broken, a list is only the thinking that led to it.
 		steps = encode(listed)
 	} else {
 		return nil, unreadable(`{"steps": […]}`)
@@ -35,63 +36,6 @@ func readSteps(reply string) ([]plan.DraftStep, plan.Refusal) {
 		return nil, plan.Refuse(plan.StepsRequired, "steps", "A plan needs at least one step.")
 	}
 	return args.Steps, plan.Problems(err)
-}
-
-var reportFields = []string{"status", "result", "evidence", "output", "unexpected"}
-
-// readReport reads an executor's reply. One that is no report is the result of
-// a completed step.
-func readReport(reply string, wantsOutput bool) (plan.Report, plan.Refusal) {
-	found, whole := wholeObject(reply)
-	embedded, ok := findObject(reply, "status", "result")
-	switch bare := unfenced(reply); {
-	case whole && (found.has("status") || found.has("result")):
-	case ok:
-		found = embedded
-	case whole && wantsOutput:
-		found = object{"result": found.json(), "output": found.json()}
-	case !whole && strings.HasPrefix(bare, "{") && strings.Contains(bare, "status"), looksLikeBrokenReport(reply):
-		// Taking this for plain text could turn a failure into a success.
-		return plan.Report{}, unreadable(`{"status": …, "result": …}`)
-	default:
-		found = object{"result": encode(reply)}
-	}
-
-	arguments := found.pick(reportFields...)
-	arguments["plan_id"], arguments["step_id"] = encode("-"), encode("-")
-	if found.text("status") == "" && found.text("reason") == "" {
-		arguments["status"] = encode(plan.Completed)
-	}
-	if found.text("result") == "" {
-		arguments["result"] = encode(cmp.Or(found.text("output"), found.text("reason")))
-	}
-	args, err := validate.ExecuteStep(arguments.json())
-	problems := plan.Problems(err)
-	if args.Status == "" || slices.ContainsFunc(problems, func(p plan.Problem) bool { return p.Where == "status" }) {
-		// The validator's advice, to leave it out, is for hosts.
-		problems = slices.DeleteFunc(problems, func(p plan.Problem) bool { return p.Where == "status" })
-		problems.Add(plan.InvalidArguments, "status", "It must be completed, failed, blocked or needs_approval.")
-	}
-	if args.Status != plan.Completed || args.Unexpected {
-		args.Reason = knownReason(found.text("reason"))
-	}
-	return args.Report, problems
-}
-
-// looksLikeBrokenReport finds a report among prose that is not valid JSON.
-func looksLikeBrokenReport(reply string) bool {
-	_, valid := findObject(reply, "status")
-	return !valid && strings.Contains(reply, `"status":`) && strings.Contains(reply, `"result":`) && !json.Valid([]byte(unfenced(reply)))
-}
-
-func knownReason(given string) string {
-	if given == "" {
-		return ""
-	}
-	if i := slices.IndexFunc(executorReasons, func(known string) bool { return text.Fold(known) == text.Fold(given) }); i >= 0 {
-		return executorReasons[i]
-	}
-	return reasonOther
 }
 
 // readRevision reads a replanner's reply. No changes mean carry on.

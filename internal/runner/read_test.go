@@ -32,6 +32,12 @@ var planReplies = map[string]string{
 	`{"steps":[{"title":"A","x":"y"}]}`: "",
 	`{"steps":[null]}`:                  "",
 	"I cannot plan this.":               "",
+
+	"1. Think\n" + fence + "json\n[{\"title\":\"A\"}]\n" + fence + "\nDone.": `[{"title":"A"}]`,
+	"1. Sum\n" + fence + "\n[1, 2]\n" + fence:                                `[{"title":"Sum"}]`,
+	"1. A\n1. B": `[{"title":"A"},{"title":"B"}]`,
+	"1. Risky\n2. Take care\n{\"steps\":[{\"title\":\"A\",\"approval\":true},]}": "",
+	"Known:\n1. x is 3\n2. y is 4\n\nPlan:\n1. Add\n2. Check":                    "",
 }
 
 var reportReplies = map[string]string{
@@ -50,6 +56,18 @@ var reportReplies = map[string]string{
 	`{"result":"could not","reason":"tool_error"}`:                           "",
 	`{"status":"completed"}`:                                                 "",
 	"\u200b":                                                                 "",
+
+	`{"Status":"failed","Result":"r"}`:                           `{"status":"failed","result":"r"}`,
+	`I could not. {"status":"blocked","reason":"missing_input"}`: `{"status":"blocked","result":"missing_input","reason":"missing_input"}`,
+	"Status: completed\nResult: 42":                              `{"status":"completed","result":"Status: completed\nResult: 42"}`,
+	`{"status":"completed","result":"<tool_call>"}`:              `{"status":"completed","result":"<tool_call>"}`,
+	`{"report":{"status":"failed","result":"r"}}`:                "",
+	"No access.\n**Status:** blocked":                            "",
+	"result: r, status: needs approval":                          "",
+	"<tool_call>\n<function=charge>\n</function>\n</tool_call>":  "",
+	`I will pay. {"name":"charge","arguments":{}}`:               "",
+	`{"name":"charge","parameters":{}}`:                          "",
+	"[TOOL_CALLS]charge[ARGS]{}":                                 "",
 }
 
 var revisionReplies = map[string]string{

@@ -4,9 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
 )
 
 // object is a JSON object from a model's reply, its values still unread.
@@ -41,6 +40,17 @@ func (o object) pick(keys ...string) object {
 	return picked
 }
 
+// lowered returns the object with its keys in lower case.
+func (o object) lowered() object {
+	lowered := object{}
+	for key, value := range o {
+		if lower := strings.ToLower(key); lower == key || !o.has(lower) {
+			lowered[lower] = value
+		}
+	}
+	return lowered
+}
+
 func (o object) json() json.RawMessage { return encode(o) }
 
 // encode is for plain data and for JSON that was parsed, which cannot fail.
@@ -70,8 +80,23 @@ func wholeObject(reply string) (object, bool) {
 	return whole, err == nil && whole != nil
 }
 
-// findObject returns the last object with these keys that stands by itself
-// in a reply, fenced or among prose. Objects inside others do not count.
+// findList returns the list that is all of a reply, or else the last fenced one
+// that holds objects.
+func findList(reply string) (json.RawMessage, bool) {
+	if bare := unfenced(reply); strings.HasPrefix(bare, "[") && json.Valid([]byte(bare)) {
+		return json.RawMessage(bare), true
+	}
+	for _, part := range slices.Backward(strings.Split(reply, "```")) {
+		var list []object
+		if bare := unfenced("```" + part); json.Unmarshal([]byte(bare), &list) == nil && len(list) > 0 && list[0].has("title") {
+			return json.RawMessage(bare), true
+		}
+	}
+	return nil, false
+}
+
+// findObject returns the last object with these keys, in any case, that stands by
+// itself in a reply, fenced or among prose. Objects inside others do not count.
 func findObject(reply string, keys ...string) (object, bool) {
 	var found object
 	for {
@@ -85,7 +110,7 @@ func findObject(reply string, keys ...string) (object, bool) {
 		var malformed *json.SyntaxError
 		switch err := decoder.Decode(&candidate); {
 		case err == nil:
-			if candidate.has(keys...) {
+			if candidate = candidate.lowered(); candidate.has(keys...) {
 				found = candidate
 			}
 			reply = reply[decoder.InputOffset():]
@@ -96,41 +121,4 @@ func findObject(reply string, keys ...string) (object, bool) {
 			return found, found != nil
 		}
 	}
-}
-
-var listItem = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(\s*)(?:#+\s+|[-*]\s+)?\**(?:step\s+)?\d+\**(?:[.):]\**\s|\s+[-–—]\s)\s*(\S.*)$`)
-})
-
-type listedStep struct {
-	Title   string `json:"title"`
-	Details string `json:"details,omitempty"`
-}
-
-// numberedList reads each item as a title, and the lines under it as its
-// details. Prose after the list is dropped.
-func numberedList(reply string) []listedStep {
-	var steps []listedStep
-	indent, attached := 0, false
-	for line := range strings.Lines(reply) {
-		line = strings.TrimRight(line, " \t\r\n")
-		text := strings.TrimSpace(line)
-		item := listItem().FindStringSubmatch(line)
-		switch {
-		// One space more is how "9." lines up with "10.", not nesting.
-		case item != nil && (steps == nil || len(item[1]) <= indent+1 && !strings.Contains(item[1][min(indent, len(item[1])):], "\t")):
-			if steps == nil {
-				indent = len(item[1])
-			}
-			steps = append(steps, listedStep{Title: strings.TrimSpace(strings.ReplaceAll(item[2], "**", ""))})
-			attached = true
-		case text == "" || strings.HasPrefix(text, "```"):
-			attached = false
-		case steps != nil && (attached || len(line)-len(text) > indent || strings.HasPrefix(text, "- ")):
-			last := &steps[len(steps)-1]
-			last.Details = strings.TrimSpace(last.Details + "\n" + text)
-			attached = true
-		}
-	}
-	return steps
 }

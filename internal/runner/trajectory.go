@@ -2,8 +2,10 @@ package runner
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/planstep/planstep/internal/runner/toolbox"
 	"github.com/planstep/planstep/internal/text"
@@ -73,7 +75,7 @@ func callsBeforeInterruption(p *plan.Plan, brief *plan.Brief) []plan.ToolCall {
 // useTool records a call before it is made and after, so that a crash leaves
 // word of it. One that finished before a crash is answered from that record.
 func (e *execution) useTool(ctx context.Context, tool *toolbox.Tool, arguments string) (toolbox.Result, error) {
-	call := plan.ToolCall{Tool: tool.Name, Arguments: text.Clip(arguments, validate.MaxTextBytes), Claim: e.brief.Claim}
+	call := plan.ToolCall{Tool: tool.Name, Arguments: text.Clip(canonical(arguments), validate.MaxTextBytes), Claim: e.brief.Claim}
 	same := func(old plan.ToolCall) bool { return old.Tool == call.Tool && old.Arguments == call.Arguments }
 	if i := slices.IndexFunc(e.finished, same); i >= 0 && !tool.Repeatable {
 		result := toolbox.Result{Text: e.finished[i].Result}
@@ -101,4 +103,14 @@ func (e *execution) useTool(ctx context.Context, tool *toolbox.Tool, arguments s
 	call.Result, call.IsError = e.Team.Redact(result.Text), result.IsError
 	_, err = e.Engine.RecordToolCall(ctx, e.args.PlanID, e.brief.ID, e.args.Agent, index, call)
 	return result, err
+}
+
+// canonical spells valid JSON in one way, at every depth, so that a call can be
+// recognised when it is made again.
+func canonical(valid string) string {
+	var value any
+	decoder := json.NewDecoder(strings.NewReader(valid))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value)
+	return string(encode(value))
 }

@@ -112,9 +112,9 @@ func TestAServerThatDiesDuringAnUnsafeCallBlocksTheStep(t *testing.T) {
 func TestACallThatFinishedBeforeAFaultIsAnsweredFromTheRecord(t *testing.T) {
 	down := mt.Fail(401, "expired")
 	f := newFixture(t, script{plan: usingTools("charge"), execute: mt.InTurn(
-		mt.CallTool("charge", `{"order":"7","n":1}`), down, down,
-		mt.CallTool("charge", `{"n": 1, "order": "7"}`), mt.Text("charged"),
-		mt.CallTool("charge", `{"order":"7","n":1}`), mt.Text("charged again"),
+		mt.CallTool("charge", `{"order":"7","to":{"a":1,"b":9007199254740993}}`), down, down,
+		mt.CallTool("charge", `{"to": {"b": 9007199254740993, "a": 1}, "order": "\u0037"}`), mt.Text("charged"),
+		mt.CallTool("charge", `{"order":"7","to":{"a":1,"b":9007199254740993}}`), mt.Text("charged again"),
 	)})
 	shop := f.withShop()
 	require.Error(t, f.run())
@@ -122,6 +122,7 @@ func TestACallThatFinishedBeforeAFaultIsAnsweredFromTheRecord(t *testing.T) {
 	require.NoError(t, f.run())
 	assert.Len(t, shop.Calls(), 1)
 	assert.True(t, strings.HasPrefix(f.requests(model.Execution)[4].Last(), "charged, receipt"))
+	assert.Contains(t, f.document().Steps[0].Trajectory[0].Arguments, "9007199254740993")
 
 	_, err := f.Engine.Update(t.Context(), f.planID, plan.Update{Explanation: "x", Changes: []plan.Change{{Op: plan.OpReopen, DraftStep: plan.DraftStep{ID: "1"}}}})
 	require.NoError(t, err)

@@ -94,17 +94,18 @@ func (s Solver) Solve(ctx context.Context, team *model.Team, question string) (S
 }
 
 func (s Solver) sample(ctx context.Context, team *model.Team, question string) (Solution, error) {
-	var messages []model.Message
+	var request model.Request
 	if s.Instructions != "" {
-		messages = append(messages, model.System(s.Instructions))
+		request.Messages = append(request.Messages, model.System(s.Instructions))
 	}
-	messages = append(messages, model.User(question+"\n\n"+s.Style.instruction()))
-	reasoning, err := team.Ask(ctx, model.Planning, model.Request{Messages: messages})
+	request.Messages = append(request.Messages, model.User(question+"\n\n"+s.Style.instruction()))
+	reasoning, err := team.Ask(ctx, model.Planning, request)
 	if err != nil {
 		return Solution{}, err
 	}
-	messages = append(messages, reasoning.Message(), model.User(extraction))
-	answer, err := team.Ask(ctx, model.Planning, model.Request{Messages: messages})
+	request.Add(reasoning)
+	request.Messages = append(request.Messages, model.User(extraction))
+	answer, err := team.Ask(ctx, model.Planning, request)
 	if err == nil && answer.Text == "" {
 		err = fmt.Errorf("the %s model gave no answer", model.Planning)
 	}
