@@ -110,6 +110,8 @@ func (p *Plan) importStep(d DocumentStep, where string) Refusal {
 	s := p.byID[d.ID]
 	s.Status, s.Agent, s.Claim, s.FailureCount = d.Status, d.Agent, max(d.Claim, 0), max(d.FailureCount, 0)
 	s.set(gated, d.Approval || d.HoldReason != "" || d.Status == NeedsApproval && !p.Approval)
+	// Only an approval ends this watch, and a file carries none.
+	p.WatchesForTwin = p.WatchesForTwin || s.Status == Skipped && s.has(gated)
 	if s.Status == InProgress && p.awaitsApproval(s) {
 		s.Status = Pending
 	}

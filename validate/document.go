@@ -7,6 +7,9 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
+// maxCounter leaves a number from a file room to rise without overflowing.
+const maxCounter = 1_000_000_000
+
 // Document checks a whole plan, as read from a file, against the invariants and limits.
 func Document(doc *plan.Document) error {
 	var problems plan.Refusal
@@ -19,7 +22,13 @@ func Document(doc *plan.Document) error {
 		}
 		check(parent, field, value)
 	}
+	counter := func(parent, field string, value int) {
+		if value > maxCounter {
+			problems.Add(plan.TooLarge, join(parent, field), "It must be at most %d.", maxCounter)
+		}
+	}
 	require("", "goal", doc.Goal)
+	counter("", "revision", doc.Revision)
 	check("", "constraints", doc.Constraints)
 	check("", "answer", doc.Answer)
 	if len(doc.Steps) == 0 {
@@ -35,6 +44,8 @@ func Document(doc *plan.Document) error {
 		check(where, "details", s.Details)
 		check(where, "done_when", s.DoneWhen)
 		check(where, "agent", s.Agent)
+		counter(where, "claim", s.Claim)
+		counter(where, "failure_count", s.FailureCount)
 		for _, name := range s.Tools {
 			check(where, "tools", name)
 		}

@@ -21,6 +21,8 @@ func TestBeadsGraph(t *testing.T) {
 	runGraphCases(t, []graphCase{
 		{name: "one issue", file: issue("a", "open"), graph: "a"},
 		{name: "a list", file: "[" + issue("a", "closed") + "," + issue("b", "open", "blocks:a") + "]", graph: "a✓ b<a"},
+		{name: "a list without types", graph: "a b<a", file: `[{"id":"a","title":"t"},
+			{"id":"b","title":"t","dependencies":[{"depends_on_id":"a","type":"blocks"}]}]`},
 		{name: "only some links hold work back", graph: "a b<a c d<c", file: lines(issue("a", "open"), "",
 			issue("b", "open", "blocks:a"), issue("c", "open", "related:a", "discovered-from:gone"), issue("d", "open", "waits-for:c"))},
 		{name: "children by link and by number", graph: "c<x e<c,e.1,x e.1<x x",

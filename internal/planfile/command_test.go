@@ -162,6 +162,19 @@ func TestAFileGrantsNothing(t *testing.T) {
 	assert.NotEmpty(t, reply.Refusal, "a check that cannot run must not pass")
 }
 
+func TestAnImportStillHoldsTheStandInForASkippedGate(t *testing.T) {
+	m := mcptest.New(t)
+	client := m.Stdio()
+	original := client.Create("Tidy up", "Sweep", args{"id": "drop", "title": "Drop the tables", "approval": true})
+	client.Call("update_plan", args{"plan_id": original, "explanation": "Not now.", "changes": []args{{"op": "skip", "id": "drop"}}})
+	for _, format := range []string{"json", "markdown"} {
+		planID := importOne(t, m, m.Run("export", original, "--format", format))
+		client.Call("update_plan", args{"plan_id": planID, "explanation": "After all.",
+			"changes": []args{{"op": "add", "id": "again", "title": "Drop them", "depends_on": []string{}}}})
+		client.Refused("approval_required", "execute_step", args{"plan_id": planID, "step_id": "again"})
+	}
+}
+
 const tangled = `{"one": {"tasks": [{"id": 1, "title": "a"}]}, "two": {"tasks": [{"id": 1, "title": "b", "dependencies": [9]}]}}`
 
 func TestRepairsAreWarnedOfOrRefused(t *testing.T) {

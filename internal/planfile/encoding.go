@@ -52,8 +52,7 @@ func decodeText(data []byte) ([]byte, error) {
 }
 
 // wideEncoding recognises UTF-16 and UTF-32, and returns nil for anything else.
-// Every format starts with an ASCII character, which gives UTF-16 away even
-// without a mark.
+// Without a mark, UTF-16 is given away by an ASCII character at the start.
 func wideEncoding(data []byte) encoding.Encoding {
 	starts := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }
 	switch {

@@ -137,6 +137,18 @@ func TestMarkdownExportReadsBack(t *testing.T) {
 	}
 }
 
+func TestMarkdownExportReadsBackWithApprovalGatesAndNoVerifiedMark(t *testing.T) {
+	doc := teaPlan()
+	doc.Steps[0].Verified, doc.Steps[1].Approval, doc.Steps[2].HoldReason = true, true, "Its check was removed."
+	file := read(t, Markdown(doc))
+	steps := file.Plans[0].Steps
+	assert.Equal(t, teaPlan().Steps[0], steps[0])
+	assert.True(t, steps[1].Approval)
+	assert.True(t, steps[2].Approval)
+	require.Len(t, file.Notes, 1)
+	assert.Contains(t, file.Notes[0], "A JSON export keeps them")
+}
+
 func TestMermaid(t *testing.T) {
 	chart := Mermaid(teaPlan())
 	assert.True(t, strings.HasPrefix(chart, lines("flowchart TD",

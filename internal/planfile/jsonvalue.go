@@ -102,6 +102,16 @@ func (v value) members() iter.Seq2[string, value] {
 	}
 }
 
+// holds reports whether any member or element passes the test.
+func (v value) holds(test func(value) bool) bool {
+	for _, member := range v.members() {
+		if test(member) {
+			return true
+		}
+	}
+	return false
+}
+
 // jsonSize measures a JSON value without copying it.
 type jsonSize int
 

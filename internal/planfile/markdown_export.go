@@ -18,6 +18,8 @@ const (
 	fieldDoneWhen  = "Done when"
 	fieldResult    = "Result"
 	fieldEvidence  = "Evidence"
+	fieldApproval  = "Approval"
+	fieldVerified  = "Verified"
 )
 
 // Markdown writes a plan as a checklist. Whatever its texts hold, they render
@@ -72,8 +74,8 @@ func writeStep(out *strings.Builder, step plan.DocumentStep) {
 	writeField(out, fieldDoneWhen, step.DoneWhen)
 	writeField(out, "Tools", strings.Join(step.Tools, ", "))
 	writeField(out, "Checks", strings.Join(step.Checks, ", "))
-	if step.Approval {
-		writeField(out, "Approval", "required")
+	if step.Approval || step.HoldReason != "" {
+		writeField(out, fieldApproval, "required")
 	}
 	for _, failure := range step.Failures {
 		writeField(out, "Failed attempt", paragraphs(failure.Result, failure.Reason))
@@ -83,7 +85,7 @@ func writeStep(out *strings.Builder, step plan.DocumentStep) {
 	writeField(out, fieldEvidence, step.Evidence)
 	writeField(out, "Output", string(step.Output))
 	if step.Verified {
-		writeField(out, "Verified", "its checks passed")
+		writeField(out, fieldVerified, "its checks passed")
 	}
 }
 

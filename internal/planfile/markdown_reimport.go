@@ -21,6 +21,8 @@ func isExport(file outline) bool {
 
 func readMarkdownExport(file outline) (*draft, error) {
 	d := &draft{Document: plan.Document{Goal: cmp.Or(unescape(file.title), untitledChecklist)}, notes: file.notes}
+	d.notes = append(d.notes, "From a Markdown export, the plan's constraints, approval, answer and history are not imported, "+
+		"nor are checks and output schemas. A JSON export keeps them.")
 	prerequisites := map[int][][]string{}
 	for at, box := range file.boxes {
 		it := &item{parent: noParent}
@@ -75,6 +77,9 @@ func (it *item) setExportedField(name, text string) {
 		it.Result = text
 	case fieldEvidence:
 		it.Evidence = text
+	case fieldApproval:
+		it.Approval = true
+	case fieldVerified: // a file cannot vouch for itself
 	default:
 		if text != "" {
 			name += ": " + text

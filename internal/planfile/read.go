@@ -15,8 +15,7 @@ import (
 	"github.com/planstep/planstep/validate"
 )
 
-// MaxFileBytes is the size of the largest file that Read accepts.
-const MaxFileBytes = 32 << 20
+const maxFileBytes = 32 << 20
 
 // Format is a kind of plan file.
 type Format string
@@ -46,12 +45,12 @@ type File struct {
 
 // Read detects a file's format by its content, and reads and repairs its plans.
 func Read(r io.Reader) (*File, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxFileBytes+1))
+	data, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > MaxFileBytes {
-		return nil, fmt.Errorf("the file is larger than %d MiB (too_large)", MaxFileBytes>>20)
+	if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("the file is larger than %d MiB (too_large)", maxFileBytes>>20)
 	}
 	text, err := decodeText(data)
 	if err != nil {
@@ -143,24 +142,14 @@ func readDrafts(text []byte) (Format, []*draft, error) {
 }
 
 func readJSON(root value) (Format, []*draft, error) {
-	first := root
-	for element := range root.elements() {
-		first = element
-		break
-	}
-	fields := first.record()
-	tagged := false
-	for _, member := range root.members() {
-		tagged = tagged || root.isObject() && member.isObject() && member.record().has("tasks")
-	}
 	switch {
-	case root.isObject() && (fields.has("steps") || fields.has("goal") && !fields.has("tasks")) && !fields.get("steps").record().has("tasks") && !fields.get("goal").isObject():
+	case isOwn(root):
 		format, d, err := readOwn(root)
 		return format, []*draft{d}, err
-	case root.isObject() && (tagged || fields.has("tasks")):
+	case isTaskMaster(root):
 		drafts, err := readTaskMasterTags(root)
 		return FormatTaskMaster, drafts, err
-	case fields.has("issuetype"), root.isObject() && fields.has("id") && fields.has("title") && !fields.has("subtasks"):
+	case isBeads(root):
 		d, err := readBeads(func(yield func(value, error) bool) {
 			for issue := range root.elements() {
 				if !yield(issue, nil) {
@@ -169,11 +158,33 @@ func readJSON(root value) (Format, []*draft, error) {
 			}
 		})
 		return FormatBeads, []*draft{d}, err
-	case root.isList() && fields.has("title"):
+	case root.isList() && root.holds(func(task value) bool { return task.record().has("title") }):
 		d, err := readTaskMaster("", record{"tasks": {root}})
 		return FormatTaskMaster, []*draft{d}, err
 	}
 	return "", nil, root.errorf(`found no plan: this JSON has no "steps" (planstep), no "tasks" (Task Master) and no "id" with a "title" (beads)`)
+}
+
+// isOwn allows for Task Master tags that are named "steps" or "goal".
+func isOwn(root value) bool {
+	fields := root.record()
+	return (fields.has("steps") || fields.has("goal") && !fields.has("tasks")) && !hasTasks(fields.get("steps")) && !fields.get("goal").isObject()
+}
+
+func isTaskMaster(root value) bool { return hasTasks(root) || root.isObject() && root.holds(hasTasks) }
+
+func hasTasks(v value) bool { return v.isObject() && v.record().has("tasks") }
+
+// isBeads recognises one issue, or a list with a field that only beads has.
+func isBeads(root value) bool {
+	if root.isList() {
+		return root.holds(func(issue value) bool {
+			fields := issue.record()
+			return fields.has("issuetype") || fields.get("dependencies").holds(func(link value) bool { return link.record().has("dependsonid") })
+		})
+	}
+	fields := root.record()
+	return fields.has("issuetype") || fields.has("id") && fields.has("title") && !fields.has("subtasks")
 }
 
 // isJSONLines goes by the second line too, so that a fault in the first is reported there.

@@ -121,6 +121,7 @@ func TestUnreadableFilesNameTheLineAndTheCause(t *testing.T) {
 		`{"goal": "g", "steps": [` + "\n" + `{"title": "b", "status": "nearly"}]}`:                 `line 2: "nearly" is not a status`,
 		`{"goal": "g", "steps": [],` + "\n" + `"revision": "two"}`:                                 `line 2: "revision" has a value of the wrong type or form; it must be a whole number`,
 		`{"goal": "g", "state": "active",` + "\n" + `"created": "2026-01-31 09:30"}`:               `line 2: "created" has a value of the wrong type or form; it must be a time such as`,
+		`{"goal": "g", "steps": ["a"],` + "\n" + `"revision": 2000000000}`:                         `line 2, revision: It must be at most`,
 		`{"state": "active", "steps": ["a"],` + "\n" + `"goal": " "}`:                              `line 2, goal: It is required`,
 		tasks(`7,"details":"` + strings.Repeat("a", 300<<10) + `"`):                                `too_large at step "7", details`,
 
@@ -144,5 +145,5 @@ func TestReadStopsAtTheSizeLimit(t *testing.T) {
 	source := &endless{}
 	_, err := Read(source)
 	require.ErrorContains(t, err, "larger than 32 MiB")
-	assert.Equal(t, MaxFileBytes+1, source.read)
+	assert.Equal(t, maxFileBytes+1, source.read)
 }

@@ -17,7 +17,7 @@ const maxNesting = 16
 // file caught halfway between the two layouts has untagged tasks as well.
 func readTaskMasterTags(root value) ([]*draft, error) {
 	var drafts []*draft
-	if fields := root.record(); fields.has("tasks") && !fields.get("tasks").record().has("tasks") {
+	if fields := root.record(); fields.has("tasks") && !hasTasks(fields.get("tasks")) {
 		d, err := readTaskMaster("", fields)
 		if err != nil {
 			return nil, err
@@ -25,9 +25,6 @@ func readTaskMasterTags(root value) ([]*draft, error) {
 		drafts = append(drafts, d)
 	}
 	for tag, member := range root.members() {
-		if !member.isObject() {
-			continue
-		}
 		if fields := member.record(); fields.has("tasks") {
 			d, err := readTaskMaster(tag, fields)
 			if err != nil {
@@ -48,8 +45,10 @@ func readTaskMaster(tag string, fields record) (*draft, error) {
 		return nil, err
 	}
 	for at, task := range r.tasks {
-		for dependency := range task.elements("dependencies") {
-			r.depend(at, dependency.id())
+		for _, name := range []string{"dependencies", "dependson"} {
+			for dependency := range task.elements(name) {
+				r.depend(at, dependency.id())
+			}
 		}
 	}
 	return r.draft, nil

@@ -58,3 +58,7 @@ func TestTaskMasterTags(t *testing.T) {
 	require.Len(t, file.Repairs, 1)
 	assert.Contains(t, file.Repairs[0], `In tag "steps", step "2" depends on "7"`)
 }
+
+func TestTaskMasterTakesOurNameForDependencies(t *testing.T) {
+	assert.Equal(t, "1 2<1 3<2", graph(readOne(t, tasks(`1`, `2,"depends_on":[1]`, `3,"dependsOn":[2]`))))
+}
