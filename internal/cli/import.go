@@ -31,7 +31,7 @@ func newImportCommand() *cobra.Command {
 			for i, header := range headers {
 				report.Plans[i].PlanID, report.Plans[i].State = header.ID, header.State
 			}
-			return options.print(cmd, report)
+			return report.print(cmd)
 		}),
 	}
 	options.addFlags(cmd)

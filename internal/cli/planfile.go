@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/planstep/planstep/internal/display"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/planfile"
 	"github.com/planstep/planstep/internal/text"
@@ -18,13 +19,11 @@ const planFileHelp = "The format is told from the content: a planstep export, cr
 	"beads' issues.jsonl, or a Markdown checklist (Spec Kit, Kiro or plain). FILE may be - for standard input."
 
 // planFileOptions are the flags that import and validate share.
-type planFileOptions struct {
-	strict, asJSON bool
-}
+type planFileOptions struct{ strict bool }
 
 func (o *planFileOptions) addFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.strict, "strict", false, "refuse a file that needs a repair")
-	cmd.Flags().BoolVar(&o.asJSON, "json", false, "print the plans and the warnings as JSON")
+	addJSONFlag(cmd)
 }
 
 type planFileReport struct {
@@ -44,24 +43,27 @@ type planInFile struct {
 }
 
 func readPlanFile(cmd *cobra.Command, path string) (*planfile.File, error) {
-	source, name := cmd.InOrStdin(), "standard input"
+	source := cmd.InOrStdin()
 	if path != "-" {
 		opened, err := os.Open(path)
 		if err != nil {
 			return nil, err
 		}
 		defer opened.Close()
-		source, name = opened, path
+		source = opened
 	}
 	file, err := planfile.Read(source)
 	if err != nil {
-		return nil, aboutFile(name, err)
+		return nil, aboutFile(path, err)
 	}
 	return file, nil
 }
 
 // aboutFile names the file without putting a second "Error" before a refusal's own.
 func aboutFile(name string, err error) error {
+	if name == "-" {
+		name = "standard input"
+	}
 	message := err.Error()
 	if refusal := plan.Problems(err); refusal != nil {
 		message = strings.TrimSuffix(message, refusal.Error()) + strings.TrimLeft(strings.TrimPrefix(refusal.Error(), "Error"), ": ")
@@ -114,24 +116,20 @@ func draftOf(doc *plan.Document) plan.Draft {
 	return draft
 }
 
-func (o *planFileOptions) print(cmd *cobra.Command, report planFileReport) error {
-	if o.asJSON {
-		encoded, err := planfile.JSON(report)
-		if err == nil {
-			_, err = fmt.Fprint(cmd.OutOrStdout(), encoded)
+func (report planFileReport) print(cmd *cobra.Command) error {
+	return printEither(cmd, report, func(display.Screen) string {
+		for _, warning := range report.Warnings {
+			fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", text.Line(warning))
 		}
-		return err
-	}
-	for _, warning := range report.Warnings {
-		fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", text.Line(warning))
-	}
-	for _, p := range report.Plans {
-		outcome := "Valid " + string(report.Format) + " plan"
-		if p.PlanID != "" {
-			outcome = "Imported " + p.PlanID
+		var out strings.Builder
+		for _, p := range report.Plans {
+			outcome := "Valid " + string(report.Format) + " plan"
+			if p.PlanID != "" {
+				outcome = "Imported " + p.PlanID
+			}
+			fmt.Fprintf(&out, "%s: %s (%s, %d completed, %d skipped)\n",
+				outcome, text.Line(text.Clip(p.Goal, 200)), text.Count(p.Steps, "step"), p.Completed, p.Skipped)
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "%s: %s (%s, %d completed, %d skipped)\n",
-			outcome, text.Line(text.Clip(p.Goal, 200)), text.Count(p.Steps, "step"), p.Completed, p.Skipped)
-	}
-	return nil
+		return out.String()
+	})
 }

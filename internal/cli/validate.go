@@ -33,7 +33,7 @@ func newValidateCommand() *cobra.Command {
 			if file.Format == planfile.FormatCreatePlan {
 				report.Warnings = append(report.Warnings, createPlanWarnings(file.Plans[0], a.Engine.MaxSteps)...)
 			}
-			return options.print(cmd, report)
+			return report.print(cmd)
 		}),
 	}
 	options.addFlags(cmd)

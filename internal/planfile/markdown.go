@@ -112,7 +112,7 @@ func (c *checklist) cutLabel(text string) (id, rest string, optional bool) {
 
 func (c *checklist) read(box *checkbox) *item {
 	text, body := joinWrapped(box.text, box.body)
-	text, struck := unwrap(text, "~~")
+	text, struck := unstrike(text)
 	id, text, starred := c.cutLabel(text)
 	parallel := false
 	if at := parallelPattern().FindStringSubmatchIndex(text); at != nil {
@@ -122,7 +122,7 @@ func (c *checklist) read(box *checkbox) *item {
 		}
 	}
 	if !struck {
-		text, struck = unwrap(text, "~~")
+		text, struck = unstrike(text)
 	}
 	text, _ = unwrap(text, "**")
 
@@ -136,7 +136,7 @@ func (c *checklist) read(box *checkbox) *item {
 			it.DoneWhen = strings.TrimSuffix(match[1], ")")
 		}
 	}
-	if strings.ContainsAny(box.mark, oddMarks) && !struck {
+	if box.hasOddMark() && !struck {
 		it.setStatus("[" + box.mark + "]")
 	}
 	if box.optional || starred {
@@ -150,11 +150,11 @@ func (c *checklist) read(box *checkbox) *item {
 
 func (box *checkbox) status(struck bool) plan.Status {
 	switch {
-	case !strings.Contains("-/~"+oddMarks, box.mark):
+	case strings.ContainsAny(box.mark, doneMarks):
 		return plan.Completed
 	case struck:
 		return plan.Skipped
-	case box.mark == "-" || box.mark == "/":
+	case strings.ContainsAny(box.mark, startedMarks):
 		return plan.InProgress
 	}
 	return plan.Pending

@@ -11,13 +11,18 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
-// oddMarks make a checkbox in some editors, and mean something else in each.
-const oddMarks = "!?<>*"
+// Any other symbol in a box means something else in each editor, and any other letter is a tag such as [P].
+const (
+	doneMarks    = "xXхХ×✓✔✅☑√"
+	startedMarks = "-/"
+)
 
 var (
 	bulletPattern  = lazyRegexp(`^(?:[-*+•–]|\d{1,9}[.)])(?:[\s\p{Zs}]+|$)`)
-	boxPattern     = lazyRegexp(`^[-*+]?\[[\s\p{Zs}]*([-xXхХ×✓✔✅~/` + oddMarks + `]?)\x{FE0F}?[\s\p{Zs}]*\](\\?\*)?`)
+	boxPattern     = lazyRegexp(`^[-*+]?\[[\s\p{Zs}]*([` + doneMarks + `]|[^\pL\pN\pM\s\p{Z}\[\]]|)\x{FE0F}?[\s\p{Zs}]*\](\\?\*)?`)
 	headingPattern = lazyRegexp(`^(#{1,6})(?:[\s\p{Zs}]+|$)`)
+	struckPattern  = lazyRegexp(`^~~(.*?)~~(\s*(?:\(.*\)|[-–—:] .*|[*_]*(?i:cancell?ed|skipped|dropped|removed)\b.*))?$`)
+	cellBoxPattern = lazyRegexp(`\|\s*(?:- )?\[[ xX]\](?:\s|\||$)`)
 	colourPattern  = lazyRegexp(`\x1b\[[0-9;]*m`)
 	fencePattern   = lazyRegexp("^(?:(`{3,})[^`]*|(~{3,}).*)$")
 )
@@ -45,10 +50,16 @@ func parseCheckbox(text string) (*checkbox, bool) {
 	if !strings.Contains(text, "[") {
 		return nil, false
 	}
-	text = strings.TrimLeft(text, "> ")
+	emphasis, text := cutEmphasis(strings.TrimLeft(text, "> "))
 	bulleted := false
 	for bullet := bulletPattern().FindString(text); bullet != ""; bullet = bulletPattern().FindString(text) {
 		text, bulleted = text[len(bullet):], true
+	}
+	if emphasis == "" {
+		emphasis, text = cutEmphasis(text)
+	}
+	if emphasis == "**" && strings.Index(text, "]**") == strings.Index(text, "]") {
+		emphasis, text = "", strings.Replace(text, "]**", "]", 1) // only the box is bold
 	}
 	match := boxPattern().FindStringSubmatch(text)
 	if match == nil {
@@ -63,7 +74,28 @@ func parseCheckbox(text string) (*checkbox, bool) {
 	if !spaced && (!bulleted || strings.HasPrefix(text, "[]") || strings.ContainsAny(rest[:1], "([:")) {
 		return nil, false
 	}
-	return &checkbox{mark: match[1], optional: optional, text: strings.TrimSpace(rest)}, true
+	box := &checkbox{mark: match[1], optional: optional, text: emphasis + strings.TrimSpace(rest)}
+	// Without a bullet, "[+] Building" is a line of some program's output.
+	return box, bulleted || !box.hasOddMark()
+}
+
+// cutEmphasis cuts the mark that opens a bold or struck line, which may take in the box.
+func cutEmphasis(text string) (mark, rest string) {
+	if strings.HasPrefix(text, "~~") || strings.HasPrefix(text, "**") {
+		return text[:2], text[2:]
+	}
+	return "", text
+}
+
+func (box *checkbox) hasOddMark() bool { return !strings.Contains(doneMarks+startedMarks, box.mark) }
+
+// unstrike takes the strike off a cancelled task, which a remark may follow: "~~Add a cache~~ (not needed)".
+// Other words after a strike are the task's new wording.
+func unstrike(text string) (string, bool) {
+	if match := struckPattern().FindStringSubmatch(text); match != nil && !strings.Contains(match[1], "~~") {
+		return match[1] + match[2], true
+	}
+	return text, false
 }
 
 func isRule(text string) bool {

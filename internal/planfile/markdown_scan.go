@@ -87,7 +87,7 @@ func scanMarkdown(text string) (outline, error) {
 	}
 	if len(s.hidden) > 0 {
 		s.notes = append(s.notes, fmt.Sprintf(
-			"Checkboxes in comments or indented code blocks were left out: %d, the first on line %d.", len(s.hidden), s.hidden[0]))
+			"Checkboxes in comments, tables or indented code blocks were left out: %d, the first on line %d.", len(s.hidden), s.hidden[0]))
 	}
 	return s.outline, nil
 }
@@ -152,6 +152,9 @@ func (s *scanner) scan(raw string) error {
 		s.closeList(line.indent - 1)
 		s.inList, box.indent = true, line.indent
 		return s.addBox(box)
+	}
+	if line.text[0] == '|' && cellBoxPattern().MatchString(line.text) {
+		s.hidden = append(s.hidden, s.number)
 	}
 	s.other(line, afterBlank)
 	return nil

@@ -63,14 +63,37 @@ func TestMarkdownFindsEveryCheckboxOutsideCode(t *testing.T) {
 		"~~~", "- [ ] fenced with tildes", "~~~",
 		"- [ ] holds code", "  ```", "  - [ ] fenced in an item", "- [ ] ends that code",
 		"", "Prose.", "", "    - [ ] indented code", "",
-		"<!--", "- [ ] commented out", "-->"))
+		"<!--", "- [ ] commented out", "-->", "| [ ] | in a table |", "[+] Building"))
 	var titles []string
 	for _, step := range file.Plans[0].Steps {
 		titles = append(titles, step.Title)
 	}
 	assert.Equal(t, []string{"dash", "star", "plus", "numbered", "quoted", "bare", "tight", "unspaced", "deep",
 		"after a tag", "holds code", "ends that code"}, titles)
-	assert.Equal(t, []string{"Checkboxes in comments or indented code blocks were left out: 2, the first on line 35."}, file.Notes)
+	assert.Equal(t, []string{"Checkboxes in comments, tables or indented code blocks were left out: 3, the first on line 35."}, file.Notes)
+}
+
+func TestMarkdownMarks(t *testing.T) {
+	for line, want := range map[string][2]string{
+		"- [☑] T1 a":                     {"T1✓", "a"},
+		"- [✔️] T1 a":                    {"T1✓", "a"},
+		"- **[x]** T1 a":                 {"T1✓", "a"},
+		"- **[x] T1 a**":                 {"T1✓", "a"},
+		"- [❌] T1 a":                     {"T1", "a"},
+		"- [~] T1 a":                     {"T1", "a"},
+		"- ~~[ ] T1 a~~":                 {"T1~", "a"},
+		"~~- [ ] T1 a~~":                 {"T1~", "a"},
+		"- [ ] ~~T1 a~~ (not needed)":    {"T1~", "a (not needed)"},
+		"- [ ] T1 ~~a~~ - see T2":        {"T1~", "a - see T2"},
+		"- [ ] T1 ~~a~~ **CANCELLED**":   {"T1~", "a **CANCELLED**"},
+		"- [ ] T1 ~~Redis~~ Valkey":      {"T1", "~~Redis~~ Valkey"},
+		"- [ ] T1 ~~a~~ -> b":            {"T1", "~~a~~ -> b"},
+		"- [ ] T1 ~~a~~ b, not ~~this~~": {"T1", "~~a~~ b, not ~~this~~"},
+	} {
+		doc := readOne(t, line)
+		assert.Equal(t, want, [2]string{graph(doc), doc.Steps[0].Title}, line)
+	}
+	assert.Len(t, read(t, lines("- [❌] a", "- [~] b")).Notes, 2, "each odd mark is warned of")
 }
 
 func TestMarkdownIDs(t *testing.T) {
