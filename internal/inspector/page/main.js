@@ -31,6 +31,12 @@ const openPlan = () => state.plan?.plan_id === place.plan ? state.plan : null;
 
 const signedOut = () => state.refusal?.token === credentials.token;
 
+// shutOut asks for another token, and leaves nothing on the page for whoever brings it.
+function shutOut(token, message) {
+  Object.assign(state, { refusal: { token, message }, listing: null, plan: null, question: null, troubles: {} });
+  for (const region of ['plans', 'account', 'summary', 'view', 'question', 'step', 'decision']) draw(byId(region), null, () => null);
+}
+
 // keepFresh polls the server with a job, and draws what comes of it.
 function keepFresh(name, interval, job) {
   return poll(interval, async () => {
@@ -41,7 +47,7 @@ function keepFresh(name, interval, job) {
       delete state.troubles[name];
     } catch (failure) {
       if (!(failure instanceof Failure)) throw failure;
-      if (failure.status === 401) Object.assign(state, { refusal: { token, message: failure.message }, listing: null, plan: null });
+      if (failure.status === 401) shutOut(token, failure.message);
       else state.troubles[name] = failure.message;
     }
     render();
@@ -141,7 +147,8 @@ function showMorePlans() {
 
 function signOut() {
   credentials.forget();
-  location.reload();
+  shutOut(null, 'You have signed out.');
+  render();
 }
 
 function closePanel() {

@@ -1,0 +1,86 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/creack/pty"
+	"github.com/mattn/go-runewidth"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/inspector/inspectortest"
+	"github.com/planstep/planstep/internal/mcptest"
+)
+
+const columns, rows = 60, 16
+
+func startOnTerminal(t *testing.T, cmd *exec.Cmd, env ...string) running {
+	cmd.Env = append(cmd.Env, env...)
+	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: columns, Rows: rows})
+	require.NoError(t, err)
+	r := running{&mcptest.Log{}, t, cmd}
+	go func() { _, _ = io.Copy(r, terminal) }() // it ends in an error when the command does
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill() // it may have ended
+		_ = cmd.Wait()
+		terminal.Close()
+	})
+	return r
+}
+
+func TestColourIsForTerminalsThatWantIt(t *testing.T) {
+	m := mcptest.New(t)
+	id := everyStatus(m.Stdio())
+	for env, coloured := range map[string]bool{"TERM=xterm": true, "NO_COLOR=": true, "NO_COLOR=1": false, "TERM=dumb": false} {
+		shown := startOnTerminal(t, m.Command("show", id), env)
+		shown.await("planstep approve")
+		assert.Equal(t, coloured, strings.Contains(shown.String(), "\x1b"), env)
+	}
+}
+
+func TestWatchKeepsTheWorkInViewAndRestoresTheTerminal(t *testing.T) {
+	m := mcptest.New(t)
+	c := m.Stdio("--max-steps", "60")
+	var steps []any
+	for i := range 60 {
+		steps = append(steps, fmt.Sprintf("Part %d %s", i+1, strings.Repeat("長い", 40)))
+	}
+	id := c.Create("A long plan", steps...)
+	w := startOnTerminal(t, m.Command("watch", id), "NO_COLOR=1")
+	w.await("below")
+	for i := range 30 {
+		c.Complete(id, fmt.Sprint(i+1))
+	}
+	w.await("30/60 done")
+	require.NoError(t, w.cmd.Process.Signal(os.Interrupt))
+	w.await("Part 60")
+	require.NoError(t, w.cmd.Wait())
+
+	live, _, restored := strings.Cut(w.String(), "\x1b[?7h\x1b[?25h\x1b[?1049l")
+	assert.True(t, restored)
+	frame := regexp.MustCompile(`\x1b\[\d*[A-Z]|\r`).ReplaceAllString(live[strings.LastIndex(live, "\x1b[H"):], "")
+	assert.Regexp(t, `(?s)… \d+ above.*✓ 30 .*○ 31 [^\n]*\(ready\).*… \d+ below.*step 30 completed`, frame)
+	lines := strings.Split(frame, "\n")
+	assert.Len(t, lines, rows)
+	for _, line := range lines {
+		assert.LessOrEqual(t, runewidth.StringWidth(line), columns, line)
+	}
+}
+
+func TestInspectOpensABrowserFromATerminal(t *testing.T) {
+	m := mcptest.New(t)
+	desktop := inspectortest.NewDesktop(t, m)
+	m.Listen("inspect") // not on a terminal
+	inspect := startOnTerminal(t, m.Command("inspect"))
+	inspect.await("is at " + desktop.Await(1))
+	require.NoError(t, inspect.cmd.Process.Signal(os.Interrupt))
+	assert.NoError(t, inspect.cmd.Wait())
+}

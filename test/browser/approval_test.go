@@ -1,0 +1,138 @@
+//go:build browser
+
+package browser
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/inspector"
+	"github.com/planstep/planstep/internal/inspector/inspectortest"
+	"github.com/planstep/planstep/internal/mcptest"
+	"github.com/planstep/planstep/internal/store/bolt"
+)
+
+var goLive = args{"id": "live", "title": "Go live", "approval": true}
+
+func TestApprovingInThePageThatTheServerOpens(t *testing.T) {
+	m := mcptest.New(t)
+	desktop := inspectortest.NewDesktop(t, m)
+	c := m.Stdio()
+	id := c.Create("Deploy", "Build", goLive)
+	c.Complete(id, "1")
+	b := open(t, desktop.Await(1))
+	b.sees("#question", "Go live", "result of 1")
+	assert.Contains(t, eval[string](b, "document.title"), "Approval needed")
+	b.hasFocus("body") // a key meant for another window decides nothing
+	b.click("#approve")
+	b.sees("#toast", "Approved")
+	assert.Equal(t, "live", c.Call("execute_step", args{"plan_id": id}).Step.ID)
+	b.sees("#step", "In progress", "in the inspector")
+}
+
+func TestDenyingAndThenApprovingAPlan(t *testing.T) {
+	m := mcptest.New(t)
+	c := m.Stdio()
+	id := c.Call("create_plan", args{"goal": "Deploy", "approval": true, "steps": []any{"Build", goLive}}).PlanID
+	b := open(t, m.Listen("inspect").URL)
+	b.sees("#question", "Review the plan", "Build", "Go live", "its own approval")
+	b.typeInto("#reason", "Test it first")
+	b.click("#deny")
+	b.sees(step("1"), "Blocked")
+	assert.Contains(t, c.Call("get_plan", args{"plan_id": id, "step_id": "1"}).Text, "Test it first")
+
+	c.Call("update_plan", args{"plan_id": id, "explanation": "As asked", "changes": []args{{"op": "edit", "id": "1", "title": "Build and test"}}})
+	b.sees("#question", "Build and test")
+	b.click("#approve")
+	b.sees(step("1"), "Ready")
+	c.Complete(id, "1")
+	b.click("#review")
+	b.sees("#question h2", "Go live")
+}
+
+func TestAQuestionThatChangesSaysSoAndOneThatDoesNotKeepsWhatIsTyped(t *testing.T) {
+	m := mcptest.New(t)
+	c := m.Stdio()
+	id := c.Create("Deploy", goLive, args{"id": "docs", "title": "Write docs", "depends_on": []string{}})
+	b := open(t, m.Listen("inspect").URL)
+	b.typeInto("#reason", "Half a thought")
+	c.Complete(id, "docs")
+	b.sees(step("docs"), "Completed")
+	b.sees("#approve:enabled")
+	assert.Equal(t, "Half a thought", eval[string](b, element("#reason")+".value"))
+
+	eval[bool](b, `new MutationObserver(() => window.armedAtOnce = document.getElementById('approve').matches(':enabled'))
+		.observe(document.getElementById('decision'), {childList: true}), true`)
+	c.Call("update_plan", args{"plan_id": id, "explanation": "More", "changes": []args{{"op": "edit", "id": "live", "title": "Go live everywhere"}}})
+	b.sees("#question", "changed while it was open", "Go live everywhere")
+	b.until("window.armedAtOnce === false")
+}
+
+func TestAnotherOriginCanNeitherReadNorApprove(t *testing.T) {
+	m := mcptest.New(t)
+	c := m.Stdio()
+	id := c.Create("Deploy", goLive)
+	address := m.Listen("inspect").URL
+	page := inspectortest.At(t, address)
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><p>Another site") }))
+	defer other.Close()
+	b := open(t, address, "blocked by CORS policy")
+	b.sees("#approve")
+	b.do(chromedp.Navigate(other.URL))
+
+	// Even a page that has learnt the secret is refused.
+	decision := fmt.Sprintf(`{"step_id": "live", "token": %q, "approve": true}`, page.Hold(id, "live").Token)
+	assert.Equal(t, []string{"rejected", "rejected"}, eval[[]string](b, fmt.Sprintf(`(headers => Promise.allSettled([
+		fetch(%q, {headers}), fetch(%q, {headers, method: 'POST', body: %q}),
+	]))({Authorization: 'Bearer %s'}).then(all => all.map(one => one.status))`, page.Root+"api/plans", page.Root+"api/plans/"+id+"/decision", decision, page.Token)))
+	assert.Equal(t, "needs_approval", c.Steps(id)[0].Status)
+}
+
+func TestSigningInUnderAPrefix(t *testing.T) {
+	m := mcptest.New(t)
+	c := m.Stdio()
+	id := c.Create("Deploy", goLive)
+	roles := map[string]engine.Role{"looks": engine.Viewer, "works": engine.Executor, "decides": engine.Approver}
+	var revoked atomic.Bool
+	handler := inspector.Handler(engine.New(bolt.New(m.Store), engine.Config{}), func(r *http.Request) (engine.Principal, error) {
+		token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+		if role, known := roles[token]; known && !revoked.Load() {
+			return engine.Principal{Name: token, Role: role}, nil
+		}
+		return engine.Principal{}, errors.New("no such token")
+	})
+	team := httptest.NewServer(http.StripPrefix("/inspector", handler))
+	defer team.Close()
+
+	b := open(t, team.URL+"/inspector/")
+	b.typeInto("#token", "wrông"+kb.Enter)
+	b.sees("#sign-in .problem", "No such token")
+	for _, token := range []string{"looks", "works"} {
+		b.typeInto("#token", token+kb.Enter)
+		b.sees("#account", token+" · "+roles[token].String())
+		b.sees("#decision", "Only an approver")
+		assert.Zero(t, b.count("#approve, #deny"))
+		assert.Zero(t, eval[int](b, "localStorage.length"), "a typed token ends with its tab")
+
+		page := inspectortest.At(t, team.URL+"/inspector/#token="+token)
+		require.Equal(t, http.StatusForbidden, page.Decide(page.Hold(id, "live"), true, "").Status)
+		b.click("#sign-out")
+	}
+	b.typeInto("#token", "decides"+kb.Enter)
+	b.click("#approve")
+	b.sees("#step", "Approved", "decides (in the inspector)")
+	revoked.Store(true)
+	b.sees("#sign-in")
+	assert.NotContains(t, eval[string](b, "document.body.textContent"), "Deploy")
+}
