@@ -55,7 +55,7 @@ func TestItShowsThePersistedPlans(t *testing.T) {
 func TestTheDemoFinishesOnceApproved(t *testing.T) {
 	m := mcptest.New(t)
 	cmd, page := start(t, m, "-demo")
-	var list mcptest.Reply
+	var list struct{ Plans []struct{ State string } }
 	require.NoError(t, json.Unmarshal([]byte(page.Get("api/plans").Body), &list))
 	var states []string
 	for _, p := range list.Plans {

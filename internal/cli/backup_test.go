@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/mcptest"
+	"github.com/planstep/planstep/plan"
 )
 
 func TestBackupIsAWholeStore(t *testing.T) {
@@ -49,7 +50,7 @@ func TestBackupIsConsistentWhileAServerWrites(t *testing.T) {
 	defer func() { close(stop); <-stopped }()
 	for range 5 {
 		m.Run("backup", "copy.db", "--force")
-		copied := decoded[mcptest.Reply](t, m.Run("show", id, "--json", "--store", "copy.db"))
+		copied := decoded[plan.Document](t, m.Run("show", id, "--json", "--store", "copy.db"))
 		events := decoded[mcptest.Reply](t, m.Run("history", id, "--json", "--store", "copy.db")).Events
 		assert.Len(t, events, 2*copied.Revision-1)
 		if copied.Revision > 1 {

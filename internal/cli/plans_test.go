@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/mcptest"
 )
 
@@ -41,8 +42,8 @@ func decoded[T any](t *testing.T, printed string) (value T) {
 
 func listedIDs(t *testing.T, m *mcptest.Machine, flags ...string) (ids []string) {
 	t.Helper()
-	for _, p := range decoded[mcptest.Reply](t, m.Run(append([]string{"list", "--json"}, flags...)...)).Plans {
-		ids = append(ids, p.PlanID)
+	for _, p := range decoded[struct{ Plans []engine.Summary }](t, m.Run(append([]string{"list", "--json"}, flags...)...)).Plans {
+		ids = append(ids, p.ID)
 	}
 	return ids
 }
@@ -64,7 +65,7 @@ func TestShowMarksEveryStatus(t *testing.T) {
 Waiting for you: planstep approve %[1]s
 `, id), m.Run("show", id[:4]))
 
-	shown := decoded[mcptest.Reply](t, m.Run("show", id, "--json"))
+	shown := decoded[engine.Snapshot](t, m.Run("show", id, "--json"))
 	assert.Equal(t, []string{"tag"}, shown.Ready)
 	assert.Equal(t, []string{"sign"}, shown.Held)
 	assert.Equal(t, "result of build", shown.Steps[0].Result)

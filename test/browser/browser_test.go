@@ -15,7 +15,9 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -150,9 +152,18 @@ func (b tab) click(selector string) {
 	b.do(chromedp.MouseClickXY(point[0], point[1]))
 }
 
+// press sends a key's text with the key, as a keyboard does. chromedp sends it apart, where the page cannot cancel it.
 func (b tab) press(keys string) {
 	b.t.Helper()
-	b.do(chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, up := events[0], events[len(events)-1]
+		down.Text = events[1].Text
+		for _, event := range []*input.DispatchKeyEventParams{down, up} {
+			_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, *event)
+			require.NoError(b.t, err)
+		}
+	}
 }
 
 func (b tab) typeInto(selector, text string) {
