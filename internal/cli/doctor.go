@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/planstep/planstep/internal/display"
 	"github.com/planstep/planstep/internal/doctor"
 	"github.com/planstep/planstep/internal/hostsetup"
 	"github.com/planstep/planstep/internal/text"
@@ -24,7 +24,7 @@ func newDoctorCommand() *cobra.Command {
 		RunE: runDoctor,
 	}
 	addProjectFlag(cmd)
-	cmd.Flags().Bool("json", false, "print JSON")
+	addJSONFlag(cmd)
 	return cmd
 }
 
@@ -39,7 +39,6 @@ func runDoctor(cmd *cobra.Command, _ []string) error {
 		}
 	}
 	settings, loadErr := loadSettings(cmd)
-	asJSON, _ := cmd.Flags().GetBool("json")
 	var findings []doctor.Finding
 	failures := 0
 	for finding := range doctor.Examine(cmd.Context(), settings, loadErr, files) {
@@ -47,14 +46,12 @@ func runDoctor(cmd *cobra.Command, _ []string) error {
 		if finding.Status == doctor.Failed {
 			failures++
 		}
-		if !asJSON {
+		if !wantsJSON(cmd) { // each line as it comes, since a silent server is waited for
 			fmt.Fprintf(cmd.OutOrStdout(), "%-4s  %-14s  %s\n", finding.Status, finding.Subject, text.Line(finding.Detail))
 		}
 	}
-	if asJSON {
-		if err := json.NewEncoder(cmd.OutOrStdout()).Encode(findings); err != nil {
-			return err
-		}
+	if err := printEither(cmd, findings, func(display.Screen) string { return "" }); err != nil {
+		return err
 	}
 	if failures > 0 {
 		return fmt.Errorf("%s failed", text.Count(failures, "check"))

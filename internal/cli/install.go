@@ -11,6 +11,7 @@ import (
 
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/hostsetup"
+	"github.com/planstep/planstep/internal/workspace"
 )
 
 func init() {
@@ -120,6 +121,9 @@ func hostEntry(cmd *cobra.Command) (hostsetup.Entry, error) {
 	}
 	if settings.HTTP != "" {
 		return hostsetup.Entry{}, errors.New("a host starts planstep on stdio, but these settings make it serve HTTP; leave out http, or give another --config")
+	}
+	if _, err := workspace.Locate(settings.Workspace); err != nil {
+		return hostsetup.Entry{}, err
 	}
 	args, err := config.HandOver(settings, path, flags)
 	if err != nil {

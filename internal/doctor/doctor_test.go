@@ -122,6 +122,7 @@ func TestFaultsOfAnEntry(t *testing.T) {
 		{`"command": "no-such-planstep"`, Failed, "run `planstep install cursor`"},
 		{planstep + `, "args": ["serve", "--nonsense"]`, Failed, "stopped without answering: Error: unknown flag: --nonsense"},
 		{planstep + fmt.Sprintf(`, "env": {"PLANSTEP_STORE": %q}`, damaged), Failed, "store_unavailable"},
+		{planstep + `, "cwd": "/no/such/folder"`, Failed, "is not a folder; change or remove it"},
 		{planstep + `, "disabled": true`, Warning, "switched off"},
 		{`"url": "http://127.0.0.1:1/mcp"`, Warning, "over HTTP"},
 		{`"command": "${userHome}/planstep"`, Warning, "only the host can fill in"},
@@ -129,6 +130,25 @@ func TestFaultsOfAnEntry(t *testing.T) {
 	for _, c := range cases {
 		m.Write(filepath.Join(m.Home, ".cursor", "mcp.json"), `{"mcpServers": {"planstep": {`+c.entry+`}}}`)
 		assertFinding(t, examine(t, m)["cursor"], c.status, c.detail)
+	}
+}
+
+func TestAnEntryIsReadAsItsHostReadsIt(t *testing.T) {
+	m := mcptest.New(t)
+	for _, c := range []struct {
+		host, file, text string
+		status           Status
+		detail           string
+	}{
+		{"opencode", "opencode.json", `{"mcp": {"planstep": {"type": "local", "command": %q}}}`, Failed, "takes a list"},
+		{"cursor", ".cursor/mcp.json", `{"mcpServers": {"planstep": {"command": [%q]}}}`, Failed, "takes one text"},
+		{"codex", ".codex/config.toml", "[mcp_servers.planstep]\ncommand = %q\nenv.N = 5", Failed, `wrong type in "N"`},
+		{"vscode", ".vscode/mcp.json", `{"servers": {"planstep": {"command": %q, "env": {"PLANSTEP_MAX_STEPS": 50}}}} // mine`, OK, "starts"},
+		{"claude-code", ".mcp.json", `{"mcpServers": {"planstep": {"command": %q},}}`, Warning, "trailing commas"},
+	} {
+		path := m.Write(c.file, fmt.Sprintf(c.text, mcptest.Binary(t)))
+		assertFinding(t, examine(t, m, "--project")[c.host], c.status, c.detail)
+		require.NoError(t, os.Remove(path))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -35,14 +36,20 @@ func checkHost(ctx context.Context, file hostsetup.File) Finding {
 		return found(name, Warning, "%s: not tried, because the entry has variables that only the host can fill in", file.Path)
 	}
 
+	dir := workingFolder(file, *entry)
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return found(name, Failed, "%s: the entry's cwd, %s, is not a folder; change or remove it", file.Path, dir)
+	}
 	ctx, cancel := context.WithTimeout(ctx, exchangeLimit)
 	defer cancel()
-	server, err := exchange(ctx, *entry, workingFolder(file, *entry))
+	server, err := exchange(ctx, *entry, dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, exec.ErrNotFound):
 		return found(name, Failed, "%s: %v; %s", file.Path, err, reinstall(file))
 	case err != nil:
 		return found(name, Failed, "%s: %v", file.Path, err)
+	case file.HasDoubtfulSyntax():
+		return found(name, Warning, "%s: the server starts, but %s may refuse the file's comments or trailing commas", file.Path, file.Host.Title)
 	case server.version != version.Version:
 		return found(name, Warning, "%s: starts planstep %s, and this is %s; to use this one, %s",
 			file.Path, server.version, version.Version, reinstall(file))

@@ -103,3 +103,11 @@ func TestInstallRefusesAnEntryThatCouldNotWork(t *testing.T) {
 		assert.NoDirExists(t, filepath.Join(m.Home, ".cursor"))
 	}
 }
+
+func TestInstallRefusesAWorkspaceThatTheServerWould(t *testing.T) {
+	m := mcptest.New(t)
+	outcome := m.Try("", "install", "cursor", "--workspace", "misspelt")
+	assert.Equal(t, 1, outcome.Code)
+	assert.Contains(t, outcome.Stderr, "does not exist")
+	assert.NoDirExists(t, filepath.Join(m.Home, ".cursor"))
+}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -49,31 +48,28 @@ func quoteList(items []string) string {
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
-// commandLine is a program's name, or in opencode a list of the name and its arguments.
-type commandLine []string
+// reading is how a host's reading of its file differs from the usual.
+type reading uint
 
-func (c *commandLine) UnmarshalJSON(text []byte) error {
-	var program string
-	if json.Unmarshal(text, &program) == nil {
-		*c = commandLine{program}
-		return nil
-	}
-	return json.Unmarshal(text, (*[]string)(c))
-}
+const (
+	commandAsList reading = 1 << iota // the command and its arguments are one list
+	numbersInEnv                      // a variable's value may be a number
+	plainJSONOnly                     // comments and trailing commas are not known to be allowed
+)
 
-// decodeEntry reads an entry in any host's spelling.
-func decodeEntry(text json.RawMessage) (Entry, error) {
+// decodeEntry reads an entry, and refuses a value of a type that the host would refuse.
+func (r reading) decodeEntry(text json.RawMessage) (Entry, error) {
 	var spelt struct {
-		Command           commandLine
+		Command           json.RawMessage
 		Args              []string
-		Env, Environment  map[string]string
+		Env, Environment  map[string]json.RawMessage
 		Cwd, URL, HTTPURL string
 		Enabled           *bool
 		Disabled          bool
 	}
 	if err := json.Unmarshal(text, &spelt); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-			return Entry{}, fmt.Errorf("the planstep entry has a value of the wrong type in %q", strings.ToLower(wrong.Field))
+			return Entry{}, wrongType(strings.ToLower(wrong.Field))
 		}
 		return Entry{}, errors.New("the planstep entry is not a set of keys and values")
 	}
@@ -84,10 +80,32 @@ func decodeEntry(text json.RawMessage) (Entry, error) {
 		URL:      cmp.Or(spelt.HTTPURL, spelt.URL),
 		Disabled: spelt.Disabled || spelt.Enabled != nil && !*spelt.Enabled,
 	}
-	if len(spelt.Command) > 0 {
-		entry.Command, entry.Args = spelt.Command[0], append(spelt.Command[1:], spelt.Args...)
+	var words []string
+	switch {
+	case spelt.Command == nil:
+	case r&commandAsList == 0:
+		if json.Unmarshal(spelt.Command, &entry.Command) != nil {
+			return Entry{}, fmt.Errorf("%w: this host takes one text", wrongType("command"))
+		}
+	case json.Unmarshal(spelt.Command, &words) != nil:
+		return Entry{}, fmt.Errorf("%w: this host takes a list of texts", wrongType("command"))
+	case len(words) > 0:
+		entry.Command, entry.Args = words[0], words[1:]
 	}
-	maps.Copy(entry.Env, spelt.Env)
-	maps.Copy(entry.Env, spelt.Environment)
+	for _, variables := range []map[string]json.RawMessage{spelt.Env, spelt.Environment} {
+		for name, raw := range variables {
+			var value string
+			if json.Unmarshal(raw, &value) != nil {
+				if value = string(raw); r&numbersInEnv == 0 || json.Unmarshal(raw, new(float64)) != nil {
+					return Entry{}, wrongType(name)
+				}
+			}
+			entry.Env[name] = value
+		}
+	}
 	return entry, nil
+}
+
+func wrongType(key string) error {
+	return fmt.Errorf("the planstep entry has a value of the wrong type in %q", key)
 }

@@ -2,6 +2,7 @@ package hostsetup
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -48,12 +49,18 @@ func (f File) Entry() (*Entry, error) {
 	return entry, nil
 }
 
+// HasDoubtfulSyntax reports whether the file has comments or trailing commas, which planstep reads and its host may not.
+func (f File) HasDoubtfulSyntax() bool {
+	_, text, _ := readText(f.Path)
+	return f.Host.reading&plainJSONOnly != 0 && !json.Valid(text)
+}
+
 func (f File) entryIn(text []byte) (*Entry, error) {
 	raw, err := f.Host.format.read(text)
 	if err != nil || raw == nil {
 		return nil, err
 	}
-	entry, err := decodeEntry(raw)
+	entry, err := f.Host.reading.decodeEntry(raw)
 	if err != nil {
 		return nil, err
 	}
@@ -121,28 +128,6 @@ func (f File) edit(change func(text []byte) ([]byte, error)) (Change, error) {
 		return Change{}, fmt.Errorf("%s is left as it was: %w", f.Path, err)
 	}
 	return done, nil
-}
-
-func (f File) save(before, after []byte) (Change, error) {
-	done := Change{Written: true}
-	target, err := followLinks(f.Path)
-	if err != nil {
-		return Change{}, err
-	}
-	old, err := os.Stat(target)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return done, replaceFile(target, after, nil)
-	case err != nil:
-		return Change{}, err
-	case old.Mode().Perm()&0o200 == 0:
-		return Change{}, errors.New("the file is read-only")
-	}
-	done.Backup = f.backupPath()
-	if err := replaceFile(done.Backup, before, old); err != nil {
-		return Change{}, fmt.Errorf("cannot make a backup: %w", err)
-	}
-	return done, replaceFile(target, after, old)
 }
 
 // readText returns a file's byte order mark, if any, and the rest. A missing file is nil.

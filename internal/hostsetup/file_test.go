@@ -242,7 +242,7 @@ func TestInstallKeepsLinksAndModes(t *testing.T) {
 	assert.Equal(t, os.ModeSymlink, modeOf(link.Path).Type())
 	assert.Contains(t, textOf(t, target.Path), sample.Command)
 	assert.Equal(t, os.FileMode(0o640), modeOf(target.Path))
-	assert.Equal(t, os.FileMode(0o640), modeOf(change.Backup))
+	assert.Equal(t, os.FileMode(0o600), modeOf(change.Backup), "hosts keep keys in these files")
 
 	require.NoError(t, os.Remove(target.Path))
 	_, err = link.Install(sample)

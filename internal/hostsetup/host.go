@@ -60,6 +60,7 @@ type Host struct {
 
 	format      format
 	fields      func(Entry) []field
+	reading     reading
 	userPath    func(Machine) string
 	projectPath func(dir string) string // nil if the host has no projects
 }
@@ -68,13 +69,13 @@ type Host struct {
 func Hosts() []Host {
 	mcpServers := jsonFormat{section: "mcpServers"}
 	return []Host{
-		{"claude-desktop", "Claude Desktop", mcpServers, plainFields, claudeDesktopPath, nil},
-		{"claude-code", "Claude Code", mcpServers, stdioFields, claudeCodePath, inProject(".mcp.json")},
-		{"cursor", "Cursor", mcpServers, stdioFields, cursorPath, inProject(".cursor/mcp.json")},
-		{"vscode", "VS Code", jsonFormat{section: "servers"}, stdioFields, vscodePath, inProject(".vscode/mcp.json")},
-		{"codex", "Codex", tomlFormat{section: "mcp_servers"}, plainFields, codexPath, inProject(".codex/config.toml")},
-		{"gemini", "Gemini CLI", mcpServers, plainFields, geminiPath, inProject(".gemini/settings.json")},
-		{"opencode", "opencode", jsonFormat{section: "mcp"}, opencodeFields, opencodePath, opencodeFileIn},
+		{"claude-desktop", "Claude Desktop", mcpServers, plainFields, plainJSONOnly, claudeDesktopPath, nil},
+		{"claude-code", "Claude Code", mcpServers, stdioFields, plainJSONOnly, claudeCodePath, inProject(".mcp.json")},
+		{"cursor", "Cursor", mcpServers, stdioFields, 0, cursorPath, inProject(".cursor/mcp.json")},
+		{"vscode", "VS Code", jsonFormat{section: "servers"}, stdioFields, numbersInEnv, vscodePath, inProject(".vscode/mcp.json")},
+		{"codex", "Codex", tomlFormat{section: "mcp_servers"}, plainFields, 0, codexPath, inProject(".codex/config.toml")},
+		{"gemini", "Gemini CLI", mcpServers, plainFields, 0, geminiPath, inProject(".gemini/settings.json")},
+		{"opencode", "opencode", jsonFormat{section: "mcp"}, opencodeFields, commandAsList, opencodePath, opencodeFileIn},
 	}
 }
 
