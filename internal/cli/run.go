@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
-	"log"
 	"slices"
 	"strings"
 
@@ -14,9 +12,7 @@ import (
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/model"
 	"github.com/planstep/planstep/internal/runner"
-	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/plan"
-	"github.com/planstep/planstep/validate"
 )
 
 func init() { register(newRunCommand) }
@@ -71,16 +67,6 @@ func (f *runFlags) check(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("--replan must be never, on_failure or every_step, not %q", f.Replan)
 	}
 	return errors.Join(atLeast(cmd, 1, "parallel", "call-budget", "token-budget"), atLeast(cmd, 0, "max-replans"))
-}
-
-// atLeast checks those of the number flags that were given.
-func atLeast(cmd *cobra.Command, least int, names ...string) error {
-	for _, name := range names {
-		if value, _ := cmd.Flags().GetInt(name); cmd.Flags().Changed(name) && value < least {
-			return fmt.Errorf("--%s must be at least %d, not %d", name, least, value)
-		}
-	}
-	return nil
 }
 
 func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
@@ -139,13 +125,17 @@ func resumable(cmd *cobra.Command, planID string, cause error) error {
 	return fmt.Errorf("%s\nTo go on: %s", why, resumeCommand(cmd, planID))
 }
 
-// resumeCommand names the settings given as flags, since a plan does not keep
-// them. It leaves out their values, which may hold a password.
+// resumeCommand names the flags that were given and that a plan does not
+// keep. It leaves out their values, which may hold a password.
 func resumeCommand(cmd *cobra.Command, planID string) string {
+	names := []string{"config", "parallel", "replan", "final-check", "max-replans", "call-budget", "token-budget"}
+	for _, setting := range config.All() {
+		names = append(names, setting.Flag())
+	}
 	var given []string
-	for _, setting := range append(config.All(), config.Setting{Key: "config"}) {
-		if cmd.Flag(setting.Flag()).Changed {
-			given = append(given, "--"+setting.Flag())
+	for _, name := range names {
+		if cmd.Flag(name).Changed {
+			given = append(given, "--"+name)
 		}
 	}
 	command := "planstep run --resume " + planID
@@ -167,34 +157,4 @@ func printDraft(cmd *cobra.Command, a *app.App, planID string) error {
 	_, err = fmt.Fprint(cmd.OutOrStdout(), shown.String())
 	fmt.Fprintln(cmd.ErrOrStderr(), "To carry it out:", resumeCommand(cmd, planID))
 	return err
-}
-
-// progress writes lines to standard error, from any goroutine.
-func progress(cmd *cobra.Command) func(string) {
-	logger := log.New(cmd.ErrOrStderr(), "", 0)
-	return func(line string) { logger.Print(text.Printable(line)) }
-}
-
-// printAnswer keeps a model's words exact for a pipe, and harmless for a terminal.
-func printAnswer(cmd *cobra.Command, answer string) error {
-	if isTerminal(cmd.OutOrStdout()) {
-		answer = text.Printable(answer)
-	}
-	_, err := fmt.Fprintln(cmd.OutOrStdout(), answer)
-	return err
-}
-
-// argumentOrInput reads standard input in place of the argument "-".
-func argumentOrInput(cmd *cobra.Command, argument string) (string, error) {
-	if argument == "-" {
-		input, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), validate.MaxTextBytes+1))
-		if err != nil {
-			return "", err
-		}
-		argument = string(input)
-	}
-	if text.Blank(argument) || len(argument) > validate.MaxTextBytes {
-		return "", fmt.Errorf("%s needs some text to work on, of at most %d KiB", cmd.Name(), validate.MaxTextBytes>>10)
-	}
-	return strings.TrimSpace(argument), nil
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/planstep/planstep/validate"
 )
 
-// Aggregate has the aggregation model write a plan's answer, and stores it. A
+// aggregate has the aggregation model write a plan's answer, and stores it. A
 // plan that has an answer keeps it, with no call.
-func (r *Runner) Aggregate(ctx context.Context, planID string, partial bool) (answer string, err error) {
+func (r *Runner) aggregate(ctx context.Context, planID string, partial bool) (answer string, err error) {
 	var before plan.Header
 	values := map[string]string{}
 	err = r.Engine.View(ctx, planID, func(p *plan.Plan, now time.Time) error {

@@ -45,10 +45,10 @@ type execution struct {
 	finished []plan.ToolCall
 }
 
-// Execute has the execution model do a step that args.Agent has taken, and
+// execute has the execution model do a step that args.Agent has taken, and
 // reports the outcome. After an error the step is still in progress, and no
 // failure is counted against it.
-func (r *Runner) Execute(ctx context.Context, args validate.ExecuteArgs, brief *plan.Brief) (Attempt, error) {
+func (r *Runner) execute(ctx context.Context, args validate.ExecuteArgs, brief *plan.Brief) (Attempt, error) {
 	e := &execution{Runner: r, args: args, brief: brief}
 	if call, ok := e.callInDoubt(); ok {
 		return e.report(ctx, interruptedReport(call))

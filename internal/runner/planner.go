@@ -13,9 +13,9 @@ import (
 	"github.com/planstep/planstep/prompts"
 )
 
-// WriteSteps has the planning model write valid steps for a draft that has
+// writeSteps has the planning model write valid steps for a draft that has
 // none, and the review model, if there is one, read them. It stores nothing.
-func (r *Runner) WriteSteps(ctx context.Context, draft plan.Draft) ([]plan.DraftStep, error) {
+func (r *Runner) writeSteps(ctx context.Context, draft plan.Draft) ([]plan.DraftStep, error) {
 	task := describeTask(draft.Goal, draft.Constraints)
 	prompt := r.Prompts.Render(prompts.PlanStep, map[string]string{"task": task}, r.planningNotes(r.Engine.MaxSteps)...)
 	planner := r.converse(model.Planning, prompt, planShape())
@@ -32,13 +32,13 @@ func (r *Runner) WriteSteps(ctx context.Context, draft plan.Draft) ([]plan.Draft
 	return planner.validSteps(ctx, draft)
 }
 
-func (r *Runner) hostHasTheTools() bool { return r.ForHost && len(r.Tools.Tools()) == 0 }
+func (r *Runner) hostHasTheTools() bool { return r.forHost && len(r.Tools.Tools()) == 0 }
 
 // planningNotes tell a planner or replanner what a plan may use here.
 func (r *Runner) planningNotes(maxSteps int) []string {
 	notes := []string{fmt.Sprintf("A plan has at most %d steps.", maxSteps), describeTools(r.Tools.Tools())}
 	// A model with no tools can do nothing that a check could see.
-	if r.Engine.Place.Workspace != "" && (r.ForHost || len(r.Tools.Tools()) > 0) {
+	if r.Engine.Place.Workspace != "" && (r.forHost || len(r.Tools.Tools()) > 0) {
 		checks := append([]string{"file:PATH (the file exists in the project and is not empty)"}, r.Engine.Checks.Names(r.Engine.Place)...)
 		notes = append(notes, `A step may list "checks", which must pass before it counts as done. These exist: `+strings.Join(checks, ", ")+".")
 	}

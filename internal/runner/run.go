@@ -53,7 +53,7 @@ func (r *Runner) Plan(ctx context.Context, draft plan.Draft) (string, error) {
 		return "", err
 	}
 	r.tell("planning")
-	if args.Steps, err = r.WriteSteps(ctx, args.Draft); err != nil {
+	if args.Steps, err = r.writeSteps(ctx, args.Draft); err != nil {
 		return "", err
 	}
 	created, err := r.Engine.CreateAs(ctx, args, rand.Text())
@@ -124,7 +124,7 @@ func (r *Runner) Run(ctx context.Context, planID string, options Options) (strin
 			break
 		}
 	}
-	return r.Aggregate(ctx, planID, false)
+	return r.aggregate(ctx, planID, false)
 }
 
 // pickUp finds what is left from before, and refuses early a plan that could
@@ -203,7 +203,7 @@ func (r *run) startReady(ctx context.Context) error {
 		r.tell("step %s started: %s", id, turn.Next.Title)
 		r.inFlight[id] = true
 		go func() {
-			attempt, err := r.Execute(ctx, args, turn.Next)
+			attempt, err := r.execute(ctx, args, turn.Next)
 			r.outcomes <- outcome{id, attempt, err}
 		}()
 	}
@@ -223,6 +223,8 @@ func (r *run) settle(o outcome) error {
 		r.tell("step %s was changed or taken by someone else, so this attempt was dropped", o.stepID)
 		return nil
 	} else if o.err != nil {
+		// Only the first error ends the run, and steps may fail for different causes.
+		r.tell("step %s stopped: %v", o.stepID, o.err)
 		return o.err
 	}
 	status, account := o.attempt.Outcome()

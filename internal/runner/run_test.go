@@ -110,6 +110,14 @@ func TestResumingAfterAnApprovalRepeatsNothing(t *testing.T) {
 	assert.Len(t, f.endpoint.Requests(), calls)
 }
 
+func TestAnExecutorIsToldWhatItHadApproved(t *testing.T) {
+	f := newFixture(t, script{execute: says(`{"status":"needs_approval","result":"Pay 40 to Acme?"}`, "paid")})
+	require.ErrorContains(t, f.run(), "needs approval")
+	f.decide("1", true)
+	require.NoError(t, f.run())
+	assert.Contains(t, f.requests(model.Execution)[1].User(), "What they were asked: Pay 40 to Acme?")
+}
+
 func TestADenialIsNotPlannedRound(t *testing.T) {
 	f := newFixture(t, script{execute: says(`{"status":"needs_approval","result":"this deletes data"}`)})
 	require.ErrorContains(t, f.run(), "needs approval")

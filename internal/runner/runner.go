@@ -19,8 +19,8 @@ type Runner struct {
 	Team    *model.Team
 	Prompts *prompts.Roles
 	Tools   *toolbox.Toolbox
-	// ForHost says that a host, whose tools are not known, may do the steps.
-	ForHost bool
+	// forHost says that a host, whose tools are not known, may do the steps.
+	forHost bool
 	// MaxToolCalls bounds one attempt at a step, and one review.
 	MaxToolCalls int
 	// Progress, if set, is told what happens in lines that are safe to print.

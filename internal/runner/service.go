@@ -83,7 +83,8 @@ func (s *Service) Plan(ctx context.Context, args validate.CreateArgs) (engine.Cr
 	}
 	fingerprint := args.Fingerprint()
 	key := s.key(ctx, fingerprint, args.Agent, fmt.Sprint(args.Start))
-	return s.planning.Start(ctx, key, func(ctx context.Context) (engine.Created, error) {
+	joined := s.planning.Find(key) != nil
+	created, err := s.planning.Start(ctx, key, func(ctx context.Context) (engine.Created, error) {
 		created, err := s.base.Engine.CreateAs(ctx, args, fingerprint)
 		if !plan.Problems(err).Has(plan.StepsRequired) {
 			return created, err
@@ -92,12 +93,16 @@ func (s *Service) Plan(ctx context.Context, args validate.CreateArgs) (engine.Cr
 		if err != nil {
 			return created, err
 		}
-		runner.ForHost = true
-		if args.Steps, err = runner.WriteSteps(ctx, args.Draft); err != nil {
+		runner.forHost = true
+		if args.Steps, err = runner.writeSteps(ctx, args.Draft); err != nil {
 			return created, err
 		}
 		return s.base.Engine.CreateAs(ctx, args, fingerprint)
 	}).Wait(ctx, s.base.Engine.Patience)
+	if joined && err == nil && s.holds(ctx, created.PlanID, func(p *plan.Plan) bool { return p.State.Closed() }) {
+		return s.Plan(ctx, args)
+	}
+	return created, err
 }
 
 // Execute has the model do the step that take returns, unless the call repeats
@@ -127,7 +132,7 @@ func (s *Service) Execute(ctx context.Context, args validate.ExecuteArgs, take f
 			if err != nil {
 				return Attempt{}, err
 			}
-			return runner.Execute(ctx, args, turn.Next)
+			return runner.execute(ctx, args, turn.Next)
 		})
 		s.lastStep.Store(agent, stepID)
 	}
@@ -135,7 +140,8 @@ func (s *Service) Execute(ctx context.Context, args validate.ExecuteArgs, take f
 	if !errors.Is(err, jobs.ErrRunning) {
 		s.lastStep.CompareAndDelete(agent, stepID)
 		// An attempt that ended in an error left its step in progress.
-		if joined && s.leftStatus(ctx, args.PlanID, stepID, cmp.Or(attempt.Status, plan.InProgress)) {
+		leftStatus := func(p *plan.Plan) bool { return p.Step(stepID).Status != cmp.Or(attempt.Status, plan.InProgress) }
+		if joined && (movedOn(err) || s.holds(ctx, args.PlanID, leftStatus)) {
 			return s.Execute(waiting, args, take)
 		}
 	}
@@ -143,14 +149,14 @@ func (s *Service) Execute(ctx context.Context, args validate.ExecuteArgs, take f
 	return attempt, err
 }
 
-// leftStatus reports whether a step has moved on while its outcome waited to be collected.
-func (s *Service) leftStatus(ctx context.Context, planID, stepID string, status plan.Status) (left bool) {
+// holds tests a plan, which may have moved on while an outcome waited to be collected.
+func (s *Service) holds(ctx context.Context, planID string, condition func(*plan.Plan) bool) (met bool) {
 	// If the plan cannot be read, the outcome is the best that is known.
 	_ = s.base.Engine.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
-		left = p.Step(stepID).Status != status
+		met = condition(p)
 		return nil
 	})
-	return left
+	return met
 }
 
 // Aggregate has the model write a plan's answer, and returns it.
@@ -165,6 +171,6 @@ func (s *Service) Aggregate(ctx context.Context, args validate.AggregateArgs) (s
 	// An answer that nobody collected is not that of the plan once reopened.
 	key := s.key(ctx, args.PlanID, fmt.Sprint(args.Partial, overview.Revision))
 	return s.aggregating.Start(ctx, key, func(ctx context.Context) (string, error) {
-		return s.base.Aggregate(ctx, args.PlanID, args.Partial)
+		return s.base.aggregate(ctx, args.PlanID, args.Partial)
 	}).Wait(ctx, s.base.Engine.Patience)
 }

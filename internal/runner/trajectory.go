@@ -101,7 +101,8 @@ func (e *execution) useTool(ctx context.Context, tool *toolbox.Tool, arguments s
 		result = toolbox.Result{Text: err.Error(), IsError: true}
 	}
 	call.Result, call.IsError = e.Team.Redact(result.Text), result.IsError
-	_, err = e.Engine.RecordToolCall(ctx, e.args.PlanID, e.brief.ID, e.args.Agent, index, call)
+	// Even in an interrupted run, an answer that came settles the call.
+	_, err = e.Engine.RecordToolCall(context.WithoutCancel(ctx), e.args.PlanID, e.brief.ID, e.args.Agent, index, call)
 	return result, err
 }
 

@@ -44,6 +44,7 @@ func describeStep(brief *plan.Brief) string {
 	p.add("JSON Schema for output", string(brief.OutputSchema))
 	if brief.Approved {
 		p.add("Approval", "a person has approved this step, so do not ask again")
+		p.add("What they were asked", text.Clip(brief.HoldReason, excerptBytes))
 	}
 	p.add("Why it is done again", brief.Explanation)
 	p.add("Its result before", text.Clip(brief.PreviousResult, excerptBytes))

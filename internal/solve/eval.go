@@ -1,14 +1,9 @@
 package solve
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 	"text/tabwriter"
 
@@ -18,59 +13,9 @@ import (
 	"github.com/planstep/planstep/internal/text"
 )
 
-const (
-	maxLineBytes = 4 << 20
-	// When this many questions fail before one is answered, the fault is the
-	// set-up's, and a score would only mislead.
-	maxOpeningErrors = 3
-)
-
-// Case is a question and its known answer.
-type Case struct {
-	Line     int
-	Question string
-	Answer   string
-}
-
-// ReadCases reads lines of {"question", "answer"}. In an answer with "####",
-// as GSM8K writes them, only what follows counts.
-func ReadCases(r io.Reader) ([]Case, error) {
-	var cases []Case
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, maxLineBytes)
-	line := 1
-	for ; lines.Scan(); line++ {
-		content := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
-		if len(content) == 0 {
-			continue
-		}
-		var record struct {
-			Question string          `json:"question"`
-			Answer   json.RawMessage `json:"answer"`
-		}
-		if json.Unmarshal(content, &record) != nil {
-			return nil, fmt.Errorf(`line %d is not a JSON object like {"question": "…", "answer": "…"}`, line)
-		}
-		var answer string
-		if json.Unmarshal(record.Answer, &answer) != nil {
-			answer = string(record.Answer)
-		}
-		if at := strings.LastIndex(answer, "####"); at >= 0 {
-			answer = answer[at+len("####"):]
-		}
-		if answer = strings.TrimSpace(answer); answer == "" || strings.TrimSpace(record.Question) == "" {
-			return nil, fmt.Errorf("line %d needs both a question and an answer", line)
-		}
-		cases = append(cases, Case{Line: line, Question: record.Question, Answer: answer})
-	}
-	if err := lines.Err(); err != nil {
-		return nil, fmt.Errorf("line %d cannot be read: %w", line, err)
-	}
-	if len(cases) == 0 {
-		return nil, errors.New("there are no questions in it")
-	}
-	return cases, nil
-}
+// When this many questions fail before one is answered, the fault is the
+// set-up's, and a score would only mislead.
+const maxOpeningErrors = 3
 
 // Method is a way of answering questions.
 type Method struct {

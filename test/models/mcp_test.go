@@ -140,6 +140,31 @@ func TestWhatNobodyCollectedIsNotGivenForAReopenedPlan(t *testing.T) {
 	assert.Equal(t, "the answer", r.waitOut(host, "aggregate", auto(planID)).Answer)
 }
 
+func TestAPlanThatNobodyCollectedIsNotGivenOnceItIsClosed(t *testing.T) {
+	written := make(chan struct{})
+	r := newRig(t, script{plan: mt.InTurn(mt.After(written, mt.Text("1. S1")))})
+	host := r.Stdio("--check-wait", "50ms")
+	require.True(t, host.Call("create_plan", args{"goal": task}).Checking)
+	close(written)
+	r.await(func() bool { return host.Call("get_plan", args{}).PlanID != "" })
+	host.Call("update_plan", args{"plan_id": host.Call("get_plan", args{}).PlanID, "explanation": "start again", "changes": args{"op": "abandon"}})
+
+	assert.Equal(t, "active", r.waitOut(host, "create_plan", args{"goal": task}).State)
+}
+
+func TestAnAttemptUnderAnEndedClaimIsNotTheOutcomeOfTheNext(t *testing.T) {
+	released := make(chan struct{})
+	r := newRig(t, script{execute: firstTime(mt.After(released, mt.Text("old result")), "S1")})
+	host := r.Stdio("--check-wait", "50ms")
+	planID := host.Create(task, "S1")
+	require.True(t, host.Call("execute_step", auto(planID)).Checking)
+	host.Call("update_plan", args{"plan_id": planID, "explanation": "it was wrong", "changes": args{"op": "edit", "id": "1", "title": "S2"}})
+	host.Call("execute_step", args{"plan_id": planID})
+	close(released)
+
+	assert.Equal(t, "result of S2", outcomeOf(t, r.waitOut(host, "execute_step", auto(planID))).Result)
+}
+
 func TestAStepIsResumedAfterTheServerStopsDuringIt(t *testing.T) {
 	r := newRig(t, script{execute: firstTime(mt.Hang(), "S1")})
 	host := r.Stdio("--check-wait", "50ms")

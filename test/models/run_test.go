@@ -99,6 +99,16 @@ func TestResumingAfterACrashRepeatsNoFinishedStep(t *testing.T) {
 	assert.Equal(t, 7, r.calls(), "a finished plan's answer costs no call")
 }
 
+func TestARunThatStopsNamesEachStepsFaultAndTheFlagsToGiveAgain(t *testing.T) {
+	r := newRig(t, script{plan: planOf(2, `,"depends_on":[]`), execute: func(request mt.Request) mt.Response {
+		return mt.Fail(403, "not for "+stepOf(request))
+	}})
+	said := r.stops(task, "--replan", "never", "--call-budget", "9", "--max-steps", "5", "--constraints", "none")
+	assert.Regexp(t, `step 1 stopped: .*not for S1`, said)
+	assert.Regexp(t, `step 2 stopped: .*not for S2`, said)
+	assert.Contains(t, said, "(with the same --replan, --call-budget, --max-steps)")
+}
+
 func TestAnInterruptedRunSaysHowToGoOn(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("one process cannot interrupt another")

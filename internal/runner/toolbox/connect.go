@@ -50,10 +50,37 @@ func (c *connection) live(ctx context.Context) (*client.Client, error) {
 	return c.client, nil
 }
 
-func (c *connection) noteEnd(of *client.Client) {
+// answering is live for a call that cannot be made twice. A server that ended
+// while idle shows it only when asked, and the call would be left in doubt.
+func (c *connection) answering(ctx context.Context) (*client.Client, error) {
+	server, err := c.live(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Not a ping, which the newest protocol does not have.
+	_, err = server.ListToolsByPage(ctx, mcp.ListToolsRequest{})
+	switch {
+	case c.noteEnd(server, err):
+		return c.live(ctx)
+	case unanswered(ctx, err):
+		return nil, errors.New(describe(err))
+	}
+	return server, nil
+}
+
+func unanswered(ctx context.Context, err error) bool {
+	return err != nil && (ctx.Err() != nil || errors.As(err, new(*transport.Error)))
+}
+
+// noteEnd reports whether err says that the server, or its session, has ended.
+func (c *connection) noteEnd(of *client.Client, err error) bool {
+	if !errors.Is(err, transport.ErrTransportClosed) && !errors.Is(err, transport.ErrSessionTerminated) {
+		return false
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.ended = c.ended || c.client == of
+	return true
 }
 
 // connect starts a server, which then outlives ctx.

@@ -12,7 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/planstep/planstep/internal/model"
@@ -149,18 +148,20 @@ type Result struct {
 func (t *Tool) Call(ctx context.Context, arguments json.RawMessage) (Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	server, err := t.connection.live(ctx)
+	reach := t.connection.answering
+	if t.Repeatable {
+		reach = t.connection.live
+	}
+	server, err := reach(ctx)
 	if err != nil {
 		return Result{Text: "The tool was not called: " + err.Error(), IsError: true}, nil
 	}
 	answer, err := server.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: t.ownName, Arguments: arguments}})
-	if errors.Is(err, transport.ErrTransportClosed) || errors.Is(err, transport.ErrSessionTerminated) {
-		t.connection.noteEnd(server)
-	}
+	t.connection.noteEnd(server, err)
 	switch {
 	case err == nil:
 		return Result{Text: textOf(answer), IsError: answer.IsError}, nil
-	case ctx.Err() != nil || errors.As(err, new(*transport.Error)):
+	case unanswered(ctx, err):
 		return Result{}, fmt.Errorf("the tool %s of %q gave no answer: %s", t.Name, t.connection.name, describe(err))
 	}
 	return Result{Text: bounded(err.Error()), IsError: true}, nil

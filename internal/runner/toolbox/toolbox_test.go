@@ -7,6 +7,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server/servertest"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -76,6 +77,19 @@ func TestToolsOfTheSameNameOverHTTPAndSSE(t *testing.T) {
 	call(t, box, "old__set_label", `{}`)
 	assert.Equal(t, []string{"charge"}, first.Calls())
 	assert.Equal(t, []string{"set_label"}, second.Calls())
+}
+
+func TestAServerThatEndedWhileIdleLeavesNoCallInDoubt(t *testing.T) {
+	box := open(t, shopConfig(t))
+	// Past the toolbox, so that it does not see the server end.
+	_, err := box.connections[0].client.CallTool(t.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "set_label", Arguments: map[string]string{"order": "die"}}})
+	require.Error(t, err)
+	assert.Equal(t, "charged, receipt R-1", call(t, box, "charge", `{}`).Text)
+
+	remote := servertest.NewTestStreamableHTTPServer(tooltest.NewShop(t).Server())
+	box = open(t, Config{"shop": {URL: remote.URL}})
+	remote.Close()
+	assert.Contains(t, call(t, box, "charge", `{}`).Text, "The tool was not called")
 }
 
 func TestServersThatDoNotStartSayWhy(t *testing.T) {

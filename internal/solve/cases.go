@@ -1,0 +1,60 @@
+package solve
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+const maxLineBytes = 4 << 20
+
+// Case is a question and its known answer.
+type Case struct {
+	Line     int
+	Question string
+	Answer   string
+}
+
+// ReadCases reads lines of {"question", "answer"}. In an answer with "####",
+// as GSM8K writes them, only what follows counts.
+func ReadCases(r io.Reader) ([]Case, error) {
+	var cases []Case
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, maxLineBytes)
+	line := 1
+	for ; lines.Scan(); line++ {
+		content := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
+		if len(content) == 0 {
+			continue
+		}
+		var record struct {
+			Question string          `json:"question"`
+			Answer   json.RawMessage `json:"answer"`
+		}
+		if json.Unmarshal(content, &record) != nil {
+			return nil, fmt.Errorf(`line %d is not a JSON object like {"question": "…", "answer": "…"}`, line)
+		}
+		var answer string
+		if json.Unmarshal(record.Answer, &answer) != nil {
+			answer = string(record.Answer)
+		}
+		if at := strings.LastIndex(answer, "####"); at >= 0 {
+			answer = answer[at+len("####"):]
+		}
+		if answer = strings.TrimSpace(answer); answer == "" || strings.TrimSpace(record.Question) == "" {
+			return nil, fmt.Errorf("line %d needs both a question and an answer", line)
+		}
+		cases = append(cases, Case{Line: line, Question: record.Question, Answer: answer})
+	}
+	if err := lines.Err(); err != nil {
+		return nil, fmt.Errorf("line %d cannot be read: %w", line, err)
+	}
+	if len(cases) == 0 {
+		return nil, errors.New("there are no questions in it")
+	}
+	return cases, nil
+}
