@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/planstep/planstep/internal/textfile"
 )
 
 // agentFolder is where agent-patterns keeps the prompts of this pattern.
@@ -42,8 +44,8 @@ func (r *Roles) overrideFromDir(dir string) error {
 func readHalf(folder, half string) (string, error) {
 	var found string
 	for _, name := range []string{half + ".md", half + "_prompt.md"} {
-		content, err := os.ReadFile(filepath.Join(folder, name))
-		text := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
+		content, err := textfile.Read(filepath.Join(folder, name))
+		text := strings.TrimSpace(string(content))
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:

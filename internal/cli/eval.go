@@ -14,6 +14,7 @@ import (
 	"github.com/planstep/planstep/internal/model"
 	"github.com/planstep/planstep/internal/runner"
 	"github.com/planstep/planstep/internal/solve"
+	"github.com/planstep/planstep/internal/textfile"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -87,12 +88,11 @@ func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func readCases(path string) ([]solve.Case, error) {
-	file, err := os.Open(path)
+	content, err := textfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	cases, err := solve.ReadCases(file)
+	cases, err := solve.ReadCases(content)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/textfile"
 	"github.com/planstep/planstep/validate"
 )
 
@@ -45,6 +46,12 @@ func argumentOrInput(cmd *cobra.Command, argument string) (string, error) {
 		input, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), validate.MaxTextBytes+1))
 		if err != nil {
 			return "", err
+		}
+		// Input that was cut at the limit is refused below, for its length.
+		if len(input) <= validate.MaxTextBytes {
+			if input, err = textfile.Decode(input); err != nil {
+				return "", fmt.Errorf("standard input: %w", err)
+			}
 		}
 		argument = string(input)
 	}

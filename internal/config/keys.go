@@ -11,6 +11,7 @@ import (
 
 	"github.com/planstep/planstep/internal/childenv"
 	"github.com/planstep/planstep/internal/model"
+	"github.com/planstep/planstep/internal/textfile"
 )
 
 // defaultKeyHost returns the one host that the default key is for: that of the
@@ -57,12 +58,14 @@ func (m Model) key(folder string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	content, err := os.ReadFile(path)
+	content, err := textfile.Read(path)
 	if unreadable, ok := errors.AsType[*fs.PathError](err); ok {
 		// The path is not quoted, in case it is the key itself.
 		return "", fmt.Errorf("api_key_file cannot be read (%w); it takes a file's path, not the key, and a relative one starts at %s", unreadable.Err, folder)
+	} else if err != nil {
+		return "", fmt.Errorf("api_key_file %w", err)
 	}
-	key := strings.TrimSpace(strings.TrimPrefix(string(content), "\uFEFF"))
+	key := strings.TrimSpace(string(content))
 	if key == "" {
 		return "", fmt.Errorf("api_key_file %s is empty", path)
 	}

@@ -18,6 +18,7 @@ var (
 	// quantity is a number with at most a unit after it.
 	quantity  = lazyPattern(`^(` + numberPattern + `)(?:%|\s+[^\d]+)?$`)
 	magnitude = lazyPattern(`\b(?:hundred|thousand|million|billion|trillion)\b`)
+	fraction  = lazyPattern(`\\[dt]?frac\{(\d+)\}\{(\d+)\}`)
 	// leadIn is whatever comes before an answer that is announced.
 	leadIn = lazyPattern(`(?s)^.*(?:####|\banswer\s*(?:is\b:?|:)|\\boxed)`)
 )
@@ -25,7 +26,8 @@ var (
 // canonical returns one spelling for all the ways of writing an answer, so
 // that "$1,200.00" and "The answer is 1200." agree.
 func canonical(answer string) string {
-	text := strings.NewReplacer("*", "", "`", "", "−", "-", `\$`, "$").Replace(strings.ToLower(answer))
+	text := strings.NewReplacer("*", "", "`", "", "−", "-", `\$`, "$", "{,}", ",").Replace(strings.ToLower(answer))
+	text = fraction().ReplaceAllString(text, "$1/$2")
 	if announcement := leadIn().FindString(text); announcement != "" {
 		text, _, _ = strings.Cut(strings.TrimSpace(text[len(announcement):]), "\n")
 	}

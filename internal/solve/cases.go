@@ -1,16 +1,12 @@
 package solve
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 )
-
-const maxLineBytes = 4 << 20
 
 // Case is a question and its known answer.
 type Case struct {
@@ -21,14 +17,12 @@ type Case struct {
 
 // ReadCases reads lines of {"question", "answer"}. In an answer with "####",
 // as GSM8K writes them, only what follows counts.
-func ReadCases(r io.Reader) ([]Case, error) {
+func ReadCases(file []byte) ([]Case, error) {
 	var cases []Case
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, maxLineBytes)
-	line := 1
-	for ; lines.Scan(); line++ {
-		content := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
-		if len(content) == 0 {
+	line := 0
+	for content := range bytes.Lines(file) {
+		line++
+		if len(bytes.TrimSpace(content)) == 0 {
 			continue
 		}
 		var record struct {
@@ -49,9 +43,6 @@ func ReadCases(r io.Reader) ([]Case, error) {
 			return nil, fmt.Errorf("line %d needs both a question and an answer", line)
 		}
 		cases = append(cases, Case{Line: line, Question: record.Question, Answer: answer})
-	}
-	if err := lines.Err(); err != nil {
-		return nil, fmt.Errorf("line %d cannot be read: %w", line, err)
 	}
 	if len(cases) == 0 {
 		return nil, errors.New("there are no questions in it")

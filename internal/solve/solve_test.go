@@ -44,8 +44,8 @@ func TestTheMajorityWinsAcrossSpellingsAndFailures(t *testing.T) {
 
 func TestCorrect(t *testing.T) {
 	for expected, answers := range map[string][]string{
-		"1,200": {"1200", "$1,200.00", "**1200**", "1200 eggs in all", `$\boxed{1200}$`, "3 times 400\nShe has 1200 left.", "The answer is 1200.\n\nHope that helps"},
-		"-0.5":  {"-.5", "−1/2", "-$0.50"},
+		"1,200": {"1200", "$1,200.00", "**1200**", "1200 eggs in all", `$\boxed{1200}$`, `\boxed{1{,}200}`, "3 times 400\nShe has 1200 left.", "The answer is 1200.\n\nHope that helps"},
+		"-0.5":  {"-.5", "−1/2", "-$0.50", `\boxed{-\dfrac{1}{2}}`},
 		"Paris": {"paris.", "Answer: **Paris**", "It lies on the Seine.\n\nParis"},
 		"B":     {"(B)"},
 	} {
@@ -53,13 +53,13 @@ func TestCorrect(t *testing.T) {
 			assert.True(t, correct(answer, expected), "%q is %q", answer, expected)
 		}
 	}
-	for _, answer := range []string{"", "-12", "120", "1.2", "12.5", "12 million", "12 or 13", "12/0", "12\nno, 13", "twelve"} {
+	for _, answer := range []string{"", "-12", "120", "1.2", "12.5", "12 million", "12 or 13", "12/0", `\frac{1}{12}`, "12\nno, 13", "twelve"} {
 		assert.False(t, correct(answer, "12"), answer)
 	}
 }
 
 func TestReadCases(t *testing.T) {
-	cases, err := ReadCases(strings.NewReader(`{"question":"a","answer":"2+2=<<2+2=4>>4\n#### 4"}` + "\r\n\n" + `{"question":"b","answer":7.5,"id":1}`))
+	cases, err := ReadCases([]byte(`{"question":"a","answer":"2+2=<<2+2=4>>4\n#### 4"}` + "\r\n\n" + `{"question":"b","answer":7.5,"id":1}`))
 	require.NoError(t, err)
 	assert.Equal(t, []Case{{1, "a", "4"}, {3, "b", "7.5"}}, cases)
 
@@ -68,9 +68,8 @@ func TestReadCases(t *testing.T) {
 		"\n[1]":                          "line 2 is not a JSON object",
 		`{"question":"a"}`:               "line 1 needs both",
 		`{"question":"a","answer":null}`: "line 1 needs both",
-		strings.Repeat("x", 5<<20):       "line 1 cannot be read",
 	} {
-		_, err := ReadCases(strings.NewReader(text))
+		_, err := ReadCases([]byte(text))
 		assert.ErrorContains(t, err, want)
 	}
 }

@@ -6,12 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/planstep/planstep/internal/textfile"
 )
 
 // Config is the tool servers to use, by name.
@@ -35,7 +36,7 @@ type Server struct {
 // ReadConfig reads a file in the shape that MCP hosts use. It may have
 // comments, and ${NAME} or ${NAME:-default} for an environment variable.
 func ReadConfig(path string, getenv func(string) string) (Config, error) {
-	content, err := os.ReadFile(path)
+	content, err := textfile.Read(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the MCP configuration: %w", err)
 	}
