@@ -97,6 +97,17 @@ func references(value any) []string {
 	return found
 }
 
+// UnquoteOutput reads a number or boolean that was sent as a string, where only
+// that matches the schema. Any other output is returned as it is.
+func UnquoteOutput(schema, output json.RawMessage) json.RawMessage {
+	sent, _ := unquote(output)
+	inner := json.RawMessage(strings.TrimSpace(sent))
+	if json.Valid(inner) && jsonLimits("output", inner, "") == nil && Output(schema, output) != nil && Output(schema, inner) == nil {
+		return inner
+	}
+	return output
+}
+
 // Output checks a completed step's output against its schema, if it has one.
 func Output(schema, output json.RawMessage) (err error) {
 	if schema == nil {

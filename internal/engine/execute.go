@@ -103,6 +103,9 @@ func (e *Engine) movedOn(ctx context.Context, args validate.ExecuteArgs, since t
 
 func (e *Engine) report(ctx context.Context, args validate.ExecuteArgs, verdict *plan.Verdict) (turn Turn, place workspace.Place, err error) {
 	err = e.change(ctx, args.PlanID, args.Agent, func(p *plan.Plan, call plan.Call) (err error) {
+		if s := p.Step(args.StepID); s != nil && args.Output != nil {
+			args.Output = validate.UnquoteOutput(p.Spec(s).OutputSchema, args.Output)
+		}
 		if turn.Move, err = p.Report(call, args.Report, verdict); err != nil {
 			return err
 		}

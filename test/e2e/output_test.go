@@ -27,6 +27,24 @@ func TestOutputMustMatchItsSchemaAndIsPassedOn(t *testing.T) {
 	assert.Equal(t, exact, string(p.take().Step.Inputs[0].Output))
 }
 
+func TestAQuotedOutputIsReadAsItsSchemaWants(t *testing.T) {
+	_, c := serve(t)
+	for _, tc := range []struct{ kind, sent, stored string }{
+		{"integer", "42", `42`}, {"boolean", " true", `true`}, {"string", "42", `"42"`}, {"array", "[1]", `[1]`},
+	} {
+		p := newPlan(c, with(step("a"), args{"output_schema": args{"type": tc.kind}}), step("b", "a"))
+		for _, repeated := range []bool{false, true} {
+			reply := p.send("a", "completed", args{"output": tc.sent})
+			assert.Equal(t, repeated, reply.Repeated, tc.kind)
+			assert.Equal(t, tc.stored, string(reply.Step.Inputs[0].Output))
+		}
+	}
+	p := newPlan(c, with(step("a"), args{"output_schema": args{"type": "integer"}}))
+	for _, sent := range []string{"many", "1.5", "1e9999999"} {
+		c.Refused("output_invalid", "execute_step", p.report("a", "completed", args{"output": sent}))
+	}
+}
+
 func TestAnInvalidOrOutwardSchemaRefusesThePlan(t *testing.T) {
 	m, c := serve(t)
 	file := m.Write("schema.json", `{"type":"object"}`)
