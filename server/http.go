@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime"
 	"strings"
 	"time"
 
@@ -86,6 +87,10 @@ func listen(settings config.Settings) (_ net.Listener, scheme string, err error)
 
 func (s *Server) serveListener(ctx context.Context, listener net.Listener) error {
 	const grace = 5 * time.Second
+	// A server keeps so little that the collector would run every few dozen calls. Unlike
+	// GOGC, ballast does not multiply a large heap, and its untouched pages are not resident.
+	ballast := make([]byte, 16<<20)
+	defer runtime.KeepAlive(ballast)
 	web := &http.Server{
 		Handler:           endStreamsWith(ctx, s.Handler()),
 		ReadHeaderTimeout: 10 * time.Second,

@@ -37,10 +37,10 @@ func BenchmarkStepReports(b *testing.B) {
 			database := cluster.Database(b)
 			report, replica := reporter(b, database, clients, (turns+1)*perTurn)
 			commit := committer(b, database, clients)
-			var bare, full time.Duration
+			var bare, full, spentBefore time.Duration
 			for turn := range turns + 1 {
 				if turn == 1 {
-					bare, full = 0, 0 // the first opened the connections
+					bare, full, spentBefore = 0, 0, processorTime(replica) // the first opened the connections
 				}
 				bare += together(b, clients, turn*perTurn, perTurn, commit)
 				full += together(b, clients, turn*perTurn, perTurn, report)
@@ -51,6 +51,9 @@ func BenchmarkStepReports(b *testing.B) {
 			b.ReportMetric(count/bare.Seconds(), "bare/s")
 			b.ReportMetric(bare.Seconds()/full.Seconds(), "ratio")
 			reportPeakMemory(b, replica)
+			if spent := processorTime(replica) - spentBefore; spent > 0 {
+				b.ReportMetric(float64(spent.Microseconds())/count, "cpu-µs/report")
+			}
 		})
 	}
 }
@@ -129,4 +132,15 @@ func reportPeakMemory(b *testing.B, replica *mcptest.Server) {
 	if _, err := fmt.Sscan(peak, &kilobytes); err == nil {
 		b.ReportMetric(kilobytes*1024/1e6, "peak-MB")
 	}
+}
+
+// processorTime is what a replica has used, in user and system mode. It is zero except on Linux.
+func processorTime(replica *mcptest.Server) time.Duration {
+	const tick, userField = 10 * time.Millisecond, 13
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", replica.Cmd.Process.Pid))
+	var user, system time.Duration
+	if fields := strings.Fields(string(stat)); len(fields) > userField+1 {
+		_, _ = fmt.Sscan(fields[userField]+" "+fields[userField+1], &user, &system) // they are numbers
+	}
+	return (user + system) * tick
 }
