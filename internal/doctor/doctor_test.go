@@ -141,6 +141,7 @@ func TestAnEntryIsReadAsItsHostReadsIt(t *testing.T) {
 		detail           string
 	}{
 		{"opencode", "opencode.json", `{"mcp": {"planstep": {"type": "local", "command": %q}}}`, Failed, "takes a list"},
+		{"opencode", "opencode.json", `{"mcp": {"planstep": {"command": [%q]}}}`, Failed, `lacks "type": "local"`},
 		{"cursor", ".cursor/mcp.json", `{"mcpServers": {"planstep": {"command": [%q]}}}`, Failed, "takes one text"},
 		{"codex", ".codex/config.toml", "[mcp_servers.planstep]\ncommand = %q\nenv.N = 5", Failed, `wrong type in "N"`},
 		{"vscode", ".vscode/mcp.json", `{"servers": {"planstep": {"command": %q, "env": {"PLANSTEP_MAX_STEPS": 50}}}} // mine`, OK, "starts"},

@@ -52,7 +52,7 @@ func quoteList(items []string) string {
 type reading uint
 
 const (
-	commandAsList reading = 1 << iota // the command and its arguments are one list
+	commandAsList reading = 1 << iota // the command and its arguments are one list, beside "type": "local"
 	numbersInEnv                      // a variable's value may be a number
 	plainJSONOnly                     // comments and trailing commas are not known to be allowed
 )
@@ -61,6 +61,7 @@ const (
 func (r reading) decodeEntry(text json.RawMessage) (Entry, error) {
 	var spelt struct {
 		Command           json.RawMessage
+		Type              string
 		Args              []string
 		Env, Environment  map[string]json.RawMessage
 		Cwd, URL, HTTPURL string
@@ -89,6 +90,8 @@ func (r reading) decodeEntry(text json.RawMessage) (Entry, error) {
 		}
 	case json.Unmarshal(spelt.Command, &words) != nil:
 		return Entry{}, fmt.Errorf("%w: this host takes a list of texts", wrongType("command"))
+	case spelt.Type != "local":
+		return Entry{}, errors.New(`the planstep entry lacks "type": "local"`)
 	case len(words) > 0:
 		entry.Command, entry.Args = words[0], words[1:]
 	}
