@@ -74,7 +74,7 @@ func (s *Server) observe(routes *http.ServeMux, figures *metrics.Registry) http.
 		routes.ServeHTTP(v, r)
 		took := time.Since(began)
 		v.status = cmp.Or(v.status, http.StatusOK)
-		route := cmp.Or(strings.TrimPrefix(r.Pattern, "GET "), "other")
+		route := cmp.Or(strings.TrimSuffix(strings.TrimPrefix(r.Pattern, "GET "), "{$}"), "other")
 		figures.CountRequest(route, v.status)
 		fields := []slog.Attr{
 			slog.String("method", r.Method), slog.String("route", route), slog.Int("status", v.status),
