@@ -24,7 +24,6 @@ type App struct {
 // Open does not touch the store, so that a server starts even when that is
 // out of order, and can say so in its replies.
 func Open(settings config.Settings) (*App, error) {
-	settings.Checks.KeyVariables = settings.KeyVariables()
 	a := &App{Settings: settings}
 	engineConfig, err := configureEngine(settings)
 	if err != nil {
