@@ -5,6 +5,7 @@ import (
 	"log"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -25,6 +26,8 @@ type figures struct {
 	// resident and traffic are those of a new process that carries out an 8-step plan.
 	resident float64
 	traffic
+	// residentLater is the most that any of its processes holds after the timed calls.
+	residentLater float64
 }
 
 // scene is a call to time, and what is in the store at the time.
@@ -141,9 +144,13 @@ func measureCalls(scratch string, entries []entry, all []*figures) (err error) {
 				return err
 			}
 			lanes = append(lanes, &lane{process: p, scene: s, of: all[i]})
-			lanes[len(lanes)-1].setUp()
 		}
 	}
+	var filling sync.WaitGroup
+	for _, l := range lanes {
+		filling.Go(l.setUp)
+	}
+	filling.Wait()
 	log.Printf("timing %d rounds", rounds)
 	order := rand.New(rand.NewPCG(1, 1))
 	for range rounds {
@@ -153,6 +160,7 @@ func measureCalls(scratch string, entries []entry, all []*figures) (err error) {
 	}
 	for _, l := range lanes {
 		l.of.times[l.scene] = median(l.samples)
+		l.of.residentLater = max(l.of.residentLater, float64(l.residentBytes()))
 	}
 	return nil
 }

@@ -34,6 +34,7 @@ func timeIn(s scene) column {
 var (
 	startupColumn  = column{"%.0f ms", func(f *figures) float64 { return f.startup }}
 	residentColumn = column{"%.0f MB", func(f *figures) float64 { return f.resident / 1e6 }}
+	laterColumn    = column{"%.0f MB", func(f *figures) float64 { return f.residentLater / 1e6 }}
 	callsColumn    = column{"%.0f", func(f *figures) float64 { return float64(f.calls) }}
 	bytesColumn    = column{"%.1f KB", func(f *figures) float64 { return float64(f.bytes()) / 1e3 }}
 	toolListColumn = column{"%.1f KB", func(f *figures) float64 { return float64(f.toolList) / 1e3 }}
@@ -58,6 +59,7 @@ func (t *table) String() string {
 	t.row("`get_plan` with no id, 10,000 plans", timeIn(lookUpMany), ratio(ours[lookUpMany], ours[lookUpFew], 1.5, "the time with 100 plans"))
 	t.row("Spawn to first reply", startupColumn, t.againstPeers(startupColumn, 1.0/6, "≤ 1/6 of the fastest peer"))
 	t.row("Memory after an 8-step plan", residentColumn, limit(t.ours.resident, mostResident, "≤ 30 MB"))
+	t.row("Most memory after the timed calls", laterColumn, limit(t.ours.residentLater, mostResident, "≤ 30 MB"))
 	t.row("Calls for an 8-step plan", callsColumn, limit(t.ours.calls, mostCalls, "10"))
 	t.row("Bytes read and written for it", bytesColumn, limit(t.ours.bytes(), mostBytes, "≤ 14 KB"))
 	t.row("Of those, `tools/list`", toolListColumn, limit(t.ours.toolList, mostToolList, "≤ 7.5 KB"))
