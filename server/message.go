@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -66,12 +67,13 @@ func (m *message) scan(b byte) {
 }
 
 func (m *message) endMember() {
-	var envelope struct{ ID, Method json.RawMessage }
-	if json.Unmarshal(fmt.Appendf(nil, "{%s}", m.member), &envelope) == nil {
-		if envelope.ID != nil {
-			m.id = envelope.ID
-		} else if envelope.Method != nil {
-			m.method = envelope.Method
+	name, value, _ := bytes.Cut(m.member, []byte(":"))
+	if value = bytes.TrimSpace(value); json.Valid(value) {
+		switch string(bytes.TrimSpace(name)) {
+		case `"id"`:
+			m.id = bytes.Clone(value)
+		case `"method"`:
+			m.method = bytes.Clone(value)
 		}
 	}
 	m.member = m.member[:0]

@@ -66,8 +66,8 @@ func (t *tx) begin(db *bbolt.DB, write bool) (err error) {
 }
 
 func (t *tx) rollback() {
-	if t.bolt != nil {
-		_ = t.store.guard(t.bolt.Rollback) // fails only if it was committed
+	if t.bolt != nil && t.bolt.DB() != nil { // a transaction that has ended has no DB
+		_ = t.store.guard(t.bolt.Rollback) // closing the file undoes it in any case
 	}
 }
 
