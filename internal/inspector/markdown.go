@@ -10,6 +10,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer"
+	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
@@ -29,9 +30,21 @@ func renderMarkdown(source string) string {
 	if source == "" {
 		return ""
 	}
+	if parsingWork(source) > mostParsingWork {
+		return asTyped(source)
+	}
+	content := []byte(source)
+	document := markdown().Parser().Parse(text.NewReader(content))
+	if linkBytes(document) > mostLinkBytes {
+		return asTyped(source)
+	}
 	var out strings.Builder
-	_ = markdown().Convert([]byte(source), &out) // a builder takes any write
+	_ = markdown().Renderer().Render(&out, content, document) // a builder takes any write
 	return out.String()
+}
+
+func asTyped(source string) string {
+	return `<p class="muted">This answer is too intricate to format, and is shown as it was typed.</p><pre>` + html.EscapeString(source) + "</pre>"
 }
 
 // untrusted shows raw HTML as the text that it is, and an image as a link to it.

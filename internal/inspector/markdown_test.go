@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,4 +24,28 @@ func TestMarkdownRunsNothingAndLoadsNothing(t *testing.T) {
 	} {
 		assert.Equal(t, want, renderMarkdown(source), source)
 	}
+}
+
+func TestCostlyMarkdownIsShownAsTyped(t *testing.T) {
+	repeat := strings.Repeat
+	for name, source := range map[string]string{
+		"a padded table":     repeat("|a", 500) + "\n" + repeat("|-", 500) + "\n" + repeat("x\n", 500),
+		"nested lists":       repeat("- ", 10_000) + "a",
+		"lists left open":    repeat("1. ", 500) + "a" + repeat("\n", 20_000),
+		"unclosed links":     repeat("[a](", 5000),
+		"unmatched emphasis": repeat("*a_ \n", 10_000),
+		"a repeated address": "[a]: https://example.com/" + repeat("a", 4000) + repeat("\n\n[a]", 500),
+		"a repeated image":   "[a]: x:" + repeat("a", 4000) + repeat("\n\n![a]", 500),
+	} {
+		shown := renderMarkdown(source + "<b>")
+		assert.True(t, strings.HasSuffix(shown, "<pre>"+source+"&lt;b&gt;</pre>"), name)
+	}
+}
+
+func TestALongAnswerIsStillFormatted(t *testing.T) {
+	prose := "## Part\n\n" + strings.Repeat("Some **bold** text, `code` and a [link](https://example.com/a). ", 20) + "\n\n- One\n  1. Two\n\n"
+	table := "| a | b | c |\n|---|---|---|\n" + strings.Repeat("| **1** | two_2 | [3](https://example.com) |\n", 1000)
+	shown := renderMarkdown(strings.Repeat(prose, 150) + table)
+	assert.Equal(t, 150, strings.Count(shown, "<h2>"))
+	assert.Equal(t, 3000, strings.Count(shown, "<td>"))
 }
