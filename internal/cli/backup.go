@@ -14,6 +14,7 @@ import (
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/store/bolt"
+	"github.com/planstep/planstep/internal/store/postgres"
 	"github.com/planstep/planstep/internal/text"
 )
 
@@ -25,7 +26,7 @@ func newBackupCommand() *cobra.Command {
 		Use:   "backup FILE",
 		Short: "Copy every plan to a file, while servers run",
 		Long:  "Copy every plan, each as it stood at one moment, to a file that is itself a store: use it with --store FILE.",
-		Args:  cobra.ExactArgs(1),
+		Args:  takes(1, 1),
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
 			if err := vetBackupPath(args[0], a.Settings.Store, force); err != nil {
 				return err
@@ -43,6 +44,9 @@ func newBackupCommand() *cobra.Command {
 }
 
 func vetBackupPath(path, storePath string, force bool) error {
+	if path == "-" {
+		return errors.New("a backup cannot go to standard output; name the file to write")
+	}
 	existing, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -56,6 +60,8 @@ func vetBackupPath(path, storePath string, force bool) error {
 		return fmt.Errorf("%s is not a file; name the file to write", path)
 	case !force:
 		return fmt.Errorf("%s already exists; name another file, or replace it with --force", path)
+	case errors.Is(err, fs.ErrNotExist) && !postgres.IsURL(storePath):
+		return fmt.Errorf("there is no store at %s, so %s is not replaced with an empty one", storePath, path)
 	}
 	return nil
 }

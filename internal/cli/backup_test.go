@@ -70,6 +70,8 @@ func TestBackupDestroysNothing(t *testing.T) {
 		"the store itself":  {m.Store, "--force"},
 		"not a file":        {m.Home, "--force"},
 		"cannot be written": {filepath.Join("absent", "copy.db")},
+		"standard output":   {"-"},
+		"there is no store": {precious, "--force", "--store", "misspelt.db"},
 		"damaged":           {precious, "--force", "--store", damaged},
 	} {
 		outcome := m.Try("", append([]string{"backup"}, command...)...)

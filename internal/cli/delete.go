@@ -17,7 +17,7 @@ func newDeleteCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "delete PLAN",
 		Short:             "Remove a plan and its history for good",
-		Args:              cobra.ExactArgs(1),
+		Args:              takes(1, 1),
 		ValidArgsFunction: completePlan,
 		RunE: withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
 			var name string

@@ -19,7 +19,7 @@ func newHistoryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "history PLAN",
 		Short:             "Show who changed what in a plan, when and why",
-		Args:              cobra.ExactArgs(1),
+		Args:              takes(1, 1),
 		ValidArgsFunction: completePlan,
 		RunE: withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
 			doc, err := a.Engine.Document(cmd.Context(), planID)

@@ -15,7 +15,7 @@ func newInspectCommand() *cobra.Command {
 		Use:               "inspect [PLAN]",
 		Short:             "Follow plans and decide on approvals in a web page",
 		Long:              "Serve the inspector until interrupted. The address that it prints holds a secret: whoever has it can read and approve.",
-		Args:              cobra.MaximumNArgs(1),
+		Args:              takes(0, 1),
 		ValidArgsFunction: completePlan,
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) (err error) {
 			launch := inspector.Launch{Address: address, OpenBrowser: a.Settings.OpenBrowser}

@@ -3,6 +3,8 @@ package cli_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -205,6 +207,8 @@ func TestFailuresExitNonZeroAndNameTheCause(t *testing.T) {
 	for _, command := range [][]string{{"list"}, {"status"}, {"inspect"}, {"show", id}, {"backup", "copy.db"}} {
 		fails("damaged", append(command, "--store", damaged)...)
 	}
+	fails("missing; use planstep show PLAN [STEP]", "show")
+	fails(`"2" is one too many; use planstep history PLAN`, "history", id, "2")
 	fails("no step", "show", id, "2")
 	fails("--limit", "list", "--limit", "-1")
 	fails("host and a port", "inspect", "--addr", "7777")
@@ -235,13 +239,24 @@ func TestPlanTextCannotActOnATerminal(t *testing.T) {
 	harmless("delete", id, "--yes")
 }
 
-func TestShellsCompletePlanIDs(t *testing.T) {
+func TestShellsCompleteIDs(t *testing.T) {
 	m := mcptest.New(t)
-	id := m.Stdio().Create("Mend the gate", "Mend")
+	id := m.Stdio().Create("Mend the gate", "Mend", args{"id": "$(oil)", "title": "Oil"})
+	assert.Equal(t, "1\tMend\n:4\n", m.Run("__complete", "show", id, ""))
 	for _, command := range []string{"show", "watch", "history", "delete", "inspect"} {
 		assert.Contains(t, m.Run("__complete", command, id[:2]), id+"\tMend the gate\n", command)
 	}
 	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
 		assert.Contains(t, m.Run("completion", shell), "__complete", shell)
+	}
+}
+
+func TestEveryCommandIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../../docs/cli.md")
+	require.NoError(t, err)
+	commands := regexp.MustCompile(`(?m)^(\w+)\t`).FindAllStringSubmatch(mcptest.New(t).Run("__complete", ""), -1)
+	require.NotEmpty(t, commands)
+	for _, command := range commands {
+		assert.True(t, regexp.MustCompile("(?m)^\\| \\[?`"+command[1]+"[ `]").Match(page), command[1])
 	}
 }

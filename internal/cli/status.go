@@ -22,7 +22,8 @@ func newStatusCommand() *cobra.Command {
 		Short: "Sum up this workspace's open plan in a few lines",
 		Long: "Sum up this workspace's open plan in a few lines, for a host's start-up and compaction hooks.\n" +
 			"With no open plan, standard output stays empty and the command succeeds.",
-		Args: cobra.NoArgs,
+		Args:              takes(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, _ []string) error {
 			status, err := readStatus(cmd.Context(), a.Engine)
 			if err != nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -40,4 +41,43 @@ func confirm(cmd *cobra.Command, question string) error {
 	case <-cmd.Context().Done():
 	}
 	return errors.New("not confirmed, so nothing was changed; answer y, or pass --yes")
+}
+
+// takes accepts a number of arguments, and otherwise shows what they are.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("an argument is missing; use %s", cmd.UseLine())
+		case len(args) > most:
+			return fmt.Errorf("the argument %q is one too many; use %s", args[most], cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// quitOnKey keeps what is typed off the screen until restore is called. The context ends at q or Ctrl-C.
+func quitOnKey(cmd *cobra.Command) (_ context.Context, restore func()) {
+	ctx, quit := context.WithCancel(cmd.Context())
+	keyboard, ok := cmd.InOrStdin().(*os.File)
+	if !ok {
+		return ctx, quit
+	}
+	before, err := term.MakeRaw(int(keyboard.Fd()))
+	if err != nil {
+		return ctx, quit // it is no terminal
+	}
+	go func() {
+		defer quit()
+		const ctrlC = 3
+		for keys := bufio.NewReader(keyboard); ; {
+			if key, err := keys.ReadByte(); err != nil || key == 'q' || key == ctrlC {
+				return
+			}
+		}
+	}()
+	return ctx, func() {
+		quit()
+		_ = term.Restore(int(keyboard.Fd()), before) // the terminal has gone
+	}
 }

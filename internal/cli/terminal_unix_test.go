@@ -22,7 +22,12 @@ import (
 
 const columns, rows = 60, 16
 
-func startOnTerminal(t *testing.T, cmd *exec.Cmd, env ...string) running {
+type onTerminal struct {
+	running
+	keyboard io.Writer
+}
+
+func startOnTerminal(t *testing.T, cmd *exec.Cmd, env ...string) onTerminal {
 	cmd.Env = append(cmd.Env, env...)
 	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: columns, Rows: rows})
 	require.NoError(t, err)
@@ -33,7 +38,7 @@ func startOnTerminal(t *testing.T, cmd *exec.Cmd, env ...string) running {
 		_ = cmd.Wait()
 		terminal.Close()
 	})
-	return r
+	return onTerminal{r, terminal}
 }
 
 func TestColourIsForTerminalsThatWantIt(t *testing.T) {
@@ -72,6 +77,20 @@ func TestWatchKeepsTheWorkInViewAndRestoresTheTerminal(t *testing.T) {
 	assert.Len(t, lines, rows)
 	for _, line := range lines {
 		assert.LessOrEqual(t, runewidth.StringWidth(line), columns, line)
+	}
+}
+
+func TestWatchTakesKeysWithoutShowingThem(t *testing.T) {
+	m := mcptest.New(t)
+	id := m.Stdio().Create("Mend the gate", "Mend")
+	for _, quit := range []string{"q", "\x03"} {
+		w := startOnTerminal(t, m.Command("watch", id), "NO_COLOR=1")
+		w.await("stops watching")
+		_, err := io.WriteString(w.keyboard, "###\r"+quit)
+		require.NoError(t, err)
+		w.await("\x1b[?1049lMend the gate\r\n") // the terminal adds a return only once it is restored
+		require.NoError(t, w.cmd.Wait())
+		assert.NotContains(t, w.String(), "#")
 	}
 }
 

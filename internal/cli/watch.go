@@ -27,7 +27,7 @@ func newWatchCommand() *cobra.Command {
 		Short: "Follow a plan until it closes",
 		Long: "Follow a plan until it closes. A terminal is redrawn; a pipe gets the plan and then each new event.\n" +
 			"With --json it gets every event from the first, one to a line.",
-		Args:              cobra.ExactArgs(1),
+		Args:              takes(1, 1),
 		ValidArgsFunction: completePlan,
 		RunE: withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
 			snapshot, err := a.Engine.Snapshot(cmd.Context(), planID, "")
@@ -39,7 +39,7 @@ func newWatchCommand() *cobra.Command {
 			case wantsJSON(cmd):
 				return w.stream(cmd, 0, jsonLines)
 			case screen.Height > 0:
-				return w.redraw(cmd.Context())
+				return w.redraw(cmd)
 			default:
 				fmt.Fprintln(w.out, screen.Plan(snapshot))
 				return w.stream(cmd, len(snapshot.History), func(events []plan.Event) (string, error) { return screen.History(events), nil })
@@ -73,6 +73,8 @@ func (w *watcher) follow(ctx context.Context, show func(trouble string) error) e
 		switch problems := plan.Problems(err); {
 		case err == nil:
 			w.plan, trouble = cmp.Or(changed, w.plan), ""
+		case ctx.Err() != nil:
+			return nil
 		case problems.Has(plan.StoreUnavailable):
 			trouble = err.Error()
 		case problems.Has(plan.UnknownPlan):
@@ -84,7 +86,8 @@ func (w *watcher) follow(ctx context.Context, show func(trouble string) error) e
 }
 
 // redraw keeps the plan on a terminal, and leaves its last state in the scrollback.
-func (w *watcher) redraw(ctx context.Context) error {
+func (w *watcher) redraw(cmd *cobra.Command) error {
+	ctx, restore := quitOnKey(cmd)
 	fmt.Fprint(w.out, display.EnterFrames)
 	type look struct {
 		screen           display.Screen
@@ -98,6 +101,7 @@ func (w *watcher) redraw(ctx context.Context) error {
 		}
 		return err
 	})
+	restore()
 	fmt.Fprint(w.out, display.LeaveFrames, drawn.screen.Plan(w.plan))
 	return err
 }

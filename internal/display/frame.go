@@ -30,12 +30,12 @@ func (s Screen) Frame(p *engine.Snapshot, trouble string) string {
 	case len(p.Held) > 0:
 		bottom = append(bottom, s.heldHint(p))
 	default:
-		bottom = append(bottom, s.paint(dim, "Ctrl-C stops watching."))
+		bottom = append(bottom, s.paint(dim, "q or Ctrl-C stops watching."))
 	}
 	lines := slices.Concat(top, s.window(s.stepLines(p), focus(p), s.Height-len(top)-len(bottom)), bottom)
 	const home, eraseLine, eraseBelow = "\x1b[H", "\x1b[2K", "\x1b[J"
 	lines = lines[:min(len(lines), s.Height)]
-	return home + eraseLine + strings.Join(lines, "\n"+eraseLine) + eraseBelow
+	return home + eraseLine + strings.Join(lines, "\r\n"+eraseLine) + eraseBelow
 }
 
 // focus is the position of the step that most deserves to be in view.

@@ -63,7 +63,7 @@ func (s Screen) stepLines(p *engine.Snapshot) []string {
 		id := runewidth.FillRight(text.Line(step.ID), idWidth)
 		note := strings.Join(notes(p, i), ", ")
 		if note != "" {
-			note = "  " + s.fit("("+note+")", s.Width*3/5)
+			note = "  (" + s.fit(note, s.Width*3/5) + ")"
 		}
 		title := s.fit(step.Title, len("x   ")+runewidth.StringWidth(id+note))
 		lines[i] = s.mark(step.Status) + " " + s.paint(dim, id) + "  " + title + s.paint(dim, note)
