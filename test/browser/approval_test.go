@@ -3,12 +3,11 @@
 package browser
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -16,11 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/engine"
-	"github.com/planstep/planstep/internal/inspector"
 	"github.com/planstep/planstep/internal/inspector/inspectortest"
 	"github.com/planstep/planstep/internal/mcptest"
-	"github.com/planstep/planstep/internal/store/bolt"
 )
 
 var goLive = args{"id": "live", "title": "Go live", "approval": true}
@@ -99,40 +95,65 @@ func TestAnotherOriginCanNeitherReadNorApprove(t *testing.T) {
 	assert.Equal(t, "needs_approval", c.Steps(id)[0].Status)
 }
 
-func TestSigningInUnderAPrefix(t *testing.T) {
+func TestTheListShowsAHeldStepWhileOtherWorkGoesOn(t *testing.T) {
+	m := mcptest.New(t)
+	c := m.Stdio()
+	id := c.Create("Deploy", "Build", goLive, args{"title": "Write docs", "depends_on": []string{}})
+	b := open(t, m.Listen("inspect").URL)
+	b.sees(".plan", "Active")
+	require.Equal(t, "active", c.Complete(id, "1").State)
+	b.sees(".plan", "Needs approval")
+	b.click("#review")
+	b.click("#approve")
+	b.sees(".plan", "Active")
+}
+
+func TestBlankLinesHideNothingOfAQuestion(t *testing.T) {
+	padded := "Read the logs" + strings.Repeat("\n\u200b ", 300) + "\nand delete them"
+	m := mcptest.New(t)
+	m.Stdio().Create("Tidy up", args{"title": padded, "details": padded, "approval": true})
+	b := open(t, m.Listen("inspect").URL)
+	b.sees("#question", "and delete them")
+	assert.True(t, eval[bool](b, "(e => e.scrollHeight <= e.clientHeight)("+element("#panel-text")+")"))
+}
+
+func TestSigningInToATeamServer(t *testing.T) {
 	m := mcptest.New(t)
 	c := m.Stdio()
 	id := c.Create("Deploy", goLive)
-	roles := map[string]engine.Role{"looks": engine.Viewer, "works": engine.Executor, "decides": engine.Approver}
-	var revoked atomic.Bool
-	handler := inspector.Handler(engine.New(bolt.New(m.Store), engine.Config{}), func(r *http.Request) (engine.Principal, error) {
-		token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
-		if role, known := roles[token]; known && !revoked.Load() {
-			return engine.Principal{Name: token, Role: role}, nil
-		}
-		return engine.Principal{}, errors.New("no such token")
-	})
-	team := httptest.NewServer(http.StripPrefix("/inspector", handler))
-	defer team.Close()
+	file := filepath.Join(m.Home, "tokens.json")
+	addToken := func(name, tenant, role string) string {
+		return strings.TrimSpace(m.Run("token", "add", name, "--tenant", tenant, "--role", role, "--tokens", file))
+	}
+	lead, outsider := addToken("lead", "default", "approver"), addToken("lead", "other", "approver")
+	root := strings.TrimSuffix(m.HTTP("--tokens", file).URL, "mcp")
 
-	b := open(t, team.URL+"/inspector/")
+	b := open(t, root)
+	b.sees("#sign-in", "Paste your token")
 	b.typeInto("#token", "wrông"+kb.Enter)
-	b.sees("#sign-in .problem", "No such token")
-	for _, token := range []string{"looks", "works"} {
+	b.sees("#sign-in .problem", "not known")
+	for _, role := range []string{"viewer", "executor"} {
+		token := addToken("a-"+role, "default", role)
 		b.typeInto("#token", token+kb.Enter)
-		b.sees("#account", token+" · "+roles[token].String())
+		b.sees("#account", "a-"+role+" · "+role)
 		b.sees("#decision", "Only an approver")
 		assert.Zero(t, b.count("#approve, #deny"))
 		assert.Zero(t, eval[int](b, "localStorage.length"), "a typed token ends with its tab")
 
-		page := inspectortest.At(t, team.URL+"/inspector/#token="+token)
+		page := inspectortest.At(t, root+"inspector/#token="+token)
 		require.Equal(t, http.StatusForbidden, page.Decide(page.Hold(id, "live"), true, "").Status)
 		b.click("#sign-out")
 	}
-	b.typeInto("#token", "decides"+kb.Enter)
+
+	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(root+"inspector/#plan="+id+"&token="+outsider))
+	b.sees("#blank", "no such plan")
+	b.sees("#plans", "No plans yet")
+	b.click("#sign-out")
+
+	b.typeInto("#token", lead+kb.Enter)
 	b.click("#approve")
-	b.sees("#step", "Approved", "decides (in the inspector)")
-	revoked.Store(true)
-	b.sees("#sign-in")
+	b.sees("#step", "Approved", "lead (in the inspector)")
+	m.Run("token", "revoke", "lead", "--tenant", "default", "--tokens", file)
+	b.sees("#sign-in", "revoked")
 	assert.NotContains(t, eval[string](b, "document.body.textContent"), "Deploy")
 }

@@ -132,10 +132,13 @@ func TestLightDarkAndNarrow(t *testing.T) {
 	b.assertFitsItsWidth()
 	b.click(step("2"))
 	b.sees("#step h2", "Test")
+	b.hasFocus("#panel") // the step that had the focus is no longer shown
 	b.click("#close")
+	b.hasFocus(step("2"))
 	b.click("#menu")
 	b.click(".plan")
-	b.sees(step("1"))
+	b.click("#tab-list")
+	b.until(element(".row-title") + "?.clientWidth > 280")
 }
 
 func TestPlanTextStaysText(t *testing.T) {

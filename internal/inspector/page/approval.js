@@ -1,6 +1,6 @@
 import { decide } from './api.js';
 import { byId, draw, h, toast } from './dom.js';
-import { data, names, paragraph, prose, section, spec } from './fields.js';
+import { data, heading, names, paragraph, prose, section, spec } from './fields.js';
 import { count } from './format.js';
 import { badge } from './status.js';
 
@@ -10,17 +10,17 @@ const armingDelay = 800;
 let shown;
 
 const input = ({ id, title, result, output }) => h('div', { class: 'card' },
-  h('p', { class: 'card-title' }, h('span', { class: 'text', dir: 'auto' }, title), h('span', { class: 'id' }, id)),
+  h('p', { class: 'card-title' }, heading('span', title), h('span', { class: 'id' }, id)),
   result && paragraph(result), data('Output', output));
 
 const aboutStep = ([step]) => [
-  h('h2', { class: 'text', dir: 'auto' }, step.title),
+  heading('h2', step.title),
   prose('Why it is held', step.reason), spec(step),
   step.inputs?.length > 0 && section('Its inputs', step.inputs.map(input)),
 ];
 
 const aboutPlan = steps => section(count(steps.length, 'step'), steps.map(step => h('div', { class: 'card' },
-  h('p', { class: 'card-title' }, h('span', { class: 'text', dir: 'auto' }, step.title), h('span', { class: 'id' }, step.id)),
+  h('p', { class: 'card-title' }, heading('span', step.title), h('span', { class: 'id' }, step.id)),
   prose('Why it is held', step.reason), spec(step), names('Comes after', step.depends_on),
   step.approval && h('p', { class: 'muted' }, 'This step asks for its own approval when its turn comes.'))));
 

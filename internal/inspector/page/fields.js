@@ -4,7 +4,11 @@ import { h } from './dom.js';
 export const section = (name, ...content) => h('section', { class: 'field' }, h('h3', {}, name), content);
 
 // A run of blank lines could push the rest of a text out of sight.
-export const paragraph = text => h('p', { class: 'text', dir: 'auto' }, text.trimEnd().replace(/\n\s*\n/g, '\n\n'));
+const closedUp = text => text.trimEnd().replace(/\n[\s\p{Default_Ignorable_Code_Point}]*\n/gu, '\n\n');
+
+export const paragraph = text => h('p', { class: 'text', dir: 'auto' }, closedUp(text));
+
+export const heading = (tag, title) => h(tag, { class: 'text', dir: 'auto' }, closedUp(title));
 
 export const prose = (name, text) => text && section(name, paragraph(text));
 

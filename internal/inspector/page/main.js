@@ -13,6 +13,7 @@ import { offerThemes } from './theme.js';
 import { focusStep, showViews } from './views.js';
 
 const plansPerPage = 100, mostPlans = 5000;
+const howToSignIn = 'Paste your token for this server, or open the whole address that planstep inspect printed.';
 
 const state = {
   listing: null,
@@ -47,7 +48,7 @@ function keepFresh(name, interval, job) {
       delete state.troubles[name];
     } catch (failure) {
       if (!(failure instanceof Failure)) throw failure;
-      if (failure.status === 401) shutOut(token, failure.message);
+      if (failure.status === 401) shutOut(token, token ? failure.message : howToSignIn);
       else state.troubles[name] = failure.message;
     }
     render();
@@ -117,7 +118,7 @@ function renderFrame(plan) {
   draw(byId('connection'), [!trouble], () => h('span', { class: trouble ? 'offline' : 'live' }, trouble ? 'Not live' : 'Live'));
   draw(byId('account'), [listing?.caller, listing?.role, credentials.typed], () => [
     listing?.caller && h('span', { class: 'clipped' }, `${listing.caller} · ${listing.role}`),
-    credentials.typed && h('button', { id: 'sign-out', class: 'quiet', onclick: signOut }, 'Sign out'),
+    (credentials.typed || listing?.caller) && h('button', { id: 'sign-out', class: 'quiet', onclick: signOut }, 'Sign out'),
   ]);
   if (listing) showPlans(listing, place.plan, showMorePlans);
 
@@ -136,8 +137,10 @@ function renderPanel(plan) {
   showApproval(hold, plan?.may_decide, refreshPlan);
   byId('step').hidden = Boolean(hold && !hold.step_id);
   if (step) showStep(byId('step'), plan, step, Boolean(hold));
-  if (panel.dataset.showing !== place.step) byId('panel-text').scrollTop = 0;
-  panel.dataset.showing = place.step;
+  if (panel.dataset.showing === (step?.id ?? '')) return;
+  panel.dataset.showing = step?.id ?? '';
+  byId('panel-text').scrollTop = 0;
+  if (step && !byId('main').checkVisibility()) panel.focus(); // in a narrow window it takes the plan's place
 }
 
 function showMorePlans() {

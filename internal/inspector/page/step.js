@@ -1,5 +1,5 @@
 import { draw, h } from './dom.js';
-import { code, data, prose, section, spec } from './fields.js';
+import { code, data, heading, prose, section, spec } from './fields.js';
 import { duration, stepId, words } from './format.js';
 import { entry } from './history.js';
 import { remarks } from './model.js';
@@ -36,7 +36,7 @@ export function showStep(region, plan, step, asked) {
   draw(region, [step, before, after, events.length, asked, link({})], () => [
     !asked && [
       h('p', { class: 'panel-status' }, badge(step.shown), h('span', { class: 'muted' }, [`Step ${step.id}`, ...remarks(step)].join(' · '))),
-      h('h2', { class: 'text', dir: 'auto' }, step.title),
+      heading('h2', step.title),
       report(step.id, step),
       prose(step.status === 'skipped' ? 'Why it was skipped' : 'Why it was reopened', step.explanation),
       prose('Why it needs approval', step.hold_reason),

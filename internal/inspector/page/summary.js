@@ -7,7 +7,7 @@ function callout(plan) {
   if (plan.held.length === 0) return null;
   const subject = plan.plan_held ? 'This plan waits' : plan.held.length === 1 ? 'A step waits' : `${count(plan.held.length, 'step')} wait`;
   return h('p', { class: 'callout' }, icon('needs_approval'),
-    h('span', { class: 'clipped' }, h('b', {}, `${subject} for approval`), !plan.plan_held && `: ${plan.byId.get(plan.held[0]).title}`),
+    h('span', { class: 'clipped' }, h('b', {}, `${subject} for approval`), !plan.plan_held && h('span', { class: 'which' }, `: ${plan.byId.get(plan.held[0]).title}`)),
     h('a', { id: 'review', class: 'button', href: link({ step: plan.held[0] }), 'data-key': 'review' }, 'Review'));
 }
 
