@@ -222,7 +222,7 @@ func TestKillDuringFirstCreationLeavesAUsableStore(t *testing.T) {
 		time.Sleep(time.Duration(roll.Float64() * 1.2 * float64(spans[len(spans)/2])))
 		require.NoError(t, c.Cmd.Process.Kill())
 		planID := <-acknowledged
-		_ = c.Session.Close() // waits for the process, and reports the kill
+		_ = c.Session.Close()           // waits for the process, and reports the kill
 		left, _ := os.ReadFile(m.Store) // there may be none
 
 		next := m.Stdio()

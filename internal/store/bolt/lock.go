@@ -34,13 +34,14 @@ func (s *Store) lock(ctx context.Context, write bool) (func(), error) {
 		return nil, err
 	}
 
-	acquired := make(chan error, 1)
-	go func() { acquired <- side.Lock() }()
+	var failure error
+	returned := make(chan struct{})
+	go func() { failure = side.Lock(); close(returned) }()
 	select {
-	case err = <-acquired:
-		if err != nil {
+	case <-returned:
+		if failure != nil {
 			unlock()
-			return nil, err
+			return nil, failure
 		}
 		return unlock, nil
 	case <-deadline.C:
@@ -50,6 +51,6 @@ func (s *Store) lock(ctx context.Context, write bool) (func(), error) {
 	}
 	// The blocked call cannot be withdrawn. It keeps the turn, so that only one
 	// thread is ever left waiting.
-	go func() { <-acquired; unlock() }()
+	go func() { <-returned; unlock() }()
 	return nil, err
 }
