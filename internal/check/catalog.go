@@ -32,6 +32,8 @@ type Catalog struct {
 	TrustDir string
 	// KeyVariables name the variables that hold a model's key. No command is given them.
 	KeyVariables []string
+	// Redact, if set, removes the keys themselves from output: a command may read one from a file.
+	Redact func(string) string
 }
 
 // IsCommand reports whether name stands for a command, and not for file:PATH.
@@ -78,6 +80,9 @@ func (c Catalog) Run(ctx context.Context, place workspace.Place, dir, name strin
 	outcome := c.run(ctx, place, dir, name)
 	outcome.Name = name
 	outcome.DurationMS = time.Since(began).Milliseconds()
+	if c.Redact != nil {
+		outcome.Output = c.Redact(outcome.Output)
+	}
 	outcome.Output = clip([]byte(outcome.Output))
 	return outcome
 }

@@ -133,6 +133,15 @@ func TestNoKeyVariableReachesACheck(t *testing.T) {
 	assert.NotRegexp(t, anyKeyVariable, printed)
 }
 
+func TestAKeyThatACheckPrintsIsNotStored(t *testing.T) {
+	self, err := os.Executable()
+	require.NoError(t, err)
+	r := newRig(t, script{plan: planOf(1, `,"checks":["env"]`)}, fmt.Sprintf("[checks.env]\nrun = [%q, %q]", self, printEnv))
+	r.Env = append(r.Env, "PATH=", "A_COPY="+mt.Key)
+	planID := r.planIn(r.stops(task, "--replan", "never"))
+	assert.Contains(t, r.export(planID).Steps[0].Failures[0].CheckRuns[0].Output, "A_COPY=[redacted]")
+}
+
 func TestAKeyVariableReachesAToolServerOnlyIfItsEntryAsks(t *testing.T) {
 	r := withKeyVariables(t, script{
 		plan:    planOf(1, `,"tools":["read_env"]`),
