@@ -13,6 +13,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/planstep/planstep/internal/textfile"
 	"github.com/planstep/planstep/internal/workspace"
 )
 
@@ -67,12 +68,14 @@ func readProjectFile(path string) ([]byte, error) {
 }
 
 func parseProject(content []byte) (map[string]Command, error) {
-	const byteOrderMark = "\ufeff"
+	content, err := textfile.Decode(content)
+	if err != nil {
+		return nil, err
+	}
 	var file struct {
 		Checks Table `toml:"checks"`
 	}
-	content = bytes.TrimPrefix(content, []byte(byteOrderMark))
-	err := toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&file)
+	err = toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&file)
 	if err != nil {
 		return nil, explainTOML(err)
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/planstep/planstep/internal/check"
 	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/textfile"
 )
 
 // file is a configuration file.
@@ -32,11 +32,10 @@ func readFile(path string) (f file, err error) {
 	if f.path, err = Absolute(path, ""); err != nil {
 		return f, err
 	}
-	data, err := os.ReadFile(f.path)
+	data, err := textfile.Read(f.path)
 	if err != nil {
 		return f, fmt.Errorf("the configuration cannot be read: %w", err)
 	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	var top map[string]any
 	if err := toml.Unmarshal(data, &top); err != nil {
 		return f, f.located(err)

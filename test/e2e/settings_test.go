@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,6 +23,8 @@ func TestAFlagBeatsAVariableWhichBeatsTheFile(t *testing.T) {
 	m.Configure("max_steps = 3\n")
 	assert.Contains(t, refusal(), "cap is 3")
 	assert.Contains(t, refusal("--config", m.Write("other.toml", "max_steps = 6\n")), "cap is 6")
+	utf16 := "\xff\xfe" + strings.Join(strings.Split("max_steps = 7\r\n", ""), "\x00") + "\x00"
+	assert.Contains(t, refusal("--config", m.Write("windows.toml", utf16)), "cap is 7")
 	m.Env = append(m.Env, "PLANSTEP_MAX_STEPS=4")
 	assert.Contains(t, refusal(), "cap is 4")
 	assert.Contains(t, refusal("--max-steps", "5"), "cap is 5")
