@@ -11,6 +11,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
@@ -100,12 +101,12 @@ func (c *call) ask(ctx context.Context, hold *plan.Hold) (err error) {
 	if state.Signature, err = c.sign(ctx, hold.PlanID, state); err != nil {
 		return err
 	}
-	return question{server.NewInputRequestBuilder(string(encode(state))).Elicit(questionID, form(hold)).ToolResult()}
+	return question{server.NewInputRequestBuilder(string(text.JSON(state))).Elicit(questionID, form(hold)).ToolResult()}
 }
 
 func (c *call) sign(ctx context.Context, planID string, state asked) (string, error) {
 	state.Signature = ""
-	return c.Engine.Sign(ctx, planID, string(encode(state))+c.Engine.Principal(ctx).Name)
+	return c.Engine.Sign(ctx, planID, string(text.JSON(state))+c.Engine.Principal(ctx).Name)
 }
 
 func (c *call) applyAnswer(ctx context.Context, planID string) {

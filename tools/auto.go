@@ -124,7 +124,7 @@ func (c *call) aggregateByModel(ctx context.Context, args validate.AggregateArgs
 // stillWorking has the mark of a slow check, so that a host needs one rule for both.
 func stillWorking(overview plan.Overview, on string) []byte {
 	advice := fmt.Sprintf("The model is still working on %s: make the same call again to wait for it.", on)
-	return encode(executeReply{head: headOf(overview), Checking: true, foot: foot{Next: advice}})
+	return text.JSON(executeReply{head: headOf(overview), Checking: true, foot: foot{Next: advice}})
 }
 
 // modelFailure makes a refusal of what a model or a tool server failed with.

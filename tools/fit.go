@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"sort"
@@ -11,16 +10,6 @@ import (
 
 // maxReply keeps a reply below the size at which hosts cut it or move it to a file.
 const maxReply = 10_000
-
-func encode(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		panic(err) // replies are our own types
-	}
-	return bytes.TrimSpace(out.Bytes())
-}
 
 // cutter shortens the texts and lists of a reply, and says where the rest is.
 type cutter struct {
@@ -63,7 +52,7 @@ func (c *cutter) json(value json.RawMessage, rest string) json.RawMessage {
 		return value
 	}
 	c.noteCut()
-	return encode(fmt.Sprintf("[cut: %d bytes in %s]", len(value), rest))
+	return text.JSON(fmt.Sprintf("[cut: %d bytes in %s]", len(value), rest))
 }
 
 func cutList[T any](c *cutter, name string, list []T, rest string) []T {
@@ -87,9 +76,9 @@ func largest(least, most int, fits func(int) bool) int {
 func fitting(limit int, build func(*cutter) any) *cutter {
 	const shortText, fairText = 150, 1000
 	c := uncut()
-	c.ownBytes = largest(0, limit, func(n int) bool { return len(encode(build(&cutter{ownBytes: n, listItems: 1}))) <= limit*2/3 })
+	c.ownBytes = largest(0, limit, func(n int) bool { return len(text.JSON(build(&cutter{ownBytes: n, listItems: 1}))) <= limit*2/3 })
 	fits := func(textBytes, listItems int) bool {
-		return len(encode(build(&cutter{textBytes: textBytes, listItems: listItems, ownBytes: c.ownBytes}))) <= limit
+		return len(text.JSON(build(&cutter{textBytes: textBytes, listItems: listItems, ownBytes: c.ownBytes}))) <= limit
 	}
 	if !fits(shortText, c.listItems) {
 		c.listItems = largest(0, c.listItems, func(n int) bool { return fits(fairText, n) })
@@ -103,8 +92,8 @@ func fitting(limit int, build func(*cutter) any) *cutter {
 
 // fit encodes what build returns, cut if need be to limit bytes.
 func fit(limit int, build func(*cutter) any) []byte {
-	if whole := encode(build(uncut())); len(whole) <= limit {
+	if whole := text.JSON(build(uncut())); len(whole) <= limit {
 		return whole
 	}
-	return encode(build(fitting(limit, build)))
+	return text.JSON(build(fitting(limit, build)))
 }

@@ -1,6 +1,9 @@
 package tools
 
-import "github.com/planstep/planstep/plan"
+import (
+	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/plan"
+)
 
 // historyPage lists the events of the plan, or with an id those of one step.
 func (r reading) historyPage(stepID string, from int) []byte {
@@ -29,7 +32,7 @@ func (r reading) historyPage(stepID string, from int) []byte {
 func (r reading) eventPage(from cursor) []byte {
 	e := r.Event(from.event)
 	return textPage(from, func(w *window, next cursor) any {
-		return r.finish(getReply{Events: items{encode(rewordEvent(e, w.text))}}, uncut(), next)
+		return r.finish(getReply{Events: items{text.JSON(rewordEvent(e, w.text))}}, uncut(), next)
 	})
 }
 

@@ -100,7 +100,7 @@ func (c *call) listPlans(ctx context.Context, args validate.GetArgs, from cursor
 		if next.kind != "" {
 			reply.Next = withClause(advice, "; the same call with this cursor lists more")
 		}
-		return encode(reply)
+		return text.JSON(reply)
 	}
 	most := min(len(headers), pageSize)
 	return page(largest(min(most, 1), most, func(count int) bool { return len(page(count)) <= maxReply })), nil

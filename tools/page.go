@@ -73,25 +73,25 @@ func (p listPage) encode() []byte {
 	// Room for the names of the lists, which an empty reply leaves out.
 	const listNames = 48
 	if items, whole := p.fill(maxReply); whole {
-		if reply := encode(p.reply(uncut(), items, cursor{})); len(reply) <= maxReply {
+		if reply := text.JSON(p.reply(uncut(), items, cursor{})); len(reply) <= maxReply {
 			return reply
 		}
 	}
 	last := cursor{kind: inList, offset: p.count}
 	c := fitting(maxReply/2, func(c *cutter) any { return p.reply(c, nil, last) })
-	frame := max(len(encode(p.reply(c, nil, last))), len(encode(p.reply(c, nil, cursor{}))))
+	frame := max(len(text.JSON(p.reply(c, nil, last))), len(text.JSON(p.reply(c, nil, cursor{}))))
 	items, whole := p.fill(maxReply - frame - listNames)
 	next := cursor{kind: inList, offset: p.from + len(items)}
 	if whole {
 		next = cursor{}
 	}
-	return encode(p.reply(c, items, next))
+	return text.JSON(p.reply(c, items, next))
 }
 
 // fill takes items while they fit. It cuts only one that leads a page.
 func (p listPage) fill(room int) (items []json.RawMessage, whole bool) {
 	for i := p.from; i < p.count; i++ {
-		item := encode(p.item(i, uncut()))
+		item := text.JSON(p.item(i, uncut()))
 		if len(item) >= room {
 			if len(items) > 0 {
 				return items, false
@@ -156,7 +156,7 @@ func textPage(from cursor, build func(w *window, next cursor) any) []byte {
 		if next.offset = to; to >= measure.at {
 			next = cursor{}
 		}
-		return encode(build(&window{from: from.offset, to: to}, next))
+		return text.JSON(build(&window{from: from.offset, to: to}, next))
 	}
 	if measure.at-from.offset <= maxReply {
 		if whole := page(max(measure.at, from.offset)); len(whole) <= maxReply {

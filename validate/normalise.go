@@ -203,7 +203,7 @@ func read(raw json.RawMessage, schema toolSchema, target any) plan.Refusal {
 	if n.output != nil {
 		object["output"] = n.output
 	}
-	if err := json.Unmarshal(encode(object), target); err != nil && problems == nil {
+	if err := json.Unmarshal(text.JSON(object), target); err != nil && problems == nil {
 		problems.Add(plan.InvalidArguments, "", "The arguments do not fit the tool's schema.")
 	}
 	return problems

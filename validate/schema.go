@@ -68,11 +68,3 @@ func parse(raw []byte) (value any, err error) {
 	err = decoder.Decode(&value)
 	return value, err
 }
-
-func encode(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it was parsed from JSON
-	return bytes.TrimSpace(out.Bytes())
-}

@@ -44,10 +44,10 @@ func (c *compiled) check(value any, code plan.Code, root string) plan.Refusal {
 				}
 			}
 		case "type":
-			problems.Add(code, where, "It must be of type %s, but is %s.", encode(rule), show(actual))
+			problems.Add(code, where, "It must be of type %s, but is %s.", text.JSON(rule), show(actual))
 		case "enum":
 			name, _ := actual.(string)
-			problems.Add(code, where, "It must be one of %s, but is %s.%s", encode(rule), show(actual), text.Suggest(name, texts(rule)))
+			problems.Add(code, where, "It must be one of %s, but is %s.%s", text.JSON(rule), show(actual), text.Suggest(name, texts(rule)))
 		}
 		if len(problems) == found {
 			problems.Add(code, where, "It must satisfy %q: %s, but is %s.", keyword, show(rule), show(actual))
@@ -120,7 +120,7 @@ func join(parent, field string) string {
 
 func index(parent string, i int) string { return fmt.Sprintf("%s[%d]", parent, i) }
 
-func show(value any) string { return text.Clip(string(encode(value)), 150) }
+func show(value any) string { return text.Clip(string(text.JSON(value)), 150) }
 
 func texts(value any) []string {
 	list, _ := value.([]any)

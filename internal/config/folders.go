@@ -2,10 +2,11 @@ package config
 
 import (
 	"os"
-	"os/user"
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/planstep/planstep/internal/workspace"
 )
 
 // Absolute resolves a path against base, or against the working folder if base
@@ -16,25 +17,13 @@ func Absolute(path, base string) (string, error) {
 		return path, nil
 	}
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/"); ok {
-		folder, err := home()
+		folder, err := workspace.Home()
 		return filepath.Join(folder, rest), err
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(base, path)
 	}
 	return filepath.Abs(path)
-}
-
-// home also works for a host that passes on no variables.
-func home() (string, error) {
-	if folder, err := os.UserHomeDir(); err == nil {
-		return folder, nil
-	}
-	account, err := user.Current()
-	if err != nil {
-		return "", err
-	}
-	return account.HomeDir, nil
 }
 
 func dataFolder() (string, error) {
@@ -55,6 +44,6 @@ func userFolder(variable, underHome, windowsVariable, windowsUnderHome string) (
 	if folder := os.Getenv(variable); filepath.IsAbs(folder) {
 		return filepath.Join(folder, "planstep"), nil
 	}
-	folder, err := home()
+	folder, err := workspace.Home()
 	return filepath.Join(folder, underHome, "planstep"), err
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -57,7 +58,7 @@ func (e *Engine) copyPlan(ctx context.Context, id, tenant string, target store.S
 			return err
 		}
 		ours.Tenant = cmp.Or(ours.Tenant, tenant)
-		write = store.Write{ID: id, Created: ours.Created, Tags: tagsOf(ours.Header), Head: store.Head{Header: encode(ours.Header), Graph: ours.Graph()}}
+		write = store.Write{ID: id, Created: ours.Created, Tags: tagsOf(ours.Header), Head: store.Head{Header: text.JSON(ours.Header), Graph: ours.Graph()}}
 		write.Records, err = t.Records(id, allKeys(ours)...)
 		return err
 	})

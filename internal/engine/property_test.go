@@ -16,6 +16,7 @@ import (
 
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/store/bolt"
+	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
@@ -143,7 +144,7 @@ func (w *world) checkInvariants(t *rapid.T) {
 			require.False(t, status[id] == plan.Skipped && s.Status != plan.Skipped, "step %s depends on the skipped %s", s.ID, id)
 		}
 	}
-	stored := string(encode(w.doc))
+	stored := string(text.JSON(w.doc))
 	for _, text := range w.accepted {
 		require.True(t, strings.Contains(stored, text), "%s was lost", text)
 	}

@@ -1,10 +1,10 @@
 package engine
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 
+	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -15,29 +15,19 @@ func specKey(stepID string) string { return "s" + stepID }
 func workKey(stepID string) string { return "w" + stepID }
 func eventKey(seq int) string      { return fmt.Sprintf("x%010d", seq) }
 
-func encode(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		panic(err) // validation lets in only what can be written; never store half of it
-	}
-	return bytes.TrimSpace(out.Bytes())
-}
-
 func records(texts plan.Texts) map[string][]byte {
 	records := make(map[string][]byte, 1+len(texts.Specs)+len(texts.Works)+len(texts.Events))
 	if texts.Charter != nil {
-		records[charterKey] = encode(texts.Charter)
+		records[charterKey] = text.JSON(texts.Charter)
 	}
 	for id, spec := range texts.Specs {
-		records[specKey(id)] = encode(spec)
+		records[specKey(id)] = text.JSON(spec)
 	}
 	for id, work := range texts.Works {
-		records[workKey(id)] = encode(work)
+		records[workKey(id)] = text.JSON(work)
 	}
 	for _, event := range texts.Events {
-		records[eventKey(event.Seq)] = encode(event)
+		records[eventKey(event.Seq)] = text.JSON(event)
 	}
 	return records
 }

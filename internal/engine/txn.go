@@ -103,7 +103,7 @@ func (t *txn) save(p *plan.Plan, oldTags []string) error {
 	}
 	write := store.Write{
 		ID: p.ID, Created: p.Created, Records: records(texts),
-		Head: store.Head{Header: encode(p.Header), Graph: p.Graph()},
+		Head: store.Head{Header: text.JSON(p.Header), Graph: p.Graph()},
 	}
 	if tags := tagsOf(p.Header); !slices.Equal(tags, oldTags) {
 		write.Tags = tags

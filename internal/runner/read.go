@@ -27,11 +27,11 @@ func readSteps(reply string) ([]plan.DraftStep, plan.Refusal) {
 		steps = list
 	} else if listed := numberedList(reply); listed != nil && !strings.Contains(reply, `"steps":`) {
 		// Beside JSON that is broken, a list is only the thinking that led to it.
-		steps = encode(listed)
+		steps = text.JSON(listed)
 	} else {
 		return nil, unreadable(`{"steps": […]}`)
 	}
-	args, err := validate.CreatePlan(object{"goal": encode("-"), "steps": steps}.json())
+	args, err := validate.CreatePlan(object{"goal": text.JSON("-"), "steps": steps}.json())
 	if err == nil && len(args.Steps) == 0 {
 		return nil, plan.Refuse(plan.StepsRequired, "steps", "A plan needs at least one step.")
 	}
@@ -51,7 +51,7 @@ func readRevision(reply string) (plan.Update, plan.Refusal) {
 	if changes := strings.Join(strings.Fields(found.text("changes")), ""); changes == "" || changes == "[]" {
 		return plan.Update{Explanation: explanation}, nil
 	}
-	args, err := validate.UpdatePlan(object{"plan_id": encode("-"), "explanation": encode(explanation), "changes": found["changes"]}.json())
+	args, err := validate.UpdatePlan(object{"plan_id": text.JSON("-"), "explanation": text.JSON(explanation), "changes": found["changes"]}.json())
 	return args.Update, plan.Problems(err)
 }
 

@@ -23,12 +23,12 @@ func readReport(reply string, wantsOutput bool) (plan.Report, plan.Refusal) {
 		return plan.Report{}, problems
 	}
 	arguments := found.pick(reportFields...)
-	arguments["plan_id"], arguments["step_id"] = encode("-"), encode("-")
+	arguments["plan_id"], arguments["step_id"] = text.JSON("-"), text.JSON("-")
 	if found.text("status") == "" && found.text("reason") == "" {
-		arguments["status"] = encode(plan.Completed)
+		arguments["status"] = text.JSON(plan.Completed)
 	}
 	if found.text("result") == "" {
-		arguments["result"] = encode(cmp.Or(found.text("output"), found.text("reason")))
+		arguments["result"] = text.JSON(cmp.Or(found.text("output"), found.text("reason")))
 	}
 	args, err := validate.ExecuteStep(arguments.json())
 	problems = plan.Problems(err)
@@ -63,7 +63,7 @@ func findReport(reply string, wantsOutput bool) (object, plan.Refusal) {
 	case isWhole && wantsOutput:
 		return object{"result": whole.json(), "output": whole.json()}, nil
 	}
-	return object{"result": encode(reply)}, nil
+	return object{"result": text.JSON(reply)}, nil
 }
 
 // spellsToolCall knows the forms that reach us when an endpoint fails to parse

@@ -85,7 +85,7 @@ func assertRead(t *testing.T, reply, want string, got any, problems plan.Refusal
 	if want == "" {
 		assert.NotEmpty(t, problems, reply)
 	} else if assert.Empty(t, problems, reply) {
-		assert.JSONEq(t, want, string(encode(got)), reply)
+		assert.JSONEq(t, want, string(text.JSON(got)), reply)
 	}
 }
 

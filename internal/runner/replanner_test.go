@@ -14,6 +14,7 @@ import (
 	"github.com/planstep/planstep/internal/model"
 	mt "github.com/planstep/planstep/internal/model/modeltest"
 	"github.com/planstep/planstep/internal/runner/tooltest"
+	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -100,7 +101,7 @@ func TestNothingAnExecutorOrAToolWroteReachesThePlanningModel(t *testing.T) {
 	require.ErrorAs(t, f.run(), new(*Unfinished))
 
 	for _, step := range f.document().Steps {
-		require.Contains(t, string(encode(step)), "refund", "step %s must hold the text for this test to show anything", step.ID)
+		require.Contains(t, string(text.JSON(step)), "refund", "step %s must hold the text for this test to show anything", step.ID)
 	}
 	requests := f.requests(model.Planning)
 	for _, r := range requests {
@@ -121,7 +122,7 @@ func TestNothingAnExecutorOrAToolWroteReachesThePlanningModel(t *testing.T) {
 func TestFactsDropWhatAnImportedStepHolds(t *testing.T) {
 	failure := plan.Failure{Reason: "EVIL", CheckRuns: []plan.CheckRun{{Name: "EVIL"}}}
 	step := plan.DocumentStep{Status: plan.Blocked, Agent: "EVIL", Work: plan.Work{Explanation: "EVIL", PreviousResult: "EVIL", Failures: []plan.Failure{failure}}}
-	assert.NotContains(t, string(encode(factsOf(step))), "EVIL")
+	assert.NotContains(t, string(text.JSON(factsOf(step))), "EVIL")
 }
 
 func TestDeclaredParts(t *testing.T) {
@@ -137,7 +138,7 @@ func TestDeclaredParts(t *testing.T) {
 		{`{"anyOf":[{"$ref":"#"},{"$ref":"#"}]}`, `1`, `null`},
 		{`{"type":{"odd":[]},"enum":3,"properties":[]}`, `{"a":true}`, `null`},
 	} {
-		assert.JSONEq(t, tc[2], string(encode(declaredParts([]byte(tc[0]), []byte(tc[1])))), tc[0])
+		assert.JSONEq(t, tc[2], string(text.JSON(declaredParts([]byte(tc[0]), []byte(tc[1])))), tc[0])
 	}
 }
 

@@ -1,11 +1,12 @@
 package runner
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/planstep/planstep/internal/text"
 )
 
 // object is a JSON object from a model's reply, its values still unread.
@@ -51,16 +52,7 @@ func (o object) lowered() object {
 	return lowered
 }
 
-func (o object) json() json.RawMessage { return encode(o) }
-
-// encode is for plain data and for JSON that was parsed, which cannot fail.
-func encode(value any) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes())
-}
+func (o object) json() json.RawMessage { return text.JSON(o) }
 
 // unfenced returns a reply without the code fence round the whole of it.
 func unfenced(reply string) string {

@@ -48,7 +48,7 @@ const agentPrefix = "planstep-run-"
 // Plan has steps written for a draft and stores them, as a new plan even if an
 // open one has the same goal. It returns the plan's id.
 func (r *Runner) Plan(ctx context.Context, draft plan.Draft) (string, error) {
-	args, err := validate.CreatePlan(encode(draft))
+	args, err := validate.CreatePlan(text.JSON(draft))
 	if err != nil {
 		return "", err
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/planstep/planstep/internal/model"
+	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/validate"
 )
 
@@ -36,10 +37,10 @@ func shapeOf(name string, required int, list []property) *model.Shape {
 		if i > 0 {
 			fields = append(fields, ',')
 		}
-		fields = append(append(append(fields, encode(p.name)...), ':'), p.schema...)
+		fields = append(append(append(fields, text.JSON(p.name)...), ':'), p.schema...)
 		names = append(names, p.name)
 	}
-	schema := object{"type": encode("object"), "properties": json.RawMessage("{" + string(fields) + "}"), "required": encode(names[:required])}
+	schema := object{"type": text.JSON("object"), "properties": json.RawMessage("{" + string(fields) + "}"), "required": text.JSON(names[:required])}
 	return &model.Shape{Name: name, Schema: schema.json()}
 }
 
@@ -54,6 +55,6 @@ func reviewShape() *model.Shape {
 }
 
 func reportShape() *model.Shape {
-	reason := property{"reason", object{"type": encode("string"), "enum": encode(executorReasons)}.json()}
+	reason := property{"reason", object{"type": text.JSON("string"), "enum": text.JSON(executorReasons)}.json()}
 	return shapeOf("report", 2, append(properties("execute_step", reportFields...), reason))
 }

@@ -113,5 +113,5 @@ func canonical(valid string) string {
 	decoder := json.NewDecoder(strings.NewReader(valid))
 	decoder.UseNumber()
 	_ = decoder.Decode(&value)
-	return string(encode(value))
+	return string(text.JSON(value))
 }

@@ -14,11 +14,12 @@ import (
 	mt "github.com/planstep/planstep/internal/model/modeltest"
 	"github.com/planstep/planstep/internal/runner/toolbox"
 	"github.com/planstep/planstep/internal/runner/tooltest"
+	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/plan"
 )
 
 func usingTools(names ...string) mt.Script {
-	return says(stepsJSON(1, `,"tools":`+string(encode(names))))
+	return says(stepsJSON(1, `,"tools":`+string(text.JSON(names))))
 }
 
 func TestAnExecutorHasOnlyItsStepsTools(t *testing.T) {

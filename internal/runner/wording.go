@@ -115,7 +115,7 @@ func describeTools(tools []*toolbox.Tool) string {
 func jsonLines[T any](steps []T) string {
 	lines := make([]string, len(steps))
 	for i, step := range steps {
-		lines[i] = string(encode(step))
+		lines[i] = string(text.JSON(step))
 	}
 	return strings.Join(lines, "\n")
 }

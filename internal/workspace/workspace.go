@@ -118,12 +118,20 @@ func tooWide(dir string) bool {
 	if filepath.Dir(dir) == dir {
 		return true
 	}
-	if home, err := os.UserHomeDir(); err == nil {
-		return sameFolder(home, dir)
+	home, err := Home()
+	return err == nil && sameFolder(home, dir)
+}
+
+// Home returns the user's home folder, also under a host that passes on no variables.
+func Home() (string, error) {
+	if folder, err := os.UserHomeDir(); err == nil {
+		return folder, nil
 	}
-	// Some hosts pass on no variables.
 	account, err := user.Current()
-	return err == nil && sameFolder(account.HomeDir, dir)
+	if err != nil {
+		return "", err
+	}
+	return account.HomeDir, nil
 }
 
 func sameFolder(a, b string) bool {
