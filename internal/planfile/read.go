@@ -11,6 +11,7 @@ import (
 	"io"
 	"iter"
 
+	"github.com/planstep/planstep/internal/textfile"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
@@ -52,7 +53,7 @@ func Read(r io.Reader) (*File, error) {
 	if len(data) > maxFileBytes {
 		return nil, fmt.Errorf("the file is larger than %d MiB (too_large)", maxFileBytes>>20)
 	}
-	text, err := decodeText(data)
+	text, err := textfile.Decode(data)
 	if err != nil {
 		return nil, err
 	}
