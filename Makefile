@@ -23,7 +23,7 @@ test-postgres:
 test-browser:
 	$(GO_TEST) -tags browser ./test/browser/...
 
-# Needs npm; installs pinned hosts under .tools.
+# Needs micromamba or Node 24; installs pinned hosts under .tools.
 test-hosts:
 	bash test/hosts/run.sh
 
@@ -38,7 +38,7 @@ lint: $(LINT)
 $(LINT):
 	GOBIN="$(CURDIR)/$(dir $@)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
-# Needs npm; installs pinned peers under .tools.
+# Needs Node 20; installs pinned peers under .tools.
 bench:
 	bash test/bench/run.sh
 

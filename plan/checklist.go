@@ -161,7 +161,7 @@ func (r *revision) write(item Item, s *Step) *Step {
 			number++
 		}
 		id := strconv.Itoa(number)
-		r.insert(len(r.Steps), DraftStep{ID: id, Spec: Spec{Title: item.Step}}, "")
+		_ = r.insert(len(r.Steps), DraftStep{ID: id, Spec: Spec{Title: item.Step}}, "") // the id is free
 		r.noteAdded(r.byID[id])
 		return r.byID[id]
 	}
@@ -183,11 +183,11 @@ func (r *revision) write(item Item, s *Step) *Step {
 // tick starts and completes steps as their items say, and closes a finished list.
 func (r *revision) tick(c Checklist, steps []*Step) {
 	for i, s := range steps {
-		switch status := c.Items[i].Status; {
-		case status == s.Status:
-		case status == InProgress:
+		switch c.Items[i].Status {
+		case s.Status:
+		case InProgress:
 			r.claim(r.call, s, false)
-		case status == Completed:
+		case Completed:
 			s.endClaim(Completed)
 			s.Agent = r.call.Agent
 			s.set(released|revised, false)
