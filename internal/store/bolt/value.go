@@ -15,8 +15,6 @@ import (
 // again with every change to its neighbours.
 const largeValue = 2048
 
-var aloneKey = []byte("v")
-
 // shelf is a bucket whose values end with a CRC-32 of its name, their key and
 // themselves, because bbolt checks only its meta pages.
 type shelf struct {
@@ -49,7 +47,20 @@ func (s *shelf) put(key, value []byte) error {
 			return err
 		}
 	}
-	return own.Put(aloneKey, sealed)
+	return own.Put(s.aloneKey(key), sealed)
+}
+
+// aloneKey is a large value's key in its own bucket. It is the checksum of the
+// outer key, which can so be checked without reading the value.
+func (s *shelf) aloneKey(key []byte) []byte {
+	return binary.BigEndian.AppendUint32(nil, s.checksum(key, nil))
+}
+
+func (s *shelf) alone(key []byte) (sealed []byte) {
+	if own := s.bucket.Bucket(key); own != nil {
+		return own.Get(s.aloneKey(key))
+	}
+	return nil
 }
 
 // get returns a copy of a value, or nil if there is none.
@@ -73,9 +84,7 @@ func (s *shelf) need(key []byte) ([]byte, error) {
 
 func (s *shelf) unseal(key, sealed []byte) ([]byte, error) {
 	if sealed == nil {
-		if own := s.bucket.Bucket(key); own != nil {
-			sealed = own.Get(aloneKey)
-		}
+		sealed = s.alone(key)
 	}
 	end := len(sealed) - crc32.Size
 	if end < 0 || s.checksum(key, sealed[:end]) != binary.BigEndian.Uint32(sealed[end:]) {
@@ -84,19 +93,27 @@ func (s *shelf) unseal(key, sealed []byte) ([]byte, error) {
 	return sealed[:end], nil
 }
 
+func (s *shelf) soundKey(key, sealed []byte) bool {
+	if sealed == nil {
+		return s.alone(key) != nil
+	}
+	_, err := s.unseal(key, sealed)
+	return err == nil
+}
+
 // checkPlace tells a key that was never written from one that damage hides. A
 // search that damage misleads ends beside a broken entry, or out of order.
 func (s *shelf) checkPlace(key []byte) error {
 	cursor := s.bucket.Cursor()
 	stepBack := cursor.Last
 	if after, sealed := cursor.Seek(key); after != nil {
-		if _, err := s.unseal(after, sealed); err != nil || bytes.Compare(after, key) < 0 {
+		if !s.soundKey(after, sealed) || bytes.Compare(after, key) < 0 {
 			return errDamaged
 		}
 		stepBack = cursor.Prev
 	}
 	if before, sealed := stepBack(); before != nil {
-		if _, err := s.unseal(before, sealed); err != nil || bytes.Compare(before, key) >= 0 {
+		if !s.soundKey(before, sealed) || bytes.Compare(before, key) >= 0 {
 			return errDamaged
 		}
 	}
