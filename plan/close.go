@@ -34,6 +34,7 @@ func (p *Plan) Answer(call Call, answer string, partial bool) (bool, error) {
 	if p.Done < p.Total {
 		p.State = StatePartial
 	}
+	p.settle()
 	p.editCharter().Answer = answer
 	p.record(call, "answered", nil, "")
 	return true, nil

@@ -41,8 +41,10 @@ type Header struct {
 	Revision int       `json:"revision"`
 	State    State     `json:"state"`
 	// Done and Total count completed steps and those that are not skipped.
-	Done      int  `json:"done"`
-	Total     int  `json:"total"`
+	Done  int `json:"done"`
+	Total int `json:"total"`
+	// Held counts the steps that wait for a person, which State hides while others go on.
+	Held      int  `json:"held,omitempty"`
 	Cap       int  `json:"cap"`
 	Events    int  `json:"events"`
 	Checklist bool `json:"checklist,omitempty"`

@@ -30,8 +30,8 @@ func (s State) Closed() bool {
 // settle derives what follows from an operation: which steps are held, the
 // plan's progress and its state.
 func (p *Plan) settle() {
-	p.Done, p.Total = 0, 0
-	var active, held bool
+	p.Done, p.Total, p.Held = 0, 0, 0
+	var active bool
 	for _, s := range p.Steps {
 		if s.Status == NeedsApproval {
 			s.Status = Pending
@@ -47,18 +47,20 @@ func (p *Plan) settle() {
 			if !p.awaitsApproval(s) {
 				active = active || p.unlocked(s)
 			} else if p.unlocked(s) {
-				s.Status, held = NeedsApproval, true
+				s.Status = NeedsApproval
+				p.Held++
 			}
 		}
 		p.Total++
 	}
 	switch {
 	case p.State.Closed():
+		p.Held = 0
 	case p.Done == p.Total:
 		p.State = StateReadyToAggregate
 	case active:
 		p.State = StateActive
-	case held:
+	case p.Held > 0:
 		p.State = StateNeedsApproval
 	default:
 		p.State = StateNeedsReplan

@@ -74,6 +74,18 @@ Waiting for you: planstep approve %[1]s
 	assert.Contains(t, m.Run("approve", id, "--yes"), "Approved", "the command in the hint works")
 }
 
+func TestListShowsAHeldStepWhileOthersGoOn(t *testing.T) {
+	m := mcptest.New(t)
+	c := m.Stdio()
+	id := everyStatus(c)
+	assert.Contains(t, m.Run("list"), id+"  needs approval")
+	listed := decoded[struct{ Plans []engine.Summary }](t, m.Run("list", "--json")).Plans[0]
+	assert.EqualValues(t, "active", listed.State)
+	assert.Equal(t, 1, listed.Held)
+	c.Call("aggregate", args{"plan_id": id, "answer": "Built, but not shipped", "partial": true})
+	assert.Contains(t, m.Run("list"), id+"  partial")
+}
+
 func TestShowOneStep(t *testing.T) {
 	m := mcptest.New(t)
 	c := m.Stdio()
@@ -249,6 +261,7 @@ func TestShellsCompleteIDs(t *testing.T) {
 	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
 		assert.Contains(t, m.Run("completion", shell), "__complete", shell)
 	}
+	assert.Equal(t, 1, m.Try("", "completion", "tcsh").Code)
 }
 
 func TestEveryCommandIsDocumented(t *testing.T) {

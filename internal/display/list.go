@@ -23,6 +23,9 @@ func (s Screen) List(plans []engine.Summary, now time.Time) string {
 	var stateWidth, progressWidth, ageWidth int
 	progress := func(p engine.Summary) string { return fmt.Sprintf("%d/%d", p.Done, p.Total) }
 	for _, p := range plans {
+		if p.Held > 0 {
+			p.State = plan.StateNeedsApproval // the reader is needed, even while other steps go on
+		}
 		if groups[p.Workspace] == nil {
 			workspaces = append(workspaces, p.Workspace)
 		}

@@ -16,6 +16,7 @@ type Summary struct {
 	State     plan.State `json:"state"`
 	Done      int        `json:"done"`
 	Total     int        `json:"total"`
+	Held      int        `json:"held,omitempty"`
 	Revision  int        `json:"revision"`
 	Workspace string     `json:"workspace,omitempty"`
 	Created   time.Time  `json:"created"`
@@ -35,7 +36,7 @@ func (e *Engine) Summaries(ctx context.Context, q Query) (summaries []Summary, m
 	summaries = make([]Summary, len(headers))
 	for i, h := range headers {
 		summaries[i] = Summary{
-			ID: h.ID, Goal: h.Headline, State: h.State, Done: h.Done, Total: h.Total,
+			ID: h.ID, Goal: h.Headline, State: h.State, Done: h.Done, Total: h.Total, Held: h.Held,
 			Revision: h.Revision, Workspace: h.Workspace, Created: h.Created, Updated: h.Updated,
 		}
 	}

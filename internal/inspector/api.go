@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"context"
 	"encoding/json"
 	"net/http"
 	"strconv"
@@ -78,17 +77,11 @@ func statusOf(err error) int {
 }
 
 type listReply struct {
-	Caller    string       `json:"caller,omitempty"`
-	Role      string       `json:"role"`
-	Workspace string       `json:"workspace,omitempty"`
-	Plans     []listedPlan `json:"plans"`
-	More      bool         `json:"more,omitempty"`
-}
-
-type listedPlan struct {
-	engine.Summary
-	// Waits is true if a step is held, which the state does not say while other steps go on.
-	Waits bool `json:"waits,omitempty"`
+	Caller    string           `json:"caller,omitempty"`
+	Role      string           `json:"role"`
+	Workspace string           `json:"workspace,omitempty"`
+	Plans     []engine.Summary `json:"plans"`
+	More      bool             `json:"more,omitempty"`
 }
 
 func (a *api) list(_ http.ResponseWriter, r *http.Request) (_ any, err error) {
@@ -99,24 +92,8 @@ func (a *api) list(_ http.ResponseWriter, r *http.Request) (_ any, err error) {
 		}
 	}
 	who := a.engine.Principal(r.Context())
-	summaries, more, err := a.engine.Summaries(r.Context(), query)
-	plans := make([]listedPlan, len(summaries))
-	for i, summary := range summaries {
-		plans[i] = listedPlan{summary, a.waits(r.Context(), summary)}
-	}
+	plans, more, err := a.engine.Summaries(r.Context(), query)
 	return listReply{Caller: who.Name, Role: who.Role.String(), Workspace: a.engine.Place.Workspace, Plans: plans, More: more}, err
-}
-
-func (a *api) waits(ctx context.Context, summary engine.Summary) (held bool) {
-	if summary.State != plan.StateActive {
-		return summary.State == plan.StateNeedsApproval
-	}
-	// A plan that cannot be read is still listed, and says why when it is opened.
-	_ = a.engine.View(ctx, summary.ID, func(p *plan.Plan, now time.Time) error {
-		held = len(p.Overview(now).Held) > 0
-		return nil
-	})
-	return held
 }
 
 type planReply struct {

@@ -6,7 +6,7 @@ import { progress, stateBadge } from './status.js';
 const item = (plan, openId) => h('li', {},
   h('a', { class: 'plan', href: link({ plan: plan.plan_id, view: '', step: '' }), 'data-key': plan.plan_id, 'aria-current': plan.plan_id === openId && 'page' },
     h('span', { class: 'plan-goal', dir: 'auto' }, plan.goal),
-    h('span', { class: 'plan-facts' }, stateBadge(plan.waits ? 'needs_approval' : plan.state), h('span', { title: `Updated ${ago(plan.updated)}` }, `${plan.done}/${plan.total}`)),
+    h('span', { class: 'plan-facts' }, stateBadge(plan.held ? 'needs_approval' : plan.state), h('span', { title: `Updated ${ago(plan.updated)}` }, `${plan.done}/${plan.total}`)),
     progress([['completed', plan.done], ['pending', plan.total - plan.done]], plan.done, plan.total)));
 
 export function showPlans({ plans, more, query }, openId, showMore) {
