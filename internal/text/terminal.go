@@ -6,12 +6,12 @@ import (
 	"unicode"
 )
 
-// Printable makes untrusted text safe for a terminal: control characters and
-// direction overrides are spelt out. Line breaks and tabs stay.
+// Printable makes untrusted text safe for a terminal: control characters,
+// direction overrides and invisible tags are spelt out. Line breaks and tabs stay.
 func Printable(s string) string {
 	var b strings.Builder
 	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || isTag(r)) {
 			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			b.WriteRune(r)
@@ -19,6 +19,9 @@ func Printable(s string) string {
 	}
 	return b.String()
 }
+
+// isTag reports whether r is one of the copies of ASCII that a model reads and a person cannot see.
+func isTag(r rune) bool { return r >= 0xE0000 && r <= 0xE007F }
 
 // Line is Printable on one line.
 func Line(s string) string { return Printable(strings.Join(strings.Fields(s), " ")) }

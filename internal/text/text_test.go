@@ -22,5 +22,6 @@ func TestOnlyNearNamesAreSuggested(t *testing.T) {
 
 func TestTerminalControlsAreSpeltOut(t *testing.T) {
 	assert.Equal(t, `\x1b[2J\r\u009b\u202e`+"\n\té", Printable("\x1b[2J\r\u009b\u202e\r\n\té"))
+	assert.Equal(t, `go\U000e0041`, Printable("go\U000e0041"))
 	assert.Equal(t, "a b", Line(" a\n\tb "))
 }
