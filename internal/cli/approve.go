@@ -34,7 +34,7 @@ func newDecisionCommand(use, short string, approve bool) *cobra.Command {
 		return decide(cmd, a.Engine, planID, decision)
 	})
 	cmd := &cobra.Command{
-		Use: use, Short: short, Args: cobra.RangeArgs(1, 2), ValidArgsFunction: completePlan,
+		Use: use, Short: short, Args: takes(1, 2), ValidArgsFunction: completePlan,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !approve && text.Blank(decision.Reason) {
 				return errors.New("say why with --reason, so that the agent can change its plan")

@@ -18,8 +18,6 @@ import (
 	"github.com/planstep/planstep/internal/text"
 )
 
-func init() { register(newBackupCommand) }
-
 func newBackupCommand() *cobra.Command {
 	var force bool
 	cmd := &cobra.Command{

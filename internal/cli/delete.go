@@ -11,8 +11,6 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-func init() { register(newDeleteCommand) }
-
 func newDeleteCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "delete PLAN",

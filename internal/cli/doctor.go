@@ -12,15 +12,13 @@ import (
 	"github.com/planstep/planstep/internal/text"
 )
 
-func init() { register(newDoctorCommand) }
-
 func newDoctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the configuration, the store and each host's entry",
 		Long: "Check the configuration and the store, then start planstep from each host's entry and talk MCP to it.\n" +
 			"With --project it runs whatever the working folder's files name as planstep, so use that only in a project you trust.",
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: runDoctor,
 	}
 	addProjectFlag(cmd)

@@ -18,8 +18,6 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-func init() { register(newEvalCommand) }
-
 const runStyle = "run"
 
 type evalFlags struct {
@@ -34,7 +32,7 @@ func newEvalCommand() *cobra.Command {
 		Use:   "eval FILE.jsonl",
 		Short: "Score the styles of solve, and run, on questions with known answers",
 		Long:  `Score the styles of solve, and run, on lines of {"question": …, "answer": …}, with accuracy, calls and tokens.`,
-		Args:  cobra.ExactArgs(1),
+		Args:  takes(1, 1),
 		RunE:  f.run,
 	}
 	cmd.Flags().StringSliceVar(&f.styles, "style", []string{"cot", "ps", "ps+", runStyle}, "the `styles` to score")

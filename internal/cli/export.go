@@ -13,8 +13,6 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-func init() { register(newExportCommand) }
-
 func newExportCommand() *cobra.Command {
 	writers := map[string]func(*plan.Document) (string, error){
 		"json":     func(doc *plan.Document) (string, error) { return planfile.JSON(doc) },
@@ -27,7 +25,7 @@ func newExportCommand() *cobra.Command {
 		Use:               "export PLAN",
 		Short:             "Print a plan as JSON, Markdown or Mermaid",
 		Long:              "Print a plan. JSON holds all of it, results and history included, and import takes it back.",
-		Args:              cobra.ExactArgs(1),
+		Args:              takes(1, 1),
 		ValidArgsFunction: completePlan,
 		RunE: withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
 			write, known := writers[format]

@@ -8,8 +8,6 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-func init() { register(newHistoryCommand) }
-
 type planHistory struct {
 	PlanID string       `json:"plan_id"`
 	Events []plan.Event `json:"events"`

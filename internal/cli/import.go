@@ -6,15 +6,13 @@ import (
 	"github.com/planstep/planstep/internal/app"
 )
 
-func init() { register(newImportCommand) }
-
 func newImportCommand() *cobra.Command {
 	var options planFileOptions
 	cmd := &cobra.Command{
 		Use:   "import FILE",
 		Short: "Bring in the plans of a file",
 		Long:  "Store the plans of a file in this workspace, all or none, and warn of each repair.\n" + planFileHelp,
-		Args:  cobra.ExactArgs(1),
+		Args:  takes(1, 1),
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
 			file, err := readPlanFile(cmd, args[0])
 			if err != nil {

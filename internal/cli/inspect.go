@@ -7,8 +7,6 @@ import (
 	"github.com/planstep/planstep/internal/inspector"
 )
 
-func init() { register(newInspectCommand) }
-
 func newInspectCommand() *cobra.Command {
 	var address string
 	cmd := &cobra.Command{

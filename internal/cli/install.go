@@ -14,11 +14,6 @@ import (
 	"github.com/planstep/planstep/internal/workspace"
 )
 
-func init() {
-	register(newInstallCommand)
-	register(newUninstallCommand)
-}
-
 func newInstallCommand() *cobra.Command {
 	cmd := hostCommand("install", "Add planstep to a host's configuration", install)
 	cmd.Long += "\nThe entry starts this binary, with the store and configuration in use here and any settings given as flags."

@@ -12,8 +12,6 @@ import (
 	"github.com/planstep/planstep/internal/engine"
 )
 
-func init() { register(newListCommand) }
-
 type planList struct {
 	Plans []engine.Summary `json:"plans"`
 	More  bool             `json:"more,omitempty"`

@@ -15,8 +15,6 @@ import (
 	"github.com/planstep/planstep/internal/text"
 )
 
-func init() { register(newMigrateCommand) }
-
 func newMigrateCommand() *cobra.Command {
 	var from, to string
 	cmd := &cobra.Command{

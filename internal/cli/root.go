@@ -15,10 +15,6 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-var commands []func() *cobra.Command
-
-func register(command func() *cobra.Command) { commands = append(commands, command) }
-
 // Main runs the command line and returns the exit code.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -53,18 +49,36 @@ func newRootCommand() *cobra.Command {
 		},
 	}
 	addSettingFlags(root)
-	root.AddCommand(newServeCommand(), newVersionCommand(), newApproveCommand(), newDenyCommand())
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	addGroup(root, "Serve:", newServeCommand(), newInstallCommand(), newUninstallCommand(), newDoctorCommand(), newTokenCommand())
+	addGroup(root, "Follow plans:", newInspectCommand(), newListCommand(), newShowCommand(), newWatchCommand(), newHistoryCommand(), newStatusCommand())
+	addGroup(root, "Decide:", newApproveCommand(), newDenyCommand(), newTrustCommand())
+	addGroup(root, "Move plans:", newImportCommand(), newValidateCommand(), newExportCommand(), newBackupCommand(), newMigrateCommand(), newDeleteCommand())
+	addGroup(root, "Use a model:", newRunCommand(), newSolveCommand(), newEvalCommand())
+	root.AddCommand(newVersionCommand())
+	addCompletionCommand(root)
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
+}
+
+// addCompletionCommand adds cobra's own, which as it comes answers an unknown shell with help and success.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd("completion")
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 }
 
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
-		Args:  cobra.NoArgs,
+		Args:  takes(0, 0),
 		Run:   func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "planstep", version.Version) },
 	}
 }

@@ -15,8 +15,6 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-func init() { register(newRunCommand) }
-
 type runFlags struct {
 	runner.Options
 	draft    plan.Draft

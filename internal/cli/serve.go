@@ -10,7 +10,7 @@ func newServeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "serve",
 		Short: "Serve MCP on stdio, or with --http on Streamable HTTP",
-		Args:  cobra.NoArgs,
+		Args:  takes(0, 0),
 		RunE:  serve,
 	}
 }

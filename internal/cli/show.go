@@ -13,8 +13,6 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-func init() { register(newShowCommand) }
-
 func newShowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show PLAN [STEP]",

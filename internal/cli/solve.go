@@ -10,8 +10,6 @@ import (
 	"github.com/planstep/planstep/internal/solve"
 )
 
-func init() { register(newSolveCommand) }
-
 func newSolveCommand() *cobra.Command {
 	var solver solve.Solver
 	var style string
@@ -20,7 +18,7 @@ func newSolveCommand() *cobra.Command {
 		Short: "Answer a question by Plan-and-Solve prompting, with no stored plan",
 		Long: "Answer a question by Plan-and-Solve prompting: one reply plans and solves, and a second extracts the answer.\n" +
 			"The answer goes to standard output, the reasoning and tokens to standard error. A QUESTION of - is read from standard input.",
-		Args: cobra.ExactArgs(1),
+		Args: takes(1, 1),
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) (err error) {
 			if err := atLeast(cmd, 1, "samples", "parallel"); err != nil {
 				return err

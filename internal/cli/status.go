@@ -14,8 +14,6 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-func init() { register(newStatusCommand) }
-
 func newStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",

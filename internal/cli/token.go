@@ -18,8 +18,6 @@ import (
 	"github.com/planstep/planstep/internal/text"
 )
 
-func init() { register(newTokenCommand) }
-
 func newTokenCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "token",
@@ -52,7 +50,7 @@ func newTokenAddCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add NAME --role ROLE --tokens FILE",
 		Short: "Make a token and print it, once",
-		Args:  cobra.ExactArgs(1),
+		Args:  takes(1, 1),
 		RunE: withTokens(func(cmd *cobra.Command, file auth.File, tenant string, args []string) error {
 			now := time.Now().UTC()
 			token := auth.Token{Name: args[0], Tenant: cmp.Or(tenant, engine.DefaultTenant), Role: role, Created: now.Truncate(time.Second)}
@@ -95,7 +93,7 @@ func newTokenListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list --tokens FILE",
 		Short: "List the tokens of every tenant, or of one",
-		Args:  cobra.NoArgs,
+		Args:  takes(0, 0),
 		RunE: withTokens(func(cmd *cobra.Command, file auth.File, tenant string, _ []string) error {
 			tokens, err := file.List()
 			if err != nil {
@@ -133,7 +131,7 @@ func newTokenRevokeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "revoke NAME --tokens FILE",
 		Short: "End a token",
-		Args:  cobra.ExactArgs(1),
+		Args:  takes(1, 1),
 		RunE: withTokens(func(cmd *cobra.Command, file auth.File, tenant string, args []string) error {
 			revoked, err := file.Revoke(cmd.Context(), args[0], tenant)
 			if err == nil {

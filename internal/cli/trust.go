@@ -16,15 +16,13 @@ import (
 	"github.com/planstep/planstep/internal/workspace"
 )
 
-func init() { register(newTrustCommand) }
-
 func newTrustCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trust",
 		Short: "Let plans run the checks in this project's " + check.ProjectFile,
 		Long: "Shows the commands in this project's " + check.ProjectFile + " and asks whether plans may run them.\n" +
 			"An agent can write that file, so trust holds only while its content is unchanged.",
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: trustProject,
 	}
 	addYesFlag(cmd)

@@ -11,15 +11,13 @@ import (
 	"github.com/planstep/planstep/validate"
 )
 
-func init() { register(newValidateCommand) }
-
 func newValidateCommand() *cobra.Command {
 	var options planFileOptions
 	cmd := &cobra.Command{
 		Use:   "validate FILE",
 		Short: "Check a plan file, and store nothing",
 		Long:  "Read a file as import does, and store nothing. A file in one of planstep's own formats must need no repair.\n" + planFileHelp,
-		Args:  cobra.ExactArgs(1),
+		Args:  takes(1, 1),
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
 			file, err := readPlanFile(cmd, args[0])
 			if err != nil {

@@ -19,8 +19,6 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-func init() { register(newWatchCommand) }
-
 func newWatchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watch PLAN",

@@ -83,7 +83,7 @@ func TestSIGTERMStopsTheServerCleanly(t *testing.T) {
 	server := m.HTTP("--workspace", m.Dir)
 	mcptest.Connect(t, server.URL, mcptest.Host{Era: mcptest.Legacy}) // keeps a stream open
 	p := slowPlan(m, mcptest.Connect(t, server.URL, mcptest.Host{}), 1)
-	reply := later(p.Client, "execute_step", p.report("0", "completed"))
+	reply := later(p.Client, p.report("0", "completed"))
 	awaitRunning(t, m, 1)
 	require.NoError(t, server.Cmd.Process.Signal(syscall.SIGTERM))
 	assert.NoError(t, server.Cmd.Wait())

@@ -71,11 +71,11 @@ func awaitRunning(t *testing.T, m *mcptest.Machine, count int) {
 	require.Eventually(t, func() bool { return running(m) == count }, time.Minute, 10*time.Millisecond)
 }
 
-// later makes a call in the background. Its reply is empty if the call was cut off.
-func later(c *mcptest.Client, tool string, arguments args) <-chan mcptest.Reply {
+// later calls execute_step in the background. Its reply is empty if the call was cut off.
+func later(c *mcptest.Client, arguments args) <-chan mcptest.Reply {
 	replied := make(chan mcptest.Reply, 1)
 	go func() {
-		reply, _ := c.Try(tool, arguments)
+		reply, _ := c.Try("execute_step", arguments)
 		replied <- reply
 	}()
 	return replied

@@ -30,7 +30,7 @@ func TestTenSlowChecksDoNotHoldUpOtherCalls(t *testing.T) {
 	p := slowPlan(m, c, 10)
 	var replies []<-chan mcptest.Reply
 	for i := range 10 {
-		replies = append(replies, later(c, "execute_step", p.report(fmt.Sprint(i), "completed", args{"take_next": false})))
+		replies = append(replies, later(c, p.report(fmt.Sprint(i), "completed", args{"take_next": false})))
 	}
 	awaitRunning(t, m, 10)
 	// No check can end before these calls have.
@@ -61,7 +61,7 @@ func TestAServerKilledDuringACheckLeavesTheStepReportable(t *testing.T) {
 	m, c := serveWithChecks(t)
 	p := slowPlan(m, c, 1)
 	report := p.report("0", "completed", args{"claim": p.take().Step.Claim})
-	cutOff := later(c, "execute_step", report)
+	cutOff := later(c, report)
 	awaitRunning(t, m, 1)
 	require.NoError(t, c.Cmd.Process.Kill())
 	assert.Empty(t, (<-cutOff).Text)
@@ -78,7 +78,7 @@ func TestAnOutcomeForAStepThatChangedIsDropped(t *testing.T) {
 		t.Run(op, func(t *testing.T) {
 			m, c := serveWithChecks(t)
 			p := slowPlan(m, c, 1)
-			reply := later(c, "execute_step", p.report("0", "completed"))
+			reply := later(c, p.report("0", "completed"))
 			awaitRunning(t, m, 1)
 			p.update(args{"op": op, "id": "0", "title": "Something else"})
 			m.Write("finish", "yes")
@@ -117,7 +117,7 @@ func TestAnOutcomeForAStepWhoseInputWasRedoneIsDropped(t *testing.T) {
 	p := newPlan(c, step("a"), checked(step("b", "a"), "slow"))
 	p.complete("a")
 	m.Write("armed", "yes")
-	reply := later(c, "execute_step", p.report("b", "completed"))
+	reply := later(c, p.report("b", "completed"))
 	awaitRunning(t, m, 1)
 	p.update(args{"op": "reopen", "id": "a"})
 	p.complete("a")
