@@ -9,7 +9,7 @@ TAGS = browser,postgres,hosts,bench
 .PHONY: build test test-postgres test-browser test-hosts lint bench demo dist
 
 build:
-	go build -o planstep .
+	CGO_ENABLED=0 go build -o planstep .
 
 # RACE=1 adds the race detector, which needs a C compiler.
 test:

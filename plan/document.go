@@ -93,6 +93,7 @@ func Import(call Call, header Header, doc *Document) (*Plan, error) {
 	case doc.State == StatePartial || doc.Answer != "":
 		p.State = StatePartial
 	}
+	p.settle()
 	p.editCharter().Answer = doc.Answer
 	return p, problems.Err()
 }
