@@ -110,7 +110,7 @@ func TestOnlyAModernHostOfAnApproverIsAsked(t *testing.T) {
 			if role == "approver" && era == mcptest.Modern {
 				assert.True(t, c.Call("execute_step", take).Step.Approved)
 			} else {
-				c.Refused("approval_required", "execute_step", take)
+				assert.Contains(t, c.Refused("approval_required", "execute_step", take), "an approver adds --server")
 			}
 		}
 	}
@@ -140,4 +140,5 @@ func TestApproveSaysWhatIsWrongWithItsServer(t *testing.T) {
 	}
 	assert.Regexp(t, `(?s)Deploy it.*Approved\.`, o.Try("y\n", "approve", id[:6], "a/b ?&").Stdout)
 	assert.Contains(t, o.Run("approve", id, "a/b ?&", "--server", teamtest.Root(server)+"/inspector/"), "already approved")
+	assert.Contains(t, o.Run("history", id, "--tenant", "acme"), "lead (on the command line)")
 }

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"encoding/json"
@@ -141,8 +142,6 @@ func (c *call) approveOn(ctx context.Context, answer *mcp.ElicitationResult, pla
 	return err == nil
 }
 
-const pageIsOpen = " (the approval page is open in the user's browser, so they need no command)"
-
 // announceHold makes sure that a person can learn of a hold, and returns a remark on how.
 func (c *call) announceHold(ctx context.Context, o plan.Overview) string {
 	switch {
@@ -150,24 +149,27 @@ func (c *call) announceHold(ctx context.Context, o plan.Overview) string {
 		return ""
 	case c.canAsk(ctx):
 		return " (taking it with execute_step also asks them in this host)"
-	case c.show(ctx, o.PlanID, ""):
-		return pageIsOpen
 	}
-	return ""
+	return c.announceElsewhere(ctx, o.PlanID, "")
 }
 
 func (c *call) announceRefusal(ctx context.Context, args validate.ExecuteArgs, err error) error {
-	if refusal := plan.Problems(err); refusal != nil && !c.canAsk(ctx) && c.show(ctx, args.PlanID, args.StepID) {
+	if refusal := plan.Problems(err); refusal != nil && !c.canAsk(ctx) {
 		last := &refusal[len(refusal)-1]
-		last.Message = withClause(last.Message, pageIsOpen)
+		last.Message = withClause(last.Message, c.announceElsewhere(ctx, args.PlanID, args.StepID))
 	}
 	return err
 }
 
-func (c *call) show(ctx context.Context, planID, stepID string) bool {
-	if c.ShowHold == nil {
-		return false
+// announceElsewhere is for a host that cannot ask. Its remark says where else a person can decide.
+func (c *call) announceElsewhere(ctx context.Context, planID, stepID string) string {
+	if c.Settings.HTTP != "" && c.Settings.SignIn() {
+		return fmt.Sprintf(" (this is a team server: an approver adds --server %s to that command, or uses the inspector there)", cmp.Or(c.Settings.PublicURL, "URL"))
 	}
-	hold := c.holdOn(ctx, planID, stepID)
-	return hold != nil && c.ShowHold(hold)
+	if c.ShowHold != nil {
+		if hold := c.holdOn(ctx, planID, stepID); hold != nil && c.ShowHold(hold) {
+			return " (the approval page is open in the user's browser, so they need no command)"
+		}
+	}
+	return ""
 }

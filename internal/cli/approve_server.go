@@ -73,6 +73,7 @@ func (s *teamServer) call(ctx context.Context, method, path string, body []byte,
 		return err
 	}
 	request.Header.Set("Authorization", "Bearer "+s.token)
+	request.Header.Set("User-Agent", inspector.CommandAgent)
 	request.Header.Set("Content-Type", "application/json")
 	client := http.Client{
 		Timeout:       30 * time.Second,

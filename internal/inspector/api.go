@@ -151,6 +151,9 @@ type Decision struct {
 	Reason  string `json:"reason"`
 }
 
+// CommandAgent is the User-Agent by which the history tells `planstep approve --server` from the page.
+const CommandAgent = "planstep"
+
 // Decided is the reply to a Decision. Applied is false if the matter had already been approved.
 type Decided struct {
 	Applied bool `json:"applied"`
@@ -167,7 +170,11 @@ func (a *api) decide(w http.ResponseWriter, r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	applied, err := a.engine.Decide(r.Context(), id, plan.Decision(decision), "in the inspector")
+	via := "in the inspector"
+	if r.UserAgent() == CommandAgent {
+		via = "on the command line"
+	}
+	applied, err := a.engine.Decide(r.Context(), id, plan.Decision(decision), via)
 	return Decided{applied}, err
 }
 
