@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/hostsetup"
 	"github.com/planstep/planstep/internal/workspace"
@@ -118,6 +119,13 @@ func hostEntry(cmd *cobra.Command) (hostsetup.Entry, error) {
 		return hostsetup.Entry{}, errors.New("a host starts planstep on stdio, but these settings make it serve HTTP; leave out http, or give another --config")
 	}
 	if _, err := workspace.Locate(settings.Workspace); err != nil {
+		return hostsetup.Entry{}, err
+	}
+	plans, err := app.OpenStore(settings.Store)
+	if err == nil {
+		err = plans.Close()
+	}
+	if err != nil {
 		return hostsetup.Entry{}, err
 	}
 	args, err := config.HandOver(settings, path, flags)

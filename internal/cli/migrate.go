@@ -23,12 +23,7 @@ func newMigrateCommand() *cobra.Command {
 		Long: "Copy every plan, with its id and history, to another store: a file or a postgres:// URL.\n" +
 			"The source is only read, and repeating the command copies what has changed since.\n" +
 			"With --tenant, the copies of the default tenant's plans belong to that tenant.",
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return errors.New("name the stores with --from STORE and --to STORE") // not quoting what may hold a password
-			}
-			return nil
-		},
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			settings, err := loadSettings(cmd)
 			if err != nil {

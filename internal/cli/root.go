@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/internal/version"
 	"github.com/planstep/planstep/plan"
@@ -28,7 +29,7 @@ func Main() int {
 	if _, isRefusal := err.(plan.Refusal); isRefusal { //nolint:errorlint // a wrapped one no longer starts with Error
 		message = err.Error()
 	}
-	fmt.Fprintln(os.Stderr, text.Printable(message))
+	fmt.Fprintln(os.Stderr, text.Printable(config.HidePasswords(message, os.Args[1:])))
 	return 1
 }
 

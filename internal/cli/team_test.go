@@ -48,6 +48,22 @@ func TestTokensAreAddedListedAndRevoked(t *testing.T) {
 	assert.NotContains(t, o.Run("token", "list"), "acme")
 }
 
+func TestAPasswordTypedInTheWrongPlaceIsNotEchoed(t *testing.T) {
+	t.Parallel()
+	m := mcptest.New(t)
+	for _, address := range []string{"postgres://me:hunter2@127.0.0.1:1/db", "postgres://127.0.0.1:1/db?password=hunter2"} {
+		for _, command := range []string{"", "serve", "show", "backup", "import", "migrate", "install", "list --limit"} {
+			outcome := m.Try("", strings.Fields(command+" "+address)...)
+			assert.Equal(t, 1, outcome.Code, command)
+			assert.NotContains(t, outcome.Stdout+outcome.Stderr, "hunter2", command)
+		}
+	}
+	outcome := m.Try("", "install", "codex", "--store", "postgres://me:12/hunter2@127.0.0.1:1/db")
+	assert.Contains(t, outcome.Stderr, "percent-encoded")
+	assert.NotContains(t, outcome.Stdout+outcome.Stderr, "hunter2")
+	assert.NoDirExists(t, filepath.Join(m.Home, ".codex"))
+}
+
 func TestMigrateRefusesWhatWouldMislead(t *testing.T) {
 	t.Parallel()
 	m := mcptest.New(t)

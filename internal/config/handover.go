@@ -2,10 +2,8 @@ package config
 
 import (
 	"cmp"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // HandOver returns the flags that give a server started by a host, in another folder and with none of
@@ -38,17 +36,4 @@ func HandOver(settings Settings, path string, flags map[string]string) (args []s
 func inMovedDataFolder(store string) bool {
 	data, err := dataFolder()
 	return err == nil && os.Getenv("XDG_DATA_HOME") != "" && filepath.Dir(store) == data
-}
-
-// WithoutSecrets returns a setting's value fit to print: a URL loses its user, password and query.
-func WithoutSecrets(value string) string {
-	scheme, _, isURL := strings.Cut(value, "://")
-	if !isURL {
-		return value
-	}
-	parsed, err := url.Parse(value)
-	if err != nil {
-		return scheme + "://…"
-	}
-	return scheme + "://" + parsed.Host + parsed.Path
 }
