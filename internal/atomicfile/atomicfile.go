@@ -23,8 +23,13 @@ func Replace(path string, content []byte) error {
 	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(draft.Name(), path); err != nil {
+	return Move(draft.Name(), path)
+}
+
+// Move puts a finished draft in its place, and returns once that is on disk.
+func Move(draft, path string) error {
+	if err := os.Rename(draft, path); err != nil {
 		return err
 	}
-	return syncFolder(filepath.Dir(path))
+	return SyncFolder(filepath.Dir(path))
 }

@@ -6,4 +6,5 @@ import "os"
 
 func keepOwner(*os.File, os.FileInfo) {}
 
-func syncFolder(string) error { return nil }
+// SyncFolder has nothing to call: Windows cannot flush a folder.
+func SyncFolder(string) error { return nil }

@@ -15,7 +15,8 @@ func keepOwner(file *os.File, old os.FileInfo) {
 	}
 }
 
-func syncFolder(path string) error {
+// SyncFolder returns once the names in a folder are on disk.
+func SyncFolder(path string) error {
 	folder, err := os.Open(path)
 	if err != nil {
 		return err

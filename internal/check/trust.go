@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/planstep/planstep/internal/atomicfile"
 )
 
 // Trusts reports whether a person has trusted this very content in the
@@ -24,8 +26,12 @@ func (c Catalog) Trust(project Project) error {
 	if c.TrustDir == "" {
 		return errors.New("there is no folder in which to record trust")
 	}
-	// Only the record's name counts. Its text is for a person tidying up.
-	if err := writeRecord(c.trustRecord(project), project.Path+"\n"); err != nil {
+	err := os.MkdirAll(c.TrustDir, 0o700)
+	if err == nil {
+		// Only the record's name counts. Its text is for a person tidying up.
+		err = atomicfile.Replace(c.trustRecord(project), []byte(project.Path+"\n"))
+	}
+	if err != nil {
 		return fmt.Errorf("cannot record trust in %s: %w", c.TrustDir, err)
 	}
 	return nil
@@ -36,21 +42,4 @@ func (c Catalog) Trust(project Project) error {
 func (c Catalog) trustRecord(project Project) string {
 	key := sha256.Sum256(append(project.digest[:], project.workspace...))
 	return filepath.Join(c.TrustDir, fmt.Sprintf("%x", key))
-}
-
-func writeRecord(path, text string) error {
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(dir, "draft-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(text)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/atomicfile"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/store/bolt"
@@ -84,5 +85,5 @@ func backUp(ctx context.Context, e *engine.Engine, path string) (plans int, err 
 	if err != nil {
 		return 0, err
 	}
-	return copied.Written, os.Rename(draft, path)
+	return copied.Written, atomicfile.Move(draft, path)
 }

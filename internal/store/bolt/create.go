@@ -9,6 +9,7 @@ import (
 
 	"go.etcd.io/bbolt"
 
+	"github.com/planstep/planstep/internal/atomicfile"
 	"github.com/planstep/planstep/internal/store"
 )
 
@@ -24,7 +25,7 @@ func makeFolder(path string) error {
 	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	return syncFolder(parent)
+	return atomicfile.SyncFolder(parent)
 }
 
 // create builds the file aside and moves it into place, because a crash during
@@ -62,8 +63,5 @@ func (s *Store) create() error {
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(draft, path); err != nil {
-		return err
-	}
-	return syncFolder(filepath.Dir(path))
+	return atomicfile.Move(draft, path)
 }

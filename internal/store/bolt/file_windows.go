@@ -10,6 +10,3 @@ import (
 var diskFull = []syscall.Errno{windows.ERROR_DISK_FULL, windows.ERROR_HANDLE_DISK_FULL}
 
 func abandon(file *os.File) { _ = file.Close() }
-
-// syncFolder has nothing to call: Windows cannot flush a folder.
-func syncFolder(string) error { return nil }
