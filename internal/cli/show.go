@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"regexp"
 	"strings"
 	"time"
 
@@ -63,7 +62,7 @@ func completePlanAndStep(cmd *cobra.Command, args []string, typed string) (ids [
 			return err
 		}
 		for _, step := range doc.Steps {
-			if strings.HasPrefix(step.ID, typed) && shellWord.MatchString(step.ID) {
+			if strings.HasPrefix(step.ID, typed) && shellWord().MatchString(step.ID) {
 				ids = append(ids, cobra.CompletionWithDesc(step.ID, text.Line(text.Clip(step.Title, 60))))
 			}
 		}
@@ -73,4 +72,4 @@ func completePlanAndStep(cmd *cobra.Command, args []string, typed string) (ids [
 }
 
 // shellWord matches the ids that are offered: a model writes them, and completion scripts may expand what they are given.
-var shellWord = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
+var shellWord = text.LazyRegexp(`^[\pL\pN_][\pL\pN_.-]*$`)

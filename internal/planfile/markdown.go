@@ -8,19 +8,20 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
 
 var (
 	// labelPattern finds what may be an id at the start of a task: T012, **T-001**, "2.", 2.1, "Task 3:".
-	labelPattern = lazyRegexp(`^(\*\*|\[)?((?i:task|step) )?(([A-Z]{1,6}|(?i:task))[-_]?)?(\d{1,6}(?:\.\d{1,4})*[a-z]?)([.:)]?)(\*\*|\]|\\?\*)?([.:]?)(?:[\s\p{Zs}]+(?:[-–—] )?|$)`)
+	labelPattern = text.LazyRegexp(`^(\*\*|\[)?((?i:task|step) )?(([A-Z]{1,6}|(?i:task))[-_]?)?(\d{1,6}(?:\.\d{1,4})*[a-z]?)([.:)]?)(\*\*|\]|\\?\*)?([.:]?)(?:[\s\p{Zs}]+(?:[-–—] )?|$)`)
 	// parallelPattern finds [P] or (P) among the tags that lead a task, or at its end.
-	parallelPattern = lazyRegexp(`^((?:\[[^\]]{1,24}\]\s*)*?)(?:\[P\]|\(P\)|\*\*\[P\]\*\*|` + "`\\[P\\]`" + `)\s*|\s+(?:\[P\]|\(P\))$`)
+	parallelPattern = text.LazyRegexp(`^((?:\[[^\]]{1,24}\]\s*)*?)(?:\[P\]|\(P\)|\*\*\[P\]\*\*|` + "`\\[P\\]`" + `)\s*|\s+(?:\[P\]|\(P\))$`)
 	// fieldPattern finds "**Name**:" and its like, after any bullet.
-	fieldPattern = lazyRegexp(`^[*_]{0,3}([\p{L} ]{2,24}?)[*_]{0,3}\s*[:：](?:[*_]{1,3}(?:\s|$))?\s*`)
+	fieldPattern = text.LazyRegexp(`^[*_]{0,3}([\p{L} ]{2,24}?)[*_]{0,3}\s*[:：](?:[*_]{1,3}(?:\s|$))?\s*`)
 	// inlineDonePattern finds a done condition that shares its line with the title.
-	inlineDonePattern = lazyRegexp(`(?i)[\s(*_](?:AC|acceptance(?: criteria)?|done when)[*_]{0,2}:[*_]{0,2}\s+(.+)`)
+	inlineDonePattern = text.LazyRegexp(`(?i)[\s(*_](?:AC|acceptance(?: criteria)?|done when)[*_]{0,2}:[*_]{0,2}\s+(.+)`)
 )
 
 const untitledChecklist = "Checklist"

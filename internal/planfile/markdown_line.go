@@ -1,15 +1,11 @@
 package planfile
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
-)
 
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+	"github.com/planstep/planstep/internal/text"
+)
 
 // Any other symbol in a box means something else in each editor, and any other letter is a tag such as [P].
 const (
@@ -18,13 +14,13 @@ const (
 )
 
 var (
-	bulletPattern  = lazyRegexp(`^(?:[-*+•–]|\d{1,9}[.)])(?:[\s\p{Zs}]+|$)`)
-	boxPattern     = lazyRegexp(`^[-*+]?\[[\s\p{Zs}]*([` + doneMarks + `]|[^\pL\pN\pM\s\p{Z}\[\]]|)\x{FE0F}?[\s\p{Zs}]*\](\\?\*)?`)
-	headingPattern = lazyRegexp(`^(#{1,6})(?:[\s\p{Zs}]+|$)`)
-	struckPattern  = lazyRegexp(`^~~(.*?)~~(\s*(?:\(.*\)|[-–—:] .*|[*_]*(?i:cancell?ed|skipped|dropped|removed)\b.*))?$`)
-	cellBoxPattern = lazyRegexp(`\|\s*(?:- )?\[[ xX]\](?:\s|\||$)`)
-	colourPattern  = lazyRegexp(`\x1b\[[0-9;]*m`)
-	fencePattern   = lazyRegexp("^(?:(`{3,})[^`]*|(~{3,}).*)$")
+	bulletPattern  = text.LazyRegexp(`^(?:[-*+•–]|\d{1,9}[.)])(?:[\s\p{Zs}]+|$)`)
+	boxPattern     = text.LazyRegexp(`^[-*+]?\[[\s\p{Zs}]*([` + doneMarks + `]|[^\pL\pN\pM\s\p{Z}\[\]]|)\x{FE0F}?[\s\p{Zs}]*\](\\?\*)?`)
+	headingPattern = text.LazyRegexp(`^(#{1,6})(?:[\s\p{Zs}]+|$)`)
+	struckPattern  = text.LazyRegexp(`^~~(.*?)~~(\s*(?:\(.*\)|[-–—:] .*|[*_]*(?i:cancell?ed|skipped|dropped|removed)\b.*))?$`)
+	cellBoxPattern = text.LazyRegexp(`\|\s*(?:- )?\[[ xX]\](?:\s|\||$)`)
+	colourPattern  = text.LazyRegexp(`\x1b\[[0-9;]*m`)
+	fencePattern   = text.LazyRegexp("^(?:(`{3,})[^`]*|(~{3,}).*)$")
 )
 
 // measure splits a line into its indent and its text. Quote marks count as indent.

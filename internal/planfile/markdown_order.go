@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/validate"
 )
 
@@ -15,16 +16,16 @@ const (
 
 var (
 	// phrasePattern finds the words that lead a task's dependencies.
-	phrasePattern = lazyRegexp(`(?i)(?:\b(?:depends (?:up)?on|dependent on|blocked by)\b[*_]*\s*:?` +
+	phrasePattern = text.LazyRegexp(`(?i)(?:\b(?:depends (?:up)?on|dependent on|blocked by)\b[*_]*\s*:?` +
 		`|(?:\b|_)(?:depends|depends_on|dependency|dependencies|deps|prerequisites?)[*_]*\s*:|(?:依赖|依存)[*_]*\s*[:：]` +
 		`|(?:[(\[]|^(?:[-*+] )?[*_]*)(?:after|requires|needs|depends(?: (?:up)?on)?)\b[*_]*\s*:?)[*_\s]*`)
 	// nextReferencePattern reads one id or range, and what may stand before it.
-	nextReferencePattern = lazyRegexp(`^(?:[\s,;&+/、，*_\[\]` + "`" + `]|(?i:and|tasks?|steps?|items?)\b|-\s|\([^()]*\))*(` +
+	nextReferencePattern = text.LazyRegexp(`^(?:[\s,;&+/、，*_\[\]` + "`" + `]|(?i:and|tasks?|steps?|items?)\b|-\s|\([^()]*\))*(` +
 		reference + `)(?:\s*(?:[-–—~]|\.\.\.?|to|through)\s*(` + reference + `))?(?:\b|_)`)
-	nonePattern     = lazyRegexp(`(?i)^\(?(?:(?:none|nothing|n/a|no dependencies)(?:\b|_)|[-–—]?\s*$|无|なし)`)
-	allAbovePattern = lazyRegexp(`(?i)\ball (?:of )?(?:the )?(?:prior|previous|preceding|earlier|above)\b`)
+	nonePattern     = text.LazyRegexp(`(?i)^\(?(?:(?:none|nothing|n/a|no dependencies)(?:\b|_)|[-–—]?\s*$|无|なし)`)
+	allAbovePattern = text.LazyRegexp(`(?i)\ball (?:of )?(?:the )?(?:prior|previous|preceding|earlier|above)\b`)
 	// sentencePattern reads a line of a "Dependencies" section, such as "T008 blocks T009, T015".
-	sentencePattern = lazyRegexp(`^(?:[-*+] )?(` + referenceList + `)\s*(?:\([^()]*\)\s*)?:?\s*(?i:(blocks?|before|→|->)|depends? on|requires?|after|(?:is |are )?blocked by):?\s+(.+)`)
+	sentencePattern = text.LazyRegexp(`^(?:[-*+] )?(` + referenceList + `)\s*(?:\([^()]*\)\s*)?:?\s*(?i:(blocks?|before|→|->)|depends? on|requires?|after|(?:is |are )?blocked by):?\s+(.+)`)
 )
 
 // dependencyStatements returns the text that follows each "depends on" and its like.

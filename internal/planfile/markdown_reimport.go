@@ -5,12 +5,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/plan"
 )
 
 var (
-	boldIDPattern  = lazyRegexp(`\*\*((?:\\.|[^*\\])+)\*\*`)
-	escapedPattern = lazyRegexp(`\\[[:punct:]]|&[lg]t;`)
+	boldIDPattern  = text.LazyRegexp(`\*\*((?:\\.|[^*\\])+)\*\*`)
+	escapedPattern = text.LazyRegexp(`\\[[:punct:]]|&[lg]t;`)
 )
 
 // isExport recognises what Markdown wrote. Its ids may be any text and its

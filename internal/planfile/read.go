@@ -11,6 +11,7 @@ import (
 	"io"
 	"iter"
 
+	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/internal/textfile"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
@@ -101,7 +102,7 @@ func (f *File) add(d *draft) error {
 }
 
 // jsonStart matches an object, a list of objects, or a comment above either.
-var jsonStart = lazyRegexp(`^\s*(?:\{\s*(?:["'}/]|\w+\s*:|$)|\[\s*\{|\[\s*\]\s*$|//[^\n]*\s*\{)`)
+var jsonStart = text.LazyRegexp(`^\s*(?:\{\s*(?:["'}/]|\w+\s*:|$)|\[\s*\{|\[\s*\]\s*$|//[^\n]*\s*\{)`)
 
 // unfenceJSON opens a file that is one code block of JSON, as a chat's answer is. Lines keep their numbers.
 func unfenceJSON(text []byte) []byte {

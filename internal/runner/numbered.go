@@ -1,14 +1,12 @@
 package runner
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/planstep/planstep/internal/text"
 )
 
-var listItem = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(\s*)(?:#+\s+|[-*]\s+)?\**(?:step\s+)?(\d+)\**(?:[.):]\**\s|\s+[-–—]\s)\s*(\S.*)$`)
-})
+var listItem = text.LazyRegexp(`(?i)^(\s*)(?:#+\s+|[-*]\s+)?\**(?:step\s+)?(\d+)\**(?:[.):]\**\s|\s+[-–—]\s)\s*(\S.*)$`)
 
 type listedStep struct {
 	Title   string `json:"title"`

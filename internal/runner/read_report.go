@@ -3,10 +3,8 @@ package runner
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/planstep/planstep/internal/text"
 	"github.com/planstep/planstep/plan"
@@ -75,11 +73,12 @@ func spellsToolCall(reply string) bool {
 	return withArguments || withParameters || slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(reply, mark) })
 }
 
-var failureStatus = sync.OnceValue(func() *regexp.Regexp {
-	const status = `status["'*\s]*:["'*\s]*(?:failed|blocked|needs.approval)\b`
-	const account = `(?:result|reason)["'*\s]*:`
-	return regexp.MustCompile(`(?ims)^[-#* ]*` + status + `|` + status + `.*` + account + `|` + account + `.*` + status)
-})
+const (
+	failedPattern  = `status["'*\s]*:["'*\s]*(?:failed|blocked|needs.approval)\b`
+	accountPattern = `(?:result|reason)["'*\s]*:`
+)
+
+var failureStatus = text.LazyRegexp(`(?ims)^[-#* ]*` + failedPattern + `|` + failedPattern + `.*` + accountPattern + `|` + accountPattern + `.*` + failedPattern)
 
 // admitsFailure finds a report of no success in a form of the model's own, such
 // as Markdown or an object inside another.

@@ -2,25 +2,21 @@ package solve
 
 import (
 	"math/big"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/planstep/planstep/internal/text"
 )
 
 const numberPattern = `-?[$€£]?(?:\d+/\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d*\.\d+|\d+)`
 
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	anyNumber = lazyPattern(numberPattern)
+	anyNumber = text.LazyRegexp(numberPattern)
 	// quantity is a number with at most a unit after it.
-	quantity  = lazyPattern(`^(` + numberPattern + `)(?:%|\s+[^\d]+)?$`)
-	magnitude = lazyPattern(`\b(?:hundred|thousand|million|billion|trillion)\b`)
-	fraction  = lazyPattern(`\\[dt]?frac\{(\d+)\}\{(\d+)\}`)
+	quantity  = text.LazyRegexp(`^(` + numberPattern + `)(?:%|\s+[^\d]+)?$`)
+	magnitude = text.LazyRegexp(`\b(?:hundred|thousand|million|billion|trillion)\b`)
+	fraction  = text.LazyRegexp(`\\[dt]?frac\{(\d+)\}\{(\d+)\}`)
 	// leadIn is whatever comes before an answer that is announced.
-	leadIn = lazyPattern(`(?s)^.*(?:####|\banswer\s*(?:is\b:?|:)|\\boxed)`)
+	leadIn = text.LazyRegexp(`(?s)^.*(?:####|\banswer\s*(?:is\b:?|:)|\\boxed)`)
 )
 
 // canonical returns one spelling for all the ways of writing an answer, so
