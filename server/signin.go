@@ -1,7 +1,6 @@
 package server
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -43,7 +42,7 @@ func (s *signIn) require(next http.Handler) http.Handler {
 		v.who = &caller.Principal
 		if !s.limiter.Allow(caller, time.Now()) {
 			w.Header().Set("Retry-After", "1")
-			fail(w, http.StatusTooManyRequests, fmt.Sprintf("this token is past its rate limit of %d a second; try again in a second", s.settings.RateLimit))
+			inspector.Fail(w, http.StatusTooManyRequests, fmt.Sprintf("this token is past its rate limit of %d a second; try again in a second", s.settings.RateLimit))
 			return
 		}
 		next.ServeHTTP(w, r.WithContext(engine.WithPrincipal(r.Context(), caller.Principal)))
@@ -74,7 +73,7 @@ func (s *signIn) refuse(w http.ResponseWriter, r *http.Request, err error) {
 		status, challenge = http.StatusForbidden, challenge+`, error="insufficient_scope"`
 	} else if !errors.Is(err, errNoToken) {
 		// Not a 401, at which a client would throw away a good token.
-		fail(w, http.StatusServiceUnavailable, "tokens cannot be checked at the moment; the server's log says why")
+		inspector.Fail(w, http.StatusServiceUnavailable, "tokens cannot be checked at the moment; the server's log says why")
 		return
 	}
 	if s.settings.OIDC.Issuer != "" {
@@ -84,14 +83,7 @@ func (s *signIn) refuse(w http.ResponseWriter, r *http.Request, err error) {
 		}
 	}
 	w.Header().Set("WWW-Authenticate", challenge)
-	fail(w, status, err.Error())
-}
-
-// fail answers in the form that the inspector's page shows.
-func fail(w http.ResponseWriter, status int, message string) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(inspector.Failure{Error: message}) // the client has gone
+	inspector.Fail(w, status, err.Error())
 }
 
 // scopes leaves out the approver's, because hosts ask for all that is offered, and hold it for an agent.

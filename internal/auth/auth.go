@@ -27,7 +27,10 @@ type Insufficient string
 
 func (e Insufficient) Error() string { return string(e) }
 
-const errUnknown = Invalid("the token is not known, or has been revoked")
+const (
+	errUnknown = Invalid("the token is not known, or has been revoked")
+	errExpired = Invalid("the token has expired")
+)
 
 // Authenticator is safe for concurrent use.
 type Authenticator struct {

@@ -60,7 +60,7 @@ func (p *provider) authenticate(ctx context.Context, raw string) (Caller, error)
 	case keys.outage != nil:
 		return Caller{}, fmt.Errorf("the keys of %s cannot be fetched: %w", p.Issuer, keys.outage)
 	case expired:
-		return Caller{}, Invalid("the token has expired")
+		return Caller{}, errExpired
 	case err != nil && keys.passed:
 		return Caller{}, Invalid(fmt.Sprintf("the token must be valid now, with the issuer %s and the audience %s", p.Issuer, p.Audience))
 	case err != nil:

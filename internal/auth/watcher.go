@@ -27,7 +27,7 @@ func (w *fileWatcher) authenticate(secret string) (Caller, error) {
 	case !known:
 		return Caller{}, errUnknown
 	case e.Expired():
-		return Caller{}, Invalid("the token has expired")
+		return Caller{}, errExpired
 	}
 	who, err := e.principal()
 	return Caller{Principal: who, Key: e.Hash}, err

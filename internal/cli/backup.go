@@ -77,11 +77,11 @@ func backUp(ctx context.Context, e *engine.Engine, path string) (plans int, err 
 	draft := filepath.Join(folder, filepath.Base(path))
 	target := bolt.New(draft)
 	defer target.Close()
-	// The first update makes the file, which a backup of no plans needs too.
-	if err := target.Update(ctx, func(store.Tx) error { return nil }); err != nil {
+	// A backup of no plans needs its file too.
+	if err := store.Touch(ctx, target); err != nil {
 		return 0, err
 	}
-	copied, err := e.CopyTo(ctx, target)
+	copied, err := e.CopyTo(ctx, target, "")
 	if err != nil {
 		return 0, err
 	}

@@ -57,10 +57,10 @@ func migrate(cmd *cobra.Command, from, to, tenant string) error {
 		return errors.New("--from and --to are the same store")
 	}
 	// Even with nothing to copy, a target that cannot be used is worth knowing of.
-	if err := target.Update(cmd.Context(), func(store.Tx) error { return nil }); err != nil {
+	if err := store.Touch(cmd.Context(), target); err != nil {
 		return err
 	}
-	copied, err := engine.New(source, engine.Config{}).CopyAs(cmd.Context(), target, tenant)
+	copied, err := engine.New(source, engine.Config{}).CopyTo(cmd.Context(), target, tenant)
 	if err != nil {
 		return fmt.Errorf("the copy stopped, and can be repeated: %w", err)
 	}

@@ -49,14 +49,13 @@ func readAll(ctx context.Context, e *engine.Engine) (plans int, err error) {
 	return len(headers), nil
 }
 
-// tryWriting takes the store for writing, and writes nothing.
 func tryWriting(ctx context.Context, location string) error {
 	plans, err := app.OpenStore(location)
 	if err != nil {
 		return err
 	}
 	defer plans.Close()
-	return plans.Update(ctx, func(store.Tx) error { return nil })
+	return store.Touch(ctx, plans)
 }
 
 // tryCreating makes and removes a file in the nearest folder above path that exists.

@@ -22,13 +22,9 @@ type Copied struct {
 
 // CopyTo copies every tenant's plans, exactly as stored, into another store. Each
 // plan is copied as it stood at one moment, and writers wait for only one plan
-// at a time. Repeating a copy is safe.
-func (e *Engine) CopyTo(ctx context.Context, target store.Store) (Copied, error) {
-	return e.CopyAs(ctx, target, "")
-}
-
-// CopyAs is CopyTo, but the copies of the default tenant's plans belong to the tenant given.
-func (e *Engine) CopyAs(ctx context.Context, target store.Store, tenant string) (Copied, error) {
+// at a time. Repeating a copy is safe. If a tenant is given, the copies of the
+// default tenant's plans belong to it.
+func (e *Engine) CopyTo(ctx context.Context, target store.Store, tenant string) (Copied, error) {
 	var ids []string
 	err := e.read(ctx, func(t *txn) error {
 		return t.scan(tagAll, func(h plan.Header) bool {

@@ -92,13 +92,18 @@ func (e *Engine) Report(ctx context.Context, args validate.ExecuteArgs) (Turn, e
 
 // movedOn reports whether a step has been taken or revised since a refusal that
 // nobody collected. The same report is then a new attempt, and not a repeat.
-func (e *Engine) movedOn(ctx context.Context, args validate.ExecuteArgs, since tenure) (moved bool) {
-	// If the plan cannot be read, the refusal stands.
-	_ = e.View(ctx, args.PlanID, func(p *plan.Plan, _ time.Time) error {
-		moved = tenureOf(p.Step(args.StepID)) != since
+func (e *Engine) movedOn(ctx context.Context, args validate.ExecuteArgs, since tenure) bool {
+	return e.Meets(ctx, args.PlanID, func(p *plan.Plan) bool { return tenureOf(p.Step(args.StepID)) != since })
+}
+
+// Meets tests a plan, which may have moved on while an outcome waited to be collected.
+// It is false if the plan cannot be read, since the outcome is then the best that is known.
+func (e *Engine) Meets(ctx context.Context, planID string, condition func(*plan.Plan) bool) (met bool) {
+	_ = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+		met = condition(p)
 		return nil
 	})
-	return moved
+	return met
 }
 
 func (e *Engine) report(ctx context.Context, args validate.ExecuteArgs, verdict *plan.Verdict) (turn Turn, place workspace.Place, err error) {

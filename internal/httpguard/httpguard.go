@@ -19,9 +19,6 @@ type Guard struct {
 	PublicURL string
 }
 
-// Wrap guards a server that has no other name.
-func Wrap(next http.Handler) http.Handler { return Guard{}.Wrap(next) }
-
 // Wrap answers 403 to a request for a foreign Host, which is how DNS rebinding
 // looks, or from a foreign Origin.
 func (g Guard) Wrap(next http.Handler) http.Handler {

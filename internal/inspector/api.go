@@ -9,13 +9,14 @@ import (
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
 )
 
 const (
 	defaultListed = 100
 	mostListed    = 5000
 	// mostBodyBytes keeps a reason within the limit on any text of a plan.
-	mostBodyBytes = 256 << 10
+	mostBodyBytes = validate.MaxTextBytes
 )
 
 type api struct {
@@ -28,6 +29,9 @@ type Failure struct {
 	Error string `json:"error"`
 }
 
+// Fail answers with a Failure, which the page and `planstep approve --server` show.
+func Fail(w http.ResponseWriter, status int, message string) { writeJSON(w, status, Failure{message}) }
+
 // notModified is the reply to a request for what the browser already has.
 type notModified struct{}
 
@@ -37,12 +41,12 @@ func (a *api) route(handle func(http.ResponseWriter, *http.Request) (any, error)
 		who, err := a.authenticate(r)
 		if err != nil {
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			writeJSON(w, http.StatusUnauthorized, Failure{err.Error()})
+			Fail(w, http.StatusUnauthorized, err.Error())
 			return
 		}
 		reply, err := handle(w, r.WithContext(engine.WithPrincipal(r.Context(), who)))
 		if err != nil {
-			writeJSON(w, statusOf(err), Failure{err.Error()})
+			Fail(w, statusOf(err), err.Error())
 		} else if _, same := reply.(notModified); same {
 			w.WriteHeader(http.StatusNotModified)
 		} else {

@@ -44,7 +44,7 @@ func Listen(e *engine.Engine, address string) (*Local, error) {
 		}
 		return e.Local, nil
 	})
-	l.server = &http.Server{Handler: httpguard.Wrap(handler), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	l.server = &http.Server{Handler: httpguard.Guard{}.Wrap(handler), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	go func() { _ = l.server.Serve(listener) }() // it returns only when closed
 	return l, nil
 }

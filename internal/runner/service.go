@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/jobs"
@@ -99,7 +98,7 @@ func (s *Service) Plan(ctx context.Context, args validate.CreateArgs) (engine.Cr
 		}
 		return s.base.Engine.CreateAs(ctx, args, fingerprint)
 	}).Wait(ctx, s.base.Engine.Patience)
-	if joined && err == nil && s.holds(ctx, created.PlanID, func(p *plan.Plan) bool { return p.State.Closed() }) {
+	if joined && err == nil && s.base.Engine.Meets(ctx, created.PlanID, func(p *plan.Plan) bool { return p.State.Closed() }) {
 		return s.Plan(ctx, args)
 	}
 	return created, err
@@ -141,22 +140,12 @@ func (s *Service) Execute(ctx context.Context, args validate.ExecuteArgs, take f
 		s.lastStep.CompareAndDelete(agent, stepID)
 		// An attempt that ended in an error left its step in progress.
 		leftStatus := func(p *plan.Plan) bool { return p.Step(stepID).Status != cmp.Or(attempt.Status, plan.InProgress) }
-		if joined && (movedOn(err) || s.holds(ctx, args.PlanID, leftStatus)) {
+		if joined && (movedOn(err) || s.base.Engine.Meets(ctx, args.PlanID, leftStatus)) {
 			return s.Execute(waiting, args, take)
 		}
 	}
 	attempt.Report.StepID = stepID
 	return attempt, err
-}
-
-// holds tests a plan, which may have moved on while an outcome waited to be collected.
-func (s *Service) holds(ctx context.Context, planID string, condition func(*plan.Plan) bool) (met bool) {
-	// If the plan cannot be read, the outcome is the best that is known.
-	_ = s.base.Engine.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
-		met = condition(p)
-		return nil
-	})
-	return met
 }
 
 // Aggregate has the model write a plan's answer, and returns it.

@@ -26,6 +26,12 @@ type Store interface {
 	Close() error
 }
 
+// Touch takes a store for writing, and writes nothing. It makes a store that
+// does not exist, and finds out one that cannot be written.
+func Touch(ctx context.Context, s Store) error {
+	return s.Update(ctx, func(Tx) error { return nil })
+}
+
 // Tx is a transaction. The bytes that it returns belong to the caller. What
 // it writes may not be visible to its own later reads.
 type Tx interface {
