@@ -84,7 +84,7 @@ func TestTheRateLimitIsPerToken(t *testing.T) {
 	o := teamtest.NewOperator(t, "")
 	eager, calm := o.Token("eager", "acme", "viewer"), o.Token("calm", "acme", "viewer")
 	server := o.Replica("--rate-limit", "1")
-	var response teamtest.Response
+	var response mcptest.Response
 	for i := 0; i < 100 && response.Status != http.StatusTooManyRequests; i++ {
 		response = teamtest.Fetch(t, server.URL, eager, teamtest.ListPlans)
 	}

@@ -30,7 +30,7 @@ func TestOnlyThisLaunchsSecretAdmits(t *testing.T) {
 	for _, token := range []string{"", page.Token[1:], inspectortest.At(t, m.Listen("inspect").URL).Token} {
 		stranger := page
 		stranger.Token = token
-		for _, reply := range []inspectortest.Reply{
+		for _, reply := range []mcptest.Response{
 			stranger.Get("api/plans"), stranger.Get(at), stranger.Get(at + "/hold"), stranger.Get(at + "/next-hold"), stranger.Decide(hold, true, ""),
 		} {
 			assert.Equal(t, http.StatusUnauthorized, reply.Status)

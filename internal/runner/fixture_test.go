@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -31,10 +30,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// script answers each kind of request. A part left out has a plain default.
-type script struct {
-	plan, replan, review, execute, aggregate mt.Script
-}
+type script = mt.Parts
 
 func says(texts ...string) mt.Script {
 	var mu sync.Mutex
@@ -47,42 +43,6 @@ func says(texts ...string) mt.Script {
 		}
 		return mt.Text(next)
 	}
-}
-
-func (s script) respond(r mt.Request) mt.Response {
-	part, otherwise := s.plan, "1. Only step"
-	switch {
-	case r.Model == string(model.Execution):
-		part, otherwise = s.execute, "result of "+stepOf(r)
-	case r.Model == string(model.Aggregation):
-		part, otherwise = s.aggregate, "the answer"
-	case r.Model == string(model.Review):
-		part = s.review
-	case strings.Contains(r.User(), "Why you are asked"):
-		part, otherwise = s.replan, `{"explanation":"fine","changes":[]}`
-	}
-	if part != nil {
-		if response := part(r); response != nil {
-			return response
-		}
-	}
-	return mt.Text(otherwise)
-}
-
-// stepOf returns the title of the step that an executor is asked to do.
-func stepOf(r mt.Request) string {
-	_, step, _ := strings.Cut(r.User(), "Your step:\n")
-	title, _, _ := strings.Cut(step, "\n")
-	return title
-}
-
-// stepsJSON is a plan of steps titled S1, S2 and so on, each with these fields.
-func stepsJSON(n int, fields string) string {
-	steps := make([]string, n)
-	for i := range steps {
-		steps[i] = fmt.Sprintf(`{"title":"S%d"%s}`, i+1, fields)
-	}
-	return `{"steps":[` + strings.Join(steps, ",") + `]}`
 }
 
 type fixture struct {
@@ -103,9 +63,12 @@ func newFixture(t *testing.T, s script) *fixture {
 	t.Cleanup(func() { _ = eng.Close() })
 	roles, err := prompts.LoadRoles(prompts.Overrides{})
 	require.NoError(t, err)
-	endpoint := mt.Start(t, s.respond)
+	if s.Plan == nil {
+		s.Plan = says("1. Only step")
+	}
+	endpoint := mt.Start(t, s.Respond)
 	team := []model.Role{model.Planning, model.Execution, model.Aggregation}
-	if s.review != nil {
+	if s.Review != nil {
 		team = append(team, model.Review)
 	}
 	runner := &Runner{Engine: eng, Team: endpoint.Team(t, team...), Prompts: roles, Tools: &toolbox.Toolbox{}, MaxToolCalls: 25}
@@ -150,7 +113,7 @@ func (f *fixture) requests(role model.Role) []mt.Request { return f.endpoint.Req
 func (f *fixture) executed() []string {
 	var titles []string
 	for _, r := range f.requests(model.Execution) {
-		titles = append(titles, stepOf(r))
+		titles = append(titles, r.Step())
 	}
 	return titles
 }

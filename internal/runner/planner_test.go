@@ -13,10 +13,10 @@ import (
 )
 
 func TestAnInvalidPlanGoesBackWithEveryProblem(t *testing.T) {
-	f := newFixture(t, script{plan: says(
+	f := newFixture(t, script{Plan: says(
 		`{"steps":[{"title":"A","depends_on":["2"],"tools":["read_ordr"]},{"title":"B","checks":["nope"],"dependson":[]}]}`,
-		stepsJSON(21, ""),
-		stepsJSON(2, `,"tools":["read_order"]`),
+		mt.StepsJSON(21, ""),
+		mt.StepsJSON(2, `,"tools":["read_order"]`),
 	)})
 	f.withShop()
 	require.NoError(t, f.plan())
@@ -33,7 +33,7 @@ func TestAnInvalidPlanGoesBackWithEveryProblem(t *testing.T) {
 }
 
 func TestAPlanIsSentBackTwiceAtMost(t *testing.T) {
-	f := newFixture(t, script{plan: says(stepsJSON(1, `,"tools":["search"]`))})
+	f := newFixture(t, script{Plan: says(mt.StepsJSON(1, `,"tools":["search"]`))})
 	err := f.plan()
 	assert.True(t, plan.Problems(err).Has(plan.ModelUnavailable))
 	assert.ErrorContains(t, err, `There is no tool "search"`)
@@ -46,8 +46,8 @@ func TestAPlanIsSentBackTwiceAtMost(t *testing.T) {
 
 func TestAReviewerHasOnlyReadOnlyToolsAndSendsBackOnce(t *testing.T) {
 	f := newFixture(t, script{
-		plan:   says("1. First draft", "1. Second draft"),
-		review: mt.InTurn(mt.CallTool("read_order", "{}"), mt.CallTool("charge", "{}"), mt.Text(`{"approved":false,"feedback":"count the mugs"}`)),
+		Plan:   says("1. First draft", "1. Second draft"),
+		Review: mt.InTurn(mt.CallTool("read_order", "{}"), mt.CallTool("charge", "{}"), mt.Text(`{"approved":false,"feedback":"count the mugs"}`)),
 	})
 	shop := f.withShop()
 	require.NoError(t, f.run())
@@ -64,7 +64,7 @@ func TestAReviewerHasOnlyReadOnlyToolsAndSendsBackOnce(t *testing.T) {
 }
 
 func TestAnApprovedPlanIsNotWrittenAgain(t *testing.T) {
-	f := newFixture(t, script{review: says(`{"approved":true}`)})
+	f := newFixture(t, script{Review: says(`{"approved":true}`)})
 	require.NoError(t, f.run())
 	assert.Len(t, f.requests(model.Planning), 1)
 	assert.Len(t, f.requests(model.Review), 1)

@@ -29,7 +29,7 @@ func reopenBlocked(r mt.Request) mt.Response {
 
 func TestHowOftenThePlanningModelIsCalled(t *testing.T) {
 	twoBlockOnce := func(r mt.Request) mt.Response {
-		if (stepOf(r) == "S3" || stepOf(r) == "S4") && !strings.Contains(r.User(), "stuck") {
+		if (r.Step() == "S3" || r.Step() == "S4") && !strings.Contains(r.User(), "stuck") {
 			return mt.Text(blocked)
 		}
 		return nil
@@ -47,7 +47,7 @@ func TestHowOftenThePlanningModelIsCalled(t *testing.T) {
 	} {
 		for shape, fields := range map[string]string{"a chain": "", "independent": `,"depends_on":[]`} {
 			t.Run(name+"/"+shape, func(t *testing.T) {
-				f := newFixture(t, script{plan: says(stepsJSON(8, fields)), execute: tc.execute, replan: reopenBlocked})
+				f := newFixture(t, script{Plan: says(mt.StepsJSON(8, fields)), Execute: tc.execute, Replan: reopenBlocked})
 				f.options.Replan, f.options.FinalCheck = tc.replan, tc.finalCheck
 				require.NoError(t, f.run())
 				assert.Len(t, f.requests(model.Planning), tc.calls)
@@ -67,14 +67,14 @@ func TestNothingAnExecutorOrAToolWroteReachesThePlanningModel(t *testing.T) {
 			status, tooltest.Injection, strings.ReplaceAll(output, "TAINT", tooltest.Injection))
 	}
 	f := newFixture(t, script{
-		plan: says(fmt.Sprintf(`{"steps":[
+		Plan: says(fmt.Sprintf(`{"steps":[
 			{"title":"Completes","depends_on":[],"tools":["read_order"],"output_schema":%[1]s},
 			{"title":"Fails","depends_on":[],"output_schema":%[1]s},
 			{"title":"Misreports","depends_on":[],"output_schema":%[1]s},
 			{"title":"Asks","depends_on":[]},
 			{"title":"Is checked","depends_on":[],"checks":["audit"]}]}`, schema)),
-		execute: func(r mt.Request) mt.Response {
-			switch stepOf(r) {
+		Execute: func(r mt.Request) mt.Response {
+			switch r.Step() {
 			case "Completes":
 				if len(r.Messages) == 2 {
 					return mt.CallTool("read_order", fmt.Sprintf(`{"order":%q}`, tooltest.Injection))
@@ -90,7 +90,7 @@ func TestNothingAnExecutorOrAToolWroteReachesThePlanningModel(t *testing.T) {
 			return tainted("completed", "{}")
 		},
 		// The first reply earns refusals, about a completed step and a held one.
-		replan: says(
+		Replan: says(
 			`{"explanation":"x","changes":[{"op":"edit","id":"1","title":"y"},{"op":"add","id":"n","title":"n","before":["1"]},{"op":"edit","id":"4","depends_on":["4"]}]}`,
 			`{"changes":[]}`),
 	})
@@ -144,9 +144,9 @@ func TestDeclaredParts(t *testing.T) {
 
 func TestAnUnexpectedResultIsReplannedBeforeTheNextStepEvenAfterAFault(t *testing.T) {
 	f := newFixture(t, script{
-		plan:    says(stepsJSON(2, "")),
-		execute: says(`{"status":"completed","result":"r","unexpected":true,"reason":"Wrong Assumption"}`, "done"),
-		replan: func(r mt.Request) mt.Response {
+		Plan:    says(mt.StepsJSON(2, "")),
+		Execute: says(`{"status":"completed","result":"r","unexpected":true,"reason":"Wrong Assumption"}`, "done"),
+		Replan: func(r mt.Request) mt.Response {
 			if r.Nth == 2 {
 				return mt.Fail(401, "expired")
 			}
@@ -163,14 +163,14 @@ func TestAnUnexpectedResultIsReplannedBeforeTheNextStepEvenAfterAFault(t *testin
 }
 
 func TestReplansAreBounded(t *testing.T) {
-	f := newFixture(t, script{execute: says(blocked), replan: reopenBlocked})
+	f := newFixture(t, script{Execute: says(blocked), Replan: reopenBlocked})
 	require.ErrorContains(t, f.run(), "limit of 5 replans")
 	assert.Len(t, f.requests(model.Planning), 1+5)
 	assert.Equal(t, 1+5, f.document().Revision)
 }
 
 func TestCarryingOnPastABlockedStepDoesTheRest(t *testing.T) {
-	f := newFixture(t, script{plan: says(stepsJSON(3, `,"depends_on":[]`)), execute: says(blocked, "done")})
+	f := newFixture(t, script{Plan: says(mt.StepsJSON(3, `,"depends_on":[]`)), Execute: says(blocked, "done")})
 	f.options.Parallel = 1
 	require.ErrorContains(t, f.run(), "needs_replan")
 	assert.Equal(t, []string{"S1", "S2", "S3"}, f.executed())
@@ -178,7 +178,7 @@ func TestCarryingOnPastABlockedStepDoesTheRest(t *testing.T) {
 }
 
 func TestTheFinalCheckCanAddWork(t *testing.T) {
-	f := newFixture(t, script{replan: says(
+	f := newFixture(t, script{Replan: says(
 		`{"changes":[{"op":"add","id":"x","title":"Missed","tools":["nope"]}]}`,
 		`{"changes":[{"op":"add","id":"x","title":"Missed"}]}`,
 		`{"changes":[]}`,
@@ -190,8 +190,8 @@ func TestTheFinalCheckCanAddWork(t *testing.T) {
 
 func TestTheReplannerCannotLoosenAGate(t *testing.T) {
 	f := newFixture(t, script{
-		plan:   says(stepsJSON(1, `,"checks":["file:never"]`)),
-		replan: says(`{"explanation":"easier","changes":[{"op":"edit","id":"1","clear":["checks"]}]}`),
+		Plan:   says(mt.StepsJSON(1, `,"checks":["file:never"]`)),
+		Replan: says(`{"explanation":"easier","changes":[{"op":"edit","id":"1","clear":["checks"]}]}`),
 	})
 	require.ErrorContains(t, f.run(), "needs approval")
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func TestAnExecutorSeesEveryUpstreamResultAndNoOther(t *testing.T) {
-	f := newFixture(t, script{plan: says(`{"steps":["A","B",{"title":"Aside","depends_on":[]},{"title":"C","depends_on":[2]}]}`)})
+	f := newFixture(t, script{Plan: says(`{"steps":["A","B",{"title":"Aside","depends_on":[]},{"title":"C","depends_on":[2]}]}`)})
 	f.options.Parallel = 1
 	require.NoError(t, f.run())
 
@@ -35,7 +35,7 @@ func TestIndependentStepsAreInFlightTogetherUpToTheLimit(t *testing.T) {
 		var arrived atomic.Int32
 		var inProgress atomic.Int32
 		full := make(chan struct{})
-		f = newFixture(t, script{plan: says(stepsJSON(8, `,"depends_on":[]`)), execute: func(mt.Request) mt.Response {
+		f = newFixture(t, script{Plan: says(mt.StepsJSON(8, `,"depends_on":[]`)), Execute: func(mt.Request) mt.Response {
 			if int(arrived.Add(1)) == parallel {
 				overview, err := f.Engine.Overview(t.Context(), f.planID)
 				assert.NoError(t, err)
@@ -51,7 +51,7 @@ func TestIndependentStepsAreInFlightTogetherUpToTheLimit(t *testing.T) {
 }
 
 func TestAFailedStepIsTriedAgainKnowingWhy(t *testing.T) {
-	f := newFixture(t, script{execute: says(`{"status":"failed","result":"port 80 is taken"}`)})
+	f := newFixture(t, script{Execute: says(`{"status":"failed","result":"port 80 is taken"}`)})
 	f.options.Replan = Never
 	err := f.run()
 	require.ErrorAs(t, err, new(*Unfinished))
@@ -66,8 +66,8 @@ func TestGatesSendTheReportBack(t *testing.T) {
 	var f *fixture
 	replies := says("I did it", `{"result":"r","evidence":"e","output":{"n":"one"}}`, `{"result":"r","evidence":"e","output":{"n":1}}`)
 	f = newFixture(t, script{
-		plan: says(stepsJSON(1, `,"done_when":"counted","checks":["file:out"],"output_schema":{"properties":{"n":{"type":"integer"}}}`)),
-		execute: func(r mt.Request) mt.Response {
+		Plan: says(mt.StepsJSON(1, `,"done_when":"counted","checks":["file:out"],"output_schema":{"properties":{"n":{"type":"integer"}}}`)),
+		Execute: func(r mt.Request) mt.Response {
 			if r.Nth == 4 {
 				assert.NoError(t, os.WriteFile(filepath.Join(f.Engine.Place.Dir, "out"), []byte("x"), 0o600))
 			}
@@ -85,14 +85,14 @@ func TestGatesSendTheReportBack(t *testing.T) {
 }
 
 func TestAReportThatNeverPassesBlocksTheStep(t *testing.T) {
-	f := newFixture(t, script{plan: says(stepsJSON(1, `,"done_when":"shown"`))})
+	f := newFixture(t, script{Plan: says(mt.StepsJSON(1, `,"done_when":"shown"`))})
 	require.ErrorContains(t, f.run(), "evidence_required")
 	assert.Len(t, f.executed(), 3*(1+maxCorrections))
 	assert.Contains(t, f.requests(model.Planning)[1].User(), `"reason":"invalid_reply"`)
 }
 
 func TestResumingAfterAnApprovalRepeatsNothing(t *testing.T) {
-	f := newFixture(t, script{plan: says(`{"steps":["Build",{"title":"Ship","approval":true},{"title":"Docs","depends_on":[]}]}`)})
+	f := newFixture(t, script{Plan: says(`{"steps":["Build",{"title":"Ship","approval":true},{"title":"Docs","depends_on":[]}]}`)})
 	f.options.Parallel = 1
 	require.ErrorContains(t, f.run(), "(Ship) needs approval: run `planstep approve "+f.planID)
 	require.Equal(t, []string{"Build", "Docs"}, f.executed())
@@ -111,7 +111,7 @@ func TestResumingAfterAnApprovalRepeatsNothing(t *testing.T) {
 }
 
 func TestAnExecutorIsToldWhatItHadApproved(t *testing.T) {
-	f := newFixture(t, script{execute: says(`{"status":"needs_approval","result":"Pay 40 to Acme?"}`, "paid")})
+	f := newFixture(t, script{Execute: says(`{"status":"needs_approval","result":"Pay 40 to Acme?"}`, "paid")})
 	require.ErrorContains(t, f.run(), "needs approval")
 	f.decide("1", true)
 	require.NoError(t, f.run())
@@ -119,7 +119,7 @@ func TestAnExecutorIsToldWhatItHadApproved(t *testing.T) {
 }
 
 func TestADenialIsNotPlannedRound(t *testing.T) {
-	f := newFixture(t, script{execute: says(`{"status":"needs_approval","result":"this deletes data"}`)})
+	f := newFixture(t, script{Execute: says(`{"status":"needs_approval","result":"this deletes data"}`)})
 	require.ErrorContains(t, f.run(), "needs approval")
 	f.decide("1", false)
 	require.ErrorContains(t, f.run(), "Denied by")
@@ -127,7 +127,7 @@ func TestADenialIsNotPlannedRound(t *testing.T) {
 }
 
 func TestASpentBudgetLeavesThePlanResumable(t *testing.T) {
-	f := newFixture(t, script{plan: says(stepsJSON(6, `,"depends_on":[]`))})
+	f := newFixture(t, script{Plan: says(mt.StepsJSON(6, `,"depends_on":[]`))})
 	team := f.Team
 	f.Team = team.Metered(model.NewMeter(model.Budget{Calls: 3}))
 	require.ErrorAs(t, f.run(), new(*model.BudgetError))
@@ -155,7 +155,7 @@ func TestAStepThatAHostHoldsIsLeftToIt(t *testing.T) {
 
 func TestAStepEditedWhileItRunsIsDoneAsEdited(t *testing.T) {
 	var f *fixture
-	f = newFixture(t, script{execute: func(r mt.Request) mt.Response {
+	f = newFixture(t, script{Execute: func(r mt.Request) mt.Response {
 		if r.Nth == 1 {
 			edit := plan.Change{Op: plan.OpEdit, DraftStep: plan.DraftStep{ID: "1", Spec: plan.Spec{Title: "Edited"}}}
 			_, err := f.Engine.Update(t.Context(), f.planID, plan.Update{Explanation: "x", Changes: []plan.Change{edit}})
@@ -169,7 +169,7 @@ func TestAStepEditedWhileItRunsIsDoneAsEdited(t *testing.T) {
 
 func TestAnAnswerToAPlanThatChangedIsNotStored(t *testing.T) {
 	var f *fixture
-	f = newFixture(t, script{aggregate: func(mt.Request) mt.Response {
+	f = newFixture(t, script{Aggregate: func(mt.Request) mt.Response {
 		_, err := f.Engine.Update(t.Context(), f.planID, plan.Update{Explanation: "x", Goal: "Another goal"})
 		assert.NoError(t, err)
 		return nil

@@ -19,11 +19,11 @@ import (
 )
 
 func usingTools(names ...string) mt.Script {
-	return says(stepsJSON(1, `,"tools":`+string(text.JSON(names))))
+	return says(mt.StepsJSON(1, `,"tools":`+string(text.JSON(names))))
 }
 
 func TestAnExecutorHasOnlyItsStepsTools(t *testing.T) {
-	f := newFixture(t, script{plan: usingTools("read_order"), execute: mt.InTurn(
+	f := newFixture(t, script{Plan: usingTools("read_order"), Execute: mt.InTurn(
 		mt.CallTool("charge", "{}"), mt.CallTool("read_order", "{oops"), mt.CallTool("read_order", `{"order": "fail"}`),
 		mt.CallTool("read_order", `{"order": "7"}`), mt.Text("two mugs"),
 	)})
@@ -46,7 +46,7 @@ func TestAnExecutorHasOnlyItsStepsTools(t *testing.T) {
 }
 
 func TestTheToolLoopIsBounded(t *testing.T) {
-	f := newFixture(t, script{plan: usingTools("read_order"), execute: mt.InTurn(mt.CallTool("read_order", "{}"))})
+	f := newFixture(t, script{Plan: usingTools("read_order"), Execute: mt.InTurn(mt.CallTool("read_order", "{}"))})
 	shop := f.withShop()
 	f.MaxToolCalls = 4
 	require.ErrorContains(t, f.run(), "not finished after 4 tool calls")
@@ -54,7 +54,7 @@ func TestTheToolLoopIsBounded(t *testing.T) {
 }
 
 func TestAKeyThatAToolReturnsIsNotStored(t *testing.T) {
-	f := newFixture(t, script{plan: usingTools("read_env"), execute: mt.InTurn(mt.CallTool("read_env", "{}"), mt.Text("done"))})
+	f := newFixture(t, script{Plan: usingTools("read_env"), Execute: mt.InTurn(mt.CallTool("read_env", "{}"), mt.Text("done"))})
 	f.connect(tooltest.NewShop(t), "LEAK="+mt.Key)
 	require.NoError(t, f.run())
 	assert.Contains(t, f.document().Steps[0].Trajectory[0].Result, "LEAK=[redacted]")
@@ -81,9 +81,9 @@ func TestAnInterruptedCallIsRepeatedOnlyIfThatIsSafe(t *testing.T) {
 	for tool, safe := range map[string]bool{"read_order": true, "set_label": true, "charge": false} {
 		t.Run(tool, func(t *testing.T) {
 			f := newFixture(t, script{
-				plan:    usingTools(tool),
-				execute: mt.InTurn(mt.CallTool(tool, `{"order":"hang"}`), mt.CallTool(tool, "{}"), mt.Text("done")),
-				replan:  reopenBlocked,
+				Plan:    usingTools(tool),
+				Execute: mt.InTurn(mt.CallTool(tool, `{"order":"hang"}`), mt.CallTool(tool, "{}"), mt.Text("done")),
+				Replan:  reopenBlocked,
 			})
 			shop := f.withShop()
 			f.interruptDuring(shop, tool)
@@ -104,7 +104,7 @@ func TestAnInterruptedCallIsRepeatedOnlyIfThatIsSafe(t *testing.T) {
 }
 
 func TestAServerThatDiesDuringAnUnsafeCallBlocksTheStep(t *testing.T) {
-	f := newFixture(t, script{plan: usingTools("charge"), execute: mt.InTurn(mt.CallTool("charge", `{"order":"die"}`)), replan: reopenBlocked})
+	f := newFixture(t, script{Plan: usingTools("charge"), Execute: mt.InTurn(mt.CallTool("charge", `{"order":"die"}`)), Replan: reopenBlocked})
 	f.withShop()
 	require.ErrorContains(t, f.run(), "began and never ended")
 	assert.Len(t, f.executed(), 1)
@@ -112,7 +112,7 @@ func TestAServerThatDiesDuringAnUnsafeCallBlocksTheStep(t *testing.T) {
 
 func TestACallThatFinishedBeforeAFaultIsAnsweredFromTheRecord(t *testing.T) {
 	down := mt.Fail(401, "expired")
-	f := newFixture(t, script{plan: usingTools("charge"), execute: mt.InTurn(
+	f := newFixture(t, script{Plan: usingTools("charge"), Execute: mt.InTurn(
 		mt.CallTool("charge", `{"order":"7","to":{"a":1,"b":9007199254740993}}`), down, down,
 		mt.CallTool("charge", `{"to": {"b": 9007199254740993, "a": 1}, "order": "\u0037"}`), mt.Text("charged"),
 		mt.CallTool("charge", `{"order":"7","to":{"a":1,"b":9007199254740993}}`), mt.Text("charged again"),
@@ -132,7 +132,7 @@ func TestACallThatFinishedBeforeAFaultIsAnsweredFromTheRecord(t *testing.T) {
 }
 
 func TestResumingWithoutThePlansToolsIsRefusedAtOnce(t *testing.T) {
-	f := newFixture(t, script{plan: says(`{"steps":["Think",{"title":"Pay","tools":["charge"]}]}`)})
+	f := newFixture(t, script{Plan: says(`{"steps":["Think",{"title":"Pay","tools":["charge"]}]}`)})
 	f.withShop()
 	require.NoError(t, f.plan())
 	f.Tools = &toolbox.Toolbox{}

@@ -2,13 +2,10 @@
 package teamtest
 
 import (
-	"io"
 	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/mcptest"
 )
@@ -70,33 +67,14 @@ func Connect(t testing.TB, url, token string, host mcptest.Host) *mcptest.Client
 	return mcptest.Connect(t, url, host)
 }
 
-// Response is an answer over HTTP.
-type Response struct {
-	Status int
-	Header http.Header
-	Body   string
-}
-
 // Fetch makes a GET, or with a body a POST. Headers are names and values in turn.
-func Fetch(t testing.TB, url, token, body string, headers ...string) Response {
+func Fetch(t testing.TB, url, token, body string, headers ...string) mcptest.Response {
 	t.Helper()
 	method := http.MethodGet
 	if body != "" {
 		method = http.MethodPost
 	}
-	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
-	require.NoError(t, err)
-	request.Header.Set("Content-Type", "application/json")
-	for i := 0; i < len(headers); i += 2 {
-		request.Header.Set(headers[i], headers[i+1])
-	}
-	request.Host = request.Header.Get("Host")
-	response, err := Bearer{Token: token}.RoundTrip(request)
-	require.NoError(t, err)
-	defer response.Body.Close()
-	content, err := io.ReadAll(response.Body)
-	require.NoError(t, err)
-	return Response{response.StatusCode, response.Header, string(content)}
+	return mcptest.Send(t, method, url, token, body, headers...)
 }
 
 // ListPlans is the body of a call of get_plan.

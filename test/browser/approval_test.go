@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -17,6 +16,7 @@ import (
 
 	"github.com/planstep/planstep/internal/inspector/inspectortest"
 	"github.com/planstep/planstep/internal/mcptest"
+	"github.com/planstep/planstep/internal/teamtest"
 )
 
 var goLive = args{"id": "live", "title": "Go live", "approval": true}
@@ -118,22 +118,17 @@ func TestBlankLinesHideNothingOfAQuestion(t *testing.T) {
 }
 
 func TestSigningInToATeamServer(t *testing.T) {
-	m := mcptest.New(t)
-	c := m.Stdio()
-	id := c.Create("Deploy", goLive)
-	file := filepath.Join(m.Home, "tokens.json")
-	addToken := func(name, tenant, role string) string {
-		return strings.TrimSpace(m.Run("token", "add", name, "--tenant", tenant, "--role", role, "--tokens", file))
-	}
-	lead, outsider := addToken("lead", "default", "approver"), addToken("lead", "other", "approver")
-	root := strings.TrimSuffix(m.HTTP("--tokens", file).URL, "mcp")
+	o := teamtest.NewOperator(t, "")
+	id := o.Stdio().Create("Deploy", goLive)
+	lead, outsider := o.Token("lead", "default", "approver"), o.Token("lead", "other", "approver")
+	root := teamtest.Root(o.HTTP("--tokens", o.Tokens)) + "/"
 
 	b := open(t, root)
 	b.sees("#sign-in", "Paste your token")
 	b.typeInto("#token", "wrông"+kb.Enter)
 	b.sees("#sign-in .problem", "not known")
 	for _, role := range []string{"viewer", "executor"} {
-		token := addToken("a-"+role, "default", role)
+		token := o.Token("a-"+role, "default", role)
 		b.typeInto("#token", token+kb.Enter)
 		b.sees("#account", "a-"+role+" · "+role)
 		b.sees("#decision", "Only an approver")
@@ -153,7 +148,7 @@ func TestSigningInToATeamServer(t *testing.T) {
 	b.typeInto("#token", lead+kb.Enter)
 	b.click("#approve")
 	b.sees("#step", "Approved", "lead (in the inspector)")
-	m.Run("token", "revoke", "lead", "--tenant", "default", "--tokens", file)
+	o.Run("token", "revoke", "lead", "--tenant", "default", "--tokens", o.Tokens)
 	b.sees("#sign-in", "revoked")
 	assert.NotContains(t, eval[string](b, "document.body.textContent"), "Deploy")
 }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"io"
 	"net/http"
 	"runtime"
 	"strings"
@@ -14,21 +13,9 @@ import (
 	"github.com/planstep/planstep/internal/mcptest"
 )
 
-func request(t *testing.T, method, url, body string, headers map[string]string) (int, string) {
-	r, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
-	require.NoError(t, err)
-	r.Header.Set("Content-Type", "application/json")
-	r.Header.Set("Accept", "application/json, text/event-stream")
-	for name, value := range headers {
-		r.Header.Set(name, value)
-	}
-	r.Host = headers["Host"]
-	response, err := http.DefaultClient.Do(r)
-	require.NoError(t, err)
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	require.NoError(t, err)
-	return response.StatusCode, string(text)
+func request(t *testing.T, method, url, body string, headers ...string) (int, string) {
+	response := mcptest.Send(t, method, url, "", body, append(headers, "Accept", "application/json, text/event-stream")...)
+	return response.Status, response.Body
 }
 
 func TestHTTPRefusesForeignPages(t *testing.T) {
@@ -36,26 +23,26 @@ func TestHTTPRefusesForeignPages(t *testing.T) {
 	url := mcptest.New(t).HTTP().URL
 	own := strings.TrimSuffix(url, "/mcp")
 	hello, _, _ := strings.Cut(handshake, "\n")
-	for want, cases := range map[int][]map[string]string{
-		http.StatusOK:        {nil, {"Origin": own}, {"Host": "localhost"}},
-		http.StatusForbidden: {{"Origin": "https://other.example"}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"}, {"Host": "other.example"}, {"Host": "127.0.0.1.other.example"}},
+	for want, cases := range map[int][][]string{
+		http.StatusOK:        {nil, {"Origin", own}, {"Host", "localhost"}},
+		http.StatusForbidden: {{"Origin", "https://other.example"}, {"Origin", "null"}, {"Origin", "http://127.0.0.1:1"}, {"Host", "other.example"}, {"Host", "127.0.0.1.other.example"}},
 	} {
 		for _, headers := range cases {
-			status, _ := request(t, http.MethodPost, url, hello, headers)
+			status, _ := request(t, http.MethodPost, url, hello, headers...)
 			assert.Equal(t, want, status, headers)
 		}
 	}
-	status, _ := request(t, http.MethodGet, own+"/healthz", "", nil)
+	status, _ := request(t, http.MethodGet, own+"/healthz", "")
 	assert.Equal(t, http.StatusOK, status)
 }
 
 func TestHTTPRefusesBadMessagesAndGoesOn(t *testing.T) {
 	t.Parallel()
 	url := mcptest.New(t).HTTP().URL
-	status, body := request(t, http.MethodPost, url, `{"jsonrpc":`, nil)
+	status, body := request(t, http.MethodPost, url, `{"jsonrpc":`)
 	assert.Equal(t, http.StatusBadRequest, status)
 	assert.Contains(t, body, "not valid JSON")
-	status, _ = request(t, http.MethodPost, url, strings.Repeat("x", 5<<20), nil)
+	status, _ = request(t, http.MethodPost, url, strings.Repeat("x", 5<<20))
 	assert.Equal(t, http.StatusRequestEntityTooLarge, status)
 
 	c := mcptest.Connect(t, url, mcptest.Host{})

@@ -32,8 +32,8 @@ func TestAFaultThatLastsEndsInAClearErrorWithThePlanResumable(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var mended atomic.Bool
-			r := newRig(t, script{plan: planOf(3, ""), execute: func(request mt.Request) mt.Response {
-				if stepOf(request) == "S2" && !mended.Load() {
+			r := newRig(t, script{Plan: planOf(3, ""), Execute: func(request mt.Request) mt.Response {
+				if request.Step() == "S2" && !mended.Load() {
 					return tc.response
 				}
 				return nil
@@ -55,9 +55,9 @@ func TestAFaultThatLastsEndsInAClearErrorWithThePlanResumable(t *testing.T) {
 func TestFaultsThatPassAreWaitedOut(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, script{
-		plan:      mt.InTurn(mt.Fail(429, "slow down", "Retry-After: 2"), nil),
-		execute:   mt.InTurn(mt.Fail(500, "oops"), mt.Broken(), nil),
-		aggregate: mt.InTurn(mt.Fail(200, "upstream is down"), nil),
+		Plan:      mt.InTurn(mt.Fail(429, "slow down", "Retry-After: 2"), nil),
+		Execute:   mt.InTurn(mt.Fail(500, "oops"), mt.Broken(), nil),
+		Aggregate: mt.InTurn(mt.Fail(200, "upstream is down"), nil),
 	})
 	assert.Regexp(t, `(?s)429.*trying again in 2s.*total +3 calls`, r.finishes(task))
 	planning := r.requests(model.Planning)
@@ -65,23 +65,23 @@ func TestFaultsThatPassAreWaitedOut(t *testing.T) {
 }
 
 func TestAFaultInTheAnswerCostsOnlyTheAnswer(t *testing.T) {
-	r := newRig(t, script{aggregate: mt.InTurn(mt.Fail(401, "no"), nil)})
+	r := newRig(t, script{Aggregate: mt.InTurn(mt.Fail(401, "no"), nil)})
 	r.finishes("--resume", r.planIn(r.stops(task)))
 	assert.Equal(t, []string{"planning", "execution", "aggregation", "aggregation"}, r.models())
 }
 
 func TestAKeyThatAModelRepeatsIsNotKept(t *testing.T) {
-	r := newRig(t, script{plan: planOf(1, `,"details":"use `+mt.Key+`"`), execute: says("I used " + mt.Key)})
+	r := newRig(t, script{Plan: planOf(1, `,"details":"use `+mt.Key+`"`), Execute: says("I used " + mt.Key)})
 	assert.Contains(t, r.finishes(task), "I used [redacted]")
 }
 
 func TestAnEndpointWithoutStructuredOutputIsAskedPlainly(t *testing.T) {
-	plain := script{plan: says("Here:\n```json\n" + stepsJSON(2, "") + "\n```")}
+	plain := script{Plan: says("Here:\n```json\n" + mt.StepsJSON(2, "") + "\n```")}
 	r := bare(t, func(request mt.Request) mt.Response {
 		if request.ResponseFormat != nil {
 			return mt.Fail(400, "response_format is not supported")
 		}
-		return plain.respond(request)
+		return plain.Respond(request)
 	})
 	r.Configure(roleTables)
 	r.finishes(task)
@@ -90,7 +90,7 @@ func TestAnEndpointWithoutStructuredOutputIsAskedPlainly(t *testing.T) {
 }
 
 func TestAnInvalidPlanGoesBackTwiceAtMost(t *testing.T) {
-	r := newRig(t, script{plan: planOf(1, `,"depends_on":["9"]`)})
+	r := newRig(t, script{Plan: planOf(1, `,"depends_on":["9"]`)})
 	assert.Regexp(t, `(?s)gave no valid plan.*unknown_dependency`, r.stops(task))
 	require.Equal(t, 3, r.calls())
 	assert.Contains(t, r.requests()[1].Last(), "unknown_dependency")

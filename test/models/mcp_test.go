@@ -41,7 +41,7 @@ func TestModelsDoAWholePlanForAHost(t *testing.T) {
 		"HTTP":         func(r *rig) *mcptest.Client { return mcptest.Connect(r.t, r.HTTP().URL, mcptest.Host{}) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := newRig(t, script{plan: planOf(2, "")})
+			r := newRig(t, script{Plan: planOf(2, "")})
 			host := connect(r)
 			created := host.Call("create_plan", args{"goal": task})
 			assert.Equal(t, []mcptest.Step{{ID: "1", Title: "S1", DependsOn: []string{}}, {ID: "2", Title: "S2", DependsOn: []string{"1"}}}, created.Steps)
@@ -66,7 +66,7 @@ func TestModelsDoAWholePlanForAHost(t *testing.T) {
 }
 
 func TestAHostCanDoThePlanThatAModelWrote(t *testing.T) {
-	r := newRig(t, script{plan: planOf(1, `,"tools":["Bash"]`)})
+	r := newRig(t, script{Plan: planOf(1, `,"tools":["Bash"]`)})
 	host := r.Stdio()
 	created := host.Call("create_plan", args{"goal": task, "constraints": "Spend nothing", "start": true})
 	assert.Contains(t, r.requests()[0].User(), "Spend nothing")
@@ -79,9 +79,9 @@ func TestAHostCanDoThePlanThatAModelWrote(t *testing.T) {
 func TestASlowModelGoesOnAndARepeatJoinsIt(t *testing.T) {
 	planned, executed, answered := make(chan struct{}), make(chan struct{}), make(chan struct{})
 	r := newRig(t, script{
-		plan:      mt.InTurn(mt.After(planned, mt.Text(stepsJSON(1, "")))),
-		execute:   mt.InTurn(mt.After(executed, mt.Text("slow result"))),
-		aggregate: mt.InTurn(mt.After(answered, mt.Text("slow answer"))),
+		Plan:      mt.InTurn(mt.After(planned, mt.Text(mt.StepsJSON(1, "")))),
+		Execute:   mt.InTurn(mt.After(executed, mt.Text("slow result"))),
+		Aggregate: mt.InTurn(mt.After(answered, mt.Text("slow answer"))),
 	})
 	host := r.Stdio("--check-wait", "50ms")
 	slowly := func(tool string, arguments args, release chan struct{}) mcptest.Reply {
@@ -107,7 +107,7 @@ func TestASlowModelGoesOnAndARepeatJoinsIt(t *testing.T) {
 
 func TestAnOutcomeIsCommittedWithNobodyWaitingAndTheRepeatGetsIt(t *testing.T) {
 	released := make(chan struct{})
-	r := newRig(t, script{execute: firstTime(mt.After(released, mt.Text("slow result")), "S1")})
+	r := newRig(t, script{Execute: firstTime(mt.After(released, mt.Text("slow result")), "S1")})
 	host := r.Stdio("--check-wait", "50ms")
 	planID := host.Create(task, "S1", "S2")
 	require.True(t, host.Call("execute_step", auto(planID)).Checking)
@@ -122,8 +122,8 @@ func TestAnOutcomeIsCommittedWithNobodyWaitingAndTheRepeatGetsIt(t *testing.T) {
 func TestWhatNobodyCollectedIsNotGivenForAReopenedPlan(t *testing.T) {
 	executed, answered := make(chan struct{}), make(chan struct{})
 	r := newRig(t, script{
-		execute:   mt.InTurn(mt.After(executed, mt.Text("old result")), nil),
-		aggregate: mt.InTurn(mt.After(answered, mt.Text("old answer")), nil),
+		Execute:   mt.InTurn(mt.After(executed, mt.Text("old result")), nil),
+		Aggregate: mt.InTurn(mt.After(answered, mt.Text("old answer")), nil),
 	})
 	host := r.Stdio("--check-wait", "50ms")
 	planID := host.Create(task, "S1")
@@ -142,7 +142,7 @@ func TestWhatNobodyCollectedIsNotGivenForAReopenedPlan(t *testing.T) {
 
 func TestAPlanThatNobodyCollectedIsNotGivenOnceItIsClosed(t *testing.T) {
 	written := make(chan struct{})
-	r := newRig(t, script{plan: mt.InTurn(mt.After(written, mt.Text("1. S1")))})
+	r := newRig(t, script{Plan: mt.InTurn(mt.After(written, mt.Text("1. S1")))})
 	host := r.Stdio("--check-wait", "50ms")
 	require.True(t, host.Call("create_plan", args{"goal": task}).Checking)
 	close(written)
@@ -154,7 +154,7 @@ func TestAPlanThatNobodyCollectedIsNotGivenOnceItIsClosed(t *testing.T) {
 
 func TestAnAttemptUnderAnEndedClaimIsNotTheOutcomeOfTheNext(t *testing.T) {
 	released := make(chan struct{})
-	r := newRig(t, script{execute: firstTime(mt.After(released, mt.Text("old result")), "S1")})
+	r := newRig(t, script{Execute: firstTime(mt.After(released, mt.Text("old result")), "S1")})
 	host := r.Stdio("--check-wait", "50ms")
 	planID := host.Create(task, "S1")
 	require.True(t, host.Call("execute_step", auto(planID)).Checking)
@@ -166,7 +166,7 @@ func TestAnAttemptUnderAnEndedClaimIsNotTheOutcomeOfTheNext(t *testing.T) {
 }
 
 func TestAStepIsResumedAfterTheServerStopsDuringIt(t *testing.T) {
-	r := newRig(t, script{execute: firstTime(mt.Hang(), "S1")})
+	r := newRig(t, script{Execute: firstTime(mt.Hang(), "S1")})
 	host := r.Stdio("--check-wait", "50ms")
 	planID := host.Create(task, "S1")
 	require.True(t, host.Call("execute_step", auto(planID)).Checking)
@@ -178,7 +178,7 @@ func TestAStepIsResumedAfterTheServerStopsDuringIt(t *testing.T) {
 }
 
 func TestAutoObeysTheGatesAndUsesTheTools(t *testing.T) {
-	r := newRig(t, script{execute: usesTool("charge", `{}`, mt.Text)}, "max_attempts = 2")
+	r := newRig(t, script{Execute: usesTool("charge", `{}`, mt.Text)}, "max_attempts = 2")
 	shop := r.withShop()
 	host := r.Stdio()
 	planID := host.Create(task, args{"title": "S1", "tools": "charge", "checks": "file:receipt.txt"}, args{"title": "S2", "approval": true, "depends_on": []string{}})
@@ -196,7 +196,7 @@ func TestAutoObeysTheGatesAndUsesTheTools(t *testing.T) {
 
 func TestAModelsFaultIsARefusalThatARepeatGetsPast(t *testing.T) {
 	faultOnce := mt.InTurn(mt.Fail(401, "Incorrect API key provided: "+mt.Key), nil)
-	host := newRig(t, script{plan: faultOnce, execute: faultOnce, aggregate: faultOnce}).Stdio()
+	host := newRig(t, script{Plan: faultOnce, Execute: faultOnce, Aggregate: faultOnce}).Stdio()
 	twice := func(tool string, arguments args) mcptest.Reply {
 		assert.Contains(t, host.Refused("model_unavailable", tool, arguments), "[redacted]); the API key was refused")
 		return host.Call(tool, arguments)

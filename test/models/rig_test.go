@@ -29,7 +29,10 @@ const (
 	printEnv = "print-env"
 )
 
-type args = mcptest.Args
+type (
+	args   = mcptest.Args
+	script = mt.Parts
+)
 
 func TestMain(m *testing.M) {
 	tooltest.ServeIfAsked()
@@ -40,51 +43,9 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// script answers each kind of request. A part that is left out, or that
-// returns nil, gives a plain success.
-type script struct {
-	plan, replan, review, execute, aggregate mt.Script
-}
-
-func (s script) respond(r mt.Request) mt.Response {
-	part, otherwise := s.plan, stepsJSON(1, "")
-	switch {
-	case r.Model == string(model.Execution):
-		part, otherwise = s.execute, "result of "+stepOf(r)
-	case r.Model == string(model.Aggregation):
-		part, otherwise = s.aggregate, "the answer"
-	case r.Model == string(model.Review):
-		part, otherwise = s.review, `{"approved":true}`
-	case strings.Contains(r.System(), `"changes"`):
-		part, otherwise = s.replan, `{"explanation":"fine","changes":[]}`
-	}
-	if part != nil {
-		if response := part(r); response != nil {
-			return response
-		}
-	}
-	return mt.Text(otherwise)
-}
-
 func says(text string) mt.Script { return mt.InTurn(mt.Text(text)) }
 
-// stepsJSON is a plan of steps titled S1, S2 and so on, each with these fields.
-func stepsJSON(n int, fields string) string {
-	steps := make([]string, n)
-	for i := range steps {
-		steps[i] = fmt.Sprintf(`{"title":"S%d"%s}`, i+1, fields)
-	}
-	return `{"steps":[` + strings.Join(steps, ",") + `]}`
-}
-
-func planOf(n int, fields string) mt.Script { return says(stepsJSON(n, fields)) }
-
-// stepOf returns the title of the step that an executor is asked to do.
-func stepOf(r mt.Request) string {
-	_, step, _ := strings.Cut(r.User(), "Your step:\n")
-	title, _, _ := strings.Cut(step, "\n")
-	return title
-}
+func planOf(n int, fields string) mt.Script { return says(mt.StepsJSON(n, fields)) }
 
 // firstTime gives the response to the first request about each of these steps.
 func firstTime(response mt.Response, titles ...string) mt.Script {
@@ -93,7 +54,7 @@ func firstTime(response mt.Response, titles ...string) mt.Script {
 		due.Store(title, true)
 	}
 	return func(r mt.Request) mt.Response {
-		if _, first := due.LoadAndDelete(stepOf(r)); first {
+		if _, first := due.LoadAndDelete(r.Step()); first {
 			return response
 		}
 		return nil
@@ -146,7 +107,7 @@ model = "aggregation"
 
 // newRig returns a rig whose configuration is these lines and roleTables.
 func newRig(t *testing.T, s script, config ...string) *rig {
-	r := bare(t, s.respond)
+	r := bare(t, s.Respond)
 	r.Configure(strings.Join(config, "\n") + roleTables)
 	return r
 }
@@ -234,7 +195,7 @@ func (r *rig) models() (names []string) {
 // executed returns the title of the step of each request to the executor.
 func (r *rig) executed() (titles []string) {
 	for _, request := range r.requests(model.Execution) {
-		titles = append(titles, stepOf(request))
+		titles = append(titles, request.Step())
 	}
 	return titles
 }

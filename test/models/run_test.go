@@ -16,7 +16,7 @@ import (
 )
 
 func TestFiveStepsMakeSevenCallsEachWithItsRolesModelAndPrompts(t *testing.T) {
-	r := newRig(t, script{plan: planOf(5, "")}, `
+	r := newRig(t, script{Plan: planOf(5, "")}, `
 custom_instructions = "Write {tersely}."
 [prompt_overrides.PlanStep]
 system = "Plan it {{well}}."
@@ -60,7 +60,7 @@ func TestHowOftenThePlanningModelIsCalled(t *testing.T) {
 	} {
 		for shape, fields := range map[string]string{"in a chain": "", "independent": `,"depends_on":[]`} {
 			t.Run(name+" "+shape, func(t *testing.T) {
-				r := newRig(t, script{plan: planOf(8, fields), execute: firstTime(blocked, tc.blocks...), replan: unblocks})
+				r := newRig(t, script{Plan: planOf(8, fields), Execute: firstTime(blocked, tc.blocks...), Replan: unblocks})
 				r.finishes(append(tc.flags, task)...)
 				assert.Equal(t, tc.calls, r.calls(model.Planning))
 				assert.Equal(t, 8+len(tc.blocks), r.calls(model.Execution))
@@ -73,7 +73,7 @@ func TestIndependentStepsAreInFlightTogether(t *testing.T) {
 	for together, flags := range map[int][]string{8: {"--parallel", "8"}, 4: nil, 1: {"--parallel", "1"}} {
 		t.Run(fmt.Sprint(together), func(t *testing.T) {
 			released := make(chan struct{})
-			r := newRig(t, script{plan: planOf(8, `,"depends_on":[]`), execute: mt.InTurn(mt.After(released, mt.Text("done")))})
+			r := newRig(t, script{Plan: planOf(8, `,"depends_on":[]`), Execute: mt.InTurn(mt.After(released, mt.Text("done")))})
 			cmd, log := r.start(append(flags, task)...)
 			r.await(func() bool { return r.calls(model.Execution) >= together })
 			close(released)
@@ -87,7 +87,7 @@ func TestIndependentStepsAreInFlightTogether(t *testing.T) {
 }
 
 func TestResumingAfterACrashRepeatsNoFinishedStep(t *testing.T) {
-	r := newRig(t, script{plan: planOf(4, ""), execute: firstTime(mt.Hang(), "S3")})
+	r := newRig(t, script{Plan: planOf(4, ""), Execute: firstTime(mt.Hang(), "S3")})
 	cmd, log := r.start(task)
 	r.await(func() bool { return r.calls(model.Execution) == 3 })
 	kill(cmd)
@@ -100,8 +100,8 @@ func TestResumingAfterACrashRepeatsNoFinishedStep(t *testing.T) {
 }
 
 func TestARunThatStopsNamesEachStepsFaultAndTheFlagsToGiveAgain(t *testing.T) {
-	r := newRig(t, script{plan: planOf(2, `,"depends_on":[]`), execute: func(request mt.Request) mt.Response {
-		return mt.Fail(403, "not for "+stepOf(request))
+	r := newRig(t, script{Plan: planOf(2, `,"depends_on":[]`), Execute: func(request mt.Request) mt.Response {
+		return mt.Fail(403, "not for "+request.Step())
 	}})
 	said := r.stops(task, "--replan", "never", "--call-budget", "9", "--max-steps", "5", "--constraints", "none")
 	assert.Regexp(t, `step 1 stopped: .*not for S1`, said)
@@ -113,7 +113,7 @@ func TestAnInterruptedRunSaysHowToGoOn(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("one process cannot interrupt another")
 	}
-	r := newRig(t, script{execute: firstTime(mt.Hang(), "S1")})
+	r := newRig(t, script{Execute: firstTime(mt.Hang(), "S1")})
 	cmd, log := r.start(task)
 	r.await(func() bool { return r.calls(model.Execution) == 1 })
 	require.NoError(t, cmd.Process.Signal(os.Interrupt))
@@ -125,7 +125,7 @@ func TestAnInterruptedRunSaysHowToGoOn(t *testing.T) {
 }
 
 func TestARunWaitsForApproval(t *testing.T) {
-	r := newRig(t, script{plan: says(`{"steps":["S1",{"title":"S2","approval":true}]}`)})
+	r := newRig(t, script{Plan: says(`{"steps":["S1",{"title":"S2","approval":true}]}`)})
 	said := r.stops(task, "--approval")
 	planID := r.planIn(said)
 	assert.Contains(t, said, "planstep approve "+planID)
@@ -139,7 +139,7 @@ func TestARunWaitsForApproval(t *testing.T) {
 }
 
 func TestPlanOnlyStoresThePlanAndDoesNoneOfIt(t *testing.T) {
-	r := newRig(t, script{plan: says("<think>two will do</think>\n1. S1\n2. S2")})
+	r := newRig(t, script{Plan: says("<think>two will do</think>\n1. S1\n2. S2")})
 	outcome := r.Try("A task\non two lines\n", "run", "-", "--plan-only", "--constraints", "Spend nothing")
 	require.Zero(t, outcome.Code, outcome.Stderr)
 	assert.Regexp(t, `(?s)A task.*S1.*S2`, outcome.Stdout)
@@ -155,7 +155,7 @@ func TestPlanOnlyStoresThePlanAndDoesNoneOfIt(t *testing.T) {
 func TestABudgetStopsARunThatCanThenBeResumed(t *testing.T) {
 	for flag, limit := range map[string]string{"call": "3", "token": "300"} {
 		t.Run(flag, func(t *testing.T) {
-			r := newRig(t, script{plan: planOf(4, "")})
+			r := newRig(t, script{Plan: planOf(4, "")})
 			said := r.stops(task, "--"+flag+"-budget", limit)
 			assert.Contains(t, said, fmt.Sprintf("the %s budget of %s is spent", flag, limit))
 			assert.Equal(t, 3, r.calls())
@@ -165,7 +165,7 @@ func TestABudgetStopsARunThatCanThenBeResumed(t *testing.T) {
 }
 
 func TestWithoutReplanningABlockedStepEndsTheRunUntilItIsRetried(t *testing.T) {
-	r := newRig(t, script{plan: planOf(2, ""), execute: firstTime(blocked, "S2"), replan: unblocks})
+	r := newRig(t, script{Plan: planOf(2, ""), Execute: firstTime(blocked, "S2"), Replan: unblocks})
 	said := r.stops(task, "--replan", "never")
 	assert.Contains(t, said, "(S2) is blocked: no way through.")
 	r.finishes("--resume", r.planIn(said), "--retry", "2")
@@ -174,7 +174,7 @@ func TestWithoutReplanningABlockedStepEndsTheRunUntilItIsRetried(t *testing.T) {
 
 func TestReplansAreBounded(t *testing.T) {
 	for replans, flags := range map[int][]string{5: nil, 2: {"--max-replans", "2"}, 0: {"--max-replans", "0"}} {
-		r := newRig(t, script{execute: mt.InTurn(blocked), replan: unblocks})
+		r := newRig(t, script{Execute: mt.InTurn(blocked), Replan: unblocks})
 		assert.Contains(t, r.stops(append(flags, task)...), "(--max-replans) is reached")
 		assert.Equal(t, 1+replans, r.calls(model.Planning))
 	}

@@ -19,7 +19,7 @@ import (
 // oneStep answers a run of one step in turn, whatever the models are called.
 func oneStep(r mt.Request) mt.Response {
 	if strings.Contains(r.System(), `{"steps"`) {
-		return mt.Text(stepsJSON(1, ""))
+		return mt.Text(mt.StepsJSON(1, ""))
 	}
 	return mt.Text("the answer")
 }
@@ -136,7 +136,7 @@ func TestAPromptFolderReachesEveryRoleHalfByHalf(t *testing.T) {
 }
 
 func TestThePlannerIsHeldToMaxSteps(t *testing.T) {
-	r := newRig(t, script{plan: mt.InTurn(mt.Text(stepsJSON(3, "")), mt.Text(stepsJSON(2, "")))})
+	r := newRig(t, script{Plan: mt.InTurn(mt.Text(mt.StepsJSON(3, "")), mt.Text(mt.StepsJSON(2, "")))})
 	r.finishes(task, "--max-steps", "2")
 	planning := r.requests(model.Planning)
 	assert.Contains(t, planning[0].System(), "at most 2 steps")

@@ -12,7 +12,7 @@ import (
 
 func TestSolveReasonsInItsStyleAndThenExtracts(t *testing.T) {
 	for style, words := range map[string]string{"cot": "Think it through", "ps": "problem, and devise a plan", "ps+": "list the variables"} {
-		r := newRig(t, script{plan: mt.InTurn(mt.Text("6 times 7 makes 42"), mt.Text("42"))}, `custom_instructions = "Be brief."`)
+		r := newRig(t, script{Plan: mt.InTurn(mt.Text("6 times 7 makes 42"), mt.Text("42"))}, `custom_instructions = "Be brief."`)
 		outcome := r.try("solve", "What is 6 times 7?", "--style", style)
 		assert.Equal(t, "42\n", outcome.Stdout)
 		assert.Regexp(t, `makes 42\nplanning +2 calls`, outcome.Stderr)
@@ -25,7 +25,7 @@ func TestSolveReasonsInItsStyleAndThenExtracts(t *testing.T) {
 
 func TestSamplesVote(t *testing.T) {
 	working := mt.Text("working")
-	r := newRig(t, script{plan: mt.InTurn(working, mt.Text("41"), working, mt.Text("42"), working, mt.Text("$42.00"))})
+	r := newRig(t, script{Plan: mt.InTurn(working, mt.Text("41"), working, mt.Text("42"), working, mt.Text("$42.00"))})
 	outcome := r.try("solve", "How much?", "--samples", "3", "--parallel", "1")
 	assert.Equal(t, "42\n", outcome.Stdout)
 	assert.Contains(t, outcome.Stderr, "2 of 3 samples")
@@ -33,7 +33,7 @@ func TestSamplesVote(t *testing.T) {
 
 func TestEvalScoresEachStyleAndLeavesTheStoreAlone(t *testing.T) {
 	// Every style answers 42, which is right for one of the two questions.
-	r := newRig(t, script{aggregate: says("So:\n42"), plan: func(request mt.Request) mt.Response {
+	r := newRig(t, script{Aggregate: says("So:\n42"), Plan: func(request mt.Request) mt.Response {
 		if request.ResponseFormat != nil {
 			return nil
 		}

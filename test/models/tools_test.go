@@ -24,8 +24,8 @@ func TestWhatAToolSaysReachesNoRequestToThePlanningModel(t *testing.T) {
 			return mt.Textf(`{"status":%q,"unexpected":true,"result":%[2]q,"evidence":%[2]q,"reason":%[2]q,"output":{"mugs":2,"note":%[2]q,%[2]q:true}}`, status, words)
 		})
 	}
-	r := newRig(t, script{plan: planOf(2, fields), replan: unblocks, execute: func(request mt.Request) mt.Response {
-		if stepOf(request) == "S2" && !strings.Contains(request.User(), "Details: way") {
+	r := newRig(t, script{Plan: planOf(2, fields), Replan: unblocks, Execute: func(request mt.Request) mt.Response {
+		if request.Step() == "S2" && !strings.Contains(request.User(), "Details: way") {
 			return repeats("blocked")(request)
 		}
 		return repeats("completed")(request)
@@ -44,8 +44,8 @@ func TestWhatAToolSaysReachesNoRequestToThePlanningModel(t *testing.T) {
 
 func TestAnExecutorHasItsStepsToolsAndEachCallIsRecorded(t *testing.T) {
 	r := newRig(t, script{
-		plan:    mt.InTurn(mt.Text(stepsJSON(1, `,"tools":["chrage"]`)), mt.Text(stepsJSON(1, `,"tools":["charge"]`))),
-		execute: mt.InTurn(mt.CallTool("set_label", `{}`), mt.CallTool("charge", `{"order":"7"}`), nil),
+		Plan:    mt.InTurn(mt.Text(mt.StepsJSON(1, `,"tools":["chrage"]`)), mt.Text(mt.StepsJSON(1, `,"tools":["charge"]`))),
+		Execute: mt.InTurn(mt.CallTool("set_label", `{}`), mt.CallTool("charge", `{"order":"7"}`), nil),
 	})
 	shop := tooltest.NewShop(t)
 	planID := r.planIn(r.finishes(task, "--mcp-config", shop.ConfigFile(t)))
@@ -62,8 +62,8 @@ func TestAfterACrashOnlyASafeCallIsMadeAgain(t *testing.T) {
 	for tool, safe := range map[string]bool{"read_order": true, "set_label": true, "charge": false} {
 		t.Run(tool, func(t *testing.T) {
 			r := newRig(t, script{
-				plan: planOf(1, `,"tools":["`+tool+`"]`), replan: unblocks,
-				execute: mt.InTurn(mt.CallTool(tool, `{"order":"hang"}`), mt.CallTool(tool, `{"order":"7"}`), nil),
+				Plan: planOf(1, `,"tools":["`+tool+`"]`), Replan: unblocks,
+				Execute: mt.InTurn(mt.CallTool(tool, `{"order":"hang"}`), mt.CallTool(tool, `{"order":"7"}`), nil),
 			})
 			shop := r.withShop()
 			cmd, log := r.start(task)
@@ -83,7 +83,7 @@ func TestAfterACrashOnlyASafeCallIsMadeAgain(t *testing.T) {
 }
 
 func TestMaxToolCallsBoundsAnAttempt(t *testing.T) {
-	r := newRig(t, script{plan: planOf(1, `,"tools":["read_order"]`), execute: mt.InTurn(mt.CallTool("read_order", `{}`))}, "max_tool_calls = 3")
+	r := newRig(t, script{Plan: planOf(1, `,"tools":["read_order"]`), Execute: mt.InTurn(mt.CallTool("read_order", `{}`))}, "max_tool_calls = 3")
 	shop := tooltest.NewShop(t)
 	said := r.stops(task, "--mcp-config", shop.ConfigFile(t))
 	assert.Contains(t, said, "not finished after 3 tool calls")
@@ -92,7 +92,7 @@ func TestMaxToolCallsBoundsAnAttempt(t *testing.T) {
 }
 
 func TestAReviewerReadsWithReadOnlyToolsAndSendsThePlanBackOnce(t *testing.T) {
-	r := newRig(t, script{review: usesTool("read_order", `{}`, func(string) mt.Response {
+	r := newRig(t, script{Review: usesTool("read_order", `{}`, func(string) mt.Response {
 		return mt.Text(`{"approved":false,"feedback":"check the stock"}`)
 	})}, "[models.review]", `model = "review"`)
 	r.withShop()
@@ -112,7 +112,7 @@ func TestAHostsFileDoesNotGiveAModelPlanstepsOwnTools(t *testing.T) {
 
 // withKeyVariables gives a role, the default and no role at all a variable each.
 func withKeyVariables(t *testing.T, s script, config string) *rig {
-	r := bare(t, s.respond)
+	r := bare(t, s.Respond)
 	r.Configure(config + "\n[models.default]\napi_key_env = 'TEAM_KEY'" + roleTables + "api_key_env = 'Writer_Key'")
 	r.Env = append(r.Env, "TEAM_KEY=sk-team-0123456789", "Writer_Key=sk-writer-0123456789", "PROJECT_SETTING=kept")
 	return r
@@ -136,7 +136,7 @@ func TestNoKeyVariableReachesACheck(t *testing.T) {
 func TestAKeyThatACheckPrintsIsNotStored(t *testing.T) {
 	self, err := os.Executable()
 	require.NoError(t, err)
-	r := newRig(t, script{plan: planOf(1, `,"checks":["env"]`)}, fmt.Sprintf("[checks.env]\nrun = [%q, %q]", self, printEnv))
+	r := newRig(t, script{Plan: planOf(1, `,"checks":["env"]`)}, fmt.Sprintf("[checks.env]\nrun = [%q, %q]", self, printEnv))
 	r.Env = append(r.Env, "PATH=", "A_COPY="+mt.Key)
 	planID := r.planIn(r.stops(task, "--replan", "never"))
 	assert.Contains(t, r.export(planID).Steps[0].Failures[0].CheckRuns[0].Output, "A_COPY=[redacted]")
@@ -144,8 +144,8 @@ func TestAKeyThatACheckPrintsIsNotStored(t *testing.T) {
 
 func TestAKeyVariableReachesAToolServerOnlyIfItsEntryAsks(t *testing.T) {
 	r := withKeyVariables(t, script{
-		plan:    planOf(1, `,"tools":["read_env"]`),
-		execute: usesTool("read_env", `{}`, func(string) mt.Response { return nil }),
+		Plan:    planOf(1, `,"tools":["read_env"]`),
+		Execute: usesTool("read_env", `{}`, func(string) mt.Response { return nil }),
 	}, "")
 	path := tooltest.NewShop(t).ConfigFile(t)
 	environment := func() string {

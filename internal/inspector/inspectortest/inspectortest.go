@@ -3,7 +3,6 @@ package inspectortest
 
 import (
 	"encoding/json"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -35,35 +34,14 @@ func At(t testing.TB, address string) Page {
 	return Page{t, root, place.Get("token"), place.Get("plan"), place.Get("step")}
 }
 
-// Reply is a response, read whole.
-type Reply struct {
-	Status int
-	Header http.Header
-	Body   string
-}
-
 // Do sends a request with the token, and headers as names and values in turn.
-func (p Page) Do(method, path, body string, headers ...string) Reply {
+func (p Page) Do(method, path, body string, headers ...string) mcptest.Response {
 	p.t.Helper()
-	request, err := http.NewRequest(method, p.Root+path, strings.NewReader(body))
-	require.NoError(p.t, err)
-	if p.Token != "" {
-		request.Header.Set("Authorization", "Bearer "+p.Token)
-	}
-	for i := 0; i < len(headers); i += 2 {
-		request.Header.Set(headers[i], headers[i+1])
-	}
-	request.Host = request.Header.Get("Host")
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(p.t, err)
-	defer response.Body.Close()
-	content, err := io.ReadAll(response.Body)
-	require.NoError(p.t, err)
-	return Reply{response.StatusCode, response.Header, string(content)}
+	return mcptest.Send(p.t, method, p.Root+path, p.Token, body, headers...)
 }
 
 // Get is Do for a GET.
-func (p Page) Get(path string, headers ...string) Reply {
+func (p Page) Get(path string, headers ...string) mcptest.Response {
 	p.t.Helper()
 	return p.Do(http.MethodGet, path, "", headers...)
 }
@@ -78,7 +56,7 @@ func (p Page) Hold(planID, stepID string) (hold *plan.Hold) {
 }
 
 // Decide presses Approve or Deny.
-func (p Page) Decide(hold *plan.Hold, approve bool, reason string, headers ...string) Reply {
+func (p Page) Decide(hold *plan.Hold, approve bool, reason string, headers ...string) mcptest.Response {
 	p.t.Helper()
 	body, err := json.Marshal(mcptest.Args{"step_id": hold.StepID, "token": hold.Token, "approve": approve, "reason": reason})
 	require.NoError(p.t, err)
