@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // Hold is a question for a person, with all that they need to see.

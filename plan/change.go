@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // Op is a kind of change.

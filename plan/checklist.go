@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // Checklist is a whole to-do list, sent anew each time it changes.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // This file keeps an agent from loosening a gate by itself.

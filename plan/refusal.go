@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // Code names a kind of problem for programs.

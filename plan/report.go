@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // Report is an executor's account of a step.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // State is where a plan stands.

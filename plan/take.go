@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // Brief is all that an executor needs to carry out a step.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/planstep/planstep/internal/textfile"
+	"github.com/planstep/planstep/internal/sys/textfile"
 )
 
 // agentFolder is where agent-patterns keeps the prompts of this pattern.

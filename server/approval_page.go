@@ -4,9 +4,9 @@ import (
 	"log/slog"
 	"sync"
 
-	"github.com/planstep/planstep/internal/browser"
 	"github.com/planstep/planstep/internal/engine"
-	"github.com/planstep/planstep/internal/inspector"
+	"github.com/planstep/planstep/internal/sys/browser"
+	"github.com/planstep/planstep/internal/view/inspector"
 	"github.com/planstep/planstep/plan"
 )
 

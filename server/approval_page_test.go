@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/inspector/inspectortest"
-	"github.com/planstep/planstep/internal/mcptest"
+	"github.com/planstep/planstep/internal/testkit/inspectortest"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
 const pageIsOpen = "the approval page is open"

@@ -17,9 +17,9 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/planstep/planstep/internal/auth"
 	"github.com/planstep/planstep/internal/config"
-	"github.com/planstep/planstep/internal/httpguard"
+	"github.com/planstep/planstep/internal/team/auth"
+	"github.com/planstep/planstep/internal/team/httpguard"
 )
 
 // Serve serves until ctx ends: on the address of the setting "http" if there is

@@ -16,8 +16,8 @@ import (
 
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
-	"github.com/planstep/planstep/internal/inspector"
-	"github.com/planstep/planstep/internal/metrics"
+	"github.com/planstep/planstep/internal/team/metrics"
+	"github.com/planstep/planstep/internal/view/inspector"
 	"github.com/planstep/planstep/plan"
 )
 

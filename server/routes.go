@@ -9,10 +9,10 @@ import (
 
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
-	"github.com/planstep/planstep/internal/httpguard"
-	"github.com/planstep/planstep/internal/inspector"
-	"github.com/planstep/planstep/internal/metrics"
 	"github.com/planstep/planstep/internal/store/postgres"
+	"github.com/planstep/planstep/internal/team/httpguard"
+	"github.com/planstep/planstep/internal/team/metrics"
+	"github.com/planstep/planstep/internal/view/inspector"
 )
 
 // Handler serves MCP at /mcp, with /healthz, /readyz and /metrics. If the

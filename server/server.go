@@ -12,7 +12,7 @@ import (
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
-	"github.com/planstep/planstep/internal/version"
+	"github.com/planstep/planstep/internal/sys/version"
 	"github.com/planstep/planstep/prompts"
 	"github.com/planstep/planstep/tools"
 )

@@ -9,10 +9,10 @@ import (
 
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
-	"github.com/planstep/planstep/internal/auth"
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
-	"github.com/planstep/planstep/internal/inspector"
+	"github.com/planstep/planstep/internal/team/auth"
+	"github.com/planstep/planstep/internal/view/inspector"
 )
 
 const metadataPath = mcpserver.WellKnownProtectedResourcePath + "/mcp"

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/planstep/planstep/internal/agent/model"
 	"github.com/planstep/planstep/internal/engine"
-	"github.com/planstep/planstep/internal/jobs"
-	"github.com/planstep/planstep/internal/model"
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/engine/jobs"
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )

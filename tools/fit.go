@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"sort"
 
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // maxReply keeps a reply below the size at which hosts cut it or move it to a file.

@@ -1,7 +1,7 @@
 package tools
 
 import (
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
 

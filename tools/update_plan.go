@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/planstep/planstep/internal/engine"
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )

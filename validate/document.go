@@ -3,7 +3,7 @@ package validate
 import (
 	"strings"
 
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tailscale/hujson"
 
-	"github.com/planstep/planstep/internal/hostsetup"
-	"github.com/planstep/planstep/internal/mcptest"
+	"github.com/planstep/planstep/internal/host/hostsetup"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
 var update = flag.Bool("update", false, "rewrite the examples")

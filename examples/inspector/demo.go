@@ -16,7 +16,7 @@ import (
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
-	"github.com/planstep/planstep/internal/inspector"
+	"github.com/planstep/planstep/internal/view/inspector"
 	"github.com/planstep/planstep/tools"
 )
 

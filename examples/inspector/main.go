@@ -12,8 +12,8 @@ import (
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
-	"github.com/planstep/planstep/internal/inspector"
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/inspector"
 )
 
 func main() {

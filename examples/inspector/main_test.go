@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/inspector/inspectortest"
-	"github.com/planstep/planstep/internal/mcptest"
+	"github.com/planstep/planstep/internal/testkit/inspectortest"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
 // TestMain lets the test binary stand in for the example's.

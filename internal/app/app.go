@@ -4,9 +4,9 @@ package app
 import (
 	"errors"
 
+	"github.com/planstep/planstep/internal/agent/runner"
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
-	"github.com/planstep/planstep/internal/runner"
 	"github.com/planstep/planstep/plan"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/store/bolt"
 	"github.com/planstep/planstep/internal/store/postgres"
-	"github.com/planstep/planstep/internal/workspace"
+	"github.com/planstep/planstep/internal/sys/workspace"
 )
 
 // OpenStore returns the store at an absolute path or a postgres:// URL.

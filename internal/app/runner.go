@@ -5,12 +5,12 @@ import (
 	"errors"
 	"os"
 
-	"github.com/planstep/planstep/internal/childenv"
+	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/agent/runner"
+	"github.com/planstep/planstep/internal/agent/toolbox"
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
-	"github.com/planstep/planstep/internal/model"
-	"github.com/planstep/planstep/internal/runner"
-	"github.com/planstep/planstep/internal/runner/toolbox"
+	"github.com/planstep/planstep/internal/sys/childenv"
 	"github.com/planstep/planstep/prompts"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/config"
-	"github.com/planstep/planstep/internal/runner/tooltest"
+	"github.com/planstep/planstep/internal/testkit/tooltest"
 )
 
 func TestMain(m *testing.M) {

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/config"
-	"github.com/planstep/planstep/internal/httpguard"
-	"github.com/planstep/planstep/internal/inspector"
+	"github.com/planstep/planstep/internal/team/httpguard"
+	"github.com/planstep/planstep/internal/view/inspector"
 	"github.com/planstep/planstep/plan"
 )
 

@@ -11,12 +11,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/app"
-	"github.com/planstep/planstep/internal/atomicfile"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/store/bolt"
 	"github.com/planstep/planstep/internal/store/postgres"
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/atomicfile"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 func newBackupCommand() *cobra.Command {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/display"
-	"github.com/planstep/planstep/internal/doctor"
-	"github.com/planstep/planstep/internal/hostsetup"
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/host/doctor"
+	"github.com/planstep/planstep/internal/host/hostsetup"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/display"
 )
 
 func newDoctorCommand() *cobra.Command {

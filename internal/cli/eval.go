@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/agent/runner"
+	"github.com/planstep/planstep/internal/agent/solve"
 	"github.com/planstep/planstep/internal/app"
-	"github.com/planstep/planstep/internal/model"
-	"github.com/planstep/planstep/internal/runner"
-	"github.com/planstep/planstep/internal/solve"
-	"github.com/planstep/planstep/internal/textfile"
+	"github.com/planstep/planstep/internal/sys/textfile"
 	"github.com/planstep/planstep/plan"
 )
 

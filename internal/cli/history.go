@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/app"
-	"github.com/planstep/planstep/internal/display"
+	"github.com/planstep/planstep/internal/view/display"
 	"github.com/planstep/planstep/plan"
 )
 

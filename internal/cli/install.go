@@ -11,8 +11,8 @@ import (
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
-	"github.com/planstep/planstep/internal/hostsetup"
-	"github.com/planstep/planstep/internal/workspace"
+	"github.com/planstep/planstep/internal/host/hostsetup"
+	"github.com/planstep/planstep/internal/sys/workspace"
 )
 
 func newInstallCommand() *cobra.Command {

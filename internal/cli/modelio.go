@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/text"
-	"github.com/planstep/planstep/internal/textfile"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/textfile"
 	"github.com/planstep/planstep/validate"
 )
 

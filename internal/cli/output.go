@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/display"
 	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/view/display"
 )
 
 func addJSONFlag(cmd *cobra.Command) { cmd.Flags().Bool("json", false, "print JSON") }

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/config"
-	"github.com/planstep/planstep/internal/text"
-	"github.com/planstep/planstep/internal/version"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/version"
 	"github.com/planstep/planstep/plan"
 )
 

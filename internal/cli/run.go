@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/agent/runner"
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
-	"github.com/planstep/planstep/internal/model"
-	"github.com/planstep/planstep/internal/runner"
 	"github.com/planstep/planstep/plan"
 )
 

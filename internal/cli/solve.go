@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/agent/solve"
 	"github.com/planstep/planstep/internal/app"
-	"github.com/planstep/planstep/internal/model"
-	"github.com/planstep/planstep/internal/solve"
 )
 
 func newSolveCommand() *cobra.Command {

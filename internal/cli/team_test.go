@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/mcptest"
-	"github.com/planstep/planstep/internal/teamtest"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
+	"github.com/planstep/planstep/internal/testkit/teamtest"
 )
 
 func TestTokensAreAddedListedAndRevoked(t *testing.T) {

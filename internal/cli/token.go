@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/auth"
-	"github.com/planstep/planstep/internal/display"
 	"github.com/planstep/planstep/internal/engine"
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/team/auth"
+	"github.com/planstep/planstep/internal/view/display"
 )
 
 func newTokenCommand() *cobra.Command {

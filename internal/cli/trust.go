@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/check"
-	"github.com/planstep/planstep/internal/text"
-	"github.com/planstep/planstep/internal/workspace"
+	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/workspace"
 )
 
 func newTrustCommand() *cobra.Command {

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/check"
 	"github.com/planstep/planstep/internal/config"
-	"github.com/planstep/planstep/internal/workspace"
+	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/sys/workspace"
 )
 
 const trustUnitCheck = "[checks.unit]\nrun = ['go', 'test', './...']\n"

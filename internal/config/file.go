@@ -10,9 +10,9 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/planstep/planstep/internal/check"
-	"github.com/planstep/planstep/internal/text"
-	"github.com/planstep/planstep/internal/textfile"
+	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/textfile"
 )
 
 // file is a configuration file.

@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/planstep/planstep/internal/workspace"
+	"github.com/planstep/planstep/internal/sys/workspace"
 )
 
 // Absolute resolves a path against base, or against the working folder if base

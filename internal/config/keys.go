@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/childenv"
-	"github.com/planstep/planstep/internal/model"
-	"github.com/planstep/planstep/internal/textfile"
+	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/sys/childenv"
+	"github.com/planstep/planstep/internal/sys/textfile"
 )
 
 // defaultKeyHost returns the one host that the default key is for: that of the

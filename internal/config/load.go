@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // Load reads the settings. Flags are by key; path names the file, or is empty

@@ -12,8 +12,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/planstep/planstep/internal/model"
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planstep/planstep/internal/check"
+	"github.com/planstep/planstep/internal/engine/check"
 	"github.com/planstep/planstep/validate"
 )
 

@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/planstep/planstep/internal/httpguard"
+	"github.com/planstep/planstep/internal/team/httpguard"
 )
 
 // TeamSettings are the settings of a server that a team shares.

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/version"
+	"github.com/planstep/planstep/internal/sys/version"
 )
 
-const versionVariable = "github.com/planstep/planstep/internal/version.Version"
+const versionVariable = "github.com/planstep/planstep/internal/sys/version.Version"
 
 var allTargets = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
 

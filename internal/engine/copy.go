@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/planstep/planstep/internal/store"
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
 

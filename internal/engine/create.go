@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/planstep/planstep/internal/check"
-	"github.com/planstep/planstep/internal/text"
-	"github.com/planstep/planstep/internal/workspace"
+	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planstep/planstep/internal/check"
-	"github.com/planstep/planstep/internal/jobs"
+	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/store"
-	"github.com/planstep/planstep/internal/workspace"
+	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 )
 

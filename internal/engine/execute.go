@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/planstep/planstep/internal/jobs"
-	"github.com/planstep/planstep/internal/workspace"
+	"github.com/planstep/planstep/internal/engine/jobs"
+	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )

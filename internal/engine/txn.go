@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/store"
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
 

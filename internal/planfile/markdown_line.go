@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/planstep/planstep/internal/text"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // Any other symbol in a box means something else in each editor, and any other letter is a tag such as [P].

@@ -11,8 +11,8 @@ import (
 	"io"
 	"iter"
 
-	"github.com/planstep/planstep/internal/text"
-	"github.com/planstep/planstep/internal/textfile"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/textfile"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )

@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/inspector/inspectortest"
-	"github.com/planstep/planstep/internal/mcptest"
-	"github.com/planstep/planstep/internal/teamtest"
+	"github.com/planstep/planstep/internal/testkit/inspectortest"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
+	"github.com/planstep/planstep/internal/testkit/teamtest"
 )
 
 var goLive = args{"id": "live", "title": "Go live", "approval": true}

@@ -11,7 +11,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/planstep/planstep/internal/mcptest"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
 // faults lists what makes the drawn graph hard to read, given the prerequisites by step id.

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/mcptest"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
 func TestResultsComePrerequisitesFirst(t *testing.T) {

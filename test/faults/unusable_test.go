@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.etcd.io/bbolt"
 
-	"github.com/planstep/planstep/internal/mcptest"
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
 func TestUnusableStoreIsNamedAndLeftAlone(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/mcptest"
-	"github.com/planstep/planstep/internal/model/modeltest"
-	"github.com/planstep/planstep/internal/runner/tooltest"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
+	"github.com/planstep/planstep/internal/testkit/modeltest"
+	"github.com/planstep/planstep/internal/testkit/tooltest"
 )
 
 type args = mcptest.Args

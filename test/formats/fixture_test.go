@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/mcptest"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
 // fixture is a folder with a store, and its plans as the build that wrote it exported them.

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/mcptest"
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
 // forEachVersion gives a test a copy of each fixture's store, and the exports of its plans.

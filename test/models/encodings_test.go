@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/planstep/planstep/internal/model"
+	"github.com/planstep/planstep/internal/agent/model"
 )
 
 // asOnWindows returns text in an encoding, with CRLF line ends.

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/model"
-	mt "github.com/planstep/planstep/internal/model/modeltest"
+	"github.com/planstep/planstep/internal/agent/model"
+	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 )
 
 func TestAFaultThatLastsEndsInAClearErrorWithThePlanResumable(t *testing.T) {

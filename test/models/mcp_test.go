@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/mcptest"
-	"github.com/planstep/planstep/internal/model"
-	mt "github.com/planstep/planstep/internal/model/modeltest"
+	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
+	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 )
 
 func auto(planID string) args { return args{"plan_id": planID, "auto": true} }

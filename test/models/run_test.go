@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/model"
-	mt "github.com/planstep/planstep/internal/model/modeltest"
+	"github.com/planstep/planstep/internal/agent/model"
+	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 	"github.com/planstep/planstep/plan"
 )
 

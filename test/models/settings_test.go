@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/mcptest"
-	"github.com/planstep/planstep/internal/model"
-	mt "github.com/planstep/planstep/internal/model/modeltest"
+	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
+	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 )
 
 // oneStep answers a run of one step in turn, whatever the models are called.

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	mt "github.com/planstep/planstep/internal/model/modeltest"
+	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 )
 
 func TestSolveReasonsInItsStyleAndThenExtracts(t *testing.T) {

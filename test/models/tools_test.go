@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/mcptest"
-	"github.com/planstep/planstep/internal/model"
-	mt "github.com/planstep/planstep/internal/model/modeltest"
-	"github.com/planstep/planstep/internal/runner/tooltest"
+	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
+	mt "github.com/planstep/planstep/internal/testkit/modeltest"
+	"github.com/planstep/planstep/internal/testkit/tooltest"
 )
 
 func TestWhatAToolSaysReachesNoRequestToThePlanningModel(t *testing.T) {

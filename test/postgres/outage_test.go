@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/mcptest"
-	"github.com/planstep/planstep/internal/store/postgres/pgtest"
-	"github.com/planstep/planstep/internal/teamtest"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
+	"github.com/planstep/planstep/internal/testkit/pgtest"
+	"github.com/planstep/planstep/internal/testkit/teamtest"
 )
 
 // cable forwards connections to the cluster. While cut is locked, bytes wait in it, and nothing is refused.

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/mcptest"
-	"github.com/planstep/planstep/internal/model/modeltest"
-	"github.com/planstep/planstep/internal/teamtest"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
+	"github.com/planstep/planstep/internal/testkit/modeltest"
+	"github.com/planstep/planstep/internal/testkit/teamtest"
 )
 
 func TestChecksThatPassOnTwoReplicasCompleteTheStepOnce(t *testing.T) {

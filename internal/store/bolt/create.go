@@ -9,8 +9,8 @@ import (
 
 	"go.etcd.io/bbolt"
 
-	"github.com/planstep/planstep/internal/atomicfile"
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/sys/atomicfile"
 )
 
 // makeFolder also syncs each new folder's entry, without which a power cut could take the store with it.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/store/bolt"
-	"github.com/planstep/planstep/internal/store/storetest"
+	"github.com/planstep/planstep/internal/testkit/storetest"
 )
 
 func TestSuite(t *testing.T) {

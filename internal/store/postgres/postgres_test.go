@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/store"
-	"github.com/planstep/planstep/internal/store/postgres/pgtest"
-	"github.com/planstep/planstep/internal/store/storetest"
+	"github.com/planstep/planstep/internal/testkit/pgtest"
+	"github.com/planstep/planstep/internal/testkit/storetest"
 )
 
 var cluster *pgtest.Cluster

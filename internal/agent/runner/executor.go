@@ -1,0 +1,156 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/prompts"
+	"github.com/planstep/planstep/validate"
+)
+
+// Attempt is how one attempt at a step ended.
+type Attempt struct {
+	engine.Turn
+	// Report is what the engine accepted, or last recorded as a failure.
+	Report plan.Report
+}
+
+// Outcome returns the step's status, or failed for one that is ready again,
+// and the words that go with it.
+func (a Attempt) Outcome() (plan.Status, string) {
+	switch {
+	case a.CheckFailure != nil:
+		return a.Status, a.CheckFailure.Error()
+	case a.Status == plan.Pending:
+		return plan.Failed, a.Report.Result
+	}
+	return a.Status, a.Report.Result
+}
+
+// execution is an attempt under way.
+type execution struct {
+	*Runner
+	// args say for whom the step is done: the plan, the agent and its folder.
+	args  validate.ExecuteArgs
+	brief *plan.Brief
+	// finished are the tool calls of this attempt from before an interruption.
+	finished []plan.ToolCall
+}
+
+// execute has the execution model do a step that args.Agent has taken, and
+// reports the outcome. After an error the step is still in progress, and no
+// failure is counted against it.
+func (r *Runner) execute(ctx context.Context, args validate.ExecuteArgs, brief *plan.Brief) (Attempt, error) {
+	e := &execution{Runner: r, args: args, brief: brief}
+	if call, ok := e.callInDoubt(); ok {
+		return e.report(ctx, interruptedReport(call))
+	}
+	if problems := r.vetTools(brief.Tools, "step "+text.Quote(brief.ID)); problems != nil {
+		return Attempt{}, append(plan.Refuse(plan.ModelUnavailable, "", "The execution model lacks a tool that the step names."), problems...)
+	}
+	executor, err := e.begin(ctx)
+	if err != nil {
+		return Attempt{}, err
+	}
+	for {
+		reply, err := executor.answer(ctx)
+		if err != nil {
+			return e.stopped(ctx, err)
+		}
+		var attempt Attempt
+		report, problems := readReport(reply, brief.OutputSchema != nil)
+		if len(problems) == 0 {
+			attempt, err = e.report(ctx, report)
+			problems = plan.Problems(err)
+		}
+		switch {
+		case problems.Has(plan.CheckFailed) && attempt.Status == plan.Blocked:
+			return attempt, nil
+		case problems.Has(plan.CheckFailed):
+			// The engine counts these, and blocks the step at its limit.
+			r.tell("step %s: %s", brief.ID, problems)
+			executor.add(model.User(r.Team.Redact(problems.Error())))
+		case err != nil && !problems.Has(plan.EvidenceRequired) && !problems.Has(plan.OutputInvalid), len(problems) == 0:
+			return attempt, err
+		case !executor.correct(problems):
+			return e.report(ctx, plan.Report{
+				Status: plan.Failed, Reason: reasonInvalidReply,
+				Result: "The model's report was not accepted. " + problems.Error(), Evidence: text.Clip(reply, excerptBytes),
+			})
+		}
+	}
+}
+
+// begin opens a conversation that holds this step and only its tools.
+func (e *execution) begin(ctx context.Context) (*conversation, error) {
+	values := map[string]string{"step": e.Team.Redact(describeStep(e.brief))}
+	err := e.Engine.View(ctx, e.args.PlanID, func(p *plan.Plan, _ time.Time) error {
+		values["task"] = describeTask(p.Charter().Goal, p.Charter().Constraints)
+		values["previous_results"] = describeResults(upstream(p, e.brief.DependsOn))
+		e.finished = callsBeforeInterruption(p, e.brief)
+		return nil
+	})
+	prompt := e.Prompts.Render(prompts.ExecuteStep, values, `"reason" is one of: `+strings.Join(executorReasons, ", ")+".")
+	executor := e.converse(model.Execution, prompt, reportShape())
+	for _, name := range e.brief.Tools {
+		executor.offer(e.Tools.Find(name))
+	}
+	executor.use = e.useTool
+	return executor, err
+}
+
+// upstream returns these steps and all that they rest on, prerequisites first.
+func upstream(p *plan.Plan, ids []string) []plan.DocumentStep {
+	needed := map[string]bool{}
+	for _, id := range ids {
+		needed[id] = true
+	}
+	var steps []plan.DocumentStep
+	for _, s := range slices.Backward(p.InOrder()) {
+		if needed[s.ID] {
+			steps = append(steps, p.Whole(s))
+			for _, id := range s.DependsOn {
+				needed[id] = true
+			}
+		}
+	}
+	slices.Reverse(steps)
+	return steps
+}
+
+// stopped blocks the step if it is what ended the conversation.
+func (e *execution) stopped(ctx context.Context, cause error) (Attempt, error) {
+	if doubt, ok := errors.AsType[inDoubt](cause); ok {
+		return e.report(ctx, interruptedReport(doubt))
+	}
+	if errors.Is(cause, errTooManyCalls) {
+		result := fmt.Sprintf("The step was not finished after %s.", text.Count(e.MaxToolCalls, "tool call"))
+		return e.report(ctx, plan.Report{Status: plan.Blocked, Reason: reasonTooManyCalls, Result: result})
+	}
+	return Attempt{}, cause
+}
+
+// report waits for the step's checks, however long they take.
+func (e *execution) report(ctx context.Context, report plan.Report) (Attempt, error) {
+	report.StepID, report.Claim = e.brief.ID, &e.brief.Claim
+	report.TakeNext = new(e.args.TakeNext != nil && *e.args.TakeNext)
+	args := validate.ExecuteArgs{PlanID: e.args.PlanID, Agent: e.args.Agent, Dir: e.args.Dir, Report: report}
+	for {
+		turn, err := e.Engine.Report(ctx, args)
+		switch {
+		case !turn.Checking || err != nil:
+			return Attempt{Turn: turn, Report: report}, err
+		case ctx.Err() != nil:
+			return Attempt{}, context.Cause(ctx)
+		}
+		e.tell("step %s: its checks are still running", e.brief.ID)
+	}
+}

@@ -1,0 +1,60 @@
+package runner
+
+import (
+	"encoding/json"
+
+	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/validate"
+)
+
+// The shapes of replies are cut from the tools' own schemas, so that the two
+// cannot drift apart.
+
+// properties returns the schemas of some of a tool's arguments, in this order:
+// a model held to a grammar writes them so.
+func properties(tool string, names ...string) []property {
+	var schema struct {
+		Properties object `json:"properties"`
+	}
+	_ = json.Unmarshal(validate.Schema(tool), &schema) // embedded, and tested
+	list := make([]property, len(names))
+	for i, name := range names {
+		list[i] = property{name, schema.Properties[name]}
+	}
+	return list
+}
+
+type property struct {
+	name   string
+	schema json.RawMessage
+}
+
+// shapeOf is an object of which the first few properties are required.
+func shapeOf(name string, required int, list []property) *model.Shape {
+	fields, names := []byte{}, []string{}
+	for i, p := range list {
+		if i > 0 {
+			fields = append(fields, ',')
+		}
+		fields = append(append(append(fields, text.JSON(p.name)...), ':'), p.schema...)
+		names = append(names, p.name)
+	}
+	schema := object{"type": text.JSON("object"), "properties": json.RawMessage("{" + string(fields) + "}"), "required": text.JSON(names[:required])}
+	return &model.Shape{Name: name, Schema: schema.json()}
+}
+
+func planShape() *model.Shape { return shapeOf("plan", 1, properties("create_plan", "steps")) }
+
+func revisionShape() *model.Shape {
+	return shapeOf("revision", 2, properties("update_plan", "explanation", "changes"))
+}
+
+func reviewShape() *model.Shape {
+	return shapeOf("review", 1, []property{{"approved", []byte(`{"type":"boolean"}`)}, {"feedback", []byte(`{"type":"string"}`)}})
+}
+
+func reportShape() *model.Shape {
+	reason := property{"reason", object{"type": text.JSON("string"), "enum": text.JSON(executorReasons)}.json()}
+	return shapeOf("report", 2, append(properties("execute_step", reportFields...), reason))
+}

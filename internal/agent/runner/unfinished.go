@@ -1,0 +1,84 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// Unfinished says why a run could go no further.
+type Unfinished struct {
+	PlanID string
+	State  plan.State
+	Causes []string
+}
+
+func (u *Unfinished) Error() string {
+	return fmt.Sprintf("plan %s is unfinished (%s):\n- %s", u.PlanID, u.State, strings.Join(u.Causes, "\n- "))
+}
+
+// unfinished returns nil when all that is left to do is the answer.
+func (r *run) unfinished(ctx context.Context) error {
+	var stop *Unfinished
+	err := r.Engine.View(ctx, r.planID, func(p *plan.Plan, now time.Time) error {
+		if p.State == plan.StateReadyToAggregate || p.State == plan.StateCompleted {
+			return nil
+		}
+		stop = &Unfinished{PlanID: p.ID, State: p.State}
+		for _, cause := range r.causes(p, p.Overview(now)) {
+			stop.Causes = append(stop.Causes, text.Line(r.Team.Redact(cause)))
+		}
+		return nil
+	})
+	if err != nil || stop == nil {
+		return err
+	}
+	return stop
+}
+
+func (r *run) causes(p *plan.Plan, overview plan.Overview) []string {
+	if p.State.Closed() {
+		return []string{"It was closed before every step was done."}
+	}
+	name := func(id string) string {
+		return fmt.Sprintf("Step %s (%s)", text.Quote(id), text.Clip(p.Spec(p.Step(id)).Title, 80))
+	}
+	var causes []string
+	for _, id := range overview.Blocked {
+		causes = append(causes, fmt.Sprintf("%s is blocked: %s Resume with --retry and its id to try it again.", name(id), lastFailure(p.Work(p.Step(id)))))
+	}
+	if overview.Blocked != nil && r.overLimit {
+		causes = append(causes, fmt.Sprintf("The limit of %s (--max-replans) is reached.", text.Count(r.MaxReplans, "replan")))
+	}
+	if overview.PlanHeld {
+		causes = append(causes, fmt.Sprintf("The plan needs approval: run `planstep approve %s`.", p.ID))
+	} else {
+		for _, id := range overview.Held {
+			causes = append(causes, fmt.Sprintf("%s needs approval: run `planstep approve %s STEP` with its id.", name(id), p.ID))
+		}
+	}
+	for _, s := range overview.Taken {
+		causes = append(causes, fmt.Sprintf("%s is held by another agent until %s. If that has stopped, resume with --take-over.", name(s.ID), s.LeaseUntil.Format(time.RFC3339)))
+	}
+	for _, id := range overview.Ready {
+		causes = append(causes, name(id)+" became ready just as the run ended.")
+	}
+	return causes
+}
+
+func lastFailure(work plan.Work) string {
+	if len(work.Failures) == 0 {
+		return "no failure is recorded."
+	}
+	failure := work.Failures[len(work.Failures)-1]
+	for _, run := range failure.CheckRuns {
+		if !run.Passed {
+			return fmt.Sprintf("its check %s failed with exit code %d.", text.Quote(run.Name), run.ExitCode)
+		}
+	}
+	return strings.TrimSuffix(text.Clip(failure.Result, 500), ".") + "."
+}

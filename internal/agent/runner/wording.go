@@ -1,0 +1,121 @@
+package runner
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/planstep/planstep/internal/agent/toolbox"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// How much of a step's past, and of a tool's description, a model is shown.
+const (
+	recentFailures = 3
+	recentCalls    = 20
+	excerptBytes   = 2000
+	summaryBytes   = 300
+)
+
+// passage builds text out of labelled parts, and leaves out the empty ones.
+type passage struct{ strings.Builder }
+
+func (p *passage) add(label, value string) {
+	if value != "" {
+		fmt.Fprintf(p, "\n%s: %s", label, value)
+	}
+}
+
+// describeTask is the value of {task}.
+func describeTask(goal, constraints string) string {
+	var p passage
+	p.WriteString(goal)
+	p.add("Constraints", constraints)
+	return p.String()
+}
+
+// describeStep is the value of {step}.
+func describeStep(brief *plan.Brief) string {
+	var p passage
+	p.WriteString(brief.Title)
+	p.add("Details", brief.Details)
+	p.add("Done when (show it in evidence)", brief.DoneWhen)
+	p.add("Checks that must then pass", strings.Join(brief.Checks, ", "))
+	p.add("JSON Schema for output", string(brief.OutputSchema))
+	if brief.Approved {
+		p.add("Approval", "a person has approved this step, so do not ask again")
+		p.add("What they were asked", text.Clip(brief.HoldReason, excerptBytes))
+	}
+	p.add("Why it is done again", brief.Explanation)
+	p.add("Its result before", text.Clip(brief.PreviousResult, excerptBytes))
+	for _, failure := range lastOf(brief.Failures, recentFailures) {
+		p.add("An earlier attempt failed", text.Clip(failure.Result, excerptBytes))
+		for _, run := range failure.CheckRuns {
+			if !run.Passed {
+				p.add(fmt.Sprintf("Its check %s ended with exit code %d", run.Name, run.ExitCode), run.Output)
+			}
+		}
+	}
+	if brief.Resumed {
+		p.add("Note", "this step was begun before and may be partly done; repeat nothing that has had its effect")
+	}
+	for _, call := range lastOf(brief.Trajectory, recentCalls) {
+		outcome := "returned " + text.Clip(call.Result, excerptBytes)
+		if call.Ended.IsZero() {
+			outcome = "was never seen to end"
+		}
+		p.add("Earlier tool call", fmt.Sprintf("%s %s %s", call.Tool, text.Clip(call.Arguments, summaryBytes), outcome))
+	}
+	return p.String()
+}
+
+func lastOf[T any](list []T, n int) []T { return list[max(len(list)-n, 0):] }
+
+// describeResults is the value of {previous_results} and {results}.
+func describeResults(steps []plan.DocumentStep) string {
+	if len(steps) == 0 {
+		return "(none)"
+	}
+	parts := make([]string, len(steps))
+	for i, step := range steps {
+		var p passage
+		fmt.Fprintf(&p, "Step %s: %s", step.ID, step.Title)
+		switch step.Status {
+		case plan.Completed:
+			p.add("Result", step.Result)
+			p.add("Evidence", step.Evidence)
+			p.add("Output", string(step.Output))
+		case plan.Skipped:
+			p.add("Not done", strings.TrimSpace("it was skipped. "+step.Explanation))
+		default:
+			p.add("Not done", "it is "+string(step.Status))
+			for _, failure := range lastOf(step.Failures, 1) {
+				p.add("Last failure", text.Clip(failure.Result, excerptBytes))
+			}
+		}
+		parts[i] = p.String()
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// describeTools tells a planner what its steps may name.
+func describeTools(tools []*toolbox.Tool) string {
+	if len(tools) == 0 {
+		return `There are no tools for steps to name: leave "tools" out.`
+	}
+	var p passage
+	p.WriteString(`Whoever does a step can call only the tools that the step lists in "tools". These exist:`)
+	for _, tool := range tools {
+		fmt.Fprintf(&p, "\n- %s: %s", tool.Name, text.Clip(text.Line(tool.Description), summaryBytes))
+	}
+	return p.String()
+}
+
+// jsonLines is the value of {plan}: one step a line.
+func jsonLines[T any](steps []T) string {
+	lines := make([]string, len(steps))
+	for i, step := range steps {
+		lines[i] = string(text.JSON(step))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,198 @@
+// Package toolbox gives models the tools of other MCP servers.
+package toolbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/sys/text"
+)
+
+const (
+	callTimeout    = 10 * time.Minute
+	maxResultBytes = 32 << 10
+	maxNameLength  = 64
+)
+
+// Toolbox is the tools of running servers. The zero value has none.
+type Toolbox struct {
+	connections []*connection
+	tools       []*Tool
+}
+
+// Tool is one tool, under a name that is unique and that models accept.
+type Tool struct {
+	model.Tool
+	ReadOnly bool
+	// Repeatable is true for a tool that is read-only or idempotent.
+	Repeatable bool
+
+	connection *connection
+	ownName    string
+}
+
+// Open starts every server, commands with environ as their environment, and
+// lists their tools.
+func Open(ctx context.Context, config Config, environ []string) (*Toolbox, error) {
+	names := slices.Sorted(maps.Keys(config))
+	connections, failures := make([]*connection, len(names)), make([]error, len(names))
+	var starting sync.WaitGroup
+	for i, name := range names {
+		starting.Go(func() { connections[i], failures[i] = connect(ctx, name, config[name], environ) })
+	}
+	starting.Wait()
+	box := &Toolbox{connections: slices.DeleteFunc(connections, func(c *connection) bool { return c == nil })}
+	if err := errors.Join(failures...); err != nil {
+		box.Close()
+		return nil, err
+	}
+	box.nameTools()
+	return box, nil
+}
+
+// nameTools leaves a tool its own name unless another server has it too.
+func (b *Toolbox) nameTools() {
+	owners := map[string]int{}
+	for _, c := range b.connections {
+		for _, tool := range c.tools {
+			owners[tool.Name]++
+		}
+	}
+	taken := map[string]bool{}
+	for _, c := range b.connections {
+		for _, tool := range c.tools {
+			name := tool.Name
+			if owners[name] > 1 {
+				name = c.name + "__" + name
+			}
+			name = unusedName(name, taken)
+			taken[name] = true
+			// A schema that was just decoded encodes again.
+			schema, _ := tool.InputSchemaJSON()
+			readOnly := isSet(tool.Annotations.ReadOnlyHint)
+			b.tools = append(b.tools, &Tool{
+				Tool:       model.Tool{Name: name, Description: tool.Description, Parameters: schema},
+				ReadOnly:   readOnly,
+				Repeatable: readOnly || isSet(tool.Annotations.IdempotentHint),
+				connection: c,
+				ownName:    tool.Name,
+			})
+		}
+	}
+}
+
+func isSet(hint *bool) bool { return hint != nil && *hint }
+
+// unusedName fits a name to what chat endpoints allow for a function.
+func unusedName(name string, taken map[string]bool) string {
+	name = strings.Map(func(r rune) rune {
+		if r == '-' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return '_'
+	}, name)
+	for n, suffix := 2, ""; ; n, suffix = n+1, fmt.Sprintf("_%d", n) {
+		if fitted := name[:min(len(name), maxNameLength-len(suffix))] + suffix; !taken[fitted] {
+			return fitted
+		}
+	}
+}
+
+// Tools returns every tool.
+func (b *Toolbox) Tools() []*Tool { return slices.Clone(b.tools) }
+
+// Find returns the tool with this name, which may also be given after its
+// server's, as hosts write it. It returns nil if there is none.
+func (b *Toolbox) Find(name string) *Tool {
+	if i := slices.IndexFunc(b.tools, func(t *Tool) bool { return t.Name == name }); i >= 0 {
+		return b.tools[i]
+	}
+	for _, tool := range b.tools {
+		for _, separator := range []string{"__", "_", ".", "/", ":"} {
+			if strings.TrimPrefix(name, "mcp__") == tool.connection.name+separator+tool.ownName {
+				return tool
+			}
+		}
+	}
+	return nil
+}
+
+// Close ends the servers.
+func (b *Toolbox) Close() {
+	var closing sync.WaitGroup
+	for _, c := range b.connections {
+		// How a server takes being ended is of no use to anyone.
+		closing.Go(func() { _ = c.client.Close() })
+	}
+	closing.Wait()
+}
+
+// Result is what a tool answered.
+type Result struct {
+	Text    string
+	IsError bool
+}
+
+// Call runs the tool. An error means that no answer came, so the call may or
+// may not have had its effect.
+func (t *Tool) Call(ctx context.Context, arguments json.RawMessage) (Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	reach := t.connection.answering
+	if t.Repeatable {
+		reach = t.connection.live
+	}
+	server, err := reach(ctx)
+	if err != nil {
+		return Result{Text: "The tool was not called: " + err.Error(), IsError: true}, nil
+	}
+	answer, err := server.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: t.ownName, Arguments: arguments}})
+	t.connection.noteEnd(server, err)
+	switch {
+	case err == nil:
+		return Result{Text: textOf(answer), IsError: answer.IsError}, nil
+	case unanswered(ctx, err):
+		return Result{}, fmt.Errorf("the tool %s of %q gave no answer: %s", t.Name, t.connection.name, describe(err))
+	}
+	return Result{Text: bounded(err.Error()), IsError: true}, nil
+}
+
+func textOf(answer *mcp.CallToolResult) string {
+	var parts []string
+	for _, content := range answer.Content {
+		part := "[content that is not text was left out]"
+		switch content := content.(type) {
+		case mcp.TextContent:
+			part = content.Text
+		case mcp.ResourceLink:
+			part = content.URI
+		case mcp.EmbeddedResource:
+			if resource, ok := content.Resource.(mcp.TextResourceContents); ok {
+				part = resource.Text
+			}
+		}
+		parts = append(parts, part)
+	}
+	if len(parts) == 0 && answer.StructuredContent != nil {
+		structured, _ := json.Marshal(answer.StructuredContent)
+		parts = append(parts, string(structured))
+	}
+	return bounded(strings.Join(parts, "\n"))
+}
+
+func bounded(result string) string {
+	if len(result) <= maxResultBytes {
+		return result
+	}
+	return fmt.Sprintf("%s\n[%d more bytes were left out]", text.Prefix(result, maxResultBytes), len(result)-maxResultBytes)
+}

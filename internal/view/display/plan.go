@@ -1,0 +1,112 @@
+package display
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+)
+
+var marks = map[plan.Status]struct {
+	symbol string
+	style  style
+}{
+	plan.Completed: {"✓", green}, plan.InProgress: {"▸", cyan}, plan.Pending: {"○", plain},
+	plan.Blocked: {"✗", red}, plan.NeedsApproval: {"?", yellow}, plan.Skipped: {"-", dim},
+}
+
+func (s Screen) mark(status plan.Status) string {
+	return s.paint(marks[status].style, marks[status].symbol)
+}
+
+// Plan gives each step a line, between the goal and the answer.
+func (s Screen) Plan(p *engine.Snapshot) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s\n%s\n", s.paint(bold, text.Line(p.Goal)), s.standing(p))
+	s.field(&b, "", "Constraints", p.Constraints)
+	fmt.Fprintf(&b, "\n%s\n", strings.Join(s.stepLines(p), "\n"))
+	if len(p.Held) > 0 {
+		fmt.Fprintf(&b, "\n%s\n", s.heldHint(p))
+	}
+	if p.Answer != "" {
+		b.WriteString("\n")
+		s.field(&b, "", "Answer", p.Answer)
+	}
+	return b.String()
+}
+
+func (s Screen) standing(p *engine.Snapshot) string {
+	return fmt.Sprintf("%s · %s · %d/%d done · revision %d", p.ID, s.paint(stateStyles[p.State], words(p.State)), p.Done, p.Total, p.Revision)
+}
+
+func (s Screen) heldHint(p *engine.Snapshot) string {
+	command := "planstep approve " + p.ID
+	if !p.PlanHeld && (len(p.Held) > 1 || p.Approval) {
+		command += " STEP"
+	}
+	return s.paint(yellow, "Waiting for you:") + " " + command
+}
+
+func (s Screen) stepLines(p *engine.Snapshot) []string {
+	const widestAligned = 28
+	idWidth := 0
+	for _, step := range p.Steps {
+		idWidth = max(idWidth, min(runewidth.StringWidth(text.Line(step.ID)), widestAligned))
+	}
+	lines := make([]string, len(p.Steps))
+	for i, step := range p.Steps {
+		id := runewidth.FillRight(text.Line(step.ID), idWidth)
+		note := strings.Join(notes(p, i), ", ")
+		if note != "" {
+			note = "  (" + s.fit(note, s.Width*3/5) + ")"
+		}
+		title := s.fit(step.Title, len("x   ")+runewidth.StringWidth(id+note))
+		lines[i] = s.mark(step.Status) + " " + s.paint(dim, id) + "  " + title + s.paint(dim, note)
+	}
+	return lines
+}
+
+// notes says what a step's mark and its place in the list do not.
+func notes(p *engine.Snapshot, i int) (notes []string) {
+	step := p.Steps[i]
+	ready := slices.Contains(p.Ready, step.ID)
+	switch step.Status {
+	case plan.Completed:
+		if step.Verified {
+			notes = append(notes, "verified")
+		}
+	case plan.InProgress:
+		if step.Agent != "" {
+			notes = append(notes, step.Agent)
+		}
+		if ready {
+			notes = append(notes, "lease expired")
+		}
+	case plan.Pending:
+		followsPrevious := i > 0 && slices.Equal(step.DependsOn, []string{p.Steps[i-1].ID})
+		if ready {
+			notes = append(notes, "ready")
+		} else if !followsPrevious && len(step.DependsOn) > 0 {
+			notes = append(notes, "after "+few(step.DependsOn))
+		}
+	default:
+		notes = append(notes, words(step.Status))
+	}
+	if step.FailureCount > 0 {
+		notes = append(notes, text.Count(step.FailureCount, "failure"))
+	}
+	return notes
+}
+
+func few(ids []string) string {
+	const most = 4
+	if len(ids) <= most {
+		return strings.Join(ids, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(ids[:most-1], ", "), len(ids)-most+1)
+}

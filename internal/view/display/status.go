@@ -1,0 +1,75 @@
+package display
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// Status is what an agent that has lost its context needs to know of a
+// workspace. It goes into a model's context, so its text is short whatever the plans' size.
+type Status struct {
+	// Plan is the open plan that changed last, if there is one.
+	Plan *engine.Summary `json:"plan"`
+	// Steps are those in progress, held, blocked or ready, in that order.
+	Steps  []StatusStep     `json:"steps,omitempty"`
+	Next   string           `json:"next,omitempty"`
+	Others []engine.Summary `json:"other_plans,omitempty"`
+}
+
+// StatusStep is a step that someone can act on.
+type StatusStep struct {
+	ID     string      `json:"id"`
+	Title  string      `json:"title"`
+	Status plan.Status `json:"status"`
+	Agent  string      `json:"agent,omitempty"`
+}
+
+// Describe fills in Steps and Next.
+func (s *Status) Describe(p *plan.Plan, now time.Time) {
+	overview := p.Overview(now)
+	var taken []string
+	for _, step := range overview.Taken {
+		taken = append(taken, step.ID)
+	}
+	for _, ids := range [][]string{taken, overview.Held, overview.Blocked, overview.Ready} {
+		for _, id := range ids {
+			step := p.Step(id)
+			s.Steps = append(s.Steps, StatusStep{ID: id, Title: p.Spec(step).Title, Status: step.Status, Agent: step.Agent})
+		}
+	}
+	s.Next = overview.Advice("")
+}
+
+func (s Status) String() string {
+	const mostSteps, mostOthers = 5, 3
+	if s.Plan == nil {
+		return ""
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "Open planstep plan %s (%s, %d/%d done): %s\n", s.Plan.ID, words(s.Plan.State), s.Plan.Done, s.Plan.Total, text.Line(s.Plan.Goal))
+	for _, step := range s.Steps[:min(len(s.Steps), mostSteps)] {
+		note := words(step.Status)
+		if step.Status == plan.Pending {
+			note = "ready"
+		} else if step.Status == plan.InProgress && step.Agent != "" {
+			note += ", " + text.Clip(text.Line(step.Agent), 64)
+		}
+		fmt.Fprintf(&b, "%s %s: %s (%s)\n", marks[step.Status].symbol, text.Line(step.ID), text.Clip(text.Line(step.Title), 120), note)
+	}
+	if rest := len(s.Steps) - mostSteps; rest > 0 {
+		fmt.Fprintf(&b, "… and %d more\n", rest)
+	}
+	fmt.Fprintln(&b, text.Line(s.Next))
+	for _, other := range s.Others[:min(len(s.Others), mostOthers)] {
+		fmt.Fprintf(&b, "Also open: %s (%d/%d done): %s\n", other.ID, other.Done, other.Total, text.Clip(text.Line(other.Goal), 80))
+	}
+	if rest := len(s.Others) - mostOthers; rest > 0 {
+		fmt.Fprintf(&b, "… and %d more\n", rest)
+	}
+	return b.String()
+}

@@ -1,0 +1,61 @@
+package display
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// Step is all of one step.
+func (s Screen) Step(step plan.DocumentStep) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s %s  %s\n", s.mark(step.Status), text.Line(step.ID), s.paint(bold, text.Line(step.Title)))
+	status := words(step.Status)
+	if step.Verified {
+		status += ", verified by its checks"
+	}
+	if step.Unexpected {
+		status += ", with an unexpected result"
+	}
+	var approval string
+	if step.Approval {
+		approval = "required"
+	}
+	for _, f := range [][2]string{
+		{"Status", status}, {"Agent", step.Agent}, {"After", strings.Join(step.DependsOn, ", ")},
+		{"Details", step.Details}, {"Done when", step.DoneWhen}, {"Tools", strings.Join(step.Tools, ", ")},
+		{"Checks", strings.Join(step.Checks, ", ")}, {"Output schema", string(step.OutputSchema)},
+		{"Approval", approval}, {"Held because", step.HoldReason}, {"Replanned because", step.Explanation},
+		{"Previous result", step.PreviousResult}, {"Result", step.Result}, {"Evidence", step.Evidence}, {"Output", string(step.Output)},
+	} {
+		s.field(&b, "  ", f[0], f[1])
+	}
+	s.checkRuns(&b, "  ", step.CheckRuns)
+	for i, failure := range step.Failures {
+		fmt.Fprintf(&b, "  %s\n", s.paint(red, fmt.Sprintf("Failure %d", i+1)))
+		for _, f := range [][2]string{
+			{"Agent", failure.Agent}, {"Reason", failure.Reason}, {"Result", failure.Result},
+			{"Evidence", failure.Evidence}, {"Output", string(failure.Output)},
+		} {
+			s.field(&b, "    ", f[0], f[1])
+		}
+		s.checkRuns(&b, "    ", failure.CheckRuns)
+	}
+	for _, call := range step.Trajectory {
+		s.field(&b, "  ", "Called "+text.Line(call.Tool), call.Arguments+"\n"+call.Result)
+	}
+	return b.String()
+}
+
+func (s Screen) checkRuns(b *strings.Builder, indent string, runs []plan.CheckRun) {
+	for _, run := range runs {
+		outcome := "passed"
+		if !run.Passed {
+			outcome = fmt.Sprintf("failed with exit code %d", run.ExitCode)
+		}
+		s.field(b, indent, "Check "+text.Line(run.Name), fmt.Sprintf("%s in %s\n%s", outcome, time.Duration(run.DurationMS)*time.Millisecond, run.Output))
+	}
+}
