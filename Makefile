@@ -4,9 +4,9 @@
 GO_TEST = go test -count=1 -timeout 40m $(if $(RACE),-race)
 LINT_VERSION = v2.15.0
 LINT = .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
-TAGS = browser,postgres,hosts,bench
+TAGS = browser,postgres,hosts,bench,compat
 
-.PHONY: build test test-postgres test-browser test-hosts lint bench demo dist
+.PHONY: build test test-postgres test-browser test-hosts test-compat lint bench demo dist
 
 build:
 	CGO_ENABLED=0 go build -o planstep .
@@ -26,6 +26,10 @@ test-browser:
 # Needs micromamba or Node 24; installs pinned hosts under .tools.
 test-hosts:
 	bash test/hosts/run.sh
+
+# Needs git and this repository's history. Runs every package that has a test with the tag compat.
+test-compat:
+	$(GO_TEST) -tags compat $(sort $(dir $(addprefix ./,$(shell git grep -l --untracked '^//go:build.*compat' -- '*_test.go'))))
 
 lint: $(LINT)
 	go build ./...

@@ -21,6 +21,8 @@ type Machine struct {
 	Store string
 	// Env is their whole environment, but for PLANSTEP_STORE.
 	Env []string
+	// Program is the planstep that they run. Left empty, it is the one built from this checkout.
+	Program string
 }
 
 // New makes a machine that is removed when the test ends.
@@ -58,7 +60,11 @@ func (m *Machine) Configure(toml string) {
 // Command returns planstep, ready to start on this machine.
 func (m *Machine) Command(args ...string) *exec.Cmd {
 	m.t.Helper()
-	cmd := exec.Command(Binary(m.t), args...)
+	program := m.Program
+	if program == "" {
+		program = Binary(m.t)
+	}
+	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = m.Dir, append([]string{"PLANSTEP_STORE=" + m.Store}, m.Env...)
 	return cmd
 }
