@@ -1,4 +1,4 @@
-package planfile_test
+package cli
 
 import (
 	"encoding/json"
@@ -15,8 +15,6 @@ import (
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 	"github.com/planstep/planstep/plan"
 )
-
-type args = mcptest.Args
 
 type report struct {
 	Format string

@@ -1,4 +1,5 @@
-package cli_test
+// Package cli tests the commands of the built binary.
+package cli
 
 import (
 	"encoding/json"

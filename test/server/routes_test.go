@@ -1,4 +1,5 @@
-package server_test
+// Package server tests what the built binary serves over HTTP: sign-in, routes and the inspector.
+package server
 
 import (
 	"crypto/x509"

@@ -1,4 +1,4 @@
-package hostsetup_test
+package cli
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package inspector_test
+package server
 
 import (
 	"net/http"
@@ -11,8 +11,6 @@ import (
 	"github.com/planstep/planstep/internal/testkit/inspectortest"
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
-
-type args = mcptest.Args
 
 // withHeldStep starts `planstep inspect` on a plan whose only step is held.
 func withHeldStep(t *testing.T) (*mcptest.Machine, *mcptest.Client, inspectortest.Page) {
