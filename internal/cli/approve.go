@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +28,7 @@ type decider interface {
 
 func newDecisionCommand(use, short string, approve bool) *cobra.Command {
 	decision := plan.Decision{Approve: approve}
-	var address, tokenFile string
+	var server serverFlags
 	inStore := withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
 		return decide(cmd, a.Engine, planID, decision)
 	})
@@ -42,32 +41,20 @@ func newDecisionCommand(use, short string, approve bool) *cobra.Command {
 			if len(args) > 1 {
 				decision.StepID = args[1]
 			}
-			if !cmd.Flags().Changed("server") && !cmd.Flags().Changed("store") {
-				address = os.Getenv("PLANSTEP_SERVER")
-			}
-			if address == "" {
-				return pointToServer(inStore(cmd, args))
-			}
-			server, err := newTeamServer(address, tokenFile, cmd.ErrOrStderr())
+			client, err := server.client(cmd)
 			if err != nil {
 				return err
 			}
-			return decide(cmd, server, args[0], decision)
+			if client == nil {
+				return pointToServer(inStore(cmd, args))
+			}
+			return decide(cmd, client, args[0], decision)
 		},
 	}
 	cmd.Flags().StringVar(&decision.Reason, "reason", "", "why, as `text` for the agent and the history")
-	cmd.Flags().StringVar(&address, "server", "", "decide on the team server at this `URL` (default: PLANSTEP_SERVER)")
-	cmd.Flags().StringVar(&tokenFile, "token-file", "", "a `file` with an approver's token for that server (default: the token in PLANSTEP_TOKEN)")
+	server.add(cmd, "decide")
 	addYesFlag(cmd)
 	return cmd
-}
-
-// pointToServer is for a person who has pasted the command that a team server's agent gave them.
-func pointToServer(err error) error {
-	if problems := plan.Problems(err); problems.Has(plan.UnknownPlan) {
-		problems[0].Message += " For a plan on a team server, add --server URL and --token-file FILE."
-	}
-	return err
 }
 
 func decide(cmd *cobra.Command, plans decider, planID string, decision plan.Decision) error {

@@ -18,18 +18,15 @@ func newImportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report, err := options.review(a.Engine, file)
+			admitted, err := file.Admit(a.Engine, options.strict)
 			if err != nil {
 				return aboutFile(args[0], err)
 			}
-			headers, err := a.Engine.Import(cmd.Context(), file.Plans)
+			report, err := admitted.Import(cmd.Context())
 			if err != nil {
 				return err
 			}
-			for i, header := range headers {
-				report.Plans[i].PlanID, report.Plans[i].State = header.ID, header.State
-			}
-			return report.print(cmd)
+			return printFileReport(cmd, report)
 		}),
 	}
 	options.addFlags(cmd)

@@ -1,14 +1,9 @@
 package cli
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/app"
-	"github.com/planstep/planstep/internal/planfile"
-	"github.com/planstep/planstep/plan"
-	"github.com/planstep/planstep/validate"
 )
 
 func newValidateCommand() *cobra.Command {
@@ -23,26 +18,13 @@ func newValidateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options.strict = options.strict || file.Format.Own()
-			report, err := options.review(a.Engine, file)
+			report, err := file.Validate(a.Engine, options.strict)
 			if err != nil {
 				return aboutFile(args[0], err)
 			}
-			if file.Format == planfile.FormatCreatePlan {
-				report.Warnings = append(report.Warnings, createPlanWarnings(file.Plans[0], a.Engine.MaxSteps)...)
-			}
-			return report.print(cmd)
+			return printFileReport(cmd, report)
 		}),
 	}
 	options.addFlags(cmd)
 	return cmd
-}
-
-// createPlanWarnings says what create_plan would make of arguments that import takes as they are.
-func createPlanWarnings(doc *plan.Document, maxSteps int) []string {
-	warnings := validate.Lint(draftOf(doc))
-	if len(doc.Steps) > maxSteps {
-		warnings = append(warnings, fmt.Sprintf("The plan can be imported, but create_plan takes at most %d steps (%s).", maxSteps, plan.TooManySteps))
-	}
-	return warnings
 }

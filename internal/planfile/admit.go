@@ -1,0 +1,128 @@
+package planfile
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
+)
+
+// Report sums up a file that is acceptable.
+type Report struct {
+	Format   Format    `json:"format"`
+	Plans    []Summary `json:"plans"`
+	Warnings []string  `json:"warnings"`
+}
+
+// Summary is one of a file's plans. It has an id and a state once it is stored.
+type Summary struct {
+	PlanID    string     `json:"plan_id,omitempty"`
+	Goal      string     `json:"goal"`
+	State     plan.State `json:"state,omitempty"`
+	Steps     int        `json:"steps"`
+	Completed int        `json:"completed"`
+	Skipped   int        `json:"skipped"`
+}
+
+// Admitted is a file that an engine will take.
+type Admitted struct {
+	Report
+	engine *engine.Engine
+	plans  []*plan.Document
+}
+
+// Admit decides whether a file that could be read is acceptable to an engine.
+// If strict, it must need no repair and name no check that cannot run there.
+func (f *File) Admit(e *engine.Engine, strict bool) (*Admitted, error) {
+	if strict && len(f.Repairs) > 0 {
+		return nil, fmt.Errorf("it needs %s, which import makes unless it is given --strict:\n- %s",
+			text.Count(len(f.Repairs), "repair"), strings.Join(f.Repairs, "\n- "))
+	}
+	report := Report{Format: f.Format, Warnings: append(append([]string{}, f.Repairs...), f.Notes...)}
+	for _, doc := range f.Plans {
+		report.Plans = append(report.Plans, summarize(doc))
+	}
+	unknown := f.unknownChecks(e)
+	if len(unknown) > 0 && (strict || f.Format == FormatCreatePlan) {
+		return nil, unknown
+	}
+	// An export may come from another machine, and must still open on this one.
+	for _, problem := range unknown {
+		report.Warnings = append(report.Warnings,
+			fmt.Sprintf("A check at %s cannot run here (%s): %s", problem.Where, problem.Code, problem.Message))
+	}
+	return &Admitted{Report: report, engine: e, plans: f.Plans}, nil
+}
+
+// Import stores the plans, all or none.
+func (a *Admitted) Import(ctx context.Context) (Report, error) {
+	headers, err := a.engine.Import(ctx, a.plans)
+	if err != nil {
+		return Report{}, err
+	}
+	for i, header := range headers {
+		a.Plans[i].PlanID, a.Plans[i].State = header.ID, header.State
+	}
+	return a.Report, nil
+}
+
+// Validate judges a file as Admit does, except that one of planstep's own formats is always held to strict.
+func (f *File) Validate(e *engine.Engine, strict bool) (Report, error) {
+	admitted, err := f.Admit(e, strict || f.Format.Own())
+	if err != nil {
+		return Report{}, err
+	}
+	if f.Format == FormatCreatePlan {
+		admitted.Warnings = append(admitted.Warnings, createPlanWarnings(f.Plans[0], e.MaxSteps)...)
+	}
+	return admitted.Report, nil
+}
+
+func summarize(doc *plan.Document) Summary {
+	summary := Summary{Goal: doc.Goal, Steps: len(doc.Steps)}
+	for _, step := range doc.Steps {
+		switch step.Status {
+		case plan.Completed:
+			summary.Completed++
+		case plan.Skipped:
+			summary.Skipped++
+		}
+	}
+	return summary
+}
+
+// unknownChecks finds none in other tools' formats, which cannot name a check.
+func (f *File) unknownChecks(e *engine.Engine) plan.Refusal {
+	if !f.Format.Own() {
+		return nil
+	}
+	problems := plan.Problems(e.Vet(remainingWork(f.Plans[0])))
+	return slices.DeleteFunc(problems, func(p plan.Problem) bool { return p.Code != plan.UnknownCheck })
+}
+
+// remainingWork is what a plan still asks for, as create_plan would get it.
+func remainingWork(doc *plan.Document) plan.Draft {
+	draft := plan.Draft{Goal: doc.Goal}
+	for _, step := range doc.Steps {
+		if step.Status == plan.Completed || step.Status == plan.Skipped {
+			step.Checks = nil
+		}
+		draft.Steps = append(draft.Steps, plan.DraftStep{ID: step.ID, Spec: step.Spec, DependsOn: step.DependsOn})
+	}
+	return draft
+}
+
+// createPlanWarnings says what create_plan would make of arguments that import takes as they are.
+func createPlanWarnings(doc *plan.Document, maxSteps int) []string {
+	warnings := validate.Lint(remainingWork(doc))
+	if len(doc.Steps) > maxSteps {
+		warnings = append(warnings,
+			fmt.Sprintf("The plan can be imported, but create_plan takes at most %d steps (%s).", maxSteps, plan.TooManySteps))
+	}
+	return warnings
+}
