@@ -3,11 +3,10 @@ package planfile
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"iter"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/tailscale/hujson"
 )
 
 // value is a piece of valid JSON that knows where it lies in its file. Walking
@@ -16,51 +15,27 @@ import (
 type value struct {
 	file       []byte
 	start, end int
+	tree       hujson.ValueTrimmed
+	// origin is the place in the file from which the offsets in tree count.
+	origin int
 }
 
-// parseJSON checks that file[start:end] is one JSON value.
+// parseJSON reads file[start:end] as one JSON value.
 func parseJSON(file []byte, start, end int) (value, error) {
 	start = end - len(bytes.TrimLeft(file[start:end], jsonSpace))
 	end = start + len(bytes.TrimRight(file[start:end], jsonSpace))
-	v := value{file, start, end}
-	if json.Valid(v.raw()) {
-		return v, nil
+	v := value{file: file, start: start, end: end, origin: start}
+	// hujson alone would take comments, trailing commas and any depth of nesting.
+	if !json.Valid(v.raw()) {
+		return value{}, v.syntaxError()
 	}
-	return value{}, v.syntaxError()
+	parsed, err := hujson.Parse(v.raw())
+	return v.inner(parsed), err
 }
 
-const (
-	jsonSpace      = " \t\r\n"
-	conflictMarker = "<<<<<<< "
-)
-
-func (v value) syntaxError() error {
-	err := json.Unmarshal(v.raw(), new(json.RawMessage))
-	var syntax *json.SyntaxError
-	if !errors.As(err, &syntax) {
-		return v.errorf("this is not valid JSON")
-	}
-	at := v.start + max(int(syntax.Offset)-1, 0)
-	found, _ := utf8.DecodeRune(v.file[at:])
-	before := bytes.TrimRight(v.file[v.start:at], jsonSpace)
-	cause := fmt.Sprintf("%q does not belong here; look for a missing comma, quote or bracket", found)
-	switch message := syntax.Error(); {
-	case strings.Contains(message, "unexpected end"), at == v.end-1 && strings.Contains(message, "' '"):
-		cause = "it ends before its brackets and quotes are closed"
-	case strings.Contains(message, "max depth"):
-		cause = "it is nested too deeply"
-	case strings.Contains(message, "escape"):
-		cause = `a backslash starts no known escape; write \\ for a backslash`
-	case strings.Contains(message, "in string"):
-		cause = "a string is not closed, or holds a raw line break, tab or control character"
-	case (found == '}' || found == ']') && bytes.HasSuffix(before, []byte(",")):
-		at, cause = v.start+len(before)-1, fmt.Sprintf("remove the comma before %q", found)
-	case found == '/' || found == '#':
-		cause = "comments are not allowed"
-	case bytes.HasPrefix(v.file[at:], []byte(conflictMarker)):
-		cause = "it has an unresolved merge conflict"
-	}
-	return errorAt(lineAt(v.file, at), "not valid JSON: %s", cause)
+func (v value) inner(part hujson.Value) value {
+	v.start, v.end, v.tree = v.origin+part.StartOffset, v.origin+part.EndOffset, part.Value
+	return v
 }
 
 func (v value) raw() []byte { return v.file[v.start:v.end] }
@@ -80,23 +55,18 @@ func (v value) errorf(format string, args ...any) error {
 // members walks an object's members, or a list's elements, whose names are empty.
 func (v value) members() iter.Seq2[string, value] {
 	return func(yield func(string, value) bool) {
-		if !v.isObject() && !v.isList() {
-			return
-		}
-		// The JSON is known to be valid, so the decoder cannot fail.
-		decoder := json.NewDecoder(bytes.NewReader(v.raw()))
-		_, _ = decoder.Token()
-		for decoder.More() {
-			var name string
-			if v.isObject() {
-				token, _ := decoder.Token()
-				name, _ = token.(string)
+		switch tree := v.tree.(type) {
+		case *hujson.Object:
+			for _, member := range tree.Members {
+				if !yield(member.Name.Value.(hujson.Literal).String(), v.inner(member.Value)) {
+					return
+				}
 			}
-			var size jsonSize
-			_ = decoder.Decode(&size)
-			end := v.start + int(decoder.InputOffset())
-			if !yield(name, value{v.file, end - int(size), end}) {
-				return
+		case *hujson.Array:
+			for _, element := range tree.Elements {
+				if !yield("", v.inner(element)) {
+					return
+				}
 			}
 		}
 	}
@@ -110,14 +80,6 @@ func (v value) holds(test func(value) bool) bool {
 		}
 	}
 	return false
-}
-
-// jsonSize measures a JSON value without copying it.
-type jsonSize int
-
-func (s *jsonSize) UnmarshalJSON(raw []byte) error {
-	*s = jsonSize(len(raw))
-	return nil
 }
 
 // elements walks a list. Any other value counts as a list of one.

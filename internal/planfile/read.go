@@ -196,8 +196,8 @@ func isJSONLines(text []byte) bool {
 		return false
 	}
 	second, _, _ := bytes.Cut(bytes.TrimSpace(rest), []byte("\n"))
-	if json.Valid(first) {
-		fields := value{text, 0, len(first)}.record()
+	if line, err := parseJSON(text, 0, len(first)); err == nil {
+		fields := line.record()
 		return !fields.has("tasks") && !fields.has("steps")
 	}
 	return bytes.Contains(first, []byte(`"id"`)) && json.Valid(second) && !json.Valid(text)
