@@ -3,6 +3,7 @@ package plan
 import (
 	"encoding/binary"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 )
@@ -10,14 +11,16 @@ import (
 // The graph is read and written by every operation, so it has a binary form:
 // a count of steps and of edges, then per step its id, status, marks, counters,
 // agent, lease and the positions of its prerequisites, all as unsigned varints
-// and length-prefixed strings.
+// and length-prefixed strings. That is all of it in format 1. Any columns in use
+// follow in the order of their names, each as its name and then a string per step.
 
-// storedStatuses numbers the statuses on disk: only append.
-var storedStatuses = []Status{Pending, InProgress, Completed, Blocked, NeedsApproval, Skipped}
+// numberedStatuses are the statuses of format 1, by their numbers on disk. A new one goes in laterStatuses.
+var numberedStatuses = []Status{Pending, InProgress, Completed, Blocked, NeedsApproval, Skipped}
 
 var errBadGraph = errors.New("the record of a plan's steps cannot be read")
 
-// Graph returns the steps of a valid plan in the form that Load reads.
+// Graph returns the steps of a valid plan in the form that Load reads. It may add
+// to Header.Features, so store the header as it is afterwards.
 func (p *Plan) Graph() []byte {
 	edges := 0
 	for i, s := range p.Steps {
@@ -31,7 +34,7 @@ func (p *Plan) Graph() []byte {
 	number(int64(edges))
 	for _, s := range p.Steps {
 		str(s.ID)
-		number(int64(slices.Index(storedStatuses, s.Status)))
+		number(int64(max(slices.Index(numberedStatuses, s.Status), 0))) // statusColumn overrides it
 		number(int64(s.marks))
 		number(int64(s.FailureCount))
 		number(int64(s.Claim))
@@ -45,6 +48,13 @@ func (p *Plan) Graph() []byte {
 		number(int64(len(s.DependsOn)))
 		for _, id := range s.DependsOn {
 			number(int64(p.byID[id].position))
+		}
+	}
+	used := p.cells()
+	for _, name := range slices.Sorted(maps.Keys(used)) {
+		str(name)
+		for _, s := range p.Steps {
+			str(used[name][s.ID])
 		}
 	}
 	return out
@@ -63,7 +73,7 @@ func Load(header Header, graph []byte, source Source) (*Plan, error) {
 	for i := range steps {
 		s := &steps[i]
 		s.ID = in.str()
-		s.Status = storedStatuses[in.below(len(storedStatuses))]
+		s.Status = numberedStatuses[in.below(len(numberedStatuses))]
 		s.marks = mark(in.number())
 		s.FailureCount, s.Claim, s.Epoch = int(in.number()), int(in.number()), int(in.number())
 		s.Agent = in.str()
@@ -77,7 +87,15 @@ func Load(header Header, graph []byte, source Source) (*Plan, error) {
 		s.DependsOn = edges[first:len(targets):len(targets)]
 		p.Steps[i], p.byID[s.ID] = s, s
 	}
-	if in.failed || in.at != len(graph) {
+	for !in.failed && in.at < len(graph) {
+		set := p.setter(in.str())
+		for _, s := range p.Steps {
+			if value := in.str(); value != "" {
+				set(s, value)
+			}
+		}
+	}
+	if in.failed {
 		return nil, errBadGraph
 	}
 	for i, target := range targets {

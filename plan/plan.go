@@ -24,6 +24,8 @@ type Plan struct {
 	read    Texts
 	unsaved Texts
 	changed bool
+	// unknownColumns are the graph's columns that a newer build wrote.
+	unknownColumns cells
 }
 
 // Header is what a list shows of a plan, and the few facts beside the graph
@@ -62,6 +64,8 @@ type Header struct {
 	GoalDigest string `json:"goal_digest"`
 	// Secret signs questions put to a person. It is never shown or exported.
 	Secret string `json:"secret,omitempty"`
+	// Features names, with spaces between them, what a build must know to change the plan.
+	Features string `json:"features,omitempty"`
 }
 
 // Charter holds the texts of the plan as a whole.

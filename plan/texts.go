@@ -16,9 +16,13 @@ type Texts struct {
 	Specs   map[string]*Spec
 	Works   map[string]*Work
 	Events  []Event
+	// Records are those of any other kind, by key, as pointers to what is stored as JSON.
+	Records map[string]any
 }
 
-func newTexts() Texts { return Texts{Specs: map[string]*Spec{}, Works: map[string]*Work{}} }
+func newTexts() Texts {
+	return Texts{Specs: map[string]*Spec{}, Works: map[string]*Work{}, Records: map[string]any{}}
+}
 
 // Unsaved returns the texts written since the plan was loaded, and whether
 // anything at all has changed.

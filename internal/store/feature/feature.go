@@ -1,0 +1,32 @@
+// Package feature names what a plan may hold that an older planstep would harm
+// or ignore. A plan that names any feature needs a store of format 2, and a
+// build that lacks one of them does not change that plan.
+package feature
+
+import (
+	"slices"
+	"strings"
+)
+
+// Name is one word. It is stored, so it never changes and is never reused.
+type Name string
+
+// known lists the features of this build. Declare each as a constant beside it.
+var known = []Name{}
+
+// Add returns a plan's list of features with one more. The list is a string of
+// sorted words, because a slice would keep plan.Header from being compared.
+func Add(list string, name Name) string {
+	names := strings.Fields(list)
+	if slices.Contains(names, string(name)) {
+		return list
+	}
+	names = append(names, string(name))
+	slices.Sort(names)
+	return strings.Join(names, " ")
+}
+
+// Missing returns the features in a list that this build lacks.
+func Missing(list string) []string {
+	return slices.DeleteFunc(strings.Fields(list), func(name string) bool { return slices.Contains(known, Name(name)) })
+}

@@ -1,0 +1,25 @@
+package feature
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestOnlyFeaturesThatAreNotKnownAreMissing(t *testing.T) {
+	defer func(before []Name) { known = before }(known)
+	known = append(known, "wings")
+	list := Add(Add(Add(Add("", "wings"), "wing"), "fins"), "wings")
+	assert.Equal(t, "fins wing wings", list)
+	assert.Equal(t, []string{"fins", "wing"}, Missing(list))
+	assert.Empty(t, Missing(""))
+}
+
+func TestEachKnownFeatureIsOneWord(t *testing.T) {
+	seen := map[Name]bool{}
+	for _, name := range known {
+		assert.Regexp(t, `^[a-z_]+$`, name)
+		assert.False(t, seen[name], "%s is listed twice", name)
+		seen[name] = true
+	}
+}

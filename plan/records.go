@@ -1,0 +1,46 @@
+package plan
+
+import "github.com/planstep/planstep/internal/store/feature"
+
+// need notes that the plan holds something that a build without this feature would harm or ignore.
+func (p *Plan) need(name feature.Name) { p.Features = feature.Add(p.Features, name) }
+
+// recordSource is a Source that also has records of the kinds that Source does not name.
+type recordSource interface {
+	// Record decodes a record into a pointer, and leaves that alone if there is no such record.
+	Record(key string, into any)
+}
+
+// recordKind is a kind of JSON record that a plan keeps beside its specs, works
+// and events. A plan may have any number of each kind, told apart by an id.
+type recordKind[T any] struct {
+	// name is one word, and is stored.
+	name    string
+	feature feature.Name
+}
+
+func (k recordKind[T]) key(id string) string { return k.name + ":" + id }
+
+// read returns a record, or the zero value if it was never written.
+func (k recordKind[T]) read(p *Plan, id string) T { return *k.load(p, id) }
+
+// edit returns a record to change, which is saved with the plan.
+func (k recordKind[T]) edit(p *Plan, id string) *T {
+	record := k.load(p, id)
+	p.unsaved.Records[k.key(id)], p.changed = record, true
+	p.need(k.feature)
+	return record
+}
+
+func (k recordKind[T]) load(p *Plan, id string) *T {
+	key := k.key(id)
+	record, ok := p.read.Records[key].(*T)
+	if !ok {
+		record = new(T)
+		if source, ok := p.source.(recordSource); ok {
+			source.Record(key, record)
+		}
+		p.read.Records[key] = record
+	}
+	return record
+}
