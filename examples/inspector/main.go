@@ -8,17 +8,16 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
+	"unicode"
 
-	"github.com/planstep/planstep/internal/app"
-	"github.com/planstep/planstep/internal/config"
-	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/inspector"
+	"github.com/planstep/planstep/server"
 )
 
 func main() {
 	demo := flag.Bool("demo", false, "show sample plans in a scratch store")
-	address := flag.String("addr", inspector.AnyPort, "the loopback `address` to serve at")
+	address := flag.String("addr", "127.0.0.1:0", "the loopback `address` to serve at")
 	store := flag.String("store", "", "the `store` to show (default: the one that planstep uses)")
 	flag.Parse()
 	if flag.NArg() > 0 || *demo && *store != "" {
@@ -26,7 +25,7 @@ func main() {
 		os.Exit(2)
 	}
 	if err := run(*demo, *address, *store); err != nil {
-		fmt.Fprintln(os.Stderr, text.Printable(err.Error()))
+		fmt.Fprintln(os.Stderr, strings.Map(printable, err.Error()))
 		os.Exit(1)
 	}
 }
@@ -34,18 +33,21 @@ func main() {
 func run(demo bool, address, store string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	settings, err := config.Load("", map[string]string{"store": store})
-	if err != nil {
-		return err
-	}
-	launch := inspector.Launch{Address: address, OpenBrowser: settings.OpenBrowser}
 	if demo {
-		return runDemo(ctx, launch)
+		return runDemo(ctx, address)
 	}
-	a, err := app.Open(settings)
+	planstep, err := server.New(server.Options{Store: store})
 	if err != nil {
 		return err
 	}
-	defer a.Close()
-	return launch.Run(ctx, a.Engine, os.Stdout)
+	defer planstep.Close()
+	return planstep.ServeInspector(ctx, server.InspectorOptions{Address: address})
+}
+
+// printable keeps a control character in an error, from a file's name perhaps, from acting on the terminal.
+func printable(r rune) rune {
+	if r == '\n' || unicode.IsGraphic(r) {
+		return r
+	}
+	return unicode.ReplacementChar
 }
