@@ -12,7 +12,9 @@ import (
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/team/auth"
+	"github.com/planstep/planstep/internal/view/desk"
 	"github.com/planstep/planstep/internal/view/inspector"
+	"github.com/planstep/planstep/plan"
 )
 
 const metadataPath = mcpserver.WellKnownProtectedResourcePath + "/mcp"
@@ -42,7 +44,8 @@ func (s *signIn) require(next http.Handler) http.Handler {
 		v.who = &caller.Principal
 		if !s.limiter.Allow(caller, time.Now()) {
 			w.Header().Set("Retry-After", "1")
-			inspector.Fail(w, http.StatusTooManyRequests, fmt.Sprintf("this token is past its rate limit of %d a second; try again in a second", s.settings.RateLimit))
+			inspector.Fail(w, desk.RateLimited, fmt.Sprintf(
+				"this token is past its rate limit of %d a second; try again in a second", s.settings.RateLimit))
 			return
 		}
 		next.ServeHTTP(w, r.WithContext(engine.WithPrincipal(r.Context(), caller.Principal)))
@@ -66,14 +69,14 @@ func signedIn(r *http.Request) (engine.Principal, error) {
 }
 
 func (s *signIn) refuse(w http.ResponseWriter, r *http.Request, err error) {
-	status, challenge := http.StatusUnauthorized, `Bearer realm="planstep"`
+	code, challenge := desk.SignInRequired, `Bearer realm="planstep"`
 	if _, invalid := errors.AsType[auth.Invalid](err); invalid {
 		challenge += `, error="invalid_token"`
 	} else if _, insufficient := errors.AsType[auth.Insufficient](err); insufficient {
-		status, challenge = http.StatusForbidden, challenge+`, error="insufficient_scope"`
+		code, challenge = plan.Forbidden, challenge+`, error="insufficient_scope"`
 	} else if !errors.Is(err, errNoToken) {
 		// Not a 401, at which a client would throw away a good token.
-		inspector.Fail(w, http.StatusServiceUnavailable, "tokens cannot be checked at the moment; the server's log says why")
+		inspector.Fail(w, desk.SignInUnavailable, "tokens cannot be checked at the moment; the server's log says why")
 		return
 	}
 	if s.settings.OIDC.Issuer != "" {
@@ -83,7 +86,7 @@ func (s *signIn) refuse(w http.ResponseWriter, r *http.Request, err error) {
 		}
 	}
 	w.Header().Set("WWW-Authenticate", challenge)
-	inspector.Fail(w, status, err.Error())
+	inspector.Fail(w, code, err.Error())
 }
 
 // scopes leaves out the approver's, because hosts ask for all that is offered, and hold it for an agent.

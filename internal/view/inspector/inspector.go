@@ -24,13 +24,8 @@ const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 
 //
 // authenticate says who makes each API request. Its error is a 401, and its text is shown.
 func Handler(e *engine.Engine, authenticate func(*http.Request) (engine.Principal, error)) http.Handler {
-	a := &api{engine: e, authenticate: authenticate}
 	mux := http.NewServeMux()
-	mux.Handle("GET /api/plans", a.route(a.list))
-	mux.Handle("GET /api/plans/{id}", a.route(a.plan))
-	mux.Handle("GET /api/plans/{id}/hold", a.route(a.hold))
-	mux.Handle("GET /api/plans/{id}/next-hold", a.route(a.nextHold))
-	mux.Handle("POST /api/plans/{id}/decision", a.route(a.decide))
+	api{engine: e, authenticate: authenticate}.register(mux)
 	mux.HandleFunc("GET /{$}", serveFile)
 	mux.HandleFunc("GET /{file}", serveFile)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

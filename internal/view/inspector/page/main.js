@@ -1,7 +1,8 @@
 // The page's state, the polling that keeps it current, and the wiring of its parts.
-import { credentials, Failure, listPlans, readHold, readPlan } from './api.js';
+import { listPlans, readHold, readPlan } from './api.js';
 import { showApproval } from './approval.js';
 import { byId, draw, h, visible } from './dom.js';
+import { Failure } from './failure.js';
 import { capital } from './format.js';
 import { index } from './model.js';
 import { followPlace, move, place } from './place.js';
@@ -10,6 +11,7 @@ import { showPlans } from './sidebar.js';
 import { showStep } from './step.js';
 import { showSummary } from './summary.js';
 import { offerThemes } from './theme.js';
+import { credentials } from './transport.js';
 import { focusStep, showViews } from './views.js';
 
 const plansPerPage = 100, mostPlans = 5000;
@@ -48,7 +50,7 @@ function keepFresh(name, interval, job) {
       delete state.troubles[name];
     } catch (failure) {
       if (!(failure instanceof Failure)) throw failure;
-      if (failure.status === 401) shutOut(token, token ? failure.message : howToSignIn);
+      if (failure.code === 'sign_in_required') shutOut(token, token ? failure.message : howToSignIn);
       else state.troubles[name] = failure.message;
     }
     render();
@@ -72,7 +74,7 @@ const refreshPlan = keepFresh('plan', 700, async () => {
     else if (changed) refreshList();
     await refreshQuestion(state.plan);
   } catch (failure) {
-    if (failure.status !== 404) throw failure;
+    if (failure.code !== 'unknown_plan') throw failure;
     Object.assign(state, { missing: id, plan: null });
   }
 });

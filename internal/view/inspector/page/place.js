@@ -1,5 +1,5 @@
 // The place is what the page shows: a plan, a view of it and a step. It lives in the address's fragment.
-import { credentials } from './api.js';
+import { credentials } from './transport.js';
 
 export const place = { plan: '', view: '', step: '' };
 

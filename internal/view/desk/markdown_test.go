@@ -1,4 +1,4 @@
-package inspector
+package desk
 
 import (
 	"strings"
