@@ -1,0 +1,128 @@
+package plan_test
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cockroachdb/datadriven"
+	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/plan"
+)
+
+// TestScenarios plays each file in testdata, whose README.md explains the
+// language. With -rewrite it records the outcomes in place of comparing them.
+func TestScenarios(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*.txt")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) {
+			s := &scene{
+				now:      time.Date(2026, 1, 1, 9, 0, 0, 0, time.UTC),
+				settings: settings{MaxSteps: 10, MaxAttempts: 2},
+			}
+			datadriven.RunTest(t, path, s.play)
+		})
+	}
+}
+
+// scene is what lasts from one command of a file to the next.
+type scene struct {
+	now      time.Time
+	settings settings
+	stored   *storedPlan
+	// shown is the question that a person saw last.
+	shown *plan.Hold
+	// checking is the report that waits for its checks.
+	checking *pendingReport
+}
+
+type settings struct {
+	MaxSteps    int `json:"max_steps"`
+	MaxAttempts int `json:"max_attempts"`
+}
+
+// turn is one command under way.
+type turn struct {
+	*scene
+	t    *testing.T
+	data *datadriven.TestData
+	call plan.Call
+	// plan is freshly loaded, or nil before the file has made one. A command that makes a plan puts it here.
+	plan *plan.Plan
+}
+
+// command carries out a turn. Its reply is printed; with an error the plan is discarded.
+type command func(*turn) (reply any, err error)
+
+// with makes a command of a function whose arguments are read from the JSON under the command's name.
+func with[Args any](run func(*turn, Args) (any, error)) command {
+	return func(c *turn) (any, error) {
+		var args Args
+		if c.data.Input != "" {
+			decoder := json.NewDecoder(strings.NewReader(c.data.Input))
+			decoder.DisallowUnknownFields()
+			require.NoError(c.t, decoder.Decode(&args), c.data.Pos)
+			require.False(c.t, decoder.More(), "%s: text follows the arguments", c.data.Pos)
+		}
+		return run(c, args)
+	}
+}
+
+func (s *scene) play(t *testing.T, data *datadriven.TestData) string {
+	run := commands[data.Cmd]
+	require.NotNil(t, run, "%s: there is no command %q", data.Pos, data.Cmd)
+	c := &turn{scene: s, t: t, data: data, call: s.callFor(t, data)}
+	if s.stored != nil {
+		c.plan = s.stored.load(t)
+	}
+	loaded := c.plan
+	reply, err := run(c)
+	if err != nil {
+		require.NotEmpty(t, plan.Problems(err), "%s: %v is no refusal", data.Pos, err)
+		return err.Error()
+	}
+	lines := describe(reply)
+	if c.plan != loaded {
+		s.stored = newStoredPlan()
+	}
+	if c.plan != nil {
+		lines = append(lines, c.commit()...)
+	}
+	if len(lines) == 0 {
+		return "nothing"
+	}
+	return strings.Join(lines, "\n")
+}
+
+// callFor reads who acts from the words after a command's name.
+func (s *scene) callFor(t *testing.T, data *datadriven.TestData) plan.Call {
+	call := plan.Call{Now: s.now, Lease: 10 * time.Minute, MaxAttempts: s.settings.MaxAttempts}
+	for _, word := range data.CmdArgs {
+		switch word.Key {
+		case "agent":
+			call.Agent = word.SingleVal(t)
+		case "caller":
+			call.Caller = word.SingleVal(t)
+		default:
+			data.Fatalf(t, "%q is neither agent=NAME nor caller=NAME", word.Key)
+		}
+	}
+	return call
+}
+
+// commit saves what the command changed, and returns the lines that tell it.
+func (c *turn) commit() (lines []string) {
+	if texts, changed := c.plan.Unsaved(); changed {
+		for _, event := range texts.Events {
+			lines = append(lines, describeEvent(event)...)
+		}
+		lines = append(lines, describeStanding(c.plan))
+	}
+	c.stored.save(c.t, c.data.Pos, c.plan)
+	return lines
+}
