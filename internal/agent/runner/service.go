@@ -1,10 +1,8 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 
 	"github.com/planstep/planstep/internal/agent/model"
@@ -28,7 +26,8 @@ type Service struct {
 	planning    jobs.Group[engine.Created]
 	executing   jobs.Group[Attempt]
 	aggregating jobs.Group[string]
-	// lastStep holds the step that each agent last had done, until it has the outcome.
+	// lastStep lets a repeat that names no step find its job. For each agent and
+	// plan it holds the step last given to the model, until the outcome is collected.
 	lastStep sync.Map
 }
 
@@ -70,96 +69,111 @@ func (s *Service) Close() {
 	}
 }
 
-func (s *Service) key(ctx context.Context, parts ...string) string {
-	return fmt.Sprintf("%q %q", s.base.Engine.Principal(ctx).Tenant, parts)
-}
-
 // Plan makes a plan from arguments that have no steps, or returns the open one
 // that the same arguments made.
 func (s *Service) Plan(ctx context.Context, args validate.CreateArgs) (engine.Created, error) {
-	if err := s.base.Engine.Require(ctx, engine.Executor); err != nil {
+	e := s.base.Engine
+	if err := e.Require(ctx, engine.Executor); err != nil {
 		return engine.Created{}, err
 	}
-	fingerprint := args.Fingerprint()
-	key := s.key(ctx, fingerprint, args.Agent, fmt.Sprint(args.Start))
-	joined := s.planning.Find(key) != nil
-	created, err := s.planning.Start(ctx, key, func(ctx context.Context) (engine.Created, error) {
-		created, err := s.base.Engine.CreateAs(ctx, args, fingerprint)
-		if !plan.Problems(err).Has(plan.StepsRequired) {
-			return created, err
-		}
-		runner, err := s.Runner(ctx)
+	work := func(ctx context.Context) (engine.Created, jobs.Stamp, error) {
+		created, err := s.create(ctx, args)
 		if err != nil {
-			return created, err
+			return created, jobs.Stamp{}, err // there is no plan that could change
 		}
-		runner.forHost = true
-		if args.Steps, err = runner.writeSteps(ctx, args.Draft); err != nil {
-			return created, err
-		}
-		return s.base.Engine.CreateAs(ctx, args, fingerprint)
-	}).Wait(ctx, s.base.Engine.Patience)
-	if joined && err == nil && s.base.Engine.Meets(ctx, created.PlanID, func(p *plan.Plan) bool { return p.State.Closed() }) {
-		return s.Plan(ctx, args)
+		return created, jobs.PlanStamp(created.PlanID, created.Revision, created.State.Closed()), nil
 	}
-	return created, err
+	return s.planning.Do(ctx, e, jobs.Call[engine.Created]{
+		Key: e.JobKey(ctx, args.Fingerprint(), args.Agent, args.Start), Patience: e.Patience, Begin: jobs.Always(work),
+	})
+}
+
+// create asks the model for steps only if the same call has no open plan.
+func (s *Service) create(ctx context.Context, args validate.CreateArgs) (engine.Created, error) {
+	fingerprint := args.Fingerprint()
+	created, err := s.base.Engine.CreateAs(ctx, args, fingerprint)
+	if !plan.Problems(err).Has(plan.StepsRequired) {
+		return created, err
+	}
+	runner, err := s.Runner(ctx)
+	if err != nil {
+		return created, err
+	}
+	runner.forHost = true
+	if args.Steps, err = runner.writeSteps(ctx, args.Draft); err != nil {
+		return created, err
+	}
+	return s.base.Engine.CreateAs(ctx, args, fingerprint)
 }
 
 // Execute has the model do the step that take returns, unless the call repeats
 // one whose outcome has not been given yet. With no step to take, the attempt
 // holds only take's Turn. With an error, its report still names the step.
-func (s *Service) Execute(ctx context.Context, args validate.ExecuteArgs, take func() (engine.Turn, error)) (Attempt, error) {
-	if err := s.base.Engine.Require(ctx, engine.Executor); err != nil {
+func (s *Service) Execute(
+	ctx context.Context, args validate.ExecuteArgs, take func() (engine.Turn, error),
+) (Attempt, error) {
+	e := s.base.Engine
+	if err := e.Require(ctx, engine.Executor); err != nil {
 		return Attempt{}, err
 	}
-	// Taking may wait for a person, and the host's time limit covers both waits.
-	waiting, cancel := context.WithTimeout(ctx, s.base.Engine.Patience)
-	defer cancel()
-	agent, stepID := s.key(ctx, args.PlanID, args.Agent), args.StepID
+	agent, stepID := e.JobKey(ctx, args.PlanID, args.Agent), args.StepID
 	if last, ok := s.lastStep.Load(agent); ok && stepID == "" {
 		stepID = last.(string)
 	}
-	job := s.executing.Find(agent + stepID)
-	joined := job != nil
-	if !joined {
+	hasStep := true
+	// Taking may wait for a person. That counts against the call's patience, as it does against the host's.
+	begin := func() (jobs.Task[Attempt], error) {
 		turn, err := take()
-		if err != nil || turn.Next == nil {
-			return Attempt{Turn: turn}, err
+		if hasStep = err == nil && turn.Next != nil; !hasStep {
+			return jobs.Task[Attempt]{Answer: Attempt{Turn: turn}}, err
 		}
 		stepID = turn.Next.ID
-		job = s.executing.Start(ctx, agent+stepID, func(ctx context.Context) (Attempt, error) {
-			runner, err := s.Runner(ctx)
-			if err != nil {
-				return Attempt{}, err
-			}
-			return runner.execute(ctx, args, turn.Next)
-		})
 		s.lastStep.Store(agent, stepID)
+		return jobs.Task[Attempt]{Key: agent + stepID, Work: s.attempt(args, turn.Next)}, nil
 	}
-	attempt, err := job.Wait(waiting, s.base.Engine.Patience)
+	attempt, err := s.executing.Do(ctx, e, jobs.Call[Attempt]{Key: agent + stepID, Patience: e.Patience, Begin: begin})
 	if !errors.Is(err, jobs.ErrRunning) {
 		s.lastStep.CompareAndDelete(agent, stepID)
-		// An attempt that ended in an error left its step in progress.
-		leftStatus := func(p *plan.Plan) bool { return p.Step(stepID).Status != cmp.Or(attempt.Status, plan.InProgress) }
-		if joined && (movedOn(err) || s.base.Engine.Meets(ctx, args.PlanID, leftStatus)) {
-			return s.Execute(waiting, args, take)
-		}
 	}
-	attempt.Report.StepID = stepID
+	if hasStep {
+		attempt.Report.StepID = stepID
+	}
 	return attempt, err
+}
+
+// attempt is the work of doing a step that has been taken.
+func (s *Service) attempt(args validate.ExecuteArgs, brief *plan.Brief) jobs.Work[Attempt] {
+	return func(ctx context.Context) (attempt Attempt, _ jobs.Stamp, err error) {
+		runner, err := s.Runner(ctx)
+		if err == nil {
+			attempt, err = runner.execute(ctx, args, brief)
+		}
+		switch {
+		case err == nil:
+			return attempt, attempt.Left, nil
+		case movedOn(err):
+			return attempt, jobs.Expired(), err
+		}
+		return attempt, jobs.ClaimStamp(args.PlanID, brief.ID, brief.Claim), err
+	}
 }
 
 // Aggregate has the model write a plan's answer, and returns it.
 func (s *Service) Aggregate(ctx context.Context, args validate.AggregateArgs) (string, error) {
-	if err := s.base.Engine.Require(ctx, engine.Executor); err != nil {
+	e := s.base.Engine
+	if err := e.Require(ctx, engine.Executor); err != nil {
 		return "", err
 	}
-	overview, err := s.base.Engine.Overview(ctx, args.PlanID)
+	before, err := e.Overview(ctx, args.PlanID)
 	if err != nil {
 		return "", err
 	}
-	// An answer that nobody collected is not that of the plan once reopened.
-	key := s.key(ctx, args.PlanID, fmt.Sprint(args.Partial, overview.Revision))
-	return s.aggregating.Start(ctx, key, func(ctx context.Context) (string, error) {
-		return s.base.aggregate(ctx, args.PlanID, args.Partial)
-	}).Wait(ctx, s.base.Engine.Patience)
+	work := func(ctx context.Context) (string, jobs.Stamp, error) {
+		answer, err := s.base.aggregate(ctx, args.PlanID, args.Partial)
+		closed := err == nil || before.State.Closed()
+		return answer, jobs.PlanStamp(args.PlanID, before.Revision, closed), err
+	}
+	// A call on a revised plan asks for another answer, so it does not wait for this one.
+	key := e.JobKey(ctx, args.PlanID, args.Partial, before.Revision)
+	return s.aggregating.Do(ctx, e, jobs.Call[string]{Key: key, Patience: e.Patience, Begin: jobs.Always(work)})
 }

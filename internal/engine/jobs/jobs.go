@@ -1,5 +1,3 @@
-// Package jobs runs slow work in the background, where a repeated call can
-// join it. Hosts give up on a call after a minute; checks and models take longer.
 package jobs
 
 import (
@@ -38,6 +36,7 @@ type Job[T any] struct {
 	cancel context.CancelFunc
 	done   chan struct{}
 	value  T
+	left   Stamp
 	err    error
 }
 
@@ -48,13 +47,22 @@ func (g *Group[T]) Find(key string) *Job[T] {
 	return g.jobs[key]
 }
 
-// Start begins work unless Find would return a job. The work's context has the
-// values of ctx, and ends only with Cancel or Close.
+// Start is for work that no repeat collects; a call that can be repeated uses
+// Do. It begins the work unless Find would return a job.
 func (g *Group[T]) Start(ctx context.Context, key string, work func(context.Context) (T, error)) *Job[T] {
+	job, _ := g.start(ctx, key, func(ctx context.Context) (T, Stamp, error) {
+		value, err := work(ctx)
+		return value, Stamp{}, err
+	})
+	return job
+}
+
+// start gives the work a context that has the values of ctx, and ends only with Cancel or Close.
+func (g *Group[T]) start(ctx context.Context, key string, work Work[T]) (_ *Job[T], began bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if job := g.jobs[key]; job != nil {
-		return job
+		return job, false
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	job := &Job[T]{group: g, key: key, cancel: cancel, done: make(chan struct{})}
@@ -62,7 +70,7 @@ func (g *Group[T]) Start(ctx context.Context, key string, work func(context.Cont
 		cancel()
 		job.err = context.Canceled
 		close(job.done)
-		return job
+		return job, true
 	}
 	if g.jobs == nil {
 		g.jobs = map[string]*Job[T]{}
@@ -77,9 +85,9 @@ func (g *Group[T]) Start(ctx context.Context, key string, work func(context.Cont
 			}
 			time.AfterFunc(keep, func() { g.forget(key, job) })
 		}()
-		job.value, job.err = work(ctx)
+		job.value, job.left, job.err = work(ctx)
 	})
-	return job
+	return job, true
 }
 
 // Wait collects the job's outcome. It returns ErrRunning if patience or ctx
