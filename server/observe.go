@@ -14,6 +14,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
+	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/team/metrics"
@@ -96,7 +97,7 @@ func (s *Server) observe(routes *http.ServeMux, figures *metrics.Registry) http.
 
 func (v *visit) level(r *http.Request) slog.Level {
 	switch {
-	case v.status >= http.StatusInternalServerError || v.outcome == string(plan.StoreUnavailable):
+	case v.status >= http.StatusInternalServerError || v.operatorMustMend():
 		return slog.LevelError
 	case v.status == http.StatusUnauthorized || v.status == http.StatusForbidden || v.status == http.StatusTooManyRequests:
 		return slog.LevelWarn
@@ -109,29 +110,28 @@ func (v *visit) level(r *http.Request) slog.Level {
 // observeTool adds a call's tool and outcome to its visit.
 func observeTool(next mcpserver.ToolHandlerFunc) mcpserver.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		result, err := next(ctx, request)
 		v := visitOf(ctx)
 		if v == nil {
-			return result, err
+			return next(ctx, request)
 		}
+		var refusal plan.Refusal
+		result, err := next(app.WithRefusalWitness(ctx, func(r plan.Refusal) { refusal = r }), request)
 		v.tool, v.outcome = request.Params.Name, "ok"
-		if err != nil {
+		switch {
+		case err != nil:
 			v.outcome, v.problem = "internal_error", err.Error()
-		} else if result.IsError {
-			refusal := mcp.GetTextFromContent(result.Content[0])
-			if v.outcome = firstCode(refusal); v.outcome == string(plan.StoreUnavailable) {
-				v.problem = refusal
+		case len(refusal) > 0:
+			if v.outcome = string(refusal[0].Code); v.operatorMustMend() {
+				v.problem = refusal.Error()
 			}
+		case result.IsError:
+			v.outcome = "error" // of a tool that an embedding program added
 		}
 		return result, err
 	}
 }
 
-// firstCode reads the code of the first problem in a plan.Refusal's text.
-func firstCode(refusal string) string {
-	problem, single := strings.CutPrefix(refusal, "Error ")
-	if !single {
-		_, problem, _ = strings.Cut(refusal, "\n- ")
-	}
-	return problem[:max(strings.IndexAny(problem, ": "), 0)]
+// operatorMustMend is true if the tool's call failed through no fault of the caller's.
+func (v *visit) operatorMustMend() bool {
+	return v.outcome == string(plan.StoreUnavailable) || v.outcome == "internal_error"
 }

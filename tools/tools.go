@@ -38,12 +38,12 @@ func Register(s *server.MCPServer, a *app.App) {
 			defer reportProgress(ctx, s, request)()
 			// A host that closes stdin, or cancels, may still be waiting for the reply.
 			reply, err := t.handle(&call{a, request}, context.WithoutCancel(ctx), request.Params.RawArguments)
-			return result(reply, err), nil
+			return result(ctx, reply, err), nil
 		})
 	}
 }
 
-func result(reply []byte, err error) *mcp.CallToolResult {
+func result(ctx context.Context, reply []byte, err error) *mcp.CallToolResult {
 	if err == nil {
 		// Some hosts show the model only the text, and others only the structure.
 		return &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(string(reply))}, RawStructuredContent: reply}
@@ -57,5 +57,6 @@ func result(reply []byte, err error) *mcp.CallToolResult {
 	} else if refusal == nil {
 		refusal = plan.Refuse(plan.StoreUnavailable, "", "The call failed inside the server: %v.", err)
 	}
+	app.Witness(ctx, refusal)
 	return mcp.NewToolResultError(refusal.Error())
 }
