@@ -6,7 +6,7 @@ LINT_VERSION = v2.15.0
 LINT = .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 TAGS = browser,postgres,hosts,bench,compat
 
-.PHONY: build test test-postgres test-browser test-hosts test-compat lint bench demo dist
+.PHONY: build test test-postgres test-browser test-hosts test-compat lint lint-js lint-workflows bench demo dist
 
 build:
 	CGO_ENABLED=0 go build -o planstep .
@@ -41,6 +41,17 @@ lint: $(LINT)
 
 $(LINT):
 	GOBIN="$(CURDIR)/$(dir $@)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+# Needs git and Node 20.19 or later.
+lint-js: .ci/js/node_modules/.package-lock.json
+	node .ci/js/check.js
+
+.ci/js/node_modules/.package-lock.json: .ci/js/package-lock.json
+	cd .ci/js && npm ci --no-audit --no-fund
+
+# Needs micromamba or actionlint.
+lint-workflows:
+	. .ci/tools.sh && use actionlint && actionlint
 
 # Needs Node 20; installs pinned peers under .tools.
 bench:
