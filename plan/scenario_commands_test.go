@@ -33,13 +33,13 @@ var commands = map[string]command{
 
 	"step":     with(step),
 	"graph":    graph,
-	"charter":  charter,
+	"summary":  summary,
 	"overview": func(c *turn) (any, error) { return c.plan.Overview(c.now), nil },
 	"advice":   func(c *turn) (any, error) { return c.plan.Overview(c.now).Advice(c.call.Agent), nil },
 	"shared":   with(func(c *turn, items []plan.Item) (any, error) { return c.plan.Shared(items), nil }),
 
 	"wait":     with(wait),
-	"settings": with(configure),
+	"settings": configure,
 }
 
 type stepArgs struct {
@@ -187,7 +187,7 @@ func graph(c *turn) (any, error) {
 	return lines.String(), nil
 }
 
-func charter(c *turn) (any, error) {
+func summary(c *turn) (any, error) {
 	doc := c.plan.Document()
 	doc.Steps, doc.History = nil, nil
 	return doc, nil
@@ -199,7 +199,8 @@ func wait(c *turn, duration string) (any, error) {
 	return "it is " + c.now.Format(time.TimeOnly), err
 }
 
-func configure(c *turn, s settings) (any, error) {
-	c.settings = s
-	return s, nil
+// configure changes the settings that are given, and leaves the rest.
+func configure(c *turn) (any, error) {
+	c.readArguments(&c.settings)
+	return c.settings, nil
 }

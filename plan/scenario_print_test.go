@@ -115,7 +115,8 @@ func describeEvent(e plan.Event) []string {
 	}
 	lines := []string{line}
 	for _, change := range e.Changes {
-		lines = append(lines, fmt.Sprintf("    %s: `%s` -> `%s`", change.Field, change.From, change.To))
+		line := fmt.Sprintf("    %s: `%s` -> `%s`", change.Field, change.From, change.To)
+		lines = append(lines, strings.ReplaceAll(line, "\n", `\n`))
 	}
 	return lines
 }

@@ -14,12 +14,15 @@ import (
 // plan asks to have saved reaches the next command. It is a plan.Source.
 type storedPlan struct {
 	header, graph, charter []byte
-	specs, works           map[string][]byte
+	specs, works, records  map[string][]byte
 	events                 map[int][]byte
 }
 
 func newStoredPlan() *storedPlan {
-	return &storedPlan{specs: map[string][]byte{}, works: map[string][]byte{}, events: map[int][]byte{}}
+	return &storedPlan{
+		specs: map[string][]byte{}, works: map[string][]byte{}, records: map[string][]byte{},
+		events: map[int][]byte{},
+	}
 }
 
 func (s *storedPlan) load(t *testing.T) *plan.Plan {
@@ -40,6 +43,9 @@ func (s *storedPlan) save(t *testing.T, where string, p *plan.Plan) {
 		}
 		for id, work := range texts.Works {
 			s.works[id] = text.JSON(work)
+		}
+		for key, record := range texts.Records {
+			s.records[key] = text.JSON(record)
 		}
 		for _, event := range texts.Events {
 			require.NotContains(t, s.events, event.Seq, "%s: the history was rewritten", where)
@@ -62,6 +68,14 @@ func (s *storedPlan) Work(id string) plan.Work {
 		return plan.Work{}
 	}
 	return decode[plan.Work](s.works[id])
+}
+
+func (s *storedPlan) Record(key string, into any) {
+	if record := s.records[key]; record != nil {
+		if err := json.Unmarshal(record, into); err != nil {
+			panic(err)
+		}
+	}
 }
 
 // decode panics on a record that was never saved, since a Source cannot return an error.

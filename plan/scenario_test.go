@@ -63,14 +63,20 @@ type command func(*turn) (reply any, err error)
 func with[Args any](run func(*turn, Args) (any, error)) command {
 	return func(c *turn) (any, error) {
 		var args Args
-		if c.data.Input != "" {
-			decoder := json.NewDecoder(strings.NewReader(c.data.Input))
-			decoder.DisallowUnknownFields()
-			require.NoError(c.t, decoder.Decode(&args), c.data.Pos)
-			require.False(c.t, decoder.More(), "%s: text follows the arguments", c.data.Pos)
-		}
+		c.readArguments(&args)
 		return run(c, args)
 	}
+}
+
+// readArguments is strict, so that a misspelt name cannot make a scenario tell something else.
+func (c *turn) readArguments(into any) {
+	if c.data.Input == "" {
+		return
+	}
+	decoder := json.NewDecoder(strings.NewReader(c.data.Input))
+	decoder.DisallowUnknownFields()
+	require.NoError(c.t, decoder.Decode(into), c.data.Pos)
+	require.False(c.t, decoder.More(), "%s: text follows the arguments", c.data.Pos)
 }
 
 func (s *scene) play(t *testing.T, data *datadriven.TestData) string {
