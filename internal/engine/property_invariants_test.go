@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// checkInvariants is written apart from the rules, which it would otherwise only echo.
+func (w *world) checkInvariants(t *rapid.T) {
+	status, standing := map[string]plan.Status{}, 0
+	for _, s := range w.doc.Steps {
+		require.NotContains(t, status, s.ID, "an id is used twice")
+		if status[s.ID] = s.Status; s.Status != plan.Skipped {
+			standing++
+		}
+	}
+	require.LessOrEqual(t, standing, propertyCap)
+	ordered := map[string]bool{}
+	for range w.doc.Steps {
+		for _, s := range w.doc.Steps {
+			ordered[s.ID] = !slices.ContainsFunc(s.DependsOn, func(id string) bool { return !ordered[id] })
+		}
+	}
+	for _, s := range w.doc.Steps {
+		require.True(t, ordered[s.ID], "step %s is behind a cycle or an unknown id", s.ID)
+		for _, id := range s.DependsOn {
+			if s.Status == plan.InProgress || s.Status == plan.Completed {
+				require.Equal(t, plan.Completed, status[id], "step %s ran ahead of %s", s.ID, id)
+			}
+			require.False(t, status[id] == plan.Skipped && s.Status != plan.Skipped,
+				"step %s depends on the skipped %s", s.ID, id)
+		}
+	}
+	stored := string(text.JSON(w.doc))
+	for _, text := range w.accepted {
+		require.True(t, strings.Contains(stored, text), "%s was lost", text)
+	}
+}
+
+// checkApprovals checks that a gated step starts only on an approval that came after its last change.
+func (w *world) checkApprovals(t *rapid.T, before *plan.Document) {
+	bearOnApproval := []string{"approved", "edited", "reopened", "rewired", "held", "needs_approval"}
+	for _, old := range before.Steps {
+		now := w.step(old.ID)
+		if old.HoldReason == "" && !old.Approval || now.Status != plan.InProgress && now.Status != plan.Completed {
+			continue
+		}
+		approved := false
+		for _, e := range w.doc.History {
+			if e.StepID == old.ID && slices.Contains(bearOnApproval, e.Kind) {
+				approved = e.Kind == "approved"
+			}
+		}
+		require.True(t, approved, "step %s passed its gate unapproved", old.ID)
+	}
+}
