@@ -1,10 +1,9 @@
 package engine
 
 import (
-	"encoding/json"
 	"fmt"
 
-	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/store/record"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -15,19 +14,51 @@ func specKey(stepID string) string { return "s" + stepID }
 func workKey(stepID string) string { return "w" + stepID }
 func eventKey(seq int) string      { return fmt.Sprintf("x%010d", seq) }
 
-func records(texts plan.Texts) map[string][]byte {
+// otherKey is for the kinds of record that plan.Source does not name.
+func otherKey(key string) string { return "k" + key }
+
+// headerKey stands for the header, which the store keeps apart from the records.
+const headerKey = "header"
+
+type recordID struct{ planID, key string }
+
+// decode reads a JSON record, and notes any members that this build does not know.
+func (t *txn) decode(planID, key string, stored []byte, into any) error {
+	extra, err := record.Decode(stored, into)
+	if err != nil {
+		return damaged(planID, fmt.Errorf("record %q: %w", key, err))
+	}
+	if extra != nil {
+		if t.extras == nil {
+			t.extras = map[recordID]*record.Extra{}
+		}
+		t.extras[recordID{planID, key}] = extra
+	}
+	return nil
+}
+
+// encode writes a JSON record, with the members that decode noted in it.
+func (t *txn) encode(planID, key string, value any) []byte {
+	return record.Encode(value, t.extras[recordID{planID, key}])
+}
+
+func (t *txn) records(planID string, texts plan.Texts) map[string][]byte {
 	records := make(map[string][]byte, 1+len(texts.Specs)+len(texts.Works)+len(texts.Events))
+	put := func(key string, value any) { records[key] = t.encode(planID, key, value) }
 	if texts.Charter != nil {
-		records[charterKey] = text.JSON(texts.Charter)
+		put(charterKey, texts.Charter)
 	}
 	for id, spec := range texts.Specs {
-		records[specKey(id)] = text.JSON(spec)
+		put(specKey(id), spec)
 	}
 	for id, work := range texts.Works {
-		records[workKey(id)] = text.JSON(work)
+		put(workKey(id), work)
 	}
 	for _, event := range texts.Events {
-		records[eventKey(event.Seq)] = text.JSON(event)
+		put(eventKey(event.Seq), event)
+	}
+	for key, value := range texts.Records {
+		put(otherKey(key), value)
 	}
 	return records
 }
@@ -69,18 +100,23 @@ func (s *source) fetch(keys ...string) {
 	}
 }
 
-func readRecord[T any](s *source, key string, required bool, likely func() []string) (value T) {
+func (s *source) read(key string, into any, required bool, likely func() []string) {
 	if _, ok := s.fetched[key]; !ok {
 		s.fetchWith(key, likely())
 	}
-	raw := s.fetched[key]
-	if s.txn.failure != nil || raw == nil && !required {
-		return value
+	if raw := s.fetched[key]; s.txn.failure == nil && (raw != nil || required) {
+		s.txn.failure = s.txn.decode(s.planID, key, raw, into)
 	}
-	if err := json.Unmarshal(raw, &value); err != nil {
-		s.txn.failure = damaged(s.planID, fmt.Errorf("record %q: %w", key, err))
-	}
+}
+
+func readRecord[T any](s *source, key string, required bool, likely func() []string) (value T) {
+	s.read(key, &value, required, likely)
 	return value
+}
+
+// Record gives a plan its records of other kinds.
+func (s *source) Record(key string, into any) {
+	s.read(otherKey(key), into, false, func() []string { return nil })
 }
 
 func (s *source) Charter() plan.Charter {

@@ -11,7 +11,10 @@ import (
 // Tags index plans, so that no lookup scans the store. They are part of the
 // store's format, and change only when a plan is made, closed or reopened.
 
-const tagAll = "all"
+const (
+	tagAll    = "all"    // every plan
+	tagShared = "shared" // every shared record
+)
 
 func tag(kind string, parts ...string) string {
 	var joined []byte

@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/store/record"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -19,6 +19,10 @@ type txn struct {
 	who    Principal
 	// failure is the first error in loading a text, which a plan cannot return.
 	failure error
+	// extras and lacking are what a newer build has put in the plans that were read:
+	// members of their records, and features.
+	extras  map[recordID]*record.Extra
+	lacking map[string][]string
 }
 
 func (t *txn) call(agent string) (plan.Call, error) {
@@ -35,14 +39,18 @@ func damaged(id string, err error) error {
 
 // load reads a plan of any tenant.
 func (t *txn) load(id string) (*plan.Plan, *source, error) {
+	if isShared(id) {
+		return nil, nil, store.ErrNotFound
+	}
 	head, err := t.Head(id)
 	if err != nil {
 		return nil, nil, err
 	}
 	var header plan.Header
-	if err := json.Unmarshal(head.Header, &header); err != nil {
-		return nil, nil, damaged(id, err)
+	if err := t.decode(id, headerKey, head.Header, &header); err != nil {
+		return nil, nil, err
 	}
+	t.noteFeatures(header)
 	texts := &source{txn: t, planID: id}
 	p, err := plan.Load(header, head.Graph, texts)
 	if err != nil {
@@ -88,27 +96,15 @@ func (t *txn) change(id, agent string, fn func(*plan.Plan, plan.Call) error) err
 	if err != nil {
 		return err
 	}
+	// This build's rules may misjudge such a plan, so their refusals would mislead.
+	if err := t.refuseIfNewer(id); err != nil {
+		return err
+	}
 	before := p.Header
 	if err := fn(p, call); err != nil {
 		return err
 	}
 	return t.save(p, tagsOf(before))
-}
-
-// save writes what has changed in a plan, which had these tags before.
-func (t *txn) save(p *plan.Plan, oldTags []string) error {
-	texts, changed := p.Unsaved()
-	if !changed {
-		return nil
-	}
-	write := store.Write{
-		ID: p.ID, Created: p.Created, Records: records(texts),
-		Head: store.Head{Header: text.JSON(p.Header), Graph: p.Graph()},
-	}
-	if tags := tagsOf(p.Header); !slices.Equal(tags, oldTags) {
-		write.Tags = tags
-	}
-	return t.Save(write)
 }
 
 func (t *txn) scan(tag string, visit func(plan.Header) bool) error {

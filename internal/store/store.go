@@ -9,8 +9,15 @@ import (
 	"time"
 )
 
-// FormatVersion numbers the layout of a store and of the records in it.
-const FormatVersion = 1
+// A store has a format, which says which builds may use it.
+const (
+	// FirstFormat is that of a new store, so that older builds can share it for as long as possible.
+	FirstFormat = 1
+	// FeaturesFormat keeps out the builds that would drop or ignore what they do not know.
+	FeaturesFormat = 2
+	// FormatVersion is the newest format that this build opens.
+	FormatVersion = FeaturesFormat
+)
 
 // ErrNotFound says that no plan has an id.
 var ErrNotFound = errors.New("no such plan")
@@ -23,6 +30,8 @@ type Store interface {
 	View(ctx context.Context, fn func(Tx) error) error
 	// Update returns nil only once all that fn wrote is on disk.
 	Update(ctx context.Context, fn func(Tx) error) error
+	// Upgrade takes the store to FormatVersion, all or nothing, and reports whether it was older.
+	Upgrade(ctx context.Context) (bool, error)
 	Close() error
 }
 
@@ -44,6 +53,9 @@ type Tx interface {
 	Head(id string) (Head, error)
 	// Records returns those of a plan's records that exist, by key. Keys may hold any bytes.
 	Records(id string, keys ...string) (map[string][]byte, error)
+	// Whole returns the write that would make a plan again, with its tags and
+	// all its records but no Format, or ErrNotFound. It locks as Head does.
+	Whole(id string) (Write, error)
 	// Scan visits the headers of the plans with a tag, newest first, until
 	// visit returns false. Visit may use the transaction to read.
 	Scan(tag string, visit func(header []byte) bool) error
@@ -62,6 +74,9 @@ type Write struct {
 	ID string
 	// Created orders scans, and is the same in every write of a plan.
 	Created time.Time
+	// Format is the oldest that may hold this write. A store of an older one
+	// upgrades itself in the same commit, or refuses the write.
+	Format int
 	Head
 	// Tags are short and printable. They replace the plan's tags, unless nil.
 	Tags []string

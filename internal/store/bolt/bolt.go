@@ -18,6 +18,9 @@ import (
 
 // Store is a store.Store in a file.
 type Store struct {
+	// OnUpgrade, if set, is given a notice for the user once the file's format has risen.
+	OnUpgrade func(notice string)
+
 	path string
 	// turn admits one of this process's transactions at a time.
 	turn chan struct{}
@@ -94,6 +97,9 @@ func (s *Store) transact(ctx context.Context, write bool, fn func(store.Tx) erro
 	if !t.wrote {
 		// A repeated call acknowledges the first, whose process may have died before its sync.
 		return s.guard(db.Sync)
+	}
+	if t.needs > t.format {
+		return s.commitUpgraded(t)
 	}
 	return s.guard(t.bolt.Commit)
 }

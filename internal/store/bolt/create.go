@@ -58,7 +58,7 @@ func (s *Store) create() error {
 				return err
 			}
 		}
-		return t.Bucket(metaBucket).Put(versionKey, []byte(strconv.Itoa(store.FormatVersion)))
+		return t.Bucket(metaBucket).Put(versionKey, []byte(strconv.Itoa(store.FirstFormat)))
 	})
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err

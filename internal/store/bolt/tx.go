@@ -42,6 +42,10 @@ type tx struct {
 	bolt  *bbolt.Tx
 	tags  *shelf
 	wrote bool
+	// format is the file's, and needs is the one that the writes so far need.
+	format, needs int
+	// wasEmpty says that the file held no plan when an update of an older format began.
+	wasEmpty bool
 }
 
 func (t *tx) begin(db *bbolt.DB, write bool) (err error) {
@@ -59,8 +63,12 @@ func (t *tx) begin(db *bbolt.DB, write bool) (err error) {
 	if err == nil && version > store.FormatVersion {
 		return fmt.Errorf("it has format version %d, which is newer than this build's %d, and was left as it is; upgrade planstep", version, store.FormatVersion)
 	}
-	if t.tags = t.shelf(tagsBucket); version != store.FormatVersion || t.tags == nil {
+	if t.tags = t.shelf(tagsBucket); version < store.FirstFormat || err != nil || t.tags == nil {
 		return errDamaged
+	}
+	if t.format = version; write && version < store.FormatVersion {
+		first, _ := t.bolt.Cursor().Seek(planBucket(""))
+		t.wasEmpty = bytes.Equal(first, tagsBucket)
 	}
 	return nil
 }
@@ -155,7 +163,7 @@ func (t *tx) Scan(tag string, visit func([]byte) bool) error {
 }
 
 func (t *tx) Save(w store.Write) error {
-	t.wrote = true
+	t.wrote, t.needs = true, max(t.needs, w.Format)
 	return t.store.guard(func() error {
 		name := planBucket(w.ID)
 		bucket, err := t.bolt.CreateBucketIfNotExists(name)

@@ -31,8 +31,8 @@ type Store struct {
 	name  string
 }
 
-// New returns the store at a postgres:// URL. It connects, and makes or
-// upgrades its tables, when it is first used.
+// New returns the store at a postgres:// URL. It connects, and makes its
+// tables, when it is first used.
 func New(url string) (*Store, error) {
 	config, err := parseURL(url)
 	if err != nil {

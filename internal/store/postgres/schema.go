@@ -8,16 +8,20 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/planstep/planstep/internal/store"
 )
 
-// migrations are applied in the order of their names, which start with their
-// numbers. Only append. A new store.FormatVersion needs one too, even if it is
-// empty, so that older builds leave the database alone.
+// migrations has one script for each format, whose number starts its name.
 //
 //go:embed migrations/*.sql
 var migrations embed.FS
 
+const formatSQL = `SELECT coalesce(max(number), 0) FROM planstep_migrations`
+
 const sessionSettings = `
+	-- An upgraded database takes writes only from connections that say this.
+	SET planstep.format = '2';
 	SET lock_timeout = '4s';
 	-- A replica that stops answering must not keep a plan locked.
 	SET idle_in_transaction_session_timeout = '15s';
@@ -31,27 +35,29 @@ const sessionSettings = `
 // prepare readies each new connection, so a database that was out of reach at
 // start-up, or has been replaced since, still gets its tables.
 func prepare(ctx context.Context, conn *pgx.Conn) error {
-	files, err := fs.Glob(migrations, "migrations/*.sql")
-	if err != nil {
-		return err
-	}
 	briefly, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	if _, err := conn.Exec(briefly, sessionSettings); err != nil {
 		return err
 	}
 	// With nothing to apply, this needs neither a lock nor the right to create tables.
-	if applied, err := appliedMigrations(briefly, conn, len(files)); err != nil || applied == len(files) {
+	if applied, err := appliedMigrations(briefly, conn); err != nil || applied >= store.FirstFormat {
 		return err
 	}
-	return migrate(ctx, conn, files)
+	_, err := migrate(ctx, conn, store.FirstFormat)
+	return err
 }
 
-// migrate goes on in the background if the caller who needed the connection gives up.
-func migrate(ctx context.Context, conn *pgx.Conn, files []string) error {
+// migrate brings the database up to a format. For a new connection, it goes on
+// in the background if the caller who needed that gives up.
+func migrate(ctx context.Context, conn *pgx.Conn, format int) (changed bool, err error) {
+	files, err := fs.Glob(migrations, "migrations/*.sql")
+	if err != nil {
+		return false, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
 	defer cancel()
-	return pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+	err = pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `SET LOCAL lock_timeout = 0`); err != nil {
 			return err
 		}
@@ -62,12 +68,13 @@ func migrate(ctx context.Context, conn *pgx.Conn, files []string) error {
 		if _, err := tx.Exec(ctx, ledger); err != nil {
 			return err
 		}
-		applied, err := appliedMigrations(ctx, conn, len(files))
-		for ; err == nil && applied < len(files); applied++ {
-			err = apply(ctx, tx, applied+1, files[applied])
+		applied, err := appliedMigrations(ctx, conn)
+		for ; err == nil && applied < format; applied++ {
+			changed, err = true, apply(ctx, tx, applied+1, files[applied])
 		}
 		return err
 	})
+	return changed, err
 }
 
 func apply(ctx context.Context, tx pgx.Tx, number int, file string) error {
@@ -82,14 +89,14 @@ func apply(ctx context.Context, tx pgx.Tx, number int, file string) error {
 	return err
 }
 
-func appliedMigrations(ctx context.Context, conn *pgx.Conn, known int) (applied int, err error) {
+func appliedMigrations(ctx context.Context, conn *pgx.Conn) (applied int, err error) {
 	var begun bool
 	if err := conn.QueryRow(ctx, `SELECT to_regclass('planstep_migrations') IS NOT NULL`).Scan(&begun); err != nil || !begun {
 		return 0, err
 	}
-	err = conn.QueryRow(ctx, `SELECT coalesce(max(number), 0) FROM planstep_migrations`).Scan(&applied)
-	if applied > known {
-		err = fmt.Errorf("its schema has version %d, which is newer than this build's %d, and was left as it is; upgrade planstep", applied, known)
+	err = conn.QueryRow(ctx, formatSQL).Scan(&applied)
+	if applied > store.FormatVersion {
+		err = fmt.Errorf("its schema has version %d, which is newer than this build's %d, and was left as it is; upgrade planstep", applied, store.FormatVersion)
 	}
 	return applied, err
 }

@@ -85,7 +85,13 @@ func (t *tx) Head(id string) (head store.Head, err error) {
 func (t *tx) Records(id string, keys ...string) (map[string][]byte, error) {
 	records := make(map[string][]byte, len(keys))
 	t.allow(len(keys), 0)
-	t.queue(recordsSQL, []byte(id), asBytes(keys)).Query(func(rows pgx.Rows) error {
+	t.queue(recordsSQL, []byte(id), asBytes(keys)).Query(collectInto(records))
+	return records, t.send()
+}
+
+// collectInto reads rows of keys and values, leaving out those with no value.
+func collectInto(records map[string][]byte) func(pgx.Rows) error {
+	return func(rows pgx.Rows) error {
 		var key, value []byte
 		_, err := pgx.ForEachRow(rows, []any{&key, &value}, func() error {
 			if value != nil {
@@ -94,8 +100,7 @@ func (t *tx) Records(id string, keys ...string) (map[string][]byte, error) {
 			return nil
 		})
 		return err
-	})
-	return records, t.send()
+	}
 }
 
 // Scan reads in growing pages, since most scans stop early and visit may need the connection.
@@ -129,6 +134,9 @@ func (t *tx) Scan(tag string, visit func([]byte) bool) error {
 func (t *tx) Save(w store.Write) error {
 	// With texts of 256 KiB, this keeps a statement well within PostgreSQL's 1 GB.
 	const recordsPerStatement = 256
+	if err := t.require(w.Format); err != nil {
+		return err
+	}
 	id := []byte(w.ID)
 	t.wrote = true
 	t.queue(saveHeadSQL, id, notNull(w.Header), notNull(w.Graph))
