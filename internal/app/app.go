@@ -3,6 +3,7 @@ package app
 
 import (
 	"errors"
+	"sync/atomic"
 
 	"github.com/planstep/planstep/internal/agent/runner"
 	"github.com/planstep/planstep/internal/config"
@@ -19,6 +20,8 @@ type App struct {
 	// ShowHold, if set, puts a question before the person at this machine when
 	// their host cannot, and reports whether it is now on their screen.
 	ShowHold func(*plan.Hold) bool
+
+	notice atomic.Pointer[string]
 }
 
 // Open does not touch the store, so that a server starts even when that is
@@ -30,7 +33,7 @@ func Open(settings config.Settings) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	plans, err := OpenStore(settings.Store)
+	plans, err := openStore(settings.Store, a.announce)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,9 @@ import (
 )
 
 // OpenStore returns the store at an absolute path or a postgres:// URL.
-func OpenStore(location string) (store.Store, error) {
+func OpenStore(location string) (store.Store, error) { return openStore(location, printNotice) }
+
+func openStore(location string, announce func(notice string)) (store.Store, error) {
 	switch {
 	case postgres.IsURL(location):
 		return postgres.New(location)
@@ -23,7 +25,9 @@ func OpenStore(location string) (store.Store, error) {
 		// It is not quoted, and does not become a file's name, because it may hold a password.
 		return nil, errors.New("the store must be a file, or a URL that starts with postgres://")
 	}
-	return bolt.New(location), nil
+	file := bolt.New(location)
+	file.OnUpgrade = announce
+	return file, nil
 }
 
 func meantForDatabase(location string) bool {

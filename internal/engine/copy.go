@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/store/feature"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -18,6 +19,8 @@ type Copied struct {
 	Present int
 	// Diverged names the plans that have changed in both stores, or are another tenant's there, and were left alone.
 	Diverged []string
+	// TooNew names the plans that were left out, since only a newer build can give them to another tenant.
+	TooNew []string
 }
 
 // CopyTo copies every tenant's plans and shared records, exactly as stored, into
@@ -116,6 +119,7 @@ func (c *copier) write(ctx context.Context, w store.Write, theirs any, replaces 
 
 func (c *copier) copyPlan(ctx context.Context, id string) error {
 	var ours, theirs plan.Header
+	var tooNew bool
 	whole, err := c.readWhole(ctx, id, &ours, func(t *txn, w *store.Write) error {
 		w.Format = formatOf(ours)
 		if ours.Tenant != "" || c.tenant == "" {
@@ -123,10 +127,13 @@ func (c *copier) copyPlan(ctx context.Context, id string) error {
 		}
 		ours.Tenant = c.tenant
 		w.Header, w.Tags = t.encode(id, headerKey, ours), tagsOf(ours)
-		t.noteFeatures(ours) // a newer build may index its plans by tags that this one cannot make
-		return t.refuseIfNewer(id)
+		tooNew = len(feature.Missing(ours.Features)) > 0 // it may have tags that this build cannot make again
+		return nil
 	})
-	if err != nil || whole == nil {
+	if tooNew {
+		c.TooNew = append(c.TooNew, id)
+	}
+	if err != nil || whole == nil || tooNew {
 		return err
 	}
 	var diverged bool

@@ -32,6 +32,8 @@ type Store interface {
 	Update(ctx context.Context, fn func(Tx) error) error
 	// Upgrade takes the store to FormatVersion, all or nothing, and reports whether it was older.
 	Upgrade(ctx context.Context) (bool, error)
+	// String names the store for people, without any password.
+	String() string
 	Close() error
 }
 

@@ -32,6 +32,9 @@ func New(path string) *Store {
 	return &Store{path: path, turn: make(chan struct{}, 1), wait: 10 * time.Second}
 }
 
+// String is the file's path.
+func (s *Store) String() string { return s.path }
+
 // Close has nothing to release between transactions.
 func (s *Store) Close() error { return nil }
 

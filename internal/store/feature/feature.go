@@ -11,8 +11,8 @@ import (
 // Name is one word. It is stored, so it never changes and is never reused.
 type Name string
 
-// known lists the features of this build. Declare each as a constant beside it.
-var known = []Name{}
+// Known lists the features of this build, each declared as a constant beside it. Only tests add to it at run time.
+var Known = []Name{}
 
 // Add returns a plan's list of features with one more. The list is a string of
 // sorted words, because a slice would keep plan.Header from being compared.
@@ -28,5 +28,5 @@ func Add(list string, name Name) string {
 
 // Missing returns the features in a list that this build lacks.
 func Missing(list string) []string {
-	return slices.DeleteFunc(strings.Fields(list), func(name string) bool { return slices.Contains(known, Name(name)) })
+	return slices.DeleteFunc(strings.Fields(list), func(name string) bool { return slices.Contains(Known, Name(name)) })
 }
