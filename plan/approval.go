@@ -1,10 +1,9 @@
 package plan
 
 import (
-	"fmt"
 	"strings"
 
-	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 )
 
 // Hold is a question for a person, with all that they need to see.
@@ -50,7 +49,8 @@ func (p *Plan) Hold(stepID string) (*Hold, error) {
 	case err != nil:
 		return nil, err
 	case p.Approval && !p.Approved:
-		return nil, Refuse(ApprovalRequired, at(s), "The plan itself must be decided first: %s", approveCommand(p.ID, ""))
+		return nil, Refuse(ApprovalRequired, at(s), "The plan itself must be decided first.").
+			Advise(advice.DecidePlanFirst{PlanID: p.ID})
 	case s.Status == NeedsApproval:
 		hold := p.newHold(s.ID, []*Step{s})
 		hold.Steps[0].Inputs = p.inputs(s)
@@ -99,7 +99,7 @@ func (p *Plan) planHold() (*Hold, error) {
 	case len(held) == 1:
 		return p.Hold(held[0].ID)
 	case held != nil:
-		return nil, Refuse(InvalidArguments, "", "Name the step: %s held.", stepsAre(idsOf(held)))
+		return nil, Refuse(InvalidArguments, "", "Name the step: %s held.", advice.StepsAre(idsOf(held)))
 	}
 	return nil, Refuse(InvalidArguments, "", "Nothing in this plan waits for approval.")
 }
@@ -136,9 +136,9 @@ func (p *Plan) Decide(call Call, d Decision) (bool, error) {
 	case hold.Token != d.Token:
 		return false, Refuse(StaleRevision, "", "It has changed since it was shown. Look at it again before you decide.")
 	}
-	kind := "denied"
+	kind := EventDenied
 	if d.Approve {
-		kind = "approved"
+		kind = EventApproved
 	}
 	p.record(call, kind, p.byID[hold.StepID], d.Reason)
 	for _, held := range hold.Steps {
@@ -162,66 +162,4 @@ func (p *Plan) Decide(call Call, d Decision) (bool, error) {
 	p.Approved = p.Approved || p.Approval && d.Approve
 	p.settle()
 	return true, nil
-}
-
-// String lays the question out as text that is safe to print.
-func (h *Hold) String() string {
-	var b strings.Builder
-	field := func(indent, name, value string) {
-		if value != "" {
-			// Indenting keeps a text's own lines from passing for fields.
-			fmt.Fprintf(&b, "%s%s: %s\n", indent, name, strings.ReplaceAll(text.Printable(value), "\n", "\n"+indent+"  | "))
-		}
-	}
-	field("", "Plan", h.PlanID)
-	field("", "Goal", h.Goal)
-	field("", "Constraints", h.Constraints)
-	for _, s := range h.Steps {
-		b.WriteString("\n")
-		field("", "Step "+text.Line(s.ID), s.Title)
-		field("  ", "Held because", s.Reason)
-		field("  ", "Details", s.Details)
-		field("  ", "After", strings.Join(s.DependsOn, ", "))
-		field("  ", "Done when", s.DoneWhen)
-		field("  ", "Tools", strings.Join(s.Tools, ", "))
-		field("  ", "Checks", strings.Join(s.Checks, ", "))
-		field("  ", "Output schema", string(s.OutputSchema))
-		if s.Approval && h.StepID == "" {
-			field("  ", "Approval", "asked for separately, when its turn comes")
-		}
-		for _, input := range s.Inputs {
-			field("  ", "Input from step "+text.Line(input.ID), strings.TrimSpace(input.Result+"\n"+string(input.Output)))
-		}
-	}
-	return b.String()
-}
-
-// ApprovalAdvice is a clause on what is held and how a person approves it.
-func (o Overview) ApprovalAdvice() string {
-	switch {
-	case o.PlanHeld:
-		return "the plan is not approved, so " + askToApprove(o.PlanID, "")
-	case len(o.Held) > 0:
-		return stepsAre(o.Held) + " not approved, so " + askToApprove(o.PlanID, o.Held[0])
-	}
-	return ""
-}
-
-func askToApprove(planID, stepID string) string {
-	return "ask the user to run `" + approveCommand(planID, stepID) + "`"
-}
-
-// approveCommand is pasted into a shell by a person, and a model chose the id.
-func approveCommand(planID, stepID string) string {
-	command := "planstep approve " + planID
-	if stepID == "" {
-		return command
-	}
-	if strings.HasPrefix(stepID, "-") {
-		command += " --"
-	}
-	if strings.Trim(stepID, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.") != "" {
-		stepID = "'" + strings.ReplaceAll(stepID, "'", `'\''`) + "'"
-	}
-	return command + " " + stepID
 }

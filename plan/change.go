@@ -1,10 +1,11 @@
 package plan
 
 import (
+	"encoding/json"
 	"slices"
-	"strconv"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 )
 
 // Op is a kind of change.
@@ -28,6 +29,27 @@ type Change struct {
 	Before   []string `json:"before,omitempty"`
 	Clear    []string `json:"clear,omitempty"`
 	Rewire   bool     `json:"rewire,omitempty"`
+}
+
+// Gives reports whether the change has a value for a field, even an empty list or false.
+func (c Change) Gives(field Field) bool {
+	switch value := field.In(&c.Spec).(type) {
+	case *[]string:
+		return *value != nil
+	case *json.RawMessage:
+		return *value != nil
+	case *bool:
+		if value == &c.Spec.Approval {
+			return c.Approval != nil
+		}
+	}
+	return field.Text(c.Spec) != ""
+}
+
+// spec returns the fields that the change gives, with the others empty.
+func (c Change) spec() Spec {
+	c.Spec.Approval = c.Approval != nil && *c.Approval
+	return c.Spec
 }
 
 func (r *revision) apply(c Change) Refusal {
@@ -63,7 +85,7 @@ func refuseFinished(s *Step) Refusal {
 	if s.Status == Skipped {
 		code = StepSkipped
 	}
-	return Refuse(code, "", `Step %s is %s. To change it, use op "reopen".`, text.Quote(s.ID), s.Status)
+	return Refuse(code, "", "Step %s is %s.", text.Quote(s.ID), s.Status).Advise(advice.ReopenToChange{})
 }
 
 func (r *revision) add(c Change) Refusal {
@@ -86,7 +108,7 @@ func (r *revision) add(c Change) Refusal {
 	} else if c.DependsOn == nil {
 		c.DependsOn = r.lastStanding()
 	}
-	c.Spec.Approval = c.Approval != nil && *c.Approval
+	c.Spec = c.spec()
 	if duplicate := r.insert(position, c.DraftStep, ""); duplicate != nil {
 		return append(problems, duplicate...)
 	}
@@ -103,7 +125,7 @@ func (r *revision) add(c Change) Refusal {
 func (r *revision) noteAdded(s *Step) {
 	r.amend(s)
 	r.effect.Added = append(r.effect.Added, s.ID)
-	r.record(r.call, "added", s, "", FieldChange{Field: "title", To: r.Spec(s).Title})
+	r.record(r.call, EventAdded, s, "", FieldChange{Field: "title", To: r.Spec(s).Title})
 }
 
 // lastStanding returns the id of the last step that is not skipped, if there is one.
@@ -122,7 +144,7 @@ func (r *revision) rewire(s *Step, dependsOn []string) {
 	if slices.Equal(s.DependsOn, dependsOn) {
 		return
 	}
-	r.record(r.call, "rewired", s, "", FieldChange{Field: "depends_on", From: asJSON(s.DependsOn), To: asJSON(dependsOn)})
+	r.record(r.call, EventRewired, s, "", FieldChange{Field: "depends_on", From: asJSON(s.DependsOn), To: asJSON(dependsOn)})
 	s.DependsOn = dependsOn
 	r.voidApproval(s)
 }
@@ -130,45 +152,28 @@ func (r *revision) rewire(s *Step, dependsOn []string) {
 func (r *revision) edit(s *Step, c Change) {
 	r.restart(s)
 	r.effect.Edited = append(r.effect.Edited, s.ID)
-	r.record(r.call, "edited", s, "", r.rewrite(s, c)...)
+	r.record(r.call, EventEdited, s, "", r.rewrite(s, c)...)
 }
 
 // rewrite replaces and clears a step's fields.
 func (r *revision) rewrite(s *Step, c Change) fieldChanges {
-	old := r.Spec(s)
-	cleared := func(field string) bool { return slices.Contains(c.Clear, field) }
-	spec := Spec{
-		Title:        pick(old.Title, c.Title, c.Title != ""),
-		Details:      pick(old.Details, c.Details, c.Details != "" || cleared("details")),
-		DoneWhen:     pick(old.DoneWhen, c.DoneWhen, c.DoneWhen != "" || cleared("done_when")),
-		Tools:        pick(old.Tools, c.Tools, c.Tools != nil || cleared("tools")),
-		Checks:       pick(old.Checks, c.Checks, c.Checks != nil || cleared("checks")),
-		Approval:     pick(old.Approval, c.Approval != nil && *c.Approval, c.Approval != nil || cleared("approval")),
-		OutputSchema: pick(old.OutputSchema, c.OutputSchema, c.OutputSchema != nil || cleared("output_schema")),
-	}
-	dependsOn := distinct(pick(s.DependsOn, c.DependsOn, c.DependsOn != nil || cleared("depends_on")))
-
+	old, sent := r.Spec(s), c.spec()
+	spec := old
 	var changes fieldChanges
-	changes.note("title", old.Title, spec.Title)
-	changes.note("details", old.Details, spec.Details)
-	changes.note("depends_on", asJSON(s.DependsOn), asJSON(dependsOn))
-	changes.note("done_when", old.DoneWhen, spec.DoneWhen)
-	changes.note("tools", asJSON(old.Tools), asJSON(spec.Tools))
-	changes.note("checks", asJSON(old.Checks), asJSON(spec.Checks))
-	changes.note("approval", strconv.FormatBool(old.Approval), strconv.FormatBool(spec.Approval))
-	changes.note("output_schema", string(old.OutputSchema), string(spec.OutputSchema))
-
+	for _, field := range fields {
+		if c.Gives(field) || !field.Required && slices.Contains(c.Clear, field.Name) {
+			field.copy(&spec, &sent)
+			changes.note(field.Name, field.recorded(old), field.recorded(spec))
+		}
+	}
+	if c.DependsOn != nil || slices.Contains(c.Clear, "depends_on") {
+		dependsOn := distinct(c.DependsOn)
+		changes.note("depends_on", asJSON(s.DependsOn), asJSON(dependsOn))
+		s.DependsOn = dependsOn
+	}
 	r.loosened[s] = append(r.loosened[s], lostGates(old, spec)...)
-	s.DependsOn = dependsOn
 	r.setSpec(s, spec)
 	return changes
-}
-
-func pick[T any](old, sent T, given bool) T {
-	if given {
-		return sent
-	}
-	return old
 }
 
 func (r *revision) skip(s *Step, rewire bool) {
@@ -178,7 +183,7 @@ func (r *revision) skip(s *Step, rewire bool) {
 	work.Explanation, work.LastReport = r.explanation, nil
 	r.WatchesForTwin = r.WatchesForTwin || s.has(gated)
 	r.effect.Skipped = append(r.effect.Skipped, s.ID)
-	r.record(r.call, "skipped", s, "")
+	r.record(r.call, EventSkipped, s, "")
 	if !rewire {
 		return
 	}
@@ -219,5 +224,5 @@ func (r *revision) sendBack(s *Step, c Change) {
 	work.Result, work.Evidence, work.Output, work.CheckRuns, work.Verified = "", "", nil, nil, false
 	work.Explanation = r.explanation
 	r.effect.Reopened = append(r.effect.Reopened, s.ID)
-	r.record(r.call, "reopened", s, "", changes...)
+	r.record(r.call, EventReopened, s, "", changes...)
 }

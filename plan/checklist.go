@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 )
 
 // Checklist is a whole to-do list, sent anew each time it changes.
@@ -71,7 +72,8 @@ func NewChecklist(call Call, header Header, c Checklist) (*Plan, error) {
 // ApplyChecklist makes a checklist plan read as the list sent.
 func (p *Plan) ApplyChecklist(call Call, c Checklist) (Effect, error) {
 	if !p.Checklist {
-		return Effect{}, Refuse(InvalidArguments, "plan", "This plan is not a checklist. Revise it with changes, and report its steps with execute_step.")
+		return Effect{}, Refuse(InvalidArguments, "plan", "This plan is not a checklist.").
+			Advise(advice.LeaveChecklistForm{})
 	}
 	matched, leftOut := p.match(c.Items)
 	order := keepCompleted(c.Items, matched, leftOut, p.standing())
@@ -122,7 +124,8 @@ func (p *Plan) readsAs(c Checklist, matched, order []*Step) bool {
 
 func (p *Plan) checklistObstacles(call Call, c Checklist, matched, leftOut []*Step) Refusal {
 	if s := p.first(func(s *Step) bool { return p.Approval || p.Gates(s) != nil }); s != nil {
-		return Refuse(InvalidArguments, at(s), "It has a gate, which a checklist cannot pass. From now on revise this plan with changes, and report its steps with execute_step.")
+		return Refuse(InvalidArguments, at(s), "It has a gate, which a checklist cannot pass.").
+			Advise(advice.LeaveChecklistForm{WasChecklist: true})
 	}
 	var problems Refusal
 	var unexplained []string
@@ -134,7 +137,8 @@ func (p *Plan) checklistObstacles(call Call, c Checklist, matched, leftOut []*St
 			unexplained = append(unexplained, p.Spec(s).Title)
 		}
 		if to == Completed && p.Spec(s).DoneWhen != "" {
-			problems.Add(EvidenceRequired, at(s), "It has a done condition. Report it with execute_step, giving evidence.")
+			unshown := Refuse(EvidenceRequired, at(s), "It has a done condition.")
+			problems = append(problems, unshown.Advise(advice.ReportWithEvidence{})...)
 		}
 	}
 	for i, s := range matched {
@@ -168,7 +172,7 @@ func (r *revision) write(item Item, s *Step) *Step {
 	if r.Spec(s).Title != item.Step {
 		s.Epoch++
 		r.effect.Edited = append(r.effect.Edited, s.ID)
-		r.record(r.call, "edited", s, "", r.rewrite(s, Change{DraftStep: DraftStep{Spec: Spec{Title: item.Step}}})...)
+		r.record(r.call, EventEdited, s, "", r.rewrite(s, Change{DraftStep: DraftStep{Spec: Spec{Title: item.Step}}})...)
 	}
 	switch {
 	case s.Status == item.Status:
@@ -191,13 +195,13 @@ func (r *revision) tick(c Checklist, steps []*Step) {
 			s.endClaim(Completed)
 			s.Agent = r.call.Agent
 			s.set(released|revised, false)
-			r.record(r.call, "completed", s, "")
+			r.record(r.call, EventCompleted, s, "")
 		}
 	}
 	r.Fingerprint = c.Fingerprint()
 	r.settle()
 	if r.State == StateReadyToAggregate {
 		r.State = StateCompleted
-		r.record(r.call, "completed", nil, "")
+		r.record(r.call, EventCompleted, nil, "")
 	}
 }

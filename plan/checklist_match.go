@@ -1,10 +1,21 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // standing returns the steps that are not skipped.
 func (p *Plan) standing() []*Step {
 	return slices.DeleteFunc(slices.Clone(p.Steps), func(s *Step) bool { return s.Status == Skipped })
+}
+
+// ContinuedBy reports whether a list that names no plan is this checklist sent again, and not another one.
+func (p *Plan) ContinuedBy(list Checklist, now time.Time) bool {
+	// With no workspace unrelated chats meet here, and one item in common says nothing.
+	recent := p.Workspace != "" && now.Sub(p.Updated) < time.Hour
+	shared := p.Shared(list.Items)
+	return 2*shared > len(list.Items) || shared > 0 && recent
 }
 
 // Shared counts the items that have a step of the same text.

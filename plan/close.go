@@ -1,6 +1,10 @@
 package plan
 
-import "time"
+import (
+	"time"
+
+	"github.com/planstep/planstep/internal/view/advice"
+)
 
 // Aggregable says why results cannot be gathered yet, if they cannot.
 func (p *Plan) Aggregable(now time.Time, partial bool) error {
@@ -13,8 +17,8 @@ func (p *Plan) Aggregable(now time.Time, partial bool) error {
 			unfinished = append(unfinished, s.ID)
 		}
 	}
-	return Refuse(PlanUnfinished, "", "Work remains: %s not finished. %s To settle for what is done, pass partial true.",
-		stepsAre(unfinished), p.Overview(now).Advice(""))
+	return Refuse(PlanUnfinished, "", "Work remains: %s not finished.", advice.StepsAre(unfinished)).
+		Advise(advice.FinishOrSettle{Now: p.Overview(now).Situation("")})
 }
 
 // Answer stores the answer and closes the plan. It reports false for a repeat.
@@ -36,7 +40,7 @@ func (p *Plan) Answer(call Call, answer string, partial bool) (bool, error) {
 	}
 	p.settle()
 	p.editCharter().Answer = answer
-	p.record(call, "answered", nil, "")
+	p.record(call, EventAnswered, nil, "")
 	return true, nil
 }
 

@@ -29,7 +29,7 @@ type DraftStep struct {
 }
 
 // New makes a plan. The header gives its identity, place and cap. The plan is
-// returned even with a refusal, so that its graph can be validated too.
+// returned even with a refusal, so that Admit can add the problems of its graph.
 func New(call Call, header Header, draft Draft) (*Plan, error) {
 	p := begin(call, header, draft)
 	var problems Refusal
@@ -44,7 +44,7 @@ func New(call Call, header Header, draft Draft) (*Plan, error) {
 		problems = append(problems, p.insert(len(p.Steps), d, fmt.Sprintf("steps[%d].id", i))...)
 		previous = []string{d.ID}
 	}
-	p.record(call, "created", nil, "")
+	p.record(call, EventCreated, nil, "")
 	p.settle()
 	return p, problems.Err()
 }
@@ -91,5 +91,5 @@ func (p *Plan) NotePassedAtStart(call Call, check string) {
 	charter := p.editCharter()
 	charter.PassedAtStart = append(charter.PassedAtStart, check)
 	slices.SortFunc(charter.PassedAtStart, strings.Compare)
-	p.record(call, "baseline", nil, fmt.Sprintf("Check %s already passes.", text.Quote(check)))
+	p.record(call, EventBaseline, nil, fmt.Sprintf("Check %s already passes.", text.Quote(check)))
 }

@@ -83,7 +83,7 @@ func Import(call Call, header Header, doc *Document) (*Plan, error) {
 		p.unsaved.Events = append(p.unsaved.Events, event)
 	}
 	p.Events = len(doc.History)
-	p.record(call, "imported", nil, "")
+	p.record(call, EventImported, nil, "")
 	p.settle()
 	switch {
 	case doc.State == StateAbandoned:
@@ -111,7 +111,7 @@ func (p *Plan) importStep(d DocumentStep, where string) Refusal {
 	s := p.byID[d.ID]
 	s.Status, s.Agent, s.Claim, s.FailureCount = d.Status, d.Agent, max(d.Claim, 0), max(d.FailureCount, 0)
 	s.set(gated, d.Approval || d.HoldReason != "" || d.Status == NeedsApproval && !p.Approval)
-	// Only an approval ends this watch, and a file carries none.
+	// A file cannot show that a person accepted the skip of a gated step, so new wording must wait for one.
 	p.WatchesForTwin = p.WatchesForTwin || s.Status == Skipped && s.has(gated)
 	if s.Status == InProgress && p.awaitsApproval(s) {
 		s.Status = Pending

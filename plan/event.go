@@ -9,10 +9,7 @@ import (
 type Event struct {
 	Seq int       `json:"seq"`
 	At  time.Time `json:"at"`
-	// Kind is, for the plan: created, imported, updated, baseline, approved,
-	// denied, answered, completed, abandoned or reopened. For a step: taken,
-	// completed, failed, check_failed, blocked, needs_approval, added, edited,
-	// rewired, skipped, reopened, released, held, approved or denied.
+	// Kind is one of the Event constants.
 	Kind        string        `json:"kind"`
 	Revision    int           `json:"revision"`
 	StepID      string        `json:"step_id,omitempty"`
@@ -21,6 +18,39 @@ type Event struct {
 	Explanation string        `json:"explanation,omitempty"`
 	Changes     []FieldChange `json:"changes,omitempty"`
 }
+
+// The kinds of event about a plan as a whole.
+const (
+	EventCreated   = "created"
+	EventImported  = "imported"
+	EventUpdated   = "updated"
+	EventBaseline  = "baseline"
+	EventAnswered  = "answered"
+	EventAbandoned = "abandoned"
+)
+
+// The kinds of event about a plan or one step.
+const (
+	EventApproved  = "approved"
+	EventDenied    = "denied"
+	EventCompleted = "completed"
+	EventReopened  = "reopened"
+)
+
+// The kinds of event about one step.
+const (
+	EventTaken         = "taken"
+	EventFailed        = "failed"
+	EventCheckFailed   = "check_failed"
+	EventBlocked       = "blocked"
+	EventNeedsApproval = "needs_approval"
+	EventAdded         = "added"
+	EventEdited        = "edited"
+	EventRewired       = "rewired"
+	EventSkipped       = "skipped"
+	EventReleased      = "released"
+	EventHeld          = "held"
+)
 
 // FieldChange keeps a value that was replaced. One that is not text is given as JSON.
 type FieldChange struct {

@@ -135,5 +135,5 @@ func (r *revision) hold(s *Step, reasons []string) {
 	if s.Status != Skipped {
 		r.effect.Held = append(r.effect.Held, s.ID)
 	}
-	r.record(r.call, "held", s, strings.Join(reasons, " "))
+	r.record(r.call, EventHeld, s, strings.Join(reasons, " "))
 }

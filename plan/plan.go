@@ -52,8 +52,8 @@ type Header struct {
 	Checklist bool `json:"checklist,omitempty"`
 	Approval  bool `json:"approval,omitempty"`
 	Approved  bool `json:"approved,omitempty"`
-	// WatchesForTwin is set from the skipping of a step that needed approval
-	// until a person approves a step that was held because of it.
+	// WatchesForTwin makes new wording wait for a person, since it may be a
+	// skipped step that needed approval under another name. Approving one such step clears it.
 	WatchesForTwin bool `json:"watches_for_twin,omitempty"`
 	// Reported is set by the first report, after which a check can no longer
 	// show how things stood before the work.
@@ -80,9 +80,19 @@ type Charter struct {
 	LastEffect Effect `json:"last_effect,omitzero"`
 }
 
+// Actor is the kind of caller. The rules bind an agent more tightly than a person.
+type Actor int
+
+// The kinds of caller.
+const (
+	ByAgent Actor = iota
+	ByPerson
+)
+
 // Call says who acts, when, and under which settings.
 type Call struct {
 	Now time.Time
+	By  Actor
 	// Agent is the name that the worker gave itself, if any.
 	Agent string
 	// Caller is who signed in, or the person who decided.

@@ -1,12 +1,14 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 )
 
 // Code names a kind of problem for programs.
@@ -40,6 +42,7 @@ const (
 	ModelUnavailable  Code = "model_unavailable"
 	Forbidden         Code = "forbidden"
 	StoreUnavailable  Code = "store_unavailable"
+	InternalError     Code = "internal_error"
 )
 
 // Problem is one reason to refuse a call.
@@ -47,8 +50,13 @@ type Problem struct {
 	Code Code
 	// Where is the argument or step at fault, if it is not the whole call.
 	Where string
-	// Message says what is wrong and how to mend it.
+	// Message says what is wrong and how to mend it. It is worded for a model,
+	// until Refusal.For words it for another reader.
 	Message string
+
+	// A problem with a remedy keeps the parts of its Message: cause, remedy, quotation.
+	cause, quotation string
+	remedy           advice.Remedy
 }
 
 // Refusal is every problem found with a call.
@@ -62,6 +70,38 @@ func Refuse(code Code, where, format string, args ...any) Refusal {
 // Add adds a problem.
 func (r *Refusal) Add(code Code, where, format string, args ...any) {
 	*r = append(*r, Refuse(code, where, format, args...)...)
+}
+
+// Advise gives each problem a way forward.
+func (r Refusal) Advise(remedy advice.Remedy) Refusal { return r.adviseAndQuote(remedy, "") }
+
+// adviseAndQuote also ends each message with a text that may be long, and so goes last.
+func (r Refusal) adviseAndQuote(remedy advice.Remedy, quotation string) Refusal {
+	advised := slices.Clone(r)
+	for i, p := range advised {
+		advised[i].cause, advised[i].remedy, advised[i].quotation = p.Message, remedy, quotation
+	}
+	return advised.For(advice.Model)
+}
+
+// For words the remedies for a reader.
+func (r Refusal) For(reader advice.Reader) Refusal {
+	worded := slices.Clone(r)
+	for i, p := range worded {
+		if p.remedy == nil {
+			continue
+		}
+		cause, words := p.cause+" ", reader(p.remedy)
+		if strings.HasPrefix(words, ";") || strings.HasPrefix(words, ":") {
+			cause = strings.TrimSuffix(p.cause, ".")
+		}
+		message := strings.TrimSpace(cause + words)
+		if p.quotation != "" {
+			message += " " + p.quotation
+		}
+		worded[i].Message = cmp.Or(message, p.Message)
+	}
+	return worded
 }
 
 // Err returns the refusal as an error, or nil if there is no problem.
@@ -85,8 +125,16 @@ func (r Refusal) Has(code Code) bool {
 
 const shownProblems = 20
 
-// Error lists the first 20 problems and counts the rest, in under 10,000 bytes.
+// Error is Listing after the word "Error", by which hosts that drop the error flag still show a refusal.
 func (r Refusal) Error() string {
+	if len(r) == 1 {
+		return "Error " + r.Listing()
+	}
+	return "Error: " + r.Listing()
+}
+
+// Listing lists the first 20 problems and counts the rest, in under 10,000 bytes.
+func (r Refusal) Listing() string {
 	const room = 9500
 	shown := r[:min(len(r), shownProblems)]
 	lines := make([]string, len(shown))
@@ -98,12 +146,12 @@ func (r Refusal) Error() string {
 		lines[i] = text.Clip(line+": "+p.Message, room/len(shown))
 	}
 	if len(r) == 1 {
-		return "Error " + lines[0]
+		return lines[0]
 	}
 	if len(r) > len(shown) {
 		lines = append(lines, fmt.Sprintf("and %d more.", len(r)-len(shown)))
 	}
-	return fmt.Sprintf("Error: %d problems.\n- %s", len(r), strings.Join(lines, "\n- "))
+	return fmt.Sprintf("%d problems.\n- %s", len(r), strings.Join(lines, "\n- "))
 }
 
 func at(s *Step) string { return "step " + text.Quote(s.ID) }

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 )
 
 // Report is an executor's account of a step.
@@ -74,10 +76,16 @@ func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
 	if err != nil {
 		return Move{}, err
 	}
+	if !slices.Contains([]Status{Completed, Failed, Blocked, NeedsApproval}, r.Status) {
+		return Move{}, Refuse(InvalidArguments, "status", "A step cannot be reported as %s.", text.Quote(string(r.Status)))
+	}
+	if r.Output != nil {
+		r.Output = schema.Unquote(p.Spec(s).OutputSchema, r.Output)
+	}
 	if p.repeats(call, s, r) {
 		return p.repeat(call, s), nil
 	}
-	if err := p.admit(call, s, r, verdict); err != nil {
+	if err := p.refuseReport(call, s, r, verdict); err != nil {
 		return Move{}, err
 	}
 	if r.Status == Completed && s.has(checked) && verdict == nil {
@@ -133,30 +141,37 @@ func (p *Plan) repeat(call Call, s *Step) Move {
 	return move
 }
 
-func (p *Plan) admit(call Call, s *Step, r Report, verdict *Verdict) error {
+func (p *Plan) refuseReport(call Call, s *Step, r Report, verdict *Verdict) error {
 	if err := p.refuseIfClosed(); err != nil {
 		return err
 	}
-	var problems Refusal
-	obstacles, remedy := p.obstacles(call, s, r.TakeOver), ""
-	if obstacles == nil {
-		remedy = " To take it again and read its brief, " + retake(call) + "."
+	stale, obstacles := staleClaim(s, r, verdict), p.obstacles(call, s, r.TakeOver)
+	switch {
+	case obstacles != nil:
+		return append(stale, obstacles...)
+	case stale != nil:
+		return stale.Advise(advice.Retake{Agent: call.Agent})
+	case r.Status != Completed:
+		return nil
 	}
+	spec := p.Spec(s)
+	if spec.DoneWhen != "" && showsNothing(r.Evidence) {
+		return Refuse(EvidenceRequired, at(s), "").Advise(advice.GiveEvidence{DoneWhen: text.Clip(spec.DoneWhen, 1000)})
+	}
+	return spec.CheckOutput(r.Output)
+}
+
+// staleClaim says why a report is about the step as it once was.
+func staleClaim(s *Step, r Report, verdict *Verdict) Refusal {
 	switch {
 	case s.has(released) || s.has(revised) && r.Claim != nil:
-		problems.Add(StaleClaim, at(s), "A revision of the plan ended the claim on it.%s", remedy)
+		return Refuse(StaleClaim, at(s), "A revision of the plan ended the claim on it.")
 	case r.Claim != nil && *r.Claim != s.Claim:
-		problems.Add(StaleClaim, at(s), "Claim %d is not the latest, so this report was not stored.%s", *r.Claim, remedy)
+		return Refuse(StaleClaim, at(s), "Claim %d is not the latest, so this report was not stored.", *r.Claim)
 	case verdict != nil && verdict.Epoch != s.Epoch:
-		problems.Add(StaleClaim, at(s), "It or its inputs changed while its checks ran, so their outcome was dropped.%s", remedy)
+		return Refuse(StaleClaim, at(s), "It or its inputs changed while its checks ran, so their outcome was dropped.")
 	}
-	problems = append(problems, obstacles...)
-	if problems == nil && r.Status == Completed && showsNothing(r.Evidence) {
-		if doneWhen := p.Spec(s).DoneWhen; doneWhen != "" {
-			problems.Add(EvidenceRequired, at(s), "Report again with evidence that shows: %s", text.Clip(doneWhen, 1000))
-		}
-	}
-	return problems.Err()
+	return nil
 }
 
 // showsNothing also knows an empty list or object, which arrives as its JSON.
@@ -177,7 +192,7 @@ func (p *Plan) accept(call Call, s *Step, r Report, runs []CheckRun) {
 		s.Status = Completed
 		work.Result, work.Evidence, work.Output = r.Result, r.Evidence, r.Output
 		work.CheckRuns, work.Verified = runs, len(runs) > 0
-		p.record(call, "completed", s, "")
+		p.record(call, EventCompleted, s, "")
 	case NeedsApproval:
 		spec := p.Spec(s)
 		spec.Approval = true
@@ -187,9 +202,11 @@ func (p *Plan) accept(call Call, s *Step, r Report, runs []CheckRun) {
 		var kept fieldChanges
 		kept.note("evidence", "", r.Evidence)
 		kept.note("output", "", string(r.Output))
-		p.record(call, "needs_approval", s, r.Result, kept...)
-	default:
-		p.fail(call, s, r, string(r.Status), nil)
+		p.record(call, EventNeedsApproval, s, r.Result, kept...)
+	case Blocked:
+		p.fail(call, s, r, EventBlocked, nil)
+	case Failed:
+		p.fail(call, s, r, EventFailed, nil)
 	}
 }
 
@@ -210,26 +227,26 @@ func (p *Plan) fail(call Call, s *Step, r Report, kind string, runs []CheckRun) 
 		s.endClaim(Blocked)
 	} else if s.FailureCount >= call.MaxAttempts {
 		s.endClaim(Blocked)
-		p.record(call, "blocked", s, fmt.Sprintf("It failed %s.", text.Count(s.FailureCount, "time")))
+		p.record(call, EventBlocked, s, fmt.Sprintf("It failed %s.", text.Count(s.FailureCount, "time")))
 	}
 }
 
 func (p *Plan) failChecks(call Call, s *Step, r Report, runs []CheckRun) Move {
 	s.Epoch++
-	p.fail(call, s, r, "check_failed", runs)
+	p.fail(call, s, r, EventCheckFailed, runs)
 	p.settle()
 	if s.heldBy(call.Agent) {
 		s.LeaseUntil = call.Now.Add(call.Lease)
 	}
-	advice := fmt.Sprintf("The step is not completed (failure %d of %d). Mend the cause, then report it again.", s.FailureCount, call.MaxAttempts)
+	var remedy advice.Remedy = advice.MendAndReport{Failures: s.FailureCount, MaxAttempts: call.MaxAttempts}
 	if s.Status == Blocked {
-		advice = "The step is now blocked and needs a replan: call update_plan with plan_id, explanation and changes that edit, reopen or skip it."
+		remedy = advice.Replan{JustBlocked: true}
 	}
 	var problems Refusal
 	for _, run := range runs {
 		if !run.Passed {
-			problems.Add(CheckFailed, at(s), "Check %s failed with exit code %d. %s Its output ends:\n%s",
-				text.Quote(run.Name), run.ExitCode, advice, strings.TrimSpace(run.Output))
+			failed := Refuse(CheckFailed, at(s), "Check %s failed with exit code %d.", text.Quote(run.Name), run.ExitCode)
+			problems = append(problems, failed.adviseAndQuote(remedy, "Its output ends:\n"+strings.TrimSpace(run.Output))...)
 		}
 	}
 	return Move{Status: s.Status, Replan: p.replan(s), CheckFailure: problems}

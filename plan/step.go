@@ -67,7 +67,7 @@ func (s *Step) set(m mark, on bool) {
 
 func (s *Step) finished() bool { return s.Status == Completed || s.Status == Skipped }
 
-// Spec is a step as its author wrote it.
+// Spec is a step as its author wrote it. Fields describes each member.
 type Spec struct {
 	Title        string          `json:"title,omitempty"`
 	Details      string          `json:"details,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 )
 
 // Brief is all that an executor needs to carry out a step.
@@ -80,34 +81,41 @@ func (p *Plan) firstReady(now time.Time) *Step {
 
 // obstacles says why the agent may neither take nor report a step.
 func (p *Plan) obstacles(call Call, s *Step, takeOver bool) Refusal {
-	advice := func() string { return p.Overview(call.Now).Advice(call.Agent) }
+	now := func() *advice.Situation { return p.Overview(call.Now).Situation(call.Agent) }
 	switch s.Status {
 	case Completed:
-		return Refuse(StepCompleted, at(s), "It is already completed; update_plan can reopen it. %s Its result: %s", advice(), p.quoteResult(s))
+		return Refuse(StepCompleted, at(s), "It is already completed.").
+			adviseAndQuote(advice.ReopenStep{Now: now()}, "Its result: "+p.quoteResult(s))
 	case Skipped:
-		return Refuse(StepSkipped, at(s), "It was skipped; update_plan can reopen it. %s", advice())
+		return Refuse(StepSkipped, at(s), "It was skipped.").Advise(advice.ReopenStep{Now: now()})
 	case Blocked:
-		return Refuse(StepBlocked, at(s), "It is blocked. Call update_plan with plan_id, explanation and changes that edit, reopen or skip it.")
+		return Refuse(StepBlocked, at(s), "It is blocked.").Advise(advice.Replan{})
 	case InProgress:
 		if s.Agent != call.Agent && s.leased(call.Now) && !takeOver {
-			return Refuse(StepHeld, at(s), "It is held by %s until %s. Pass take_over true only if that agent has stopped. %s",
-				s.holder(), s.LeaseUntil.Format(time.RFC3339), advice())
+			return Refuse(StepHeld, at(s), "It is held by %s until %s.", s.holder(), s.LeaseUntil.Format(time.RFC3339)).
+				Advise(advice.TakeOver{Now: now()})
 		}
 		return nil
 	}
 	var problems Refusal
 	if unmet := slices.DeleteFunc(slices.Clone(s.DependsOn), p.completed); len(unmet) > 0 {
-		problems.Add(PrerequisiteUnmet, at(s), "It must wait: %s not completed. %s", stepsAre(unmet), advice())
+		problems = Refuse(PrerequisiteUnmet, at(s), "It must wait: %s not completed.", advice.StepsAre(unmet)).
+			Advise(advice.Proceed{Now: now()})
 	}
-	if p.awaitsPlanApproval(s) {
-		problems.Add(ApprovalRequired, at(s), "It is not approved: the plan waits for a person. Do not do the step; %s, then %s.", askToApprove(p.ID, ""), retake(call))
-	} else if s.Status == NeedsApproval {
-		problems.Add(ApprovalRequired, at(s), "It is not approved. Do not do it; %s, then %s.", askToApprove(p.ID, s.ID), retake(call))
-	}
-	return problems
+	return append(problems, p.unapproved(call, s)...)
 }
 
-func retake(call Call) string { return callExecute(call.Agent, "plan_id", "step_id") }
+func (p *Plan) unapproved(call Call, s *Step) Refusal {
+	switch {
+	case p.awaitsPlanApproval(s):
+		return Refuse(ApprovalRequired, at(s), "It is not approved: the plan waits for a person.").
+			Advise(advice.AwaitApproval{PlanID: p.ID, Agent: call.Agent})
+	case s.Status == NeedsApproval:
+		return Refuse(ApprovalRequired, at(s), "It is not approved.").
+			Advise(advice.AwaitApproval{PlanID: p.ID, StepID: s.ID, Agent: call.Agent})
+	}
+	return nil
+}
 
 func (p *Plan) quoteResult(s *Step) string {
 	const most = 2000
@@ -129,7 +137,7 @@ func (p *Plan) claim(call Call, s *Step, byName bool) *Brief {
 		s.Claim++
 		s.Epoch++
 		s.set(released|revised, false)
-		p.record(call, "taken", s, from)
+		p.record(call, EventTaken, s, from)
 	}
 	s.set(takenByName, byName)
 	s.LeaseUntil = call.Now.Add(call.Lease)
@@ -156,34 +164,4 @@ func (p *Plan) inputs(s *Step) []Input {
 		inputs = append(inputs, Input{ID: id, Title: p.Spec(prerequisite).Title, Result: work.Result, Output: work.Output})
 	}
 	return inputs
-}
-
-// RecordToolCall adds a call to the trajectory of a step that the agent holds,
-// or ends the one at index. A negative index adds. It renews the lease, and
-// returns the call's index.
-func (p *Plan) RecordToolCall(call Call, stepID string, index int, tool ToolCall) (int, error) {
-	s, err := p.Find(stepID)
-	if err != nil {
-		return 0, err
-	}
-	current := s.heldBy(call.Agent) && s.Claim == tool.Claim && !p.State.Closed()
-	work := p.editWork(s)
-	switch {
-	case index >= len(work.Trajectory):
-		return 0, Refuse(InvalidArguments, at(s), "It has no tool call %d.", index)
-	case index >= 0:
-		// What a tool did is kept even if the step has changed hands since.
-		tool.Began, tool.Ended = work.Trajectory[index].Began, call.Now
-		work.Trajectory[index] = tool
-	case !current:
-		return 0, Refuse(StaleClaim, at(s), "Claim %d has ended, so no tool may be called under it.", tool.Claim)
-	default:
-		index, tool.Began = len(work.Trajectory), call.Now
-		work.Trajectory = append(work.Trajectory, tool)
-	}
-	if current {
-		s.LeaseUntil = call.Now.Add(call.Lease)
-	}
-	p.touch(call)
-	return index, nil
 }

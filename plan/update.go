@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 )
 
 // Update is a revision of a plan.
@@ -48,7 +49,7 @@ func (p *Plan) revise(call Call, explanation string) *revision {
 }
 
 // Update applies a revision. Its result may have a cycle, an unknown
-// prerequisite or too many steps: validate it before it is stored.
+// prerequisite or too many steps: Admit it before it is stored.
 func (p *Plan) Update(call Call, u Update) (Effect, error) {
 	fingerprint := digest(u)
 	reopens := slices.ContainsFunc(u.Changes, func(c Change) bool { return c.Op == OpReopen })
@@ -75,13 +76,13 @@ func (p *Plan) Update(call Call, u Update) (Effect, error) {
 	r.keepGates(guards)
 	if r.abandon {
 		p.State = StateAbandoned
-		p.record(call, "abandoned", nil, "")
+		p.record(call, EventAbandoned, nil, "")
 	}
 	return r.finish(fingerprint), problems.Err()
 }
 
 func (p *Plan) staleRevision(sent int) Refusal {
-	return Refuse(StaleRevision, "revision", "The plan is at revision %d, not %d. Read it with get_plan, then send the update again.", p.Revision, sent)
+	return Refuse(StaleRevision, "revision", "The plan is at revision %d, not %d.", p.Revision, sent).Advise(advice.ReadAgain{})
 }
 
 // open starts the next revision, with a new goal and constraints where given.
@@ -97,12 +98,12 @@ func (r *revision) open(goal, constraints string) {
 		changes.note("constraints", charter.Constraints, constraints)
 		charter.Constraints = constraints
 	}
-	r.record(r.call, "updated", nil, r.explanation, changes...)
+	r.record(r.call, EventUpdated, nil, r.explanation, changes...)
 	if r.State.Closed() {
 		var answer fieldChanges
 		answer.note("answer", charter.Answer, "")
 		r.State, charter.Answer = StateActive, ""
-		r.record(r.call, "reopened", nil, "", answer...)
+		r.record(r.call, EventReopened, nil, "", answer...)
 	}
 	for _, s := range r.Steps {
 		// Whoever approved the plan or the step was shown the goal and constraints.
@@ -143,7 +144,7 @@ func (r *revision) release(s *Step) {
 	s.endClaim(Pending)
 	s.set(released, true)
 	r.effect.Released = append(r.effect.Released, s.ID)
-	r.record(r.call, "released", s, "")
+	r.record(r.call, EventReleased, s, "")
 }
 
 // restart makes a changed step pending. One that was blocked gets fresh attempts.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
@@ -51,8 +52,6 @@ type missingResult struct {
 	Gates []string `json:"gates,omitempty"`
 }
 
-const giveAnswer = "The plan is closed: give the user the answer."
-
 func (c *call) aggregate(ctx context.Context, raw json.RawMessage) (reply []byte, err error) {
 	args, err := validate.Aggregate(raw)
 	if err != nil {
@@ -90,7 +89,7 @@ func (c *call) storeAnswer(ctx context.Context, args validate.AggregateArgs) ([]
 		return nil
 	})
 	return fit(maxReply, func(cut *cutter) any {
-		return aggregateReply{head: headOf(overview), Repeated: repeated, foot: cut.foot(giveAnswer, warnings, cursor{})}
+		return aggregateReply{head: headOf(overview), Repeated: repeated, foot: cut.foot(advice.GiveAnswer, warnings, cursor{})}
 	}), nil
 }
 
@@ -116,11 +115,9 @@ func resultsPage(p *plan.Plan, now time.Time, from int) []byte {
 	}
 	steps := p.InOrder()
 	slices.SortStableFunc(steps, func(a, b *plan.Step) int { return section(a) - section(b) })
-	advice := "Write the answer from these results, then call aggregate with plan_id and answer."
+	sentence := advice.WriteAnswer(p.Done < p.Total)
 	if p.State.Closed() {
-		advice = p.Overview(now).Advice("")
-	} else if p.Done < p.Total {
-		advice = "Write the answer from these results, then call aggregate with plan_id, answer and partial true."
+		sentence = p.Overview(now).Advice("")
 	}
 	var charter plan.Charter
 	var warnings []string
@@ -140,7 +137,7 @@ func resultsPage(p *plan.Plan, now time.Time, from int) []byte {
 				list := lists[section(steps[from+i])+1]
 				*list = append(*list, item)
 			}
-			reply.foot = c.foot(advice, warnings, next)
+			reply.foot = c.foot(sentence, warnings, next)
 			return reply
 		},
 	}.encode()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
@@ -148,7 +149,7 @@ func (c *call) announceHold(ctx context.Context, o plan.Overview) string {
 	case len(o.Held) == 0:
 		return ""
 	case c.canAsk(ctx):
-		return " (taking it with execute_step also asks them in this host)"
+		return advice.DecideInHost
 	}
 	return c.announceElsewhere(ctx, o.PlanID, "")
 }
@@ -156,7 +157,7 @@ func (c *call) announceHold(ctx context.Context, o plan.Overview) string {
 func (c *call) announceRefusal(ctx context.Context, args validate.ExecuteArgs, err error) error {
 	if refusal := plan.Problems(err); refusal != nil && !c.canAsk(ctx) {
 		last := &refusal[len(refusal)-1]
-		last.Message = withClause(last.Message, c.announceElsewhere(ctx, args.PlanID, args.StepID))
+		last.Message = advice.WithClause(last.Message, c.announceElsewhere(ctx, args.PlanID, args.StepID))
 	}
 	return err
 }
@@ -164,11 +165,11 @@ func (c *call) announceRefusal(ctx context.Context, args validate.ExecuteArgs, e
 // announceElsewhere is for a host that cannot ask. Its remark says where else a person can decide.
 func (c *call) announceElsewhere(ctx context.Context, planID, stepID string) string {
 	if c.Settings.HTTP != "" && c.Settings.SignIn() {
-		return fmt.Sprintf(" (this is a team server: an approver adds --server %s to that command, or uses the inspector there)", cmp.Or(c.Settings.PublicURL, "URL"))
+		return advice.DecideOnServer(cmp.Or(c.Settings.PublicURL, "URL"))
 	}
 	if c.ShowHold != nil {
 		if hold := c.holdOn(ctx, planID, stepID); hold != nil && c.ShowHold(hold) {
-			return " (the approval page is open in the user's browser, so they need no command)"
+			return advice.DecideInOpenedTab
 		}
 	}
 	return ""

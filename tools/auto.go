@@ -12,6 +12,7 @@ import (
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
@@ -83,14 +84,14 @@ func (c *call) executeByModel(ctx context.Context, args validate.ExecuteArgs) ([
 	if running {
 		return stillWorking(attempt.Overview, "step "+text.Quote(report.StepID)), nil
 	}
-	advice := c.advise(ctx, attempt.Turn, args.Agent)
+	sentence := c.advise(ctx, attempt.Turn, args.Agent)
 	return fit(maxReply, func(cut *cutter) any {
 		var done *outcome
 		if status, account := attempt.Outcome(); report.StepID != "" {
 			rest := inStep(report.StepID)
 			done = &outcome{report.StepID, status, cut.text(account, rest), cut.text(report.Evidence, rest), cut.json(report.Output, rest), report.Reason}
 		}
-		reply := cut.executeReply(attempt.Turn, advice)
+		reply := cut.executeReply(attempt.Turn, sentence)
 		reply.Outcome = done
 		return reply
 	}), nil
@@ -114,7 +115,7 @@ func (c *call) aggregateByModel(ctx context.Context, args validate.AggregateArgs
 		}
 		warnings := gateWarnings(p)
 		reply = fit(maxReply, func(cut *cutter) any {
-			return aggregateReply{head: headOf(p.Overview(now)), Answer: cut.text(answer, inCharter), foot: cut.foot(giveAnswer, warnings, cursor{})}
+			return aggregateReply{head: headOf(p.Overview(now)), Answer: cut.text(answer, inCharter), foot: cut.foot(advice.GiveAnswer, warnings, cursor{})}
 		})
 		return nil
 	})
@@ -123,20 +124,20 @@ func (c *call) aggregateByModel(ctx context.Context, args validate.AggregateArgs
 
 // stillWorking has the mark of a slow check, so that a host needs one rule for both.
 func stillWorking(overview plan.Overview, on string) []byte {
-	advice := fmt.Sprintf("The model is still working on %s: make the same call again to wait for it.", on)
-	return text.JSON(executeReply{head: headOf(overview), Checking: true, foot: foot{Next: advice}})
+	sentence := advice.WaitForModel(on)
+	return text.JSON(executeReply{head: headOf(overview), Checking: true, foot: foot{Next: sentence}})
 }
 
 // modelFailure makes a refusal of what a model or a tool server failed with.
-func modelFailure(err error, advice string) error {
+func modelFailure(err error, instead string) error {
 	// Calls that joined one job share its error.
 	problems := slices.Clone(plan.Problems(err))
 	if problems.Has(plan.ModelUnavailable) {
-		problems[0].Message += " " + advice
+		problems[0].Message += " " + instead
 		return problems
 	}
 	if problems != nil || errors.Is(err, context.Canceled) {
 		return err
 	}
-	return plan.Refuse(plan.ModelUnavailable, "", "This needs a model, but %v. %s", err, advice)
+	return plan.Refuse(plan.ModelUnavailable, "", "This needs a model, but %v. %s", err, instead)
 }

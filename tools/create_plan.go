@@ -42,13 +42,13 @@ func (c *call) createPlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 }
 
 func (c *call) createReply(ctx context.Context, created engine.Created, agent string, written []writtenStep) []byte {
-	advice := c.advise(ctx, created.Turn, agent)
+	sentence := c.advise(ctx, created.Turn, agent)
 	return fit(maxReply, func(cut *cutter) any {
 		reply := createReply{
 			head: headOf(created.Overview), Repeated: created.Repeated,
 			Ready: cutList(cut, "ready", created.Ready, inSteps), Steps: cut.writtenSteps(written), Step: cut.brief(created.Next),
 		}
-		reply.foot = cut.foot(advice, created.Warnings, cursor{})
+		reply.foot = cut.foot(sentence, created.Warnings, cursor{})
 		return reply
 	})
 }

@@ -3,10 +3,9 @@ package tools
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 
 	"github.com/planstep/planstep/internal/engine"
-	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
@@ -48,11 +47,11 @@ func (c *call) executeStep(ctx context.Context, raw json.RawMessage) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	advice := c.advise(ctx, turn, args.Agent)
-	return fit(maxReply, func(cut *cutter) any { return cut.executeReply(turn, advice) }), nil
+	sentence := c.advise(ctx, turn, args.Agent)
+	return fit(maxReply, func(cut *cutter) any { return cut.executeReply(turn, sentence) }), nil
 }
 
-func (c *cutter) executeReply(turn engine.Turn, advice string) executeReply {
+func (c *cutter) executeReply(turn engine.Turn, sentence string) executeReply {
 	reply := executeReply{
 		head: headOf(turn.Overview), Repeated: turn.Repeated, Checking: turn.Checking, Verified: turn.Verified,
 		Goal: c.own().text(turn.Goal, inCharter), Constraints: c.own().text(turn.Constraints, inCharter), Step: c.brief(turn.Next),
@@ -66,33 +65,24 @@ func (c *cutter) executeReply(turn engine.Turn, advice string) executeReply {
 			reply.Replan.Downstream = append(reply.Replan.Downstream, plan.StepRef{ID: s.ID, Title: c.text(s.Title, inStep(s.ID))})
 		}
 	}
-	reply.foot = c.foot(advice, nil, cursor{})
+	reply.foot = c.foot(sentence, nil, cursor{})
 	return reply
 }
 
 // advise writes a reply's next sentence.
 func (c *call) advise(ctx context.Context, turn engine.Turn, agent string) string {
 	if turn.Checking {
-		return "The checks are still running, and the step is not completed yet: make the same call again to wait for them."
+		return advice.WaitForChecks
 	}
-	remark := c.announceHold(ctx, turn.Overview)
-	const revise = "call update_plan with plan_id, explanation and changes"
-	switch {
-	case turn.Next != nil && turn.Replan != nil:
-		return withClause(doStep(turn.Next, agent), fmt.Sprintf("; step %s is blocked until you %s", text.Quote(turn.Replan.StepID), revise))
-	case turn.Next != nil && turn.Status == plan.NeedsApproval:
-		return withClause(doStep(turn.Next, agent), "; "+turn.ApprovalAdvice()+remark)
-	case turn.Next != nil:
-		return doStep(turn.Next, agent)
-	case turn.Replan != nil && turn.State != plan.StateNeedsReplan && !turn.State.Closed():
-		return withClause(turn.Advice(agent), fmt.Sprintf("; but first, if the plan no longer fits after step %s, %s", text.Quote(turn.Replan.StepID), revise))
-	case len(turn.Ready) > 0 && turn.Status == plan.NeedsApproval:
-		return withClause(turn.Advice(agent), "; "+turn.ApprovalAdvice()+remark)
-	case len(turn.Ready) > 0:
-		return turn.Advice(agent)
+	t := advice.Turn{
+		Situation: turn.Situation(agent), AskedApproval: turn.Status == plan.NeedsApproval,
+		WhereToDecide: c.announceHold(ctx, turn.Overview),
 	}
-	return withClause(turn.Advice(agent), remark)
+	if step := turn.Next; step != nil {
+		t.InHand = &advice.InHand{NeedsEvidence: step.DoneWhen != "", NeedsOutput: step.OutputSchema != nil}
+	}
+	if turn.Replan != nil {
+		t.ReplanAfter = turn.Replan.StepID
+	}
+	return t.Next()
 }
-
-// withClause adds to a sentence, before its full stop.
-func withClause(sentence, clause string) string { return sentence[:len(sentence)-1] + clause + "." }

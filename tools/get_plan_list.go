@@ -6,6 +6,7 @@ import (
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
@@ -53,16 +54,12 @@ func (c *call) findPlan(ctx context.Context, args validate.GetArgs, from cursor)
 	if from.kind == inPlans {
 		return "", around, nil
 	}
-	// With no workspace, unrelated chats share the store.
-	if place.Workspace != "" && args.Query == "" {
-		headers, err := c.Engine.List(ctx, engine.Query{Limit: others + 2})
+	if args.Query == "" {
+		headers, found, err := c.Engine.OnlyOpenPlan(ctx, others+1)
 		if err != nil {
 			return "", around, err
 		}
-		openHere := func(i int) bool {
-			return i < len(headers) && headers[i].Workspace == place.Workspace && !headers[i].State.Closed()
-		}
-		if openHere(0) && !openHere(1) {
+		if found {
 			if from.kind == "" {
 				around = surroundings{Plans: planLines(headers[1:min(len(headers), others+1)]), Checks: c.Engine.Checks.Names(place)}
 			}
@@ -84,9 +81,9 @@ func (c *call) listPlans(ctx context.Context, args validate.GetArgs, from cursor
 	if err != nil {
 		return nil, err
 	}
-	advice := "Call get_plan with the plan_id of the plan that you were working on, or create_plan with goal and steps for a new task."
+	sentence := advice.ChoosePlan
 	if len(headers) == 0 {
-		advice = "No plan was found: call create_plan with goal and steps to make one."
+		sentence = advice.MakePlan
 	}
 	checks := c.Engine.Checks.Names(c.Engine.Place)
 	page := func(count int) []byte {
@@ -96,9 +93,9 @@ func (c *call) listPlans(ctx context.Context, args validate.GetArgs, from cursor
 		}
 		cut := &cutter{textBytes: maxReply, listItems: 50}
 		reply := getReply{surroundings: surroundings{Plans: planLines(headers[:count]), Checks: checks}.cut(cut)}
-		reply.foot = cut.foot(advice, nil, next)
+		reply.foot = cut.foot(sentence, nil, next)
 		if next.kind != "" {
-			reply.Next = withClause(advice, "; the same call with this cursor lists more")
+			reply.Next = advice.WithClause(sentence, advice.ListMorePlans)
 		}
 		return text.JSON(reply)
 	}

@@ -24,9 +24,8 @@ func (r reading) stepPage(s *plan.Step, offset int) []byte {
 }
 
 func (w *window) step(s plan.DocumentStep) *wholeStep {
-	s.Title, s.DependsOn = w.text(s.Title), w.list(s.DependsOn)
-	s.Details, s.DoneWhen = w.text(s.Details), w.text(s.DoneWhen)
-	s.Tools, s.Checks, s.OutputSchema = w.list(s.Tools), w.list(s.Checks), w.json(s.OutputSchema)
+	names := func(_ string, names []string) []string { return w.list(names) }
+	s.DependsOn, s.Spec = w.list(s.DependsOn), reword(s.Spec, rewording{w.text, names, w.json})
 	s.Result, s.Evidence, s.Output = w.text(s.Result), w.text(s.Evidence), w.json(s.Output)
 	s.CheckRuns = w.checkRuns(s.CheckRuns)
 	s.PreviousResult, s.Explanation = w.text(s.PreviousResult), w.text(s.Explanation)

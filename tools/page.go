@@ -59,8 +59,6 @@ func badCursor(sent string) error {
 	return plan.Refuse(plan.InvalidArguments, "cursor", "%s is not from a reply to this call. Repeat the call that gave it, or leave it out to start again.", text.Quote(sent))
 }
 
-const continuePaging = "There is more: make the same call again with this cursor."
-
 // listPage is a reply that holds as much of a list as fits.
 type listPage struct {
 	from, count int

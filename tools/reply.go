@@ -2,10 +2,9 @@ package tools
 
 import (
 	"encoding/json"
-	"fmt"
-	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -27,13 +26,13 @@ type foot struct {
 }
 
 // foot must be built after the rest of a reply, to know what was cut.
-func (c *cutter) foot(advice string, warnings []string, next cursor) foot {
+func (c *cutter) foot(sentence string, warnings []string, next cursor) foot {
 	const longestAdvice = 1200
-	f := foot{Cursor: next.String(), Next: text.Clip(advice, longestAdvice)}
+	f := foot{Cursor: next.String(), Next: text.Clip(sentence, longestAdvice)}
 	if f.Cursor != "" {
-		f.Next = continuePaging
+		f.Next = advice.ContinuePaging
 	} else if c.ownWasCut {
-		f.Next = withClause(text.Prefix(advice, longestAdvice), "; but first read what was cut from its instructions, with the calls named there")
+		f.Next = advice.WithClause(text.Prefix(sentence, longestAdvice), advice.ReadWhatWasCut)
 	}
 	for _, warning := range cutList(c, "warnings", warnings, inHistory) {
 		f.Warnings = append(f.Warnings, text.Clip(warning, max(c.textBytes, 300)))
@@ -78,11 +77,11 @@ func (c *cutter) brief(b *plan.Brief) *brief {
 	rest, own := inStep(b.ID), c.own()
 	out := &brief{
 		ID: b.ID, Claim: b.Claim, Resumed: b.Resumed, Approved: b.Approved, HoldReason: own.text(b.HoldReason, rest),
-		Spec: plan.Spec{
-			Title: own.text(b.Title, rest), Details: own.text(b.Details, rest), DoneWhen: own.text(b.DoneWhen, rest),
-			Tools: cutList(c, "tools", b.Tools, rest), Checks: cutList(c, "checks", b.Checks, rest),
-			Approval: b.Approval, OutputSchema: own.json(b.OutputSchema, rest),
-		},
+		Spec: reword(b.Spec, rewording{
+			text:  func(s string) string { return own.text(s, rest) },
+			names: func(field string, names []string) []string { return cutList(c, field, names, rest) },
+			json:  func(value json.RawMessage) json.RawMessage { return own.json(value, rest) },
+		}),
 		DependsOn:      cutList(c, "depends_on", b.DependsOn, rest),
 		PreviousResult: c.text(b.PreviousResult, rest), Explanation: c.text(b.Explanation, rest),
 	}
@@ -110,19 +109,27 @@ func (c *cutter) failure(f plan.Failure, rest string) plan.Failure {
 	return out
 }
 
-// doStep tells an agent what to do with the step in hand, naming every argument of its report.
-func doStep(b *plan.Brief, agent string) string {
-	arguments := []string{"plan_id", "step_id", "claim"}
-	if agent != "" {
-		arguments = append(arguments, "agent")
+// rewording says what becomes of each kind of a step's fields.
+type rewording struct {
+	text  func(string) string
+	names func(field string, names []string) []string
+	json  func(json.RawMessage) json.RawMessage
+}
+
+var stepFields = plan.Fields()
+
+func reword(spec plan.Spec, by rewording) plan.Spec {
+	for _, field := range stepFields {
+		switch value := field.In(&spec).(type) {
+		case *string:
+			*value = by.text(*value)
+		case *[]string:
+			*value = by.names(field.Name, *value)
+		case *json.RawMessage:
+			*value = by.json(*value)
+		}
 	}
-	if b.DoneWhen != "" {
-		arguments = append(arguments, "evidence")
-	}
-	if b.OutputSchema != nil {
-		arguments = append(arguments, "output")
-	}
-	return fmt.Sprintf("Do it, then call execute_step with %s, status, result.", strings.Join(arguments, ", "))
+	return spec
 }
 
 // agentOf names who holds a step.

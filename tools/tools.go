@@ -31,7 +31,7 @@ type tool struct {
 // Register adds the tools to a server.
 func Register(s *server.MCPServer, a *app.App) {
 	for _, t := range []tool{createPlan, executeStep, updatePlan, aggregate, getPlan} {
-		definition := mcp.NewToolWithRawSchema(t.name, t.description, validate.Schema(t.name))
+		definition := mcp.NewToolWithRawSchema(t.name, t.description, validate.AdvertisedSchema(t.name, a.Has))
 		// Left unset these mean destructive and open-world, which some hosts refuse to call.
 		definition.Annotations = mcp.ToolAnnotation{ReadOnlyHint: &t.readOnly, DestructiveHint: new(false), OpenWorldHint: new(false)}
 		s.AddTool(definition, func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
@@ -55,7 +55,7 @@ func result(ctx context.Context, reply []byte, err error) *mcp.CallToolResult {
 	if errors.Is(err, context.Canceled) {
 		refusal = plan.Refuse(plan.StoreUnavailable, "", "The server is stopping, and did not finish this call. Make it again when the server is back.")
 	} else if refusal == nil {
-		refusal = plan.Refuse(plan.StoreUnavailable, "", "The call failed inside the server: %v.", err)
+		refusal = plan.Refuse(plan.InternalError, "", "The call failed inside the server: %v.", err)
 	}
 	app.Witness(ctx, refusal)
 	return mcp.NewToolResultError(refusal.Error())

@@ -7,6 +7,7 @@ import (
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
@@ -41,9 +42,9 @@ func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 	if err != nil {
 		return nil, err
 	}
-	advice := checklistAdvice(revised)
+	sentence := advice.KeepChecklist(revised.Started, revised.State.Closed())
 	if len(args.Items) == 0 {
-		advice = c.advise(ctx, engine.Turn{Overview: revised.Overview}, "")
+		sentence = c.advise(ctx, engine.Turn{Overview: revised.Overview}, "")
 	}
 	var warnings []string
 	if held := revised.Effect.Held; held != nil {
@@ -61,19 +62,7 @@ func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 			*ids = cutList(cut, name, *ids, inHistory)
 		}
 		reply.Ready = cutList(cut, "ready", revised.Ready, inSteps)
-		reply.foot = cut.foot(advice, warnings, cursor{})
+		reply.foot = cut.foot(sentence, warnings, cursor{})
 		return reply
 	}), nil
-}
-
-func checklistAdvice(revised engine.Revised) string {
-	switch {
-	case revised.State.Closed() && revised.Started:
-		return "This started a new plan, and every item is completed, so it is closed."
-	case revised.State.Closed():
-		return "Every item is completed, and the plan is closed."
-	case revised.Started:
-		return "This started a new plan: as you work, call update_plan with plan_id and the whole list as plan."
-	}
-	return "As you work, call update_plan with plan_id and the whole list as plan."
 }

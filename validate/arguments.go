@@ -3,6 +3,7 @@ package validate
 import (
 	"encoding/json"
 
+	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -27,7 +28,7 @@ func CreatePlan(raw json.RawMessage) (CreateArgs, error) {
 	var args CreateArgs
 	problems := read(raw, createSchema(), &args)
 	for i, step := range args.Steps {
-		problems = append(problems, outputSchema(step.OutputSchema, join(index("steps", i), "output_schema"))...)
+		problems = append(problems, outputSchema(step.OutputSchema, schema.Member(schema.Item("steps", i), "output_schema"))...)
 	}
 	return args, problems.Err()
 }

@@ -1,8 +1,10 @@
 package validate
 
 import (
+	"encoding/json"
 	"strings"
 
+	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -10,21 +12,23 @@ import (
 // maxCounter leaves a number from a file room to rise without overflowing.
 const maxCounter = 1_000_000_000
 
+const missing = "It is required, and is missing or blank."
+
 // Document checks a whole plan, as read from a file, against the invariants and limits.
 func Document(doc *plan.Document) error {
 	var problems plan.Refusal
 	check := func(parent, field, value string) {
-		problems = append(problems, size(field, value, join(parent, field))...)
+		problems = append(problems, size(field, value, schema.Member(parent, field))...)
 	}
 	require := func(parent, field, value string) {
 		if text.Blank(value) {
-			problems.Add(plan.InvalidArguments, join(parent, field), "It is required, and is missing or blank.")
+			problems.Add(plan.InvalidArguments, schema.Member(parent, field), missing)
 		}
 		check(parent, field, value)
 	}
 	counter := func(parent, field string, value int) {
 		if value > maxCounter {
-			problems.Add(plan.TooLarge, join(parent, field), "It must be at most %d.", maxCounter)
+			problems.Add(plan.TooLarge, schema.Member(parent, field), "It must be at most %d.", maxCounter)
 		}
 	}
 	require("", "goal", doc.Goal)
@@ -35,31 +39,45 @@ func Document(doc *plan.Document) error {
 		problems.Add(plan.StepsRequired, "steps", "The plan has none.")
 	}
 	for i, s := range doc.Steps {
-		where := index("steps", i)
+		where := schema.Item("steps", i)
 		require(where, "id", s.ID)
 		if s.ID != strings.TrimSpace(s.ID) {
-			problems.Add(plan.InvalidArguments, join(where, "id"), "It has spaces round it, so no call could name it.")
+			problems.Add(plan.InvalidArguments, schema.Member(where, "id"), "It has spaces round it, so no call could name it.")
 		}
-		require(where, "title", s.Title)
-		check(where, "details", s.Details)
-		check(where, "done_when", s.DoneWhen)
+		problems = append(problems, specLimits(s.Spec, where)...)
 		check(where, "agent", s.Agent)
 		counter(where, "claim", s.Claim)
 		counter(where, "failure_count", s.FailureCount)
-		for _, name := range s.Tools {
-			check(where, "tools", name)
-		}
-		for _, name := range s.Checks {
-			check(where, "checks", name)
-		}
 		check(where, "result", s.Result)
 		check(where, "evidence", s.Evidence)
-		problems = append(problems, jsonLimits("output", compact(s.Output), join(where, "output"))...)
-		if s.OutputSchema != nil {
-			problems = append(problems, outputSchema(compact(s.OutputSchema), join(where, "output_schema"))...)
+		problems = append(problems, jsonLimits("output", compact(s.Output), schema.Member(where, "output"))...)
+	}
+	p, err := plan.Import(plan.Call{}, plan.Header{}, doc)
+	problems = append(problems, plan.Problems(err)...)
+	return append(problems, plan.Problems(p.Admit(plan.Rules{MaxSteps: MaxSteps}))...).Err()
+}
+
+// specLimits checks each of a step's fields as a tool's argument is checked.
+func specLimits(spec plan.Spec, parent string) (problems plan.Refusal) {
+	for _, field := range plan.Fields() {
+		where := schema.Member(parent, field.Name)
+		if field.Required && text.Blank(field.Text(spec)) {
+			problems.Add(plan.InvalidArguments, where, missing)
+		}
+		switch value := field.In(&spec).(type) {
+		case *string:
+			problems = append(problems, size(field.Name, *value, where)...)
+		case *[]string:
+			for _, name := range *value {
+				problems = append(problems, size(field.Name, name, where)...)
+			}
+		case *json.RawMessage:
+			if field.Name == "output_schema" && *value != nil {
+				problems = append(problems, outputSchema(compact(*value), where)...)
+			} else {
+				problems = append(problems, jsonLimits(field.Name, compact(*value), where)...)
+			}
 		}
 	}
-	p, err := plan.Import(plan.Call{}, plan.Header{Cap: MaxSteps}, doc)
-	problems = append(problems, plan.Problems(err)...)
-	return append(problems, plan.Problems(Graph(p))...).Err()
+	return problems
 }

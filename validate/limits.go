@@ -4,12 +4,9 @@
 package validate
 
 import (
-	"bytes"
-	"encoding/json"
-	"strconv"
-	"strings"
 	"unicode/utf8"
 
+	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -19,7 +16,7 @@ const (
 	MaxIDChars    = 64
 	MaxTitleChars = 2000
 	MaxTextBytes  = 256 << 10
-	MaxNesting    = 64
+	MaxNesting    = schema.MaxNesting
 
 	maxAgentChars = 256
 	maxNameBytes  = 1000
@@ -27,19 +24,28 @@ const (
 	maxListItems  = 2 * MaxSteps
 )
 
+// kindOf has the kind of each of a step's fields, by name.
+var kindOf = func() map[string]plan.FieldKind {
+	kinds := map[string]plan.FieldKind{}
+	for _, field := range plan.Fields() {
+		kinds[field.Name] = field.Kind()
+	}
+	return kinds
+}()
+
 // size checks a text, or a JSON value, against the limit for its field.
 func size(field, value, where string) plan.Refusal {
 	limit, length, unit, code := MaxTextBytes, len(value), "bytes", plan.TooLarge
-	switch field {
-	case "id":
+	switch {
+	case field == "id":
 		limit, length, unit, code = MaxIDChars, utf8.RuneCountInString(value), "characters", plan.InvalidArguments
-	case "title", "step":
+	case field == "title" || field == "step":
 		limit, length, unit = MaxTitleChars, utf8.RuneCountInString(value), "characters"
-	case "agent":
+	case field == "agent":
 		limit, length, unit = maxAgentChars, utf8.RuneCountInString(value), "characters"
-	case "tools", "checks":
+	case kindOf[field] == plan.NamesField:
 		limit = maxNameBytes
-	case "output", "output_schema":
+	case kindOf[field] == plan.JSONField || field == "output":
 		limit = maxJSONBytes
 	}
 	if length <= limit {
@@ -50,28 +56,11 @@ func size(field, value, where string) plan.Refusal {
 
 // jsonLimits checks an output or a schema. One that came as a string has met no limit on nesting yet.
 func jsonLimits(field string, raw []byte, where string) plan.Refusal {
-	// Numbers are compared exactly, at a cost that grows with the exponent.
-	const maxExponent = 400
 	if problems := size(field, string(raw), where); problems != nil {
 		return problems
 	}
-	tokens, depth := json.NewDecoder(bytes.NewReader(raw)), 0
-	tokens.UseNumber()
-	for token, err := tokens.Token(); err == nil; token, err = tokens.Token() {
-		switch token {
-		case json.Delim('['), json.Delim('{'):
-			depth++
-		case json.Delim(']'), json.Delim('}'):
-			depth--
-		}
-		if depth > MaxNesting {
-			return plan.Refuse(plan.TooLarge, where, "Its nesting is past the limit of %d levels. Flatten it.", MaxNesting)
-		}
-		number, _ := token.(json.Number)
-		_, digits, _ := strings.Cut(strings.ToLower(string(number)), "e")
-		if exponent, _ := strconv.ParseInt(digits, 10, 32); max(exponent, -exponent) > maxExponent {
-			return plan.Refuse(plan.TooLarge, where, "It has a number whose exponent is past %d. Send that as a string.", maxExponent)
-		}
+	if fault := schema.TooComplex(raw); fault != "" {
+		return plan.Refuse(plan.TooLarge, where, "%s", fault)
 	}
 	return nil
 }

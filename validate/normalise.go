@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -80,7 +81,7 @@ func (n *normaliser) value(raw json.RawMessage, s *shape, field, where string) a
 			return nil
 		}
 	}
-	value, _ := parse(raw)
+	value, _ := schema.Parse(raw)
 	return value
 }
 
@@ -115,7 +116,7 @@ func asText(raw json.RawMessage, sent string, isText bool, field string) (string
 }
 
 func (n *normaliser) text(sent string, s *shape, field, where string) any {
-	if isName(field) || field == "step" || field == "checks" || field == "tools" || field == "clear" {
+	if isName(field) || field == "step" || field == "clear" || kindOf[field] == plan.NamesField {
 		sent = strings.TrimSpace(sent)
 	}
 	if sent == "" || field == "agent" && sent == "you" { // replies call the unnamed agent "you"
@@ -149,7 +150,7 @@ func (n *normaliser) list(raw json.RawMessage, s *shape, field, where string) an
 	}
 	list := make([]any, len(items))
 	for i, item := range items {
-		list[i] = n.value(item, s.Items, field, index(where, i))
+		list[i] = n.value(item, s.Items, field, schema.Item(where, i))
 	}
 	return list
 }
@@ -162,16 +163,16 @@ func (n *normaliser) object(raw json.RawMessage, s *shape, field, where string) 
 	case raw[0] == '"' && field == "plan":
 		fields = map[string]json.RawMessage{"step": raw, "status": json.RawMessage(`"pending"`)}
 	case json.Unmarshal(raw, &fields) != nil:
-		value, _ := parse(raw)
+		value, _ := schema.Parse(raw)
 		return value
 	}
 	object := make(map[string]any, len(fields))
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		if property := s.Properties[name]; property == nil {
 			known := slices.Sorted(maps.Keys(s.Properties))
-			n.problems.Add(plan.InvalidArguments, join(where, name), "There is no such field.%s The fields are %s.",
+			n.problems.Add(plan.InvalidArguments, schema.Member(where, name), "There is no such field.%s The fields are %s.",
 				text.Suggest(name, known), strings.Join(known, ", "))
-		} else if value := n.value(fields[name], property, name, join(where, name)); value != nil {
+		} else if value := n.value(fields[name], property, name, schema.Member(where, name)); value != nil {
 			object[name] = value
 		}
 	}
@@ -180,24 +181,24 @@ func (n *normaliser) object(raw json.RawMessage, s *shape, field, where string) 
 
 // read normalises and validates arguments, and fills target with as much of
 // them as it can even when there are problems.
-func read(raw json.RawMessage, schema toolSchema, target any) plan.Refusal {
+func read(raw json.RawMessage, tool toolSchema, target any) plan.Refusal {
 	if len(raw) > 0 && !json.Valid(raw) {
 		return plan.Refuse(plan.InvalidArguments, "", "The arguments are not valid JSON.")
 	}
 	var n normaliser
-	value := n.value(raw, schema.shape, "", "")
+	value := n.value(raw, tool.shape, "", "")
 	if value == nil {
 		value = map[string]any{}
 	}
 	object, ok := value.(map[string]any)
 	if !ok {
-		return plan.Refuse(plan.InvalidArguments, "", "The arguments must be a JSON object, but are %s.", show(value))
+		return plan.Refuse(plan.InvalidArguments, "", "The arguments must be a JSON object, but are %s.", schema.Show(value))
 	}
 	problems := n.problems
-	for _, problem := range schema.check(object, plan.InvalidArguments, "") {
+	for _, v := range tool.Check(object, "") {
 		// What the normaliser refused and dropped is not also missing.
-		if !slices.ContainsFunc(n.problems[:min(len(n.problems), 20)], func(p plan.Problem) bool { return p.Where == problem.Where }) {
-			problems = append(problems, problem)
+		if !slices.ContainsFunc(n.problems[:min(len(n.problems), 20)], func(p plan.Problem) bool { return p.Where == v.Where }) {
+			problems.Add(plan.InvalidArguments, v.Where, "%s", v.Message)
 		}
 	}
 	if n.output != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -41,33 +42,44 @@ func UpdatePlan(raw json.RawMessage) (UpdateArgs, error) {
 		problems.Add(plan.InvalidArguments, "explanation", "It is required: say why the plan changes.")
 	}
 	for i, c := range args.Changes {
-		problems = append(problems, change(c, index("changes", i))...)
+		problems = append(problems, change(c, schema.Item("changes", i))...)
 	}
 	return args, problems.Err()
 }
 
-var clearable = []string{"details", "depends_on", "done_when", "tools", "checks", "approval", "output_schema"}
+// stepFields are those that a change can give a step, and clearable those that it can empty.
+var stepFields, clearable = func() (all, optional []string) {
+	for _, field := range plan.Fields() {
+		if all = append(all, field.Name); !field.Required {
+			optional = append(optional, field.Name)
+		}
+	}
+	return append(all, "id", "depends_on"), append(optional, "depends_on")
+}()
 
 // usableFields lists what a change may carry beside its op.
 func usableFields(c plan.Change) []string {
-	stepFields := append([]string{"id", "title"}, clearable...)
 	switch {
 	case c.Op == plan.OpAdd:
-		return append(stepFields, "before")
+		return append([]string{"before"}, stepFields...)
 	case c.Op == plan.OpSkip:
 		return []string{"id", "rewire"}
 	case c.Op == plan.OpEdit || c.Op == plan.OpReopen && c.ID != "":
-		return append(stepFields, "clear")
+		return append([]string{"clear"}, stepFields...)
 	}
 	return nil
 }
 
 func givenFields(c plan.Change) []string {
 	var fields []string
+	for _, field := range plan.Fields() {
+		if c.Gives(field) {
+			fields = append(fields, field.Name)
+		}
+	}
 	for name, given := range map[string]bool{
-		"id": c.ID != "", "title": c.Title != "", "details": c.Details != "", "depends_on": c.DependsOn != nil,
-		"done_when": c.DoneWhen != "", "tools": c.Tools != nil, "checks": c.Checks != nil, "approval": c.Approval != nil,
-		"output_schema": c.OutputSchema != nil, "before": len(c.Before) > 0, "clear": len(c.Clear) > 0, "rewire": c.Rewire,
+		"id": c.ID != "", "depends_on": c.DependsOn != nil,
+		"before": len(c.Before) > 0, "clear": len(c.Clear) > 0, "rewire": c.Rewire,
 	} {
 		if given {
 			fields = append(fields, name)
@@ -81,9 +93,9 @@ func change(c plan.Change, where string) plan.Refusal {
 	if !slices.Contains([]plan.Op{plan.OpAdd, plan.OpEdit, plan.OpSkip, plan.OpReopen, plan.OpAbandon}, c.Op) {
 		return nil // the schema has refused it
 	}
-	problems := outputSchema(c.OutputSchema, join(where, "output_schema"))
+	problems := outputSchema(c.OutputSchema, schema.Member(where, "output_schema"))
 	refuse := func(field, format string, args ...any) {
-		problems.Add(plan.InvalidArguments, join(where, field), format, args...)
+		problems.Add(plan.InvalidArguments, schema.Member(where, field), format, args...)
 	}
 	given, usable := givenFields(c), usableFields(c)
 	for _, field := range given {

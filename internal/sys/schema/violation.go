@@ -1,4 +1,4 @@
-package validate
+package schema
 
 import (
 	"errors"
@@ -11,52 +11,61 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/plan"
 )
 
-// check validates a value, and words each way in which it breaks the schema.
-func (c *compiled) check(value any, code plan.Code, root string) plan.Refusal {
-	err := c.schema.Validate(value)
+// Violation is one way in which a value breaks a schema.
+type Violation struct {
+	// Where is a path such as steps[2].title.
+	Where   string
+	Message string
+}
+
+// Check validates a parsed value, called root.
+func (s *Schema) Check(value any, root string) []Violation {
+	err := s.compiled.Validate(value)
 	if err == nil {
 		return nil
 	}
-	var problems plan.Refusal
+	var problems []Violation
+	add := func(where, format string, args ...any) {
+		problems = append(problems, Violation{where, fmt.Sprintf(format, args...)})
+	}
 	for _, leaf := range leaves(err) {
 		where := path(root, leaf.InstanceLocation)
 		_, rulePointer, _ := strings.Cut(leaf.AbsoluteKeywordLocation, "#")
 		ownerPointer := rulePointer[:max(strings.LastIndex(rulePointer, "/"), 0)]
 		keyword := strings.TrimPrefix(rulePointer[len(ownerPointer):], "/")
-		rule, actual := resolve(c.source, rulePointer), resolve(value, leaf.InstanceLocation)
+		rule, actual := resolve(s.source, rulePointer), resolve(value, leaf.InstanceLocation)
 		object, _ := actual.(map[string]any)
 		found := len(problems)
 		switch keyword {
 		case "required":
 			for _, name := range texts(rule) {
 				if _, ok := object[name]; !ok {
-					problems.Add(code, join(where, name), "It is required, and is missing or blank.")
+					add(Member(where, name), "It is required, and is missing or blank.")
 				}
 			}
 		case "additionalProperties":
-			allowed, _ := resolve(c.source, ownerPointer+"/properties").(map[string]any)
+			allowed, _ := resolve(s.source, ownerPointer+"/properties").(map[string]any)
 			for name := range object {
 				if _, ok := allowed[name]; !ok {
-					problems.Add(code, join(where, name), "The schema allows no such field. Leave it out.")
+					add(Member(where, name), "The schema allows no such field. Leave it out.")
 				}
 			}
 		case "type":
-			problems.Add(code, where, "It must be of type %s, but is %s.", text.JSON(rule), show(actual))
+			add(where, "It must be of type %s, but is %s.", text.JSON(rule), Show(actual))
 		case "enum":
 			name, _ := actual.(string)
-			problems.Add(code, where, "It must be one of %s, but is %s.%s", text.JSON(rule), show(actual), text.Suggest(name, texts(rule)))
+			add(where, "It must be one of %s, but is %s.%s", text.JSON(rule), Show(actual), text.Suggest(name, texts(rule)))
 		}
 		if len(problems) == found {
-			problems.Add(code, where, "It must satisfy %q: %s, but is %s.", keyword, show(rule), show(actual))
+			add(where, "It must satisfy %q: %s, but is %s.", keyword, Show(rule), Show(actual))
 		}
 	}
 	if problems == nil {
-		problems.Add(code, root, "It cannot be checked, because the schema refers to itself without end.")
+		add(root, "It cannot be checked, because the schema refers to itself without end.")
 	}
-	slices.SortStableFunc(problems, func(a, b plan.Problem) int { return strings.Compare(a.Where, b.Where) })
+	slices.SortStableFunc(problems, func(a, b Violation) int { return strings.Compare(a.Where, b.Where) })
 	return slices.Compact(problems)
 }
 
@@ -106,21 +115,24 @@ func resolve(value any, pointer string) any {
 func path(root, pointer string) string {
 	for _, segment := range segments(pointer) {
 		if i, err := strconv.Atoi(segment); err == nil {
-			root = index(root, i)
+			root = Item(root, i)
 		} else {
-			root = join(root, segment)
+			root = Member(root, segment)
 		}
 	}
 	return root
 }
 
-func join(parent, field string) string {
+// Member is the path of an object's field.
+func Member(parent, field string) string {
 	return strings.TrimPrefix(parent+"."+text.Clip(field, 100), ".")
 }
 
-func index(parent string, i int) string { return fmt.Sprintf("%s[%d]", parent, i) }
+// Item is the path of a list's item.
+func Item(parent string, i int) string { return fmt.Sprintf("%s[%d]", parent, i) }
 
-func show(value any) string { return text.Clip(string(text.JSON(value)), 150) }
+// Show quotes a parsed value in a message.
+func Show(value any) string { return text.Clip(string(text.JSON(value)), 150) }
 
 func texts(value any) []string {
 	list, _ := value.([]any)

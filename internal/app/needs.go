@@ -1,0 +1,15 @@
+package app
+
+import "github.com/planstep/planstep/internal/agent/model"
+
+// Has reports whether this server has what an argument needs in order to work,
+// and so whether to advertise it. The names are those of "$needs" in validate/schemas.
+func (a *App) Has(need string) bool {
+	switch need {
+	case "execution_model":
+		return a.Models.Team().Has(model.Execution)
+	case "aggregation_model":
+		return a.Models.Team().Has(model.Aggregation)
+	}
+	return false
+}

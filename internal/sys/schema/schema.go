@@ -1,0 +1,115 @@
+// Package schema checks JSON against schemas that a model may have written: it
+// reads no file or URL, bounds its own work, and words each violation.
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+)
+
+// ErrOutsideReference says that a schema refers to a file or URL.
+var ErrOutsideReference = errors.New("the schema refers to a file or URL")
+
+// Schema is a compiled schema, with its source for wording what breaks it.
+type Schema struct {
+	compiled *jsonschema.Schema
+	source   any
+}
+
+// Compile reads a schema. Its error is ErrOutsideReference, or a clause that says what is wrong.
+func Compile(raw []byte) (*Schema, error) { return compile(raw, nil) }
+
+func compile(raw []byte, limit *effort) (s *Schema, err error) {
+	source, err := Parse(raw)
+	if err != nil {
+		return nil, errors.New("it is not JSON")
+	}
+	defer func() {
+		if recover() != nil { // the library panics on some patterns
+			s, err = nil, describeFault(nil, source)
+		}
+	}()
+	const address = "planstep:///schema"
+	compiler := jsonschema.NewCompiler()
+	// The library's own loader would read local files.
+	compiler.LoadURL = func(string) (io.ReadCloser, error) { return nil, ErrOutsideReference }
+	if limit != nil {
+		compiler.RegisterExtension("effort", nil, limit)
+	}
+	if err := compiler.AddResource(address, bytes.NewReader(raw)); err != nil {
+		return nil, describeFault(err, source)
+	}
+	compiled, err := compiler.Compile(address)
+	if err != nil {
+		return nil, describeFault(err, source)
+	}
+	return &Schema{compiled, source}, nil
+}
+
+func describeFault(err error, source any) error {
+	if errors.Is(err, ErrOutsideReference) {
+		return ErrOutsideReference
+	}
+	found := leaves(err)
+	if found == nil {
+		return errors.New("a reference in it leads nowhere or in a circle, " +
+			"or a pattern is not valid RE2, which has no lookahead")
+	}
+	pointer, hint := found[0].InstanceLocation, ""
+	if strings.HasSuffix(pointer, "/pattern") {
+		hint = " (patterns are RE2, which has no lookahead)"
+	}
+	return fmt.Errorf("%s cannot be %s%s", path("schema", pointer), Show(resolve(source, pointer)), hint)
+}
+
+// Match checks a value, called root, against a schema, with bounded work. An
+// error says that the schema cannot be used.
+func Match(rawSchema, rawValue []byte, root string) (violations []Violation, err error) {
+	s, err := compile(rawSchema, &effort{began: time.Now()})
+	if err != nil {
+		return nil, err
+	}
+	value, err := Parse(rawValue)
+	if err != nil {
+		return []Violation{{root, "It is not JSON."}}, nil
+	}
+	defer func() {
+		if recover() != nil {
+			violations = []Violation{{root, "It is too costly to check against its schema. Nest it less deeply."}}
+		}
+	}()
+	return s.Check(value, root), nil
+}
+
+// Unquote reads a number or boolean that was sent as a string, where only that
+// matches the schema. Any other value is returned as it is.
+func Unquote(rawSchema, value json.RawMessage) json.RawMessage {
+	var sent string
+	if rawSchema == nil || json.Unmarshal(value, &sent) != nil {
+		return value
+	}
+	matches := func(value []byte) bool {
+		violations, err := Match(rawSchema, value, "")
+		return err == nil && violations == nil
+	}
+	inner := json.RawMessage(strings.TrimSpace(sent))
+	if json.Valid(inner) && TooComplex(inner) == "" && !matches(value) && matches(inner) {
+		return inner
+	}
+	return value
+}
+
+// Parse keeps numbers exact.
+func Parse(raw []byte) (value any, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	err = decoder.Decode(&value)
+	return value, err
+}

@@ -1,0 +1,91 @@
+package advice
+
+import "fmt"
+
+// Model words a remedy as the tool call that moves on.
+func Model(r Remedy) string { return r.forModel() }
+
+func (FindPlan) forModel() string { return "get_plan with no arguments lists the plans." }
+
+func (ReopenPlan) forModel() string {
+	return "To work on it again, " + revise + ` [{"op":"reopen"}].`
+}
+
+func (ReadAgain) forModel() string { return "Read it with get_plan, then send the update again." }
+
+func (r FinishOrSettle) forModel() string {
+	return r.Now.Next() + " To settle for what is done, pass partial true."
+}
+
+func (r FewerSteps) forModel() string {
+	const cap = "; only the operator can raise the cap (--max-steps)."
+	if r.KeepsCompletedItems {
+		return "Completed items count even when left out, so merge some, " +
+			"or finish this list and start another with new items" + cap
+	}
+	return "Merge or skip some" + cap
+}
+
+func (r LeaveChecklistForm) forModel() string {
+	const how = " with changes, and report its steps with execute_step."
+	if r.WasChecklist {
+		return "From now on revise this plan" + how
+	}
+	return "Revise it" + how
+}
+
+func (r DecidePlanFirst) forModel() string { return ": " + Command("approve", r.PlanID, "") }
+
+func (r Proceed) forModel() string { return r.Now.Next() }
+
+func (r ReopenStep) forModel() string { return "; update_plan can reopen it. " + r.Now.Next() }
+
+func (ReopenToChange) forModel() string { return `To change it, use op "reopen".` }
+
+func (r Replan) forModel() string {
+	const how = " update_plan with plan_id, explanation and changes that edit, reopen or skip it."
+	if r.JustBlocked {
+		return "The step is now blocked and needs a replan: call" + how
+	}
+	return "Call" + how
+}
+
+func (r TakeOver) forModel() string {
+	return "Pass take_over true only if that agent has stopped. " + r.Now.Next()
+}
+
+func (r Retake) forModel() string {
+	return "To take it again and read its brief, " + callExecute(r.Agent, "plan_id", "step_id") + "."
+}
+
+func (r AwaitApproval) forModel() string {
+	what := "it"
+	if r.StepID == "" {
+		what = "the step"
+	}
+	return fmt.Sprintf("Do not do %s; %s, then %s.",
+		what, askToApprove(r.PlanID, r.StepID), callExecute(r.Agent, "plan_id", "step_id"))
+}
+
+func (r GiveEvidence) forModel() string {
+	return "Report again with evidence that shows: " + r.DoneWhen
+}
+
+func (ReportWithEvidence) forModel() string { return "Report it with execute_step, giving evidence." }
+
+func (r GiveOutput) forModel() string { return "Report again with an output that matches " + r.Schema }
+
+func (MendSchema) forModel() string { return "Mend it with update_plan." }
+
+func (r MendAndReport) forModel() string {
+	return fmt.Sprintf("The step is not completed (failure %d of %d). Mend the cause, then report it again.",
+		r.Failures, r.MaxAttempts)
+}
+
+func (Rewire) forModel() string {
+	return "Skip that with rewire true, or change this step's depends_on, or skip it too."
+}
+
+func (OtherToken) forModel() string { return "Ask the user for another token." }
+
+func (r MendStore) forModel() string { return "Tell the user that " + r.Fault + "." }

@@ -1,0 +1,53 @@
+package advice
+
+import "fmt"
+
+// What a reply tells a model to do next, where that does not depend on the steps.
+const (
+	WaitForChecks = "The checks are still running, and the step is not completed yet: " +
+		"make the same call again to wait for them."
+	ContinuePaging = "There is more: make the same call again with this cursor."
+	GiveAnswer     = "The plan is closed: give the user the answer."
+	ChoosePlan     = "Call get_plan with the plan_id of the plan that you were working on, " +
+		"or create_plan with goal and steps for a new task."
+	MakePlan = "No plan was found: call create_plan with goal and steps to make one."
+)
+
+// Clauses for WithClause.
+const (
+	ReadWhatWasCut    = "; but first read what was cut from its instructions, with the calls named there"
+	ListMorePlans     = "; the same call with this cursor lists more"
+	DecideInHost      = " (taking it with execute_step also asks them in this host)"
+	DecideInOpenedTab = " (the approval page is open in the user's browser, so they need no command)"
+)
+
+// DecideOnServer is a clause on where a team approves.
+func DecideOnServer(url string) string {
+	return " (this is a team server: an approver adds --server " + url + " to that command, or uses the inspector there)"
+}
+
+// WaitForModel is for a call that returns while a model still works on something.
+func WaitForModel(on string) string {
+	return fmt.Sprintf("The model is still working on %s: make the same call again to wait for it.", on)
+}
+
+// WriteAnswer follows the results of an open plan.
+func WriteAnswer(unfinished bool) string {
+	if unfinished {
+		return "Write the answer from these results, then call aggregate with plan_id, answer and partial true."
+	}
+	return "Write the answer from these results, then call aggregate with plan_id and answer."
+}
+
+// KeepChecklist follows a checklist, which may have started its plan or closed it.
+func KeepChecklist(started, closed bool) string {
+	switch {
+	case closed && started:
+		return "This started a new plan, and every item is completed, so it is closed."
+	case closed:
+		return "Every item is completed, and the plan is closed."
+	case started:
+		return "This started a new plan: as you work, call update_plan with plan_id and the whole list as plan."
+	}
+	return "As you work, call update_plan with plan_id and the whole list as plan."
+}

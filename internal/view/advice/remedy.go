@@ -1,0 +1,67 @@
+// Package advice words what to do next, for each of its readers: a model
+// (model_*.go), a terminal (terminal.go) and the inspector's page (page.go).
+// The rules say only what is wrong, and name a way forward as a Remedy.
+package advice
+
+// Remedy is a way forward from a refusal. Each has words for a model, and for a
+// person where there is something that a person can do.
+type Remedy interface{ forModel() string }
+
+// Reader words a remedy. Words that start with ";" or ":" continue the sentence before them.
+type Reader func(Remedy) string
+
+// The remedies for a plan as a whole.
+type (
+	// FindPlan is for an id that names no plan.
+	FindPlan struct{}
+	// ReopenPlan is for a closed plan.
+	ReopenPlan struct{}
+	// ReadAgain is for an update that was written for an older revision.
+	ReadAgain struct{}
+	// FinishOrSettle is for a plan that is to close with work left.
+	FinishOrSettle struct{ Now *Situation }
+	// FewerSteps is for a plan past its cap.
+	FewerSteps struct{ KeepsCompletedItems bool }
+	// LeaveChecklistForm is for a plan that a checklist cannot change.
+	LeaveChecklistForm struct{ WasChecklist bool }
+	// DecidePlanFirst is for a decision on a step of a plan that is not approved.
+	DecidePlanFirst struct{ PlanID string }
+)
+
+// The remedies for one step.
+type (
+	// Proceed is for a step whose turn has not come.
+	Proceed struct{ Now *Situation }
+	// ReopenStep is for work on a step that is completed or skipped.
+	ReopenStep struct{ Now *Situation }
+	// ReopenToChange is for a change to a step that is completed or skipped.
+	ReopenToChange struct{}
+	// Replan is for a blocked step.
+	Replan struct{ JustBlocked bool }
+	// TakeOver is for a step that another agent holds.
+	TakeOver struct{ Now *Situation }
+	// Retake is for a report whose claim has ended.
+	Retake struct{ Agent string }
+	// AwaitApproval is for a held step. StepID is empty when the plan is what waits.
+	AwaitApproval struct{ PlanID, StepID, Agent string }
+	// GiveEvidence is for a report that does not show its done condition.
+	GiveEvidence struct{ DoneWhen string }
+	// ReportWithEvidence is for a checklist's tick on a step with a done condition.
+	ReportWithEvidence struct{}
+	// GiveOutput is for a report that lacks the output that its step must have.
+	GiveOutput struct{ Schema string }
+	// MendSchema is for a step whose output schema cannot be used.
+	MendSchema struct{}
+	// MendAndReport is for a failed check, with attempts left.
+	MendAndReport struct{ Failures, MaxAttempts int }
+	// Rewire is for a step that would wait for a skipped one.
+	Rewire struct{}
+)
+
+// The remedies for what only the user can mend.
+type (
+	// OtherToken is for a caller whose role is too low.
+	OtherToken struct{}
+	// MendStore is for a store that cannot be used. Fault is a clause in lower case.
+	MendStore struct{ Fault string }
+)

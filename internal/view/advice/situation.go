@@ -1,0 +1,64 @@
+package advice
+
+import (
+	"strings"
+
+	"github.com/planstep/planstep/internal/sys/text"
+)
+
+// Situation is what can be done with a plan, as one agent finds it.
+type Situation struct {
+	PlanID string
+	// Agent is the name that the reader works under, if any.
+	Agent string
+	// ClosedAs is the state of a closed plan.
+	ClosedAs string
+	// Finished is true when no step is left, and the plan is still open.
+	Finished bool
+	Ready    []string
+	Taken    []Claim
+	Blocked  []string
+	// Held are the steps that wait for a person, and PlanHeld says that the plan itself does.
+	Held     []string
+	PlanHeld bool
+}
+
+// Claim is a step in an agent's hands.
+type Claim struct{ StepID, Agent string }
+
+// Holder names an agent in a sentence.
+func Holder(agent string) string {
+	if agent == "" {
+		return "the unnamed agent"
+	}
+	return "agent " + text.Quote(text.Clip(agent, 100))
+}
+
+// StepsAre starts a clause about some steps.
+func StepsAre(ids []string) string {
+	if len(ids) == 1 {
+		return "step " + text.List(ids) + " is"
+	}
+	return "steps " + text.List(ids) + " are"
+}
+
+// WithClause adds to a sentence, before its full stop.
+func WithClause(sentence, clause string) string {
+	return strings.TrimSuffix(sentence, ".") + clause + "."
+}
+
+// Command writes a planstep command about a plan, or one of its steps, that is
+// safe to paste into a shell even though a model chose the step's id.
+func Command(verb, planID, stepID string) string {
+	command := "planstep " + verb + " " + planID
+	if stepID == "" {
+		return command
+	}
+	if strings.HasPrefix(stepID, "-") {
+		command += " --"
+	}
+	if strings.Trim(stepID, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.") != "" {
+		stepID = "'" + strings.ReplaceAll(stepID, "'", `'\''`) + "'"
+	}
+	return command + " " + stepID
+}

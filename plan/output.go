@@ -1,0 +1,27 @@
+package plan
+
+import (
+	"encoding/json"
+
+	"github.com/planstep/planstep/internal/sys/schema"
+	"github.com/planstep/planstep/internal/view/advice"
+)
+
+// CheckOutput says why an output does not match the step's schema, if it has one.
+func (s Spec) CheckOutput(output json.RawMessage) error {
+	if s.OutputSchema == nil {
+		return nil
+	}
+	if output == nil {
+		return Refuse(OutputInvalid, "output", "The step needs one.").Advise(advice.GiveOutput{Schema: string(s.OutputSchema)})
+	}
+	violations, err := schema.Match(s.OutputSchema, output, "output")
+	if err != nil {
+		return Refuse(OutputInvalid, "output", "The step's output_schema cannot be used.").Advise(advice.MendSchema{})
+	}
+	var problems Refusal
+	for _, v := range violations {
+		problems.Add(OutputInvalid, v.Where, "%s", v.Message)
+	}
+	return problems.Err()
+}

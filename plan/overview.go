@@ -1,0 +1,65 @@
+package plan
+
+import (
+	"time"
+
+	"github.com/planstep/planstep/internal/view/advice"
+)
+
+// Overview is what can be done with a plan at one moment.
+type Overview struct {
+	PlanID   string
+	Revision int
+	State    State
+	Ready    []string
+	// Taken are the steps in progress whose leases still run.
+	Taken   []Step
+	Blocked []string
+	// Held are the steps that wait for a person.
+	Held []string
+	// PlanHeld is true when it is the plan, or a revision of it, that waits.
+	PlanHeld bool
+}
+
+// Overview sums the plan up.
+func (p *Plan) Overview(now time.Time) Overview {
+	o := Overview{PlanID: p.ID, Revision: p.Revision, State: p.State}
+	if p.State.Closed() {
+		return o
+	}
+	for _, s := range p.Steps {
+		switch {
+		case p.ready(s, now):
+			o.Ready = append(o.Ready, s.ID)
+		case s.Status == InProgress:
+			o.Taken = append(o.Taken, *s)
+		case s.Status == Blocked:
+			o.Blocked = append(o.Blocked, s.ID)
+		case s.Status == NeedsApproval:
+			o.Held = append(o.Held, s.ID)
+			o.PlanHeld = o.PlanHeld || p.awaitsPlanApproval(s)
+		}
+	}
+	return o
+}
+
+// Situation is the overview as advice to an agent needs it.
+func (o Overview) Situation(agent string) *advice.Situation {
+	s := &advice.Situation{
+		PlanID: o.PlanID, Agent: agent, Finished: o.State == StateReadyToAggregate,
+		Ready: o.Ready, Blocked: o.Blocked, Held: o.Held, PlanHeld: o.PlanHeld,
+	}
+	if o.State.Closed() {
+		s.ClosedAs = string(o.State)
+	}
+	for _, step := range o.Taken {
+		s.Taken = append(s.Taken, advice.Claim{StepID: step.ID, Agent: step.Agent})
+	}
+	return s
+}
+
+// Advice is one sentence that tells an agent with no step in hand what to do now.
+func (o Overview) Advice(agent string) string { return o.Situation(agent).Next() }
+
+// ApprovalAdvice is a clause on what is held and how a person approves it.
+func (o Overview) ApprovalAdvice() string { return o.Situation("").Approval() }
