@@ -23,10 +23,12 @@ func (h *Hold) String() string {
 		b.WriteString("\n")
 		field("", "Step "+text.Line(s.ID), s.Title)
 		field("  ", "Held because", s.Reason)
-		field("  ", "After", strings.Join(s.DependsOn, ", "))
 		for _, f := range fields {
 			if f.Name != "title" && f.Name != "approval" {
 				field("  ", f.Label, f.Text(s.Spec))
+			}
+			if f.Name == edgesFollow {
+				field("  ", "After", strings.Join(s.DependsOn, ", "))
 			}
 		}
 		if s.Approval && h.StepID == "" {

@@ -165,11 +165,11 @@ func (r *revision) rewrite(s *Step, c Change) fieldChanges {
 			field.copy(&spec, &sent)
 			changes.note(field.Name, field.recorded(old), field.recorded(spec))
 		}
-	}
-	if c.DependsOn != nil || slices.Contains(c.Clear, "depends_on") {
-		dependsOn := distinct(c.DependsOn)
-		changes.note("depends_on", asJSON(s.DependsOn), asJSON(dependsOn))
-		s.DependsOn = dependsOn
+		if field.Name == edgesFollow && (c.DependsOn != nil || slices.Contains(c.Clear, "depends_on")) {
+			dependsOn := distinct(c.DependsOn)
+			changes.note("depends_on", asJSON(s.DependsOn), asJSON(dependsOn))
+			s.DependsOn = dependsOn
+		}
 	}
 	r.loosened[s] = append(r.loosened[s], lostGates(old, spec)...)
 	r.setSpec(s, spec)

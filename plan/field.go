@@ -32,6 +32,9 @@ var fields = []Field{
 	},
 }
 
+// edgesFollow is the field after which a step's prerequisites are listed.
+const edgesFollow = "details"
+
 // Field is one member of a Spec.
 type Field struct {
 	// Name is its name in JSON, and Label the one that people see.

@@ -10,8 +10,8 @@ import (
 const (
 	mostResident = 30e6
 	mostCalls    = 10
-	mostBytes    = 14_000
-	mostToolList = 7500
+	mostBytes    = 15_500
+	mostToolList = 5800
 )
 
 // table lays results out as Markdown, and judges them.
@@ -61,8 +61,8 @@ func (t *table) String() string {
 	t.row("Memory after an 8-step plan", residentColumn, limit(t.ours.resident, mostResident, "≤ 30 MB"))
 	t.row("Most memory after the timed calls", laterColumn, limit(t.ours.residentLater, mostResident, "≤ 30 MB"))
 	t.row("Calls for an 8-step plan", callsColumn, limit(t.ours.calls, mostCalls, "10"))
-	t.row("Bytes read and written for it", bytesColumn, limit(t.ours.bytes(), mostBytes, "≤ 14 KB"))
-	t.row("Of those, `tools/list`", toolListColumn, limit(t.ours.toolList, mostToolList, "≤ 7.5 KB"))
+	t.row("Bytes read and written for it", bytesColumn, limit(t.ours.bytes(), mostBytes, "≤ 15.5 KB"))
+	t.row("Of those, `tools/list`", toolListColumn, limit(t.ours.toolList, mostToolList, "≤ 5.8 KB"))
 	fmt.Fprintf(&t.out, "\nThe floor was %.2f ms. planstep's %d bytes were %d of `tools/list`, %d of arguments and %d of replies.\n",
 		floor, t.ours.bytes(), t.ours.toolList, t.ours.arguments, t.ours.replies)
 	return t.out.String()

@@ -22,7 +22,7 @@ func TestToolDefinitionsAreSmallPlainAndAsRecorded(t *testing.T) {
 	var response struct{ Result json.RawMessage }
 	answer := exchange(t, mcptest.New(t), `{"jsonrpc":"2.0","id":"list","method":"tools/list"}`)["list"]
 	require.NoError(t, json.Unmarshal([]byte(answer), &response))
-	assert.LessOrEqual(t, len(response.Result), 7500)
+	assert.LessOrEqual(t, len(response.Result), 5800)
 	for _, breaksAHost := range []string{`"oneOf"`, `"anyOf"`, `"allOf"`, `"$ref"`, `"$schema"`, `"format"`, `"type":[`, `"maxLength"`, `"outputSchema"`} {
 		assert.NotContains(t, answer, breaksAHost)
 	}
