@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -38,14 +37,10 @@ func newStatusCommand() *cobra.Command {
 }
 
 func readStatus(ctx context.Context, e *engine.Engine) (status display.Status, err error) {
-	if e.Place.Workspace == "" {
-		return status, nil // plans with no workspace come from unrelated chats
-	}
-	open, _, err := e.Summaries(ctx, engine.Query{Here: true, Open: true})
+	open, err := e.OpenPlans(ctx)
 	if err != nil || len(open) == 0 {
 		return status, err
 	}
-	slices.SortStableFunc(open, func(a, b engine.Summary) int { return b.Updated.Compare(a.Updated) })
 	status.Plan, status.Others = &open[0], open[1:]
 	err = e.View(ctx, status.Plan.ID, func(p *plan.Plan, now time.Time) error {
 		status.Describe(p, now)

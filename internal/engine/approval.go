@@ -5,7 +5,6 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
-	"os/user"
 	"time"
 
 	"github.com/planstep/planstep/plan"
@@ -24,24 +23,13 @@ func (e *Engine) Hold(ctx context.Context, planID, stepID string) (hold *plan.Ho
 // Decide applies a person's decision, made through via: "the command line", say.
 // It reports false if the matter had already been approved.
 func (e *Engine) Decide(ctx context.Context, planID string, decision plan.Decision, via string) (applied bool, err error) {
-	err = e.write(ctx, Approver, func(t *txn) error {
+	err = e.write(e.AsPerson(ctx, via), Approver, func(t *txn) error {
 		return t.change(planID, "", func(p *plan.Plan, call plan.Call) error {
-			if call.Caller == "" {
-				call.Caller = localUser()
-			}
-			call.Caller += " (" + via + ")"
 			applied, err = p.Decide(call, decision)
 			return err
 		})
 	})
 	return applied, err
-}
-
-func localUser() string {
-	if account, err := user.Current(); err == nil {
-		return account.Username
-	}
-	return "the local user"
 }
 
 // Sign returns a signature of message that only this plan's store can make, and every replica alike.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/planstep/planstep/internal/engine/check"
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
@@ -24,21 +23,8 @@ type Created struct {
 
 // Vet returns all that Create would find wrong with a draft.
 func (e *Engine) Vet(draft plan.Draft) error {
-	problems := plan.Problems(validate.Draft(draft, e.MaxSteps))
-	for i, s := range draft.Steps {
-		problems = append(problems, e.vetChecks(e.Place, s.Checks, fmt.Sprintf("steps[%d].checks", i))...)
-	}
-	return problems.Err()
-}
-
-func (e *Engine) vetChecks(place workspace.Place, names []string, where string) plan.Refusal {
-	var problems plan.Refusal
-	for _, name := range names {
-		if err := e.Checks.Usable(place, name); err != nil {
-			problems.Add(plan.UnknownCheck, where, "%v", err)
-		}
-	}
-	return problems
+	p, err := plan.New(plan.Call{}, e.newHeader(Principal{}), draft)
+	return e.admit(p, err, checksOfDraft(draft))
 }
 
 // Create stores a plan, or returns the open one that the same draft made.
@@ -53,6 +39,7 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 	if err := e.Require(ctx, Executor); err != nil {
 		return Created{}, err
 	}
+	// Looking for a check's command reads files, which is not done under the store's lock.
 	if err := e.Vet(args.Draft); err != nil {
 		return Created{}, err
 	}
@@ -71,13 +58,13 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 		if err != nil {
 			return err
 		}
-		header := e.newHeader(t.who, e.MaxSteps)
+		header := e.newHeader(t.who)
 		header.Fingerprint = fingerprint
 		p, err := plan.New(call, header, args.Draft)
-		if err != nil {
+		if err := e.admit(p, err, nil); err != nil {
 			return err
 		}
-		same, similar, err := t.findTwins(p.Header)
+		same, similar, err := t.findOpenWithGoal(p.Header)
 		switch {
 		case err != nil:
 			return err
@@ -104,8 +91,8 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 	return created, nil
 }
 
-// findTwins returns the ids of an open plan made by the same call, and of one with the same goal.
-func (t *txn) findTwins(h plan.Header) (same, similar string, err error) {
+// findOpenWithGoal returns the ids of an open plan made by the same call, and of one with the same goal.
+func (t *txn) findOpenWithGoal(h plan.Header) (same, similar string, err error) {
 	if err := t.Lock(tagGoal(h)); err != nil {
 		return "", "", err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/sys/workspace"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -103,13 +104,13 @@ func (e *Engine) transact(ctx context.Context, run func(context.Context, func(st
 	if err == nil || plan.Problems(err) != nil || errors.Is(err, context.Canceled) {
 		return err
 	}
-	return plan.Refuse(plan.StoreUnavailable, "", "Tell the user that %v.", err)
+	return plan.Refuse(plan.StoreUnavailable, "", "").Advise(advice.MendStore{Fault: err.Error()})
 }
 
-func (e *Engine) newHeader(who Principal, maxSteps int) plan.Header {
+func (e *Engine) newHeader(who Principal) plan.Header {
 	return plan.Header{
 		ID: newID(), Tenant: who.Tenant, Workspace: e.Place.Workspace, Dir: e.Place.Dir,
-		Cap: maxSteps, Secret: rand.Text(),
+		Secret: rand.Text(),
 	}
 }
 

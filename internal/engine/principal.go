@@ -3,7 +3,9 @@ package engine
 import (
 	"context"
 	"fmt"
+	"os/user"
 
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -46,6 +48,8 @@ type Principal struct {
 	Name   string
 	Tenant string
 	Role   Role
+	// Actor is an agent unless AsPerson says otherwise.
+	Actor plan.Actor
 }
 
 type principalKey struct{}
@@ -63,10 +67,29 @@ func (e *Engine) Principal(ctx context.Context) Principal {
 	return e.Local
 }
 
+// AsPerson returns a context whose calls are a person's own, made through via:
+// "on the command line", say. Only an edge that an agent cannot reach by a tool may call it.
+func (e *Engine) AsPerson(ctx context.Context, via string) context.Context {
+	who := e.Principal(ctx)
+	if who.Name == "" {
+		who.Name = localUser()
+	}
+	who.Name, who.Actor = who.Name+" ("+via+")", plan.ByPerson
+	return WithPrincipal(ctx, who)
+}
+
+func localUser() string {
+	if account, err := user.Current(); err == nil {
+		return account.Username
+	}
+	return "the local user"
+}
+
 // Require refuses a principal whose role is below the one needed.
 func (e *Engine) Require(ctx context.Context, needs Role) error {
 	if who := e.Principal(ctx); who.Role < needs {
-		return plan.Refuse(plan.Forbidden, "", "You are signed in with the role %s, and this needs the role %s. Ask the user for another token.", who.Role, needs)
+		return plan.Refuse(plan.Forbidden, "", "You are signed in with the role %s, and this needs the role %s.",
+			who.Role, needs).Advise(advice.OtherToken{})
 	}
 	return nil
 }

@@ -21,9 +21,11 @@ func (e *Engine) Import(ctx context.Context, docs []*plan.Document) ([]plan.Head
 			return err
 		}
 		for _, doc := range docs {
+			header := e.newHeader(t.who)
 			roomToReplan := max(e.MaxSteps, len(doc.Steps)/4)
-			p, err := plan.Import(call, e.newHeader(t.who, min(len(doc.Steps)+roomToReplan, validate.MaxSteps)), doc)
-			if err != nil {
+			header.Cap = min(len(doc.Steps)+roomToReplan, validate.MaxSteps)
+			p, err := plan.Import(call, header, doc)
+			if err := e.admit(p, err, nil); err != nil {
 				return err
 			}
 			if err := t.save(p, nil); err != nil {

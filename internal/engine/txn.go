@@ -9,6 +9,7 @@ import (
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/store/record"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -28,7 +29,7 @@ type txn struct {
 func (t *txn) call(agent string) (plan.Call, error) {
 	now, err := t.Now()
 	return plan.Call{
-		Now: now.UTC().Truncate(time.Millisecond), Agent: agent, Caller: t.who.Name,
+		Now: now.UTC().Truncate(time.Millisecond), By: t.who.Actor, Agent: agent, Caller: t.who.Name,
 		Lease: t.engine.Lease, MaxAttempts: t.engine.MaxAttempts,
 	}, err
 }
@@ -88,7 +89,8 @@ func (t *txn) unknownPlan(id string) error {
 	if err != nil {
 		return err
 	}
-	return plan.Refuse(plan.UnknownPlan, "plan_id", "There is no plan %s.%s get_plan with no arguments lists the plans.", text.Quote(id), text.Suggest(id, recent))
+	return plan.Refuse(plan.UnknownPlan, "plan_id", "There is no plan %s.%s", text.Quote(id), text.Suggest(id, recent)).
+		Advise(advice.FindPlan{})
 }
 
 func (t *txn) change(id, agent string, fn func(*plan.Plan, plan.Call) error) error {

@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/plan"
+)
+
+// Checklist makes a plan read as the list sent. With no id it finds the
+// checklist that the list continues, or starts one.
+func (e *Engine) Checklist(ctx context.Context, planID string, list plan.Checklist) (Revised, error) {
+	var revised Revised
+	err := e.write(ctx, Executor, func(t *txn) (err error) {
+		id := planID
+		if id == "" {
+			if id, err = t.findChecklist(list); err != nil {
+				return err
+			}
+		}
+		if id != "" {
+			return t.change(id, "", func(p *plan.Plan, call plan.Call) error {
+				effect, err := p.ApplyChecklist(call, list)
+				revised.Effect, revised.Overview = effect, p.Overview(call.Now)
+				return e.admit(p, err, nil)
+			})
+		}
+		call, err := t.call("")
+		if err != nil {
+			return err
+		}
+		p, err := plan.NewChecklist(call, e.newHeader(t.who), list)
+		if err != nil {
+			return err
+		}
+		revised.Started, revised.Overview = true, p.Overview(call.Now)
+		if err := e.admit(p, nil, nil); err != nil {
+			return err
+		}
+		return t.save(p, nil)
+	})
+	return revised, err
+}
+
+// findChecklist returns the id of the latest checklist that a list continues, if any.
+func (t *txn) findChecklist(list plan.Checklist) (string, error) {
+	// Agents leave lists unfinished, and each candidate costs a load.
+	const mostCandidates = 100
+	workspace := t.engine.Place.Workspace
+	open := tagOpenChecklist(t.who.Tenant, workspace)
+	if err := t.Lock(open); err != nil {
+		return "", err
+	}
+	now, err := t.Now()
+	if err != nil {
+		return "", err
+	}
+	latest, err := t.finishedBy(list)
+	if err != nil {
+		return "", err
+	}
+	var candidates []plan.Header
+	err = t.scan(open, func(h plan.Header) bool {
+		candidates = append(candidates, h)
+		return len(candidates) < mostCandidates
+	})
+	if err != nil {
+		return "", err
+	}
+	for _, h := range candidates {
+		if !h.Updated.After(latest.Updated) {
+			continue
+		}
+		p, _, err := t.load(h.ID)
+		if errors.Is(err, store.ErrNotFound) || err == nil && p.State.Closed() {
+			continue // since the scan, by an update that named it
+		} else if err != nil {
+			return "", err
+		}
+		if p.ContinuedBy(list, now) {
+			latest = h
+		}
+	}
+	return latest.ID, nil
+}
+
+// finishedBy returns the latest checklist that this very call closed, since it may be a repeat.
+func (t *txn) finishedBy(list plan.Checklist) (found plan.Header, err error) {
+	if list.Items[len(list.Items)-1].Status != plan.Completed {
+		return found, nil
+	}
+	err = t.scan(tagDoneChecklist(t.who.Tenant, t.engine.Place.Workspace, list.Fingerprint()), func(h plan.Header) bool {
+		if !list.Restates((&source{txn: t, planID: h.ID}).Charter()) {
+			found = h
+		}
+		return found.ID == ""
+	})
+	return found, err
+}
