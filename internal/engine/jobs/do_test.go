@@ -47,11 +47,13 @@ func (o *onePlan) take(stepID, agent string) {
 }
 
 func (o *onePlan) report(stepID string, status plan.Status) {
-	_, err := o.Report(o.call, plan.Report{StepID: stepID, Status: status, Result: "So it went", TakeNext: new(false)}, nil)
+	report := plan.Report{StepID: stepID, Status: status, Result: "So it went", TakeNext: new(false)}
+	_, err := o.Report(o.call, report, nil)
 	require.NoError(o.t, err)
 }
 
 func TestWhichChangesPutAnOutcomeOutOfDate(t *testing.T) {
+	failAndRetake := func(o *onePlan) { o.report("a", plan.Failed); o.take("a", "") }
 	for name, c := range map[string]struct {
 		change func(*onePlan)
 		want   []string
@@ -61,7 +63,7 @@ func TestWhichChangesPutAnOutcomeOutOfDate(t *testing.T) {
 		"the holder takes it":     {func(o *onePlan) { o.take("a", "") }, []string{"step"}},
 		"another agent takes it":  {func(o *onePlan) { o.take("a", "other") }, []string{"step", "claim"}},
 		"it is completed":         {func(o *onePlan) { o.report("a", plan.Completed) }, []string{"step", "claim"}},
-		"it fails and is retaken": {func(o *onePlan) { o.report("a", plan.Failed); o.take("a", "") }, []string{"step", "claim"}},
+		"it fails and is retaken": {failAndRetake, []string{"step", "claim"}},
 		"the plan is revised":     {func(o *onePlan) { o.Revision++ }, []string{"plan"}},
 		"the plan is closed":      {func(o *onePlan) { o.State = plan.StatePartial }, []string{"plan"}},
 		"the store breaks":        {func(o *onePlan) { o.take("a", "other"); o.broken = errors.New("gone") }, nil},
