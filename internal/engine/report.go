@@ -92,18 +92,12 @@ func (e *Engine) applyReport(
 	ctx context.Context, args validate.ExecuteArgs, verdict *plan.Verdict,
 ) (turn Turn, place workspace.Place, err error) {
 	err = e.change(ctx, args.PlanID, args.Agent, func(p *plan.Plan, call plan.Call) (err error) {
-		if s := p.Step(args.StepID); s != nil && args.Output != nil {
-			args.Output = validate.UnquoteOutput(p.Spec(s).OutputSchema, args.Output)
-		}
 		if turn.Move, err = p.Report(call, args.Report, verdict); err != nil {
 			return err
 		}
 		turn.sumUp(p, call)
 		place, turn.Left = placeOf(p), jobs.StepStamp(p, args.StepID)
-		if args.Status != plan.Completed || turn.Repeated {
-			return nil
-		}
-		return validate.Output(p.Spec(p.Step(args.StepID)).OutputSchema, args.Output)
+		return nil
 	})
 	if err != nil {
 		return Turn{}, place, err
