@@ -23,7 +23,7 @@ test-postgres:
 test-browser:
 	$(GO_TEST) -tags browser ./test/browser/...
 
-# Needs micromamba or Node 24; installs pinned hosts under .tools.
+# Needs micromamba, or Node 24 and GoReleaser; installs pinned hosts under .tools.
 test-hosts:
 	bash test/hosts/run.sh
 
@@ -60,5 +60,7 @@ bench:
 demo:
 	go run ./examples/host
 
+# Needs git, and micromamba or GoReleaser.
+dist: VERSION = $(shell git describe --tags --dirty --match 'v[0-9]*' 2>/dev/null || echo 0.1.0-dev)
 dist:
-	go run ./internal/dist
+	. .ci/tools.sh && use goreleaser && VERSION='$(VERSION)' goreleaser release --snapshot --clean

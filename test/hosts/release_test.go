@@ -3,11 +3,14 @@
 package hosts_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,20 +22,34 @@ import (
 var checkout = mcptest.Root()
 
 // build runs a build command with this machine's own environment, which has Go's caches.
-func build(t *testing.T, dir string, command ...string) {
+func build(t *testing.T, dir string, command ...string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
 	cmd.Dir = dir
 	output, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%q\n%s", command, output)
+	return string(output)
+}
+
+// releaseForThisMachine runs GoReleaser for one target, and returns the folder of its files. Only its
+// configuration can choose those two.
+func releaseForThisMachine(t *testing.T, version string) string {
+	const dist = ".tools/release"
+	config, err := os.ReadFile(filepath.Join(checkout, ".goreleaser.yaml"))
+	require.NoError(t, err)
+	config = regexp.MustCompile(`targets: .*`).ReplaceAll(config, []byte("targets: [linux_"+runtime.GOARCH+"]"))
+	config = bytes.ReplaceAll(config, []byte(": dist"), []byte(": "+dist))
+	path := mcptest.New(t).Write("goreleaser.yaml", string(config))
+	build(t, checkout, "env", "VERSION=v"+version, "goreleaser", "release", "--snapshot", "--clean", "--config", path)
+	return filepath.Join(checkout, dist)
 }
 
 func TestRelease(t *testing.T) {
 	const version = "9.8.7-test"
-	dist := t.TempDir()
-	build(t, checkout, "go", "run", "./internal/dist", "-out", dist, "-version", version, "-targets", "linux/"+runtime.GOARCH)
-	build(t, dist, "sha256sum", "--check", "--strict", "checksums.txt")
+	dist := releaseForThisMachine(t, version)
 	base := filepath.Join(dist, "planstep_"+version+"_linux_"+runtime.GOARCH)
+	name := filepath.Base(base)
+	assert.Equal(t, name+".mcpb: OK\n"+name+".tar.gz: OK\n", build(t, dist, "sha256sum", "--check", "--strict", "checksums.txt"))
 
 	t.Run("archive", func(t *testing.T) {
 		u := newUser(t)
@@ -89,7 +106,11 @@ func TestInstallFromAClone(t *testing.T) {
 	u := newUser(t)
 	clone, bin := filepath.Join(u.home, "clone"), filepath.Join(u.home, "bin")
 	build(t, checkout, "git", "clone", "--quiet", ".", clone)
-	build(t, clone, "env", "GOBIN="+bin, "go", "install", ".")
+	build(t, clone, "env", "GOBIN="+bin, "go", "install", "-buildvcs=true", ".")
+	// A tagged commit is known by its tag, and any other by its hash.
+	names := build(t, clone, "git", "tag", "--list", "--points-at", "HEAD", "v[0-9]*") + build(t, clone, "git", "rev-parse", "--short=12", "HEAD")
 	require.NoError(t, os.RemoveAll(clone))
+	printed, _ := u.run(filepath.Join(bin, "planstep"), "version")
+	assert.Contains(t, printed, strings.TrimPrefix(strings.Fields(names)[0], "v"))
 	u.runScript(filepath.Join(bin, "planstep"), "serve")
 }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs planstep in real MCP hosts. The first run installs Node and the hosts into .tools/ (1.3 GB).
+# Runs planstep in real MCP hosts. The first run installs Node, GoReleaser and the hosts into .tools/ (1.3 GB).
 # Arguments go to "go test", as in: bash test/hosts/run.sh -run Codex
 set -eu
 cd "$(dirname "$0")/../.."
@@ -9,23 +9,17 @@ if [ "$(uname -s)" != Linux ]; then
 	exit 1
 fi
 
-node_version=24.16.0
-node=$PWD/.tools/node-$node_version
-packages=$PWD/.tools/hosts
-
-# Each stamp is written last, so that an interrupted install is done again.
-if [ ! -e "$node/installed" ]; then
-	if command -v micromamba >/dev/null; then
-		rm -rf "$node"
-		micromamba create --quiet --yes --prefix "$node" --override-channels --channel conda-forge "nodejs=$node_version"
-		touch "$node/installed"
-	elif ! node --version 2>/dev/null | grep -q "^v${node_version%%.*}\."; then
-		echo "The host tests need Node ${node_version%%.*} on PATH, or micromamba to install it." >&2
-		exit 1
-	fi
+. .ci/tools.sh
+use goreleaser
+use node
+if ! node --version | grep -q '^v24\.'; then
+	echo "The host tests need Node 24 on PATH, or micromamba to install it." >&2
+	exit 1
 fi
-PATH=$packages/node_modules/.bin:$node/bin:$PATH
+packages=$PWD/.tools/hosts
+PATH=$packages/node_modules/.bin:$PATH
 
+# The stamp is written last, so that an interrupted install is done again.
 if ! cmp -s test/hosts/package-lock.json "$packages/installed"; then
 	mkdir -p "$packages"
 	cp test/hosts/package.json test/hosts/package-lock.json "$packages"
