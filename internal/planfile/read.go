@@ -45,6 +45,16 @@ type File struct {
 	Notes []string
 }
 
+// PlanError is a fault in one of a file's several plans.
+type PlanError struct {
+	// Name tells the plan from the others.
+	Name string
+	Err  error
+}
+
+func (e *PlanError) Error() string { return e.Name + ": " + e.Err.Error() }
+func (e *PlanError) Unwrap() error { return e.Err }
+
 // Read detects a file's format by its content, and reads and repairs its plans.
 func Read(r io.Reader) (*File, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
@@ -66,7 +76,7 @@ func Read(r io.Reader) (*File, error) {
 	for _, d := range drafts {
 		if err := file.add(d); err != nil {
 			if d.name != "" {
-				err = fmt.Errorf("%s: %w", d.name, err)
+				err = &PlanError{Name: d.name, Err: err}
 			}
 			return nil, err
 		}
@@ -131,6 +141,9 @@ func readDrafts(text []byte) (Format, []*draft, error) {
 		if trimmed[0] != '{' || !errors.Is(err, errNoPlan) {
 			return FormatMarkdown, []*draft{d}, err
 		}
+	}
+	if tooManyTokens(text) {
+		return "", nil, fmt.Errorf("the file has more than %d names and values (too_large)", maxTokens)
 	}
 	if isJSONLines(trimmed) {
 		d, err := readBeads(jsonLines(text))

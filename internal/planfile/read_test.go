@@ -134,6 +134,12 @@ func TestUnreadableFilesNameTheLineAndTheCause(t *testing.T) {
 	}
 }
 
+func TestAMassOfTinyValuesIsRefusedBeforeItFillsTheMemory(t *testing.T) {
+	_, err := Read(strings.NewReader(`{"points":[` + strings.Repeat("[],", maxTokens/2+1) + `[]]}`))
+	assert.ErrorContains(t, err, "names and values (too_large)")
+	assert.False(t, tooManyTokens([]byte(`{"text":"`+strings.Repeat(",", maxTokens+1)+`"}`)))
+}
+
 type endless struct{ read int }
 
 func (e *endless) Read(p []byte) (int, error) {
