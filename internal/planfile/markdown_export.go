@@ -14,11 +14,8 @@ const (
 	exportByline   = "planstep plan "
 	fieldStatus    = "Status"
 	fieldDependsOn = "Depends on"
-	fieldDetails   = "Details"
-	fieldDoneWhen  = "Done when"
 	fieldResult    = "Result"
 	fieldEvidence  = "Evidence"
-	fieldApproval  = "Approval"
 	fieldVerified  = "Verified"
 )
 
@@ -70,12 +67,12 @@ func writeStep(out *strings.Builder, step plan.DocumentStep) {
 		prerequisites = strings.Join(ids, ", ")
 	}
 	fmt.Fprintf(out, "  - %s: %s\n", fieldDependsOn, prerequisites)
-	writeField(out, fieldDetails, step.Details)
-	writeField(out, fieldDoneWhen, step.DoneWhen)
-	writeField(out, "Tools", strings.Join(step.Tools, ", "))
-	writeField(out, "Checks", strings.Join(step.Checks, ", "))
-	if step.Approval || step.HoldReason != "" {
-		writeField(out, fieldApproval, "required")
+	// A hold that the plan's rules added must come back as a gate.
+	step.Approval = step.Approval || step.HoldReason != ""
+	for _, field := range plan.Fields() {
+		if field.Name != "title" {
+			writeField(out, field.Label, field.Text(step.Spec))
+		}
 	}
 	for _, failure := range step.Failures {
 		writeField(out, "Failed attempt", paragraphs(failure.Result, failure.Reason))

@@ -70,23 +70,36 @@ func (it *item) setExportedField(name, text string) {
 		if it.Status == plan.Pending && text != string(plan.Skipped) {
 			it.setStatus(text)
 		}
-	case fieldDetails:
-		it.Details = paragraphs(it.Details, text)
-	case fieldDoneWhen:
-		it.DoneWhen = text
 	case fieldResult:
 		it.Result = text
 	case fieldEvidence:
 		it.Evidence = text
-	case fieldApproval:
-		it.Approval = true
 	case fieldVerified: // a file cannot vouch for itself
 	default:
-		if text != "" {
-			name += ": " + text
-		}
-		it.Details = paragraphs(it.Details, name)
+		it.setSpecField(name, text)
 	}
+}
+
+// setSpecField reads back texts and flags. Markdown does not hold a list or a
+// schema exactly, so these stay in the details, as does any line added by hand.
+func (it *item) setSpecField(label, text string) {
+	for _, field := range plan.Fields() {
+		if field.Label != label || field.Name == "title" {
+			continue
+		}
+		switch value := field.In(&it.Spec).(type) {
+		case *string:
+			*value = paragraphs(*value, text)
+			return
+		case *bool:
+			*value = true
+			return
+		}
+	}
+	if text != "" {
+		label += ": " + text
+	}
+	it.Details = paragraphs(it.Details, label)
 }
 
 func unescape(text string) string {

@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/planstep/planstep/internal/agent/toolbox"
@@ -34,14 +36,26 @@ func describeTask(goal, constraints string) string {
 	return p.String()
 }
 
+// toldOtherwise are the fields that an executor learns of as its heading, as
+// the tools that it is given, and as a person's decision.
+var toldOtherwise = []string{"title", "tools", "approval"}
+
+// executorLabels say what a field asks of an executor, where its own label does not.
+var executorLabels = map[string]string{
+	"done_when":     "Done when (show it in evidence)",
+	"checks":        "Checks that must then pass",
+	"output_schema": "JSON Schema for output",
+}
+
 // describeStep is the value of {step}.
 func describeStep(brief *plan.Brief) string {
 	var p passage
 	p.WriteString(brief.Title)
-	p.add("Details", brief.Details)
-	p.add("Done when (show it in evidence)", brief.DoneWhen)
-	p.add("Checks that must then pass", strings.Join(brief.Checks, ", "))
-	p.add("JSON Schema for output", string(brief.OutputSchema))
+	for _, field := range plan.Fields() {
+		if !slices.Contains(toldOtherwise, field.Name) {
+			p.add(cmp.Or(executorLabels[field.Name], field.Label), field.Text(brief.Spec))
+		}
+	}
 	if brief.Approved {
 		p.add("Approval", "a person has approved this step, so do not ask again")
 		p.add("What they were asked", text.Clip(brief.HoldReason, excerptBytes))

@@ -20,15 +20,16 @@ func (s Screen) Step(step plan.DocumentStep) string {
 	if step.Unexpected {
 		status += ", with an unexpected result"
 	}
-	var approval string
-	if step.Approval {
-		approval = "required"
+	s.field(&b, "  ", "Status", status)
+	s.field(&b, "  ", "Agent", step.Agent)
+	s.field(&b, "  ", "After", strings.Join(step.DependsOn, ", "))
+	for _, field := range plan.Fields() {
+		if field.Name != "title" {
+			s.field(&b, "  ", field.Label, field.Text(step.Spec))
+		}
 	}
 	for _, f := range [][2]string{
-		{"Status", status}, {"Agent", step.Agent}, {"After", strings.Join(step.DependsOn, ", ")},
-		{"Details", step.Details}, {"Done when", step.DoneWhen}, {"Tools", strings.Join(step.Tools, ", ")},
-		{"Checks", strings.Join(step.Checks, ", ")}, {"Output schema", string(step.OutputSchema)},
-		{"Approval", approval}, {"Held because", step.HoldReason}, {"Replanned because", step.Explanation},
+		{"Held because", step.HoldReason}, {"Replanned because", step.Explanation},
 		{"Previous result", step.PreviousResult}, {"Result", step.Result}, {"Evidence", step.Evidence}, {"Output", string(step.Output)},
 	} {
 		s.field(&b, "  ", f[0], f[1])
