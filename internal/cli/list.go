@@ -9,6 +9,7 @@ import (
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/internal/view/display"
 )
 
@@ -45,7 +46,7 @@ func newListCommand() *cobra.Command {
 				case query.Text != "" || query.Here || query.Open:
 					return "No plan matches.\n"
 				}
-				return "No plans yet. Ask your agent for one, or bring one in with `planstep import FILE`.\n"
+				return "No plans yet. " + advice.GetAPlan + "\n"
 			})
 		}),
 	}

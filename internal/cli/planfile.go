@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"github.com/planstep/planstep/internal/planfile"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/display"
-	"github.com/planstep/planstep/plan"
 )
 
 const planFileHelp = "The format is told from the content: a planstep export, create_plan arguments, Task Master's tasks.json,\n" +
@@ -41,16 +41,14 @@ func readPlanFile(cmd *cobra.Command, path string) (*planfile.File, error) {
 	return file, nil
 }
 
-// aboutFile names the file without putting a second "Error" before a refusal's own.
 func aboutFile(name string, err error) error {
 	if name == "-" {
 		name = "standard input"
 	}
-	message := err.Error()
-	if refusal := plan.Problems(err); refusal != nil {
-		message = strings.TrimSuffix(message, refusal.Error()) + strings.TrimLeft(strings.TrimPrefix(refusal.Error(), "Error"), ": ")
+	if fault, ok := errors.AsType[*planfile.PlanError](err); ok {
+		name, err = name+": "+fault.Name, fault.Err
 	}
-	return fmt.Errorf("%s: %s", name, message)
+	return fmt.Errorf("%s: %s", name, reason(err))
 }
 
 func printFileReport(cmd *cobra.Command, report planfile.Report) error {

@@ -13,7 +13,6 @@ import (
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/version"
-	"github.com/planstep/planstep/plan"
 )
 
 // Main runs the command line and returns the exit code.
@@ -25,11 +24,7 @@ func Main() int {
 	if err == nil {
 		return 0
 	}
-	message := "Error: " + err.Error()
-	if _, isRefusal := err.(plan.Refusal); isRefusal { //nolint:errorlint // a wrapped one no longer starts with Error
-		message = err.Error()
-	}
-	fmt.Fprintln(os.Stderr, text.Printable(config.HidePasswords(message, os.Args[1:])))
+	fmt.Fprintln(os.Stderr, text.Printable(config.HidePasswords(failureLine(err), os.Args[1:])))
 	return 1
 }
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/planstep/planstep/internal/agent/runner"
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -111,7 +111,7 @@ func (f *runFlags) roles() []model.Role {
 }
 
 func resumable(cmd *cobra.Command, planID string, cause error) error {
-	why := strings.TrimPrefix(strings.TrimPrefix(cause.Error(), "Error: "), "Error ")
+	why := reason(cause)
 	if stop, ok := errors.AsType[*runner.Unfinished](cause); ok && stop.State.Closed() {
 		return cause
 	} else if !ok {
@@ -136,11 +136,7 @@ func resumeCommand(cmd *cobra.Command, planID string) string {
 			given = append(given, "--"+name)
 		}
 	}
-	command := "planstep run --resume " + planID
-	if given != nil {
-		command += " (with the same " + strings.Join(given, ", ") + ")"
-	}
-	return command
+	return advice.Resume(planID, given)
 }
 
 func printDraft(cmd *cobra.Command, a *app.App, planID string) error {

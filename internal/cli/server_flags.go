@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/team"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -66,8 +67,9 @@ func (f *serverFlags) token() (string, error) {
 
 // pointToServer is for a person who has pasted the command that a team server's agent gave them.
 func pointToServer(err error) error {
-	if problems := plan.Problems(err); problems.Has(plan.UnknownPlan) {
-		problems[0].Message += " For a plan on a team server, add --server URL and --token-file FILE."
+	problems := plan.Problems(err).For(advice.Terminal)
+	if !problems.Has(plan.UnknownPlan) {
+		return err
 	}
-	return err
+	return plan.Refuse(plan.UnknownPlan, problems[0].Where, "%s %s", problems[0].Message, advice.TryServer)
 }

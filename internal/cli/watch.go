@@ -74,7 +74,7 @@ func (w *watcher) follow(ctx context.Context, show func(trouble string) error) e
 		case ctx.Err() != nil:
 			return nil
 		case problems.Has(plan.StoreUnavailable):
-			trouble = err.Error()
+			trouble = failureLine(err)
 		case problems.Has(plan.UnknownPlan):
 			return fmt.Errorf("plan %s has been deleted", w.plan.ID)
 		default:

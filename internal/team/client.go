@@ -17,6 +17,7 @@ import (
 
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/team/httpguard"
+	"github.com/planstep/planstep/internal/view/desk"
 	"github.com/planstep/planstep/internal/view/inspector"
 )
 
@@ -82,13 +83,13 @@ func (c *Client) call(ctx context.Context, method, planID, route string, body io
 		return fmt.Errorf("%s cannot be reached: %w", c.base, cmp.Or(errors.Unwrap(err), err))
 	}
 	defer func() { _ = response.Body.Close() }() // it was only read
-	var failure inspector.Failure
+	var failure desk.Failure
 	decoder := json.NewDecoder(response.Body)
 	switch {
 	case response.StatusCode == http.StatusOK && decoder.Decode(reply) == nil:
 		return nil
 	case decoder.Decode(&failure) == nil && failure.Error != "":
-		return fmt.Errorf("%s refused: %s", c.base, strings.TrimPrefix(failure.Error, "Error "))
+		return refused{c.base, failure}
 	}
 	return fmt.Errorf("%s answered %s; it must be a planstep server with sign-in, at a name that it allows",
 		c.base, response.Status)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/url"
 
-	"github.com/planstep/planstep/internal/view/inspector"
+	"github.com/planstep/planstep/internal/view/desk"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -16,7 +16,7 @@ func (c *Client) Hold(ctx context.Context, planID, stepID string) (hold *plan.Ho
 
 // Decide leaves it to the server to say how the decision came.
 func (c *Client) Decide(ctx context.Context, planID string, decision plan.Decision, _ string) (bool, error) {
-	var decided inspector.Decided
-	err := c.post(ctx, planID, "decision", inspector.Decision(decision), &decided)
+	var decided desk.Decided
+	err := c.post(ctx, planID, "decision", desk.Decision(decision), &decided)
 	return decided.Applied, err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -49,20 +50,22 @@ func (r *run) causes(p *plan.Plan, overview plan.Overview) []string {
 	}
 	var causes []string
 	for _, id := range overview.Blocked {
-		causes = append(causes, fmt.Sprintf("%s is blocked: %s Resume with --retry and its id to try it again.", name(id), lastFailure(p.Work(p.Step(id)))))
+		causes = append(causes, fmt.Sprintf("%s is blocked: %s %s", name(id), lastFailure(p.Work(p.Step(id))), advice.RetryStep))
 	}
 	if overview.Blocked != nil && r.overLimit {
 		causes = append(causes, fmt.Sprintf("The limit of %s (--max-replans) is reached.", text.Count(r.MaxReplans, "replan")))
 	}
 	if overview.PlanHeld {
-		causes = append(causes, fmt.Sprintf("The plan needs approval: run `planstep approve %s`.", p.ID))
+		causes = append(causes, fmt.Sprintf("The plan needs approval: run `%s`.", advice.ApproveCommand(p.ID, false)))
 	} else {
 		for _, id := range overview.Held {
-			causes = append(causes, fmt.Sprintf("%s needs approval: run `planstep approve %s STEP` with its id.", name(id), p.ID))
+			causes = append(causes, fmt.Sprintf("%s needs approval: run `%s` with its id.",
+				name(id), advice.ApproveCommand(p.ID, true)))
 		}
 	}
 	for _, s := range overview.Taken {
-		causes = append(causes, fmt.Sprintf("%s is held by another agent until %s. If that has stopped, resume with --take-over.", name(s.ID), s.LeaseUntil.Format(time.RFC3339)))
+		causes = append(causes, fmt.Sprintf("%s is held by another agent until %s. %s",
+			name(s.ID), s.LeaseUntil.Format(time.RFC3339), advice.ResumeAndTakeOver))
 	}
 	for _, id := range overview.Ready {
 		causes = append(causes, name(id)+" became ready just as the run ended.")

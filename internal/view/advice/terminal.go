@@ -1,12 +1,55 @@
 package advice
 
-// Terminal words a remedy for a person at the command line.
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Terminal words a remedy for a person at the command line. It has no words
+// for one that only an agent can follow.
 func Terminal(r Remedy) string {
 	switch r := r.(type) {
 	case FindPlan:
 		return "`planstep list` shows the plans."
 	case DecidePlanFirst:
-		return ": " + Command("approve", r.PlanID, "")
+		return ": " + ApproveCommand(r.PlanID, false)
+	case AwaitApproval:
+		return "Run `" + Command("approve", r.PlanID, r.StepID) + "`."
+	case FewerSteps:
+		return "Merge some, or raise the cap with --max-steps."
+	case Rewire:
+		return "Change this step's depends_on, or skip it too."
+	case OtherToken:
+		return "Use another token."
+	case MendStore:
+		first, size := utf8.DecodeRuneInString(r.Fault)
+		return string(unicode.ToUpper(first)) + r.Fault[size:] + "."
 	}
 	return ""
+}
+
+// What a command tells a person to do next.
+const (
+	GetAPlan          = "Ask your agent for one, or bring one in with `planstep import FILE`."
+	TryServer         = "For a plan on a team server, add --server URL and --token-file FILE."
+	RetryStep         = "Resume with --retry and its id to try it again."
+	ResumeAndTakeOver = "If that has stopped, resume with --take-over."
+)
+
+// ApproveCommand has a placeholder if the person must name the step.
+func ApproveCommand(planID string, nameStep bool) string {
+	if nameStep {
+		return Command("approve", planID, "STEP")
+	}
+	return Command("approve", planID, "")
+}
+
+// Resume is the command that goes on with a run, and the flags that it needs again.
+func Resume(planID string, flags []string) string {
+	command := "planstep run --resume " + planID
+	if len(flags) > 0 {
+		command += " (with the same " + strings.Join(flags, ", ") + ")"
+	}
+	return command
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -45,11 +46,8 @@ func (s Screen) standing(p *engine.Snapshot) string {
 }
 
 func (s Screen) heldHint(p *engine.Snapshot) string {
-	command := "planstep approve " + p.ID
-	if !p.PlanHeld && (len(p.Held) > 1 || p.Approval) {
-		command += " STEP"
-	}
-	return s.paint(yellow, "Waiting for you:") + " " + command
+	nameStep := !p.PlanHeld && (len(p.Held) > 1 || p.Approval)
+	return s.paint(yellow, "Waiting for you:") + " " + advice.ApproveCommand(p.ID, nameStep)
 }
 
 func (s Screen) stepLines(p *engine.Snapshot) []string {
