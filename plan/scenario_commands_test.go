@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/plan"
-	"github.com/planstep/planstep/validate"
 )
 
 // commands is the scenario language. To extend it, add a row here and to testdata/README.md.
@@ -31,12 +30,13 @@ var commands = map[string]command{
 	"hold-before": with(holdBefore),
 	"decide":      with(decide),
 
-	"step":     with(step),
-	"graph":    graph,
-	"summary":  summary,
-	"overview": func(c *turn) (any, error) { return c.plan.Overview(c.now), nil },
-	"advice":   func(c *turn) (any, error) { return c.plan.Overview(c.now).Advice(c.call.Agent), nil },
-	"shared":   with(func(c *turn, items []plan.Item) (any, error) { return c.plan.Shared(items), nil }),
+	"step":      with(step),
+	"graph":     graph,
+	"summary":   summary,
+	"overview":  func(c *turn) (any, error) { return c.plan.Overview(c.now), nil },
+	"advice":    func(c *turn) (any, error) { return c.plan.Overview(c.now).Advice(c.call.Agent), nil },
+	"continues": with(continues),
+	"fields":    with(fields),
 
 	"wait":     with(wait),
 	"settings": configure,
@@ -46,14 +46,17 @@ type stepArgs struct {
 	StepID string `json:"step_id"`
 }
 
-func (c *turn) header() plan.Header { return plan.Header{ID: "p1", Cap: c.settings.MaxSteps} }
+func (c *turn) header() plan.Header {
+	return plan.Header{ID: "p1", Workspace: c.settings.Workspace, Cap: c.settings.MaxSteps}
+}
 
 // admit adds what is wrong with the plan as a whole to the problems of the call that made or revised it.
 func (c *turn) admit(err error) error {
 	if c.plan == nil {
 		return err
 	}
-	return append(plan.Problems(err), plan.Problems(validate.Graph(c.plan))...).Err()
+	rules := plan.Rules{MaxSteps: c.settings.MaxSteps}
+	return append(plan.Problems(err), plan.Problems(c.plan.Admit(rules))...).Err()
 }
 
 func create(c *turn, draft plan.Draft) (_ any, err error) {
@@ -164,6 +167,7 @@ func (c *turn) show(question *plan.Hold) any {
 func decide(c *turn, d plan.Decision) (any, error) {
 	require.NotNil(c.t, c.shown, "%s: no hold was shown", c.data.Pos)
 	d.StepID, d.Token = c.shown.StepID, c.shown.Token
+	c.call.By = plan.ByPerson
 	applied, err := c.plan.Decide(c.call, d)
 	return repeatUnless(applied), err
 }
@@ -177,6 +181,25 @@ func step(c *turn, args stepArgs) (any, error) {
 		plan.DocumentStep
 		Gates []string
 	}{c.plan.Whole(s), c.plan.Gates(s)}, nil
+}
+
+// fields prints a step as the views do, from the description of its fields.
+func fields(c *turn, args stepArgs) (any, error) {
+	s, err := c.plan.Find(args.StepID)
+	if err != nil {
+		return nil, err
+	}
+	var lines strings.Builder
+	for _, field := range plan.Fields() {
+		if value := field.Text(c.plan.Spec(s)); value != "" {
+			fmt.Fprintf(&lines, "%s (%s): %s\n", field.Label, field.Kind(), value)
+		}
+	}
+	return lines.String(), nil
+}
+
+func continues(c *turn, list plan.Checklist) (any, error) {
+	return c.plan.ContinuedBy(list, c.now), nil
 }
 
 func graph(c *turn) (any, error) {

@@ -93,6 +93,8 @@ func leaf(value reflect.Value) (string, bool) {
 	switch v := value.Interface().(type) {
 	case time.Time:
 		return v.Format(time.TimeOnly), true
+	case plan.Refusal:
+		return strings.ReplaceAll(v.Listing(), "\n", `\n`), true
 	case json.RawMessage:
 		return string(text.JSON(v)), true
 	case string:

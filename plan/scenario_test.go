@@ -10,6 +10,7 @@ import (
 	"github.com/cockroachdb/datadriven"
 	"github.com/stretchr/testify/require"
 
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -42,8 +43,9 @@ type scene struct {
 }
 
 type settings struct {
-	MaxSteps    int `json:"max_steps"`
-	MaxAttempts int `json:"max_attempts"`
+	MaxSteps    int    `json:"max_steps"`
+	MaxAttempts int    `json:"max_attempts"`
+	Workspace   string `json:"workspace"`
 }
 
 // turn is one command under way.
@@ -52,6 +54,8 @@ type turn struct {
 	t    *testing.T
 	data *datadriven.TestData
 	call plan.Call
+	// reader words a refusal.
+	reader advice.Reader
 	// plan is freshly loaded, or nil before the file has made one. A command that makes a plan puts it here.
 	plan *plan.Plan
 }
@@ -82,7 +86,11 @@ func (c *turn) readArguments(into any) {
 func (s *scene) play(t *testing.T, data *datadriven.TestData) string {
 	run := commands[data.Cmd]
 	require.NotNil(t, run, "%s: there is no command %q", data.Pos, data.Cmd)
-	c := &turn{scene: s, t: t, data: data, call: s.callFor(t, data)}
+	c := &turn{
+		scene: s, t: t, data: data, reader: advice.Model,
+		call: plan.Call{Now: s.now, Lease: 10 * time.Minute, MaxAttempts: s.settings.MaxAttempts},
+	}
+	c.readWho()
 	if s.stored != nil {
 		c.plan = s.stored.load(t)
 	}
@@ -90,7 +98,7 @@ func (s *scene) play(t *testing.T, data *datadriven.TestData) string {
 	reply, err := run(c)
 	if err != nil {
 		require.NotEmpty(t, plan.Problems(err), "%s: %v is no refusal", data.Pos, err)
-		return err.Error()
+		return plan.Problems(err).For(c.reader).Error()
 	}
 	lines := describe(reply)
 	if c.plan != loaded {
@@ -105,20 +113,22 @@ func (s *scene) play(t *testing.T, data *datadriven.TestData) string {
 	return strings.Join(lines, "\n")
 }
 
-// callFor reads who acts from the words after a command's name.
-func (s *scene) callFor(t *testing.T, data *datadriven.TestData) plan.Call {
-	call := plan.Call{Now: s.now, Lease: 10 * time.Minute, MaxAttempts: s.settings.MaxAttempts}
-	for _, word := range data.CmdArgs {
+// readWho reads who acts from the words after a command's name.
+func (c *turn) readWho() {
+	for _, word := range c.data.CmdArgs {
 		switch word.Key {
 		case "agent":
-			call.Agent = word.SingleVal(t)
+			c.call.Agent = word.SingleVal(c.t)
 		case "caller":
-			call.Caller = word.SingleVal(t)
+			c.call.Caller = word.SingleVal(c.t)
+		case "terminal":
+			c.call.By, c.reader = plan.ByPerson, advice.Terminal
+		case "page":
+			c.call.By, c.reader = plan.ByPerson, advice.Page
 		default:
-			data.Fatalf(t, "%q is neither agent=NAME nor caller=NAME", word.Key)
+			c.data.Fatalf(c.t, "%q is none of agent=NAME, caller=NAME, terminal and page", word.Key)
 		}
 	}
-	return call
 }
 
 // commit saves what the command changed, and returns the lines that tell it.

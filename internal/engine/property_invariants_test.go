@@ -45,7 +45,10 @@ func (w *world) checkInvariants(t *rapid.T) {
 
 // checkApprovals checks that a gated step starts only on an approval that came after its last change.
 func (w *world) checkApprovals(t *rapid.T, before *plan.Document) {
-	bearOnApproval := []string{"approved", "edited", "reopened", "rewired", "held", "needs_approval"}
+	bearOnApproval := []string{
+		plan.EventApproved, plan.EventEdited, plan.EventReopened, plan.EventRewired, plan.EventHeld,
+		plan.EventNeedsApproval,
+	}
 	for _, old := range before.Steps {
 		now := w.step(old.ID)
 		if old.HoldReason == "" && !old.Approval || now.Status != plan.InProgress && now.Status != plan.Completed {
@@ -54,7 +57,7 @@ func (w *world) checkApprovals(t *rapid.T, before *plan.Document) {
 		approved := false
 		for _, e := range w.doc.History {
 			if e.StepID == old.ID && slices.Contains(bearOnApproval, e.Kind) {
-				approved = e.Kind == "approved"
+				approved = e.Kind == plan.EventApproved
 			}
 		}
 		require.True(t, approved, "step %s passed its gate unapproved", old.ID)

@@ -111,6 +111,7 @@ func (w *world) apply(t *rapid.T, name string, operation func(*world, *rapid.T) 
 		w.outcomes[name+" refused"]++
 		require.NotEmpty(t, plan.Problems(err), err)
 		require.False(t, plan.Problems(err).Has(plan.StoreUnavailable), err)
+		require.False(t, plan.Problems(err).Has(plan.InternalError), err)
 		require.Equal(t, before, w.doc, "a refused call changed the plan")
 		return
 	}
