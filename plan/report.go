@@ -39,6 +39,20 @@ type Verdict struct {
 	Runs  []CheckRun
 }
 
+// decides reports whether a check has failed, or each of these has passed.
+func (v *Verdict) decides(checks []string) bool {
+	if v == nil {
+		return false
+	}
+	ran := map[string]bool{}
+	for _, run := range v.Runs {
+		if ran[run.Name] = true; !run.Passed {
+			return true
+		}
+	}
+	return !slices.ContainsFunc(checks, func(name string) bool { return !ran[name] })
+}
+
 // Move is what a report brought about.
 type Move struct {
 	// Status is where the reported step now stands.
@@ -88,7 +102,7 @@ func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
 	if err := p.refuseReport(call, s, r, verdict); err != nil {
 		return Move{}, err
 	}
-	if r.Status == Completed && s.has(checked) && verdict == nil {
+	if r.Status == Completed && s.has(checked) && !verdict.decides(p.Spec(s).Checks) {
 		return Move{Status: s.Status, ChecksDue: p.Spec(s).Checks, Epoch: s.Epoch}, nil
 	}
 	p.Reported = true

@@ -18,12 +18,12 @@ func (r FinishOrSettle) forModel() string {
 }
 
 func (r FewerSteps) forModel() string {
-	const cap = "; only the operator can raise the cap (--max-steps)."
+	const onlyOperator = "; only the operator can raise the cap (--max-steps)."
 	if r.KeepsCompletedItems {
 		return "Completed items count even when left out, so merge some, " +
-			"or finish this list and start another with new items" + cap
+			"or finish this list and start another with new items" + onlyOperator
 	}
-	return "Merge or skip some" + cap
+	return "Merge or skip some" + onlyOperator
 }
 
 func (r LeaveChecklistForm) forModel() string {
@@ -83,7 +83,7 @@ func (r MendAndReport) forModel() string {
 }
 
 func (Rewire) forModel() string {
-	return "Skip that with rewire true, or change this step's depends_on, or skip it too."
+	return "Skip that with rewire true, or reopen it, or change this step's depends_on, or skip this step too."
 }
 
 func (OtherToken) forModel() string { return "Ask the user for another token." }
