@@ -16,6 +16,7 @@ import (
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/testkit/mcptest"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/internal/view/desk"
 	"github.com/planstep/planstep/internal/view/inspector"
 )
@@ -55,7 +56,7 @@ func TestThePageWorksOverAnotherTransport(t *testing.T) {
 		reply, err := desk.Desk{Engine: e, Via: "by another way"}.Do(r.Context(), call)
 		body := args{"reply": reply}
 		if err != nil {
-			body = args{"failure": desk.FailureOf(err)}
+			body = args{"failure": desk.FailureOf(err, advice.Page)}
 		}
 		_ = json.NewEncoder(w).Encode(body)
 	})

@@ -1,6 +1,9 @@
 package desk
 
-import "github.com/planstep/planstep/plan"
+import (
+	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan"
+)
 
 // The codes with which a carrier turns a caller away before any operation.
 const (
@@ -25,21 +28,21 @@ type Problem struct {
 	Message string    `json:"message"`
 }
 
-// FailureOf describes an operation's error.
-func FailureOf(err error) Failure {
-	refusal := plan.Problems(err)
-	if refusal == nil {
-		return TurnedAway("internal_error", err.Error())
+// FailureOf describes an operation's error, with advice for its reader.
+func FailureOf(err error, reader advice.Reader) Failure {
+	refusal := plan.Problems(err).For(reader)
+	if len(refusal) == 0 {
+		return PlainFailure(plan.InternalError, err.Error())
 	}
-	failure := Failure{Error: err.Error(), Code: refusal[0].Code}
+	failure := Failure{Error: refusal.Error(), Code: refusal[0].Code}
 	for _, p := range refusal {
 		failure.Problems = append(failure.Problems, Problem{Code: p.Code, Where: p.Where, Message: p.Message})
 	}
 	return failure
 }
 
-// TurnedAway is a failure that did not come from the rules.
-func TurnedAway(code plan.Code, message string) Failure {
+// PlainFailure is a failure that is no refusal of the rules.
+func PlainFailure(code plan.Code, message string) Failure {
 	return Failure{Error: message, Code: code, Problems: []Problem{{Code: code, Message: message}}}
 }
 

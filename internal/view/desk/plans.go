@@ -61,9 +61,10 @@ type PlanRequest struct {
 // PlanReply is a plan with all that the page needs to show it.
 type PlanReply struct {
 	*engine.Snapshot
-	Version    string `json:"version"`
-	AnswerHTML string `json:"answer_html,omitempty"`
-	MayDecide  bool   `json:"may_decide"`
+	Version    string  `json:"version"`
+	AnswerHTML string  `json:"answer_html,omitempty"`
+	MayDecide  bool    `json:"may_decide"`
+	Fields     []Field `json:"fields"`
 }
 
 func (d Desk) plan(ctx context.Context, planID string, request PlanRequest) (*PlanReply, error) {
@@ -73,6 +74,6 @@ func (d Desk) plan(ctx context.Context, planID string, request PlanRequest) (*Pl
 	}
 	return &PlanReply{
 		Snapshot: snapshot, Version: snapshot.Version, AnswerHTML: renderMarkdown(snapshot.Answer),
-		MayDecide: d.Engine.Require(ctx, engine.Approver) == nil,
+		MayDecide: d.Engine.Require(ctx, engine.Approver) == nil, Fields: stepFields(),
 	}, nil
 }

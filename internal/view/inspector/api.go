@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/internal/view/desk"
 	"github.com/planstep/planstep/plan"
 )
@@ -53,14 +54,14 @@ func (a api) serve(w http.ResponseWriter, r *http.Request, operation desk.Operat
 		Fail(w, desk.SignInRequired, err.Error())
 		return
 	}
-	at := desk.Desk{Engine: a.engine, Via: "in the inspector"}
+	via, reader := "in the inspector", advice.Page
 	if r.UserAgent() == CommandAgent {
-		at.Via = "on the command line"
+		via, reader = "on the command line", advice.Terminal
 	}
 	call := desk.Call{Operation: operation.Name, PlanID: r.PathValue("id"), Request: request(r, operation)}
-	reply, err := at.Do(engine.WithPrincipal(r.Context(), who), call)
+	reply, err := desk.Desk{Engine: a.engine, Via: via}.Do(engine.WithPrincipal(r.Context(), who), call)
 	if err != nil {
-		writeFailure(w, desk.FailureOf(err))
+		writeFailure(w, desk.FailureOf(err, reader))
 		return
 	}
 	if read, isPlan := reply.(*desk.PlanReply); isPlan && read == nil {
@@ -95,7 +96,7 @@ func request(r *http.Request, operation desk.Operation) []byte {
 
 // Fail turns a caller away before any operation, with a body like that of the API's other failures.
 func Fail(w http.ResponseWriter, code plan.Code, message string) {
-	writeFailure(w, desk.TurnedAway(code, message))
+	writeFailure(w, desk.PlainFailure(code, message))
 }
 
 func writeFailure(w http.ResponseWriter, failure desk.Failure) {
@@ -120,7 +121,7 @@ func statusOf(code plan.Code) int {
 		return http.StatusNotFound
 	case desk.RateLimited:
 		return http.StatusTooManyRequests
-	case "internal_error":
+	case plan.InternalError:
 		return http.StatusInternalServerError
 	case plan.StoreUnavailable, desk.SignInUnavailable:
 		return http.StatusServiceUnavailable

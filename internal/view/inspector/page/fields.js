@@ -18,7 +18,16 @@ export const data = (name, value) => value !== undefined && code(name, JSON.stri
 
 export const names = (name, list) => list?.length > 0 && section(name, h('p', { class: 'names' }, list.map(item => h('code', {}, item))));
 
-export const spec = step => [
-  prose('Details', step.details), prose('Done when', step.done_when),
-  names('Checks', step.checks), names('Tools', step.tools), data('Output schema', step.output_schema),
-];
+const byKind = { text: prose, names, json: data, flag: (name, on) => on && prose(name, 'Required') };
+
+// The title is a step's heading, and approval is told with its status.
+const shownApart = ['title', 'approval'];
+
+/**
+ * Shows a step as its author wrote it.
+ * @param {Record<string, any>} step
+ * @param {{name: string, label: string, kind: keyof typeof byKind}[]} fields as the server describes them
+ */
+export const spec = (step, fields) => fields
+  .filter(({ name }) => !shownApart.includes(name))
+  .map(({ name, label, kind }) => byKind[kind](label, step[name]));

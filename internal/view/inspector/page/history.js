@@ -14,20 +14,24 @@ const by = event => {
 };
 
 // The history keeps a list as JSON.
-function value(field, kept) {
+function value(isList, kept) {
   try {
-    return ['depends_on', 'tools', 'checks'].includes(field) ? JSON.parse(kept).join(', ') : kept;
+    return isList ? JSON.parse(kept).join(', ') : kept;
   } catch {
     return kept; // an imported history may hold anything
   }
 }
 
-const change = ({ field, from, to }) => h('div', { class: 'change' },
-  h('span', { class: 'change-field' }, words(field)),
-  h('span', { class: 'change-values' }, from && h('del', { dir: 'auto' }, value(field, from)), to && h('ins', { dir: 'auto' }, value(field, to))));
+const changes = (event, fields) => event?.changes?.map(({ field, from, to }) => {
+  const isList = field === 'depends_on' || fields.some(({ name, kind }) => name === field && kind === 'names');
+  const side = (tag, kept) => kept && h(tag, { dir: 'auto' }, value(isList, kept));
+  return h('div', { class: 'change' },
+    h('span', { class: 'change-field' }, words(field)),
+    h('span', { class: 'change-values' }, side('del', from), side('ins', to)));
+});
 
 // entry is one event. Given the plan, it also names and links to the event's step.
-export function entry(event, plan) {
+export function entry(event, fields, plan) {
   const step = plan?.byId.get(event.step_id);
   const what = event.step_id ? capital(words(event.kind)) : `Plan ${words(event.kind)}`;
   return h('li', { class: 'event', 'data-kind': event.kind },
@@ -37,7 +41,7 @@ export function entry(event, plan) {
         by(event)),
       timestamp(event.at)),
     event.explanation && h('p', { class: 'text why', dir: 'auto' }, event.explanation),
-    event.changes?.map(change));
+    changes(event, fields));
 }
 
 function revision(events, plan) {
@@ -46,8 +50,8 @@ function revision(events, plan) {
     h('header', {},
       h('div', { class: 'event-line' }, h('h2', {}, `Revision ${events[0].revision}`, opening && by(opening)), opening && timestamp(opening.at)),
       opening && h('p', { class: 'text', dir: 'auto' }, opening.explanation || (opening.kind === 'created' ? 'The plan was created.' : 'No reason was given.')),
-      opening?.changes?.map(change)),
-    h('ol', { class: 'events' }, events.filter(event => event !== opening).map(event => entry(event, plan))));
+      changes(opening, plan.fields)),
+    h('ol', { class: 'events' }, events.filter(event => event !== opening).map(event => entry(event, plan.fields, plan))));
 }
 
 export const history = {

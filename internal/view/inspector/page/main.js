@@ -136,7 +136,7 @@ function renderPanel(plan) {
   const step = plan?.byId.get(place.step), { question } = state, panel = byId('panel');
   const hold = step && question?.planId === plan.plan_id && question.step === step.id ? question.hold : null;
   panel.hidden = !step;
-  showApproval(hold, plan?.may_decide, refreshPlan);
+  showApproval(hold, plan, refreshPlan);
   byId('step').hidden = Boolean(hold && !hold.step_id);
   if (step) showStep(byId('step'), plan, step, Boolean(hold));
   if (panel.dataset.showing === (step?.id ?? '')) return;

@@ -40,10 +40,10 @@ export function showStep(region, plan, step, asked) {
       report(step.id, step),
       prose(step.status === 'skipped' ? 'Why it was skipped' : 'Why it was reopened', step.explanation),
       prose('Why it needs approval', step.hold_reason),
-      spec(step),
+      spec(step, plan.fields),
     ],
     attempts(step), prose('Previous result', step.previous_result), toolCalls(step),
     !asked && related('Comes after', before), related('Leads to', after),
-    events.length > 0 && section('History', h('ol', { class: 'events' }, events.map(event => entry(event)))),
+    events.length > 0 && section('History', h('ol', { class: 'events' }, events.map(event => entry(event, plan.fields)))),
   ]);
 }
