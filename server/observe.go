@@ -18,7 +18,7 @@ import (
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/team/metrics"
-	"github.com/planstep/planstep/internal/view/inspector"
+	"github.com/planstep/planstep/internal/view/desk"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -56,7 +56,7 @@ func (v *visit) WriteHeader(status int) {
 // Write keeps the cause of a failure that is the operator's to mend. Other replies may quote a plan.
 func (v *visit) Write(body []byte) (int, error) {
 	if v.problem == "" && (v.status == http.StatusForbidden || v.status >= http.StatusInternalServerError) {
-		var failure inspector.Failure
+		var failure desk.Failure
 		_ = json.Unmarshal(body, &failure) // else it is plain text
 		v.problem = cmp.Or(failure.Error, string(bytes.TrimSpace(body)))
 	}

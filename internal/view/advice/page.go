@@ -1,9 +1,16 @@
 package advice
 
-// Page words a remedy for a person in the inspector.
+// Page words a remedy for a person in the inspector. It has no words for what only an agent can do.
 func Page(r Remedy) string {
-	if _, ok := r.(FindPlan); ok {
+	switch r := r.(type) {
+	case FindPlan:
 		return "Choose one from the list."
+	case ReopenPlan:
+		return "To work on it again, ask your agent to reopen it."
+	case OtherToken:
+		return "Sign out, and sign in with another token."
+	case MendStore:
+		return "Plans cannot be read or changed: " + r.Fault + "."
 	}
 	return ""
 }

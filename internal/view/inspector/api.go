@@ -15,13 +15,6 @@ import (
 // CommandAgent is the User-Agent that tells `planstep approve --server` from the page.
 const CommandAgent = "planstep"
 
-// The bodies that a client of the API sends and reads.
-type (
-	Decision = desk.Decision
-	Decided  = desk.Decided
-	Failure  = desk.Failure
-)
-
 // api carries the desk's operations over HTTP.
 type api struct {
 	engine       *engine.Engine
