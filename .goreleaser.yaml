@@ -11,6 +11,7 @@ builds:
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
     ldflags: ["-s -w -X github.com/planstep/planstep/internal/sys/version.stamped={{ .Version }}"]
+    mod_timestamp: "946684800" # the time of the other files, below
     hooks:
       post: go run ./internal/host/dist '{{ .Version }}' {{ .Os }} {{ .Arch }} '{{ .Path }}'
 
@@ -20,9 +21,9 @@ archives:
     format_overrides:
       - { goos: windows, formats: [zip] }
     # Fixed owners, modes and times, so that the same source gives the same checksums.
-    builds_info: { owner: root, group: root, mode: 0755, mtime: &time "2000-01-01T00:00:00Z" }
+    builds_info: { owner: root, group: root, mode: 0755 }
     files:
-      - { src: LICENSE, info: &text { owner: root, group: root, mode: 0644, mtime: *time } }
+      - { src: LICENSE, info: &text { owner: root, group: root, mode: 0644, mtime: "2000-01-01T00:00:00Z" } }
       - { src: README.md, info: *text }
       - { src: "{{ dir .ArtifactPath }}/THIRD_PARTY_LICENSES", strip_parent: true, info: *text }
 

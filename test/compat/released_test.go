@@ -100,7 +100,8 @@ func runReleased(t *testing.T, planstep, pkg, name string, without ...string) (o
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), compiled(t, pkg),
 		"-test.v", "-test.timeout=10m", "-test.run="+exactly(name), "-test.skip="+exactly(without...))
-	cmd.Dir, cmd.Env = filepath.Join(released.Source(t), pkg), append(os.Environ(), binaryVariable+"="+planstep)
+	cmd.Dir = filepath.Join(released.Source(t), pkg)
+	cmd.Env = append(os.Environ(), "COMPAT_ROOT="+released.Source(t), "COMPAT_BINARY="+planstep)
 	printed, err := cmd.CombinedOutput()
 	return string(printed), err
 }
@@ -114,17 +115,19 @@ func exactly(names ...string) string {
 	return strings.Join(patterns, "|")
 }
 
-const binaryVariable = "COMPAT_BINARY"
+// givenBinary replaces the file of the release's test kit that builds planstep. Nothing else is changed.
+const givenBinary = `package mcptest
 
-// useGivenBinary is compiled into the release's test kit. It is the only change to the release's tests.
-const useGivenBinary = `package mcptest
+import (
+	"os"
+	"testing"
+)
 
-import "os"
+var root, binary = os.Getenv("COMPAT_ROOT"), os.Getenv("COMPAT_BINARY")
 
-func init() {
-	given := os.Getenv("` + binaryVariable + `")
-	build = func() (string, error) { return given, nil }
-}
+func Root() string { return root }
+
+func Binary(testing.TB) string { return binary }
 `
 
 var (
@@ -142,7 +145,7 @@ func compiled(t *testing.T, pkg string) string {
 	}
 	source, scratch := released.Source(t), mcptest.New(t)
 	overlay, err := json.Marshal(map[string]any{"Replace": map[string]string{
-		filepath.Join(source, "internal", "mcptest", "given.go"): scratch.Write("given.go", useGivenBinary),
+		filepath.Join(source, "internal", "mcptest", "binary.go"): scratch.Write("binary.go", givenBinary),
 	}})
 	require.NoError(t, err)
 	program := filepath.Join(source, "..", "tests", path.Base(pkg)+".exe")
