@@ -15,9 +15,10 @@ build:
 test:
 	$(GO_TEST) ./...
 
-# Needs PostgreSQL's initdb and postgres.
+# Needs PostgreSQL's initdb and postgres, and git with this repository's history.
 test-postgres:
 	$(GO_TEST) -tags postgres ./internal/store/postgres/... ./test/postgres/...
+	$(GO_TEST) -tags postgres,compat ./test/formats
 
 # Needs Chromium.
 test-browser:

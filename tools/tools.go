@@ -38,6 +38,9 @@ func Register(s *server.MCPServer, a *app.App) {
 			defer reportProgress(ctx, s, request)()
 			// A host that closes stdin, or cancels, may still be waiting for the reply.
 			reply, err := t.handle(&call{a, request}, context.WithoutCancel(ctx), request.Params.RawArguments)
+			if err == nil {
+				reply = withNotice(reply, a.TakeNotice())
+			}
 			return result(ctx, reply, err), nil
 		})
 	}

@@ -66,7 +66,7 @@ func report(stepID, status string) args {
 
 func checklist(goal string, items ...args) args { return args{"goal": goal, "plan": items} }
 
-// fill writes every kind of content through the built binary.
+// fill writes every kind of content that format 1 has. It must work with the released binary too.
 func fill(t *testing.T, m *mcptest.Machine) {
 	c := m.Stdio()
 	writeUnderWay(m, c)
@@ -81,6 +81,12 @@ func fill(t *testing.T, m *mcptest.Machine) {
 	m.Run("delete", c.Create("Leave free pages", "Take up room"), "--yes")
 	writeGated(t, *m)
 	writeRunByModel(t, *m)
+}
+
+// fillFormat2 adds every kind of content that came with format 2.
+func fillFormat2(t *testing.T, m *mcptest.Machine) {
+	require.Equal(t, 1, fileFormat(t, m.Store), "what the release can hold must not upgrade a store")
+	m.Run("migrate", "--upgrade")
 }
 
 func writeUnderWay(m *mcptest.Machine, c *mcptest.Client) {
@@ -122,8 +128,11 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
-	m.Run()
+	runTests(m)
 }
+
+// runTests is replaced where the tests need a database.
+var runTests = func(m *testing.M) { m.Run() }
 
 func writeGated(t *testing.T, m mcptest.Machine) {
 	self, err := os.Executable()

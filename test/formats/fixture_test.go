@@ -16,38 +16,82 @@ import (
 )
 
 // fixture is a folder with a store, and its plans as the build that wrote it exported them.
-type fixture string
-
-func fixtureOf(version int) fixture {
-	return fixture(filepath.Join("testdata", fmt.Sprint("v", version)))
+type fixture struct {
+	format int
+	// tenant is empty for the default one.
+	tenant string
+	backend
 }
 
-func (f fixture) store() string   { return filepath.Join(string(f), "plans.db.gz") }
-func (f fixture) exports() string { return filepath.Join(string(f), "plans.json") }
+// backend is a kind of store.
+type backend struct {
+	name, dumpName string
+	// create returns the location of a store that has never been used.
+	create  func(*testing.T) string
+	dump    func(t *testing.T, location string) []byte
+	restore func(t *testing.T, location string, dump []byte)
+}
 
-func (f fixture) pack(t *testing.T, storePath string, plans exports) {
-	require.NoDirExists(t, string(f), "a fixture is never rewritten: raise store.FormatVersion")
+var file = backend{
+	name: "file", dumpName: "plans.db.gz", dump: readFile,
+	create:  func(t *testing.T) string { return filepath.Join(t.TempDir(), "plans.db") },
+	restore: func(t *testing.T, path string, dump []byte) { require.NoError(t, os.WriteFile(path, dump, 0o600)) },
+}
+
+// The tag postgres adds to both lists.
+var (
+	backends = []backend{file}
+	fixtures = []fixture{{1, "", file}, {1, "acme", file}, {2, "", file}}
+)
+
+func (f fixture) String() string {
+	name := fmt.Sprint("v", f.format)
+	if f.name != file.name {
+		name += "-" + f.name
+	}
+	if f.tenant != "" {
+		name += "-tenant"
+	}
+	return name
+}
+
+func (f fixture) folder() string  { return filepath.Join("testdata", f.String()) }
+func (f fixture) store() string   { return filepath.Join(f.folder(), f.dumpName) }
+func (f fixture) exports() string { return filepath.Join(f.folder(), "plans.json") }
+
+// machine has an empty store of the fixture's kind, and acts for its tenant.
+func (f fixture) machine(t *testing.T) *mcptest.Machine {
+	m := outsideAnyWorkspace(t)
+	m.Store = f.create(t)
+	if f.tenant != "" {
+		m.Env = append(m.Env, "PLANSTEP_TENANT="+f.tenant)
+	}
+	return m
+}
+
+func (f fixture) pack(t *testing.T, m *mcptest.Machine) {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
-	_, err := writer.Write(readFile(t, storePath))
+	_, err := writer.Write(f.dump(t, m.Store))
 	require.NoError(t, err)
 	require.NoError(t, writer.Close())
-	exported, err := json.MarshalIndent(plans, "", " ")
+	exported, err := json.MarshalIndent(exportAll(t, m), "", " ")
 	require.NoError(t, err)
-	require.NoError(t, os.MkdirAll(string(f), 0o755))
+	require.NoError(t, os.MkdirAll(f.folder(), 0o755))
 	require.NoError(t, os.WriteFile(f.store(), packed.Bytes(), 0o644))
 	require.NoError(t, os.WriteFile(f.exports(), append(exported, '\n'), 0o644))
 }
 
-func (f fixture) unpack(t *testing.T, storePath string) (plans exports) {
+func (f fixture) unpack(t *testing.T) (m *mcptest.Machine, plans exports) {
 	reader, err := gzip.NewReader(bytes.NewReader(readFile(t, f.store())))
 	require.NoError(t, err)
 	content, err := io.ReadAll(reader)
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(storePath, content, 0o600))
+	m = f.machine(t)
+	f.restore(t, m.Store, content)
 	require.NoError(t, json.Unmarshal(readFile(t, f.exports()), &plans))
 	require.NotEmpty(t, plans)
-	return plans
+	return m, plans
 }
 
 func readFile(t *testing.T, path string) []byte {

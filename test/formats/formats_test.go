@@ -16,40 +16,61 @@ import (
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
-// forEachVersion gives a test a copy of each fixture's store, and the exports of its plans.
-func forEachVersion(t *testing.T, test func(t *testing.T, m *mcptest.Machine, plans exports)) {
-	for version := 1; version <= store.FormatVersion; version++ {
-		t.Run(fmt.Sprint("v", version), func(t *testing.T) {
+// forEachFixture gives a test a copy of each fixture's store, as it was written
+// and upgraded, and the exports of its plans.
+func forEachFixture(t *testing.T, test func(t *testing.T, m *mcptest.Machine, plans exports)) {
+	for _, f := range fixtures {
+		t.Run(f.String(), func(t *testing.T) {
 			t.Parallel()
-			m := outsideAnyWorkspace(t)
-			test(t, m, fixtureOf(version).unpack(t, m.Store))
+			m, plans := f.unpack(t)
+			test(t, m, plans)
 		})
+		if f.format < store.FormatVersion && f.tenant == "" {
+			t.Run(f.String()+" upgraded", func(t *testing.T) {
+				t.Parallel()
+				m, plans := f.unpack(t)
+				require.Contains(t, m.Run("migrate", "--upgrade"), "Upgraded")
+				test(t, m, plans)
+			})
+		}
 	}
 }
 
-func TestEveryFormatVersionHasAFixture(t *testing.T) {
-	for version := 1; version <= store.FormatVersion; version++ {
-		assert.FileExists(t, fixtureOf(version).store(), "write it with: %s", writeCommand)
+func TestEveryFormatHasAFixture(t *testing.T) {
+	for format := store.FirstFormat; format <= store.FormatVersion; format++ {
+		assert.True(t, slices.ContainsFunc(fixtures, func(f fixture) bool { return f.format == format }), "format %d", format)
 	}
+	for _, f := range fixtures {
+		assert.FileExists(t, f.store(), "README.md says how to write it")
+	}
+}
+
+func TestATenantsPlansAreItsAlone(t *testing.T) {
+	m, plans := fixture{1, "acme", file}.unpack(t)
+	m.Run("migrate", "--upgrade")
+	assertHolds(t, "plans", plans.values(t), exportAll(t, m).values(t))
+	assert.Empty(t, list(t, m, "--tenant", "default"))
+	m.Stdio("--tenant", "other").Refused("unknown_plan", "get_plan", args{"plan_id": plans.id(t, underWay)})
 }
 
 func TestEveryPlanIsReadWhole(t *testing.T) {
-	forEachVersion(t, func(t *testing.T, m *mcptest.Machine, plans exports) {
+	forEachFixture(t, func(t *testing.T, m *mcptest.Machine, plans exports) {
 		assertHolds(t, "plans", plans.values(t), exportAll(t, m).values(t))
 	})
 }
 
 func TestABackupIsWhole(t *testing.T) {
-	forEachVersion(t, func(t *testing.T, m *mcptest.Machine, plans exports) {
-		m.Run("backup", m.Store+".copy")
-		m.Store += ".copy"
+	forEachFixture(t, func(t *testing.T, m *mcptest.Machine, plans exports) {
+		backup := file.create(t)
+		m.Run("backup", backup)
+		m.Store = backup
 		assertHolds(t, "plans", plans.values(t), exportAll(t, m).values(t))
 	})
 }
 
 // An export shows neither the index nor what is kept to recognise a repeat.
 func TestPlansAreFoundAndRepeatsRecognised(t *testing.T) {
-	forEachVersion(t, func(t *testing.T, m *mcptest.Machine, plans exports) {
+	forEachFixture(t, func(t *testing.T, m *mcptest.Machine, plans exports) {
 		assert.ElementsMatch(t, []string{underWay, openChecklist, approvedPlan, heldPlan, imported}, goalsListed(t, m, "--here", "--open"))
 		c := m.Stdio()
 		for _, repeat := range []struct {
@@ -72,7 +93,7 @@ func TestPlansAreFoundAndRepeatsRecognised(t *testing.T) {
 
 // Nor does it show approvals and ended claims.
 func TestWorkGoesOnBehindTheSameGates(t *testing.T) {
-	forEachVersion(t, func(t *testing.T, m *mcptest.Machine, plans exports) {
+	forEachFixture(t, func(t *testing.T, m *mcptest.Machine, plans exports) {
 		c, id := m.Stdio(), plans.id(t, underWay)
 		resumed := c.Call("execute_step", args{"plan_id": id, "agent": "mover"}).Step
 		assert.Equal(t, []any{"taken", 1, true}, []any{resumed.ID, resumed.Claim, resumed.Resumed})

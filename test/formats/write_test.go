@@ -14,15 +14,18 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-const writeCommand = "go test ./test/formats -run TestANewFixture -write"
+// releasedFormat is the newest format that a release has written. Its fixtures, and older ones, are never rewritten.
+const releasedFormat = 1
 
-var write = flag.Bool("write", false, "keep a fixture of this build's format version")
+var write = flag.Bool("write", false, "write the fixtures that may be written")
 
 // This runs every time, so that a new field cannot be left out of the next fixture.
 func TestANewFixtureWouldHoldEveryField(t *testing.T) {
 	t.Parallel()
-	m := outsideAnyWorkspace(t)
+	newest := fixture{store.FormatVersion, "", file}
+	m := newest.machine(t)
 	fill(t, m)
+	fillFormat2(t, m)
 	plans, used := exportAll(t, m), map[string]bool{}
 	for _, exported := range plans {
 		var doc plan.Document
@@ -32,10 +35,11 @@ func TestANewFixtureWouldHoldEveryField(t *testing.T) {
 	delete(used, "Work.LastReport")     // it is not exported, and shows in a repeated report
 	delete(used, "CheckRun.DurationMS") // a quick check takes none
 	for field, isUsed := range used {
-		assert.True(t, isUsed, "no plan has a %s: add one in content_test.go", field)
+		assert.True(t, isUsed, "no plan has a %s: add one in fillFormat2", field)
 	}
 	if *write && !t.Failed() {
-		fixtureOf(store.FormatVersion).pack(t, m.Store, plans)
+		require.Greater(t, newest.format, releasedFormat, "a released fixture is never rewritten")
+		newest.pack(t, m)
 	}
 }
 

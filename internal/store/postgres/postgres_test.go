@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
@@ -70,6 +71,55 @@ func TestANewerSchemaIsLeftAlone(t *testing.T) {
 	require.NoError(t, touch(t, open(t, url), "p", nil))
 	require.NoError(t, pgtest.Exec(url, "INSERT INTO planstep_migrations (number) VALUES (99)"))
 	assert.ErrorContains(t, touch(t, open(t, url), "p", nil), "version 99, which is newer")
+}
+
+func TestOnlyAnUpgradeLetsInFormat2(t *testing.T) {
+	url := cluster.Database(t)
+	s := open(t, url)
+	saveFeatured := func() error {
+		return s.Update(t.Context(), func(tx store.Tx) error {
+			_ = tx.Save(store.Write{ID: "plain"}) // a failure also fails the commit
+			_ = tx.Save(store.Write{ID: "featured", Format: store.FeaturesFormat})
+			return nil
+		})
+	}
+	require.ErrorContains(t, saveFeatured(), "planstep migrate --upgrade")
+	const plainWrite = `INSERT INTO planstep_plans VALUES ('plain', '', '')`
+	require.NoError(t, pgtest.Exec(url, plainWrite), "the refused update has left a row")
+
+	_, err := open(t, url).Upgrade(t.Context())
+	require.NoError(t, err)
+	assert.NoError(t, saveFeatured(), "a replica that was connected before must notice")
+	for _, olderBuild := range []string{plainWrite, `UPDATE planstep_plans SET graph = ''`, `DELETE FROM planstep_plans`} {
+		assert.ErrorContains(t, pgtest.Exec(url, olderBuild), "upgrade planstep")
+	}
+}
+
+func TestAnUpgradeThatIsCutOffChangesNothing(t *testing.T) {
+	url := cluster.Database(t)
+	s := open(t, url)
+	require.NoError(t, touch(t, s, "p", nil))
+	// The upgrade's last statement writes the ledger, so this stops it with all else done.
+	holder, err := pgx.Connect(t.Context(), url)
+	require.NoError(t, err)
+	defer holder.Close(t.Context())
+	_, err = holder.Exec(t.Context(), `BEGIN; LOCK planstep_migrations IN SHARE MODE`)
+	require.NoError(t, err)
+	ended := make(chan error)
+	go func() { _, err := s.Upgrade(t.Context()); ended <- err }()
+	require.Eventually(t, func() bool {
+		cut, err := holder.Exec(t.Context(),
+			`SELECT pg_terminate_backend(pid) FROM pg_locks WHERE NOT granted AND relation = 'planstep_migrations'::regclass
+				AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`)
+		return err == nil && cut.RowsAffected() > 0
+	}, time.Minute, 10*time.Millisecond)
+	require.Error(t, <-ended)
+	require.NoError(t, holder.Close(t.Context()))
+
+	require.NoError(t, pgtest.Exec(url, `UPDATE planstep_plans SET graph = ''`), "older builds are shut out")
+	upgraded, err := s.Upgrade(t.Context())
+	require.NoError(t, err)
+	assert.True(t, upgraded)
 }
 
 func TestABusyPlanDoesNotHoldUpAnother(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"sync/atomic"
 	"syscall"
@@ -187,6 +188,17 @@ func (c *Cluster) Database(t testing.TB) string {
 	name := fmt.Sprint("plans", c.databases.Add(1))
 	require.NoError(t, Exec(c.url("postgres"), "CREATE DATABASE "+name))
 	return c.url(name)
+}
+
+// Dump returns SQL with which Exec makes a database's tables and rows again.
+func (c *Cluster) Dump(t testing.TB, url string) []byte {
+	t.Helper()
+	initdb, err := filepath.EvalSymlinks(filepath.Join(c.programs, "initdb")) // pg_dump may have no link beside it
+	require.NoError(t, err)
+	dump, err := exec.Command(filepath.Join(filepath.Dir(initdb), "pg_dump"), "--inserts", "--no-owner", url).Output()
+	require.NoError(t, err)
+	// Settings differ between versions of PostgreSQL, and only psql reads the lines with a backslash.
+	return regexp.MustCompile(`(?m)^(SET |--|\\).*\n`).ReplaceAll(dump, nil)
 }
 
 // Exec runs SQL on a connection of its own.

@@ -36,6 +36,8 @@ func Run(t *testing.T, create func(*testing.T) Opener) {
 		"a view sees one state":                viewsAreConsistent,
 		"the clock is read after the wait":     clockFollowsLock,
 		"plans keep awkward text":              awkwardPlan,
+		"a plan is read whole":                 readingWhole,
+		"an upgrade keeps everything":          upgrading,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
