@@ -57,7 +57,9 @@ func (r *Registry) CountCall(tool, outcome string, took time.Duration) {
 func (r *Registry) Text(storeUp bool) []byte {
 	var out bytes.Buffer
 	// The library's own headings have no help, and are switched on for the whole of an embedding program.
-	heading := func(name, kind, help string) { fmt.Fprintf(&out, "# HELP %s %s\n# TYPE %[1]s %[3]s\n", name, help, kind) }
+	heading := func(name, kind, help string) {
+		fmt.Fprintf(&out, "# HELP %s %s\n# TYPE %[1]s %[3]s\n", name, help, kind)
+	}
 	gauge := func(name, labels, help string, value uint64) {
 		heading(name, "gauge", help)
 		fmt.Fprintf(&out, "%s%s %d\n", name, labels, value)
