@@ -119,7 +119,7 @@ func observeTool(next mcpserver.ToolHandlerFunc) mcpserver.ToolHandlerFunc {
 		v.tool, v.outcome = request.Params.Name, "ok"
 		switch {
 		case err != nil:
-			v.outcome, v.problem = "internal_error", err.Error()
+			v.outcome, v.problem = string(plan.InternalError), err.Error()
 		case len(refusal) > 0:
 			if v.outcome = string(refusal[0].Code); v.operatorMustMend() {
 				v.problem = refusal.Error()
@@ -133,5 +133,5 @@ func observeTool(next mcpserver.ToolHandlerFunc) mcpserver.ToolHandlerFunc {
 
 // operatorMustMend is true if the tool's call failed through no fault of the caller's.
 func (v *visit) operatorMustMend() bool {
-	return v.outcome == string(plan.StoreUnavailable) || v.outcome == "internal_error"
+	return v.outcome == string(plan.StoreUnavailable) || v.outcome == string(plan.InternalError)
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
@@ -12,6 +14,9 @@ func failureLine(err error) string {
 	}
 	return "Error: " + err.Error()
 }
+
+// about says what an error concerns, in one message.
+func about(subject string, err error) error { return fmt.Errorf("%s: %s", subject, reason(err)) }
 
 // reason words an error for the middle of a sentence.
 func reason(err error) string {

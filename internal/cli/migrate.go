@@ -81,7 +81,7 @@ func upgradeStore(cmd *cobra.Command, s store.Store) error {
 // requireExisting keeps a misspelt path from being taken for an empty store.
 func requireExisting(flag, location string) error {
 	if _, err := os.Stat(location); filepath.IsAbs(location) && err != nil {
-		return fmt.Errorf("%s: %w", flag, err)
+		return about(flag, err)
 	}
 	return nil
 }
@@ -114,7 +114,7 @@ func migrate(cmd *cobra.Command, from, to, tenant string, upgrade bool) error {
 	}
 	copied, err := engine.New(source, engine.Config{}).CopyTo(cmd.Context(), target, tenant)
 	if err != nil {
-		return fmt.Errorf("the copy stopped, and can be repeated: %w", err)
+		return about("the copy stopped, and can be repeated", err)
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Copied %s; %d already there.\n", text.Count(copied.Written, "plan"), copied.Present)
 	if copied.Diverged != nil {
@@ -133,11 +133,11 @@ func openStoreFlag(flag, value string) (_ store.Store, location string, err erro
 		return nil, "", fmt.Errorf("%s is empty; give a file or a postgres:// URL", flag)
 	}
 	if location, err = config.Absolute(value, ""); err != nil {
-		return nil, "", fmt.Errorf("%s: %w", flag, err)
+		return nil, "", about(flag, err)
 	}
 	s, err := app.OpenStore(location)
 	if err != nil {
-		return nil, "", fmt.Errorf("%s: %w", flag, err)
+		return nil, "", about(flag, err)
 	}
 	return s, location, nil
 }

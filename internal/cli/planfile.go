@@ -48,7 +48,7 @@ func aboutFile(name string, err error) error {
 	if fault, ok := errors.AsType[*planfile.PlanError](err); ok {
 		name, err = name+": "+fault.Name, fault.Err
 	}
-	return fmt.Errorf("%s: %s", name, reason(err))
+	return about(name, err)
 }
 
 func printFileReport(cmd *cobra.Command, report planfile.Report) error {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -96,7 +97,8 @@ func (e *Engine) Resolve(ctx context.Context, prefix string) (string, error) {
 		}
 		switch len(ids) {
 		case 0:
-			return plan.Refuse(plan.UnknownPlan, "", "No plan's id starts with %s. `planstep list` shows the plans.", text.Quote(prefix))
+			return plan.Refuse(plan.UnknownPlan, "", "No plan's id starts with %s.", text.Quote(prefix)).
+				Advise(advice.FindPlan{})
 		case 1:
 			return nil
 		}
