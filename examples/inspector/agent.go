@@ -100,7 +100,8 @@ func (a *agent) perform(ctx context.Context, m move) error {
 
 func (a *agent) call(ctx context.Context, tool string, arguments json.RawMessage) (refusal string, err error) {
 	arguments = json.RawMessage(strings.ReplaceAll(string(arguments), "$PLAN", a.planID))
-	result, err := a.client.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: arguments}})
+	params := mcp.CallToolParams{Name: tool, Arguments: arguments}
+	result, err := a.client.CallTool(ctx, mcp.CallToolRequest{Params: params})
 	if err != nil {
 		return "", err
 	}

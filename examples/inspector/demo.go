@@ -27,7 +27,7 @@ func runDemo(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	defer page.Close()
+	defer func() { _ = page.Close() }() // the store is about to be removed
 	if err := dropSettingsFromEnvironment(); err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func run(demo bool, address, store string) error {
 	if err != nil {
 		return err
 	}
-	defer planstep.Close()
+	defer func() { _ = planstep.Close() }() // each decision is already stored
 	return planstep.ServeInspector(ctx, server.InspectorOptions{Address: address})
 }
 
