@@ -25,9 +25,10 @@ func (k recordKind[T]) key(id string) string { return k.name + ":" + id }
 func (k recordKind[T]) read(p *Plan, id string) T { return *k.load(p, id) }
 
 // edit returns a record to change, which is saved with the plan.
-func (k recordKind[T]) edit(p *Plan, id string) *T {
+func (k recordKind[T]) edit(p *Plan, call Call, id string) *T {
 	record := k.load(p, id)
-	p.unsaved.Records[k.key(id)], p.changed = record, true
+	p.unsaved.Records[k.key(id)] = record
+	p.touch(call)
 	p.need(k.feature)
 	return record
 }

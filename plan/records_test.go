@@ -91,10 +91,11 @@ func TestARecordOfANewKindIsSavedWithItsFeature(t *testing.T) {
 	assert.False(t, changed)
 	assert.Empty(t, p.Features)
 
-	labels.edit(p, "a").Text = "hot"
+	labels.edit(p, Call{Now: p.Updated.Add(time.Second)}, "a").Text = "hot"
 	assert.Equal(t, "hot", labels.read(p, "a").Text)
 	texts, changed := p.Unsaved()
 	assert.True(t, changed)
+	assert.True(t, p.Updated.After(p.Created), "watchers and copies go by this time")
 	assert.Equal(t, "labels", p.Features)
 
 	p = reloaded(t, p, keptRecords{records: texts.Records})

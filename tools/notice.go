@@ -6,13 +6,19 @@ import (
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
-// withNotice puts news of the server itself first among a reply's warnings, since few people see its standard error.
-func withNotice(reply []byte, notice string) []byte {
+// addNotice puts news of the server itself first among a reply's warnings, since
+// few people see its standard error. It reports whether the reply had room.
+func addNotice(reply *[]byte, notice string) bool {
 	var members map[string]json.RawMessage
 	var f foot
-	if notice == "" || json.Unmarshal(reply, &members) != nil || json.Unmarshal(reply, &f) != nil {
-		return reply
+	if json.Unmarshal(*reply, &members) != nil || json.Unmarshal(*reply, &f) != nil {
+		return false
 	}
 	members["warnings"] = text.JSON(append([]string{"Tell the user: " + notice}, f.Warnings...))
-	return text.JSON(members)
+	longer := text.JSON(members)
+	if len(longer) > maxReply {
+		return false
+	}
+	*reply = longer
+	return true
 }

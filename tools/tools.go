@@ -39,7 +39,7 @@ func Register(s *server.MCPServer, a *app.App) {
 			// A host that closes stdin, or cancels, may still be waiting for the reply.
 			reply, err := t.handle(&call{a, request}, context.WithoutCancel(ctx), request.Params.RawArguments)
 			if err == nil {
-				reply = withNotice(reply, a.TakeNotice())
+				a.OfferNotice(func(notice string) bool { return addNotice(&reply, notice) })
 			}
 			return result(ctx, reply, err), nil
 		})

@@ -14,10 +14,9 @@ func (a *App) announce(notice string) {
 	a.notice.Store(&notice)
 }
 
-// TakeNotice returns, once, news of the store that the user should hear, or else "".
-func (a *App) TakeNotice() string {
-	if notice := a.notice.Swap(nil); notice != nil {
-		return *notice
+// OfferNotice gives deliver any news of the store that the user has yet to hear. It stays until one delivers it.
+func (a *App) OfferNotice(deliver func(notice string) bool) {
+	if notice := a.notice.Swap(nil); notice != nil && !deliver(*notice) {
+		a.notice.Store(notice)
 	}
-	return ""
 }

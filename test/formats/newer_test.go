@@ -118,11 +118,15 @@ func TestAPlanThatNeedsAMissingFeatureIsReadAndCopiedButNotChanged(t *testing.T)
 		list := checklist("Tidy", args{"step": "Sweep", "status": "pending"})
 		id, other, listID := c.Create("Project it", "Dim the lights"), c.Create("Eat", "Cook"), c.Call("update_plan", list).PlanID
 		m.Run("migrate", "--upgrade")
-		before := stored(t, m.Store, id, needingHolograms)
+		before := stored(t, m.Store, id, needingHolograms, func(w *store.Write) {
+			w.Graph = append(w.Graph, "\x06status\x07glowing"...)
+		})
 		stored(t, m.Store, listID, needingHolograms)
 
-		assert.Equal(t, "Dim the lights", c.Steps(id)[0].Title)
-		assert.Contains(t, m.Run("show", id), "Dim the lights")
+		assert.EqualValues(t, "glowing", c.Steps(id)[0].Status)
+		for _, command := range [][]string{{"show"}, {"export"}, {"export", "--format=markdown"}, {"export", "--format=mermaid"}} {
+			assert.Contains(t, m.Run(append(command, id)...), "Dim the lights")
+		}
 		for _, refusal := range []string{
 			c.Refused("store_unavailable", "execute_step", args{"plan_id": id}),
 			c.Refused("store_unavailable", "update_plan", in(id, change(args{"op": "abandon"}))),

@@ -46,6 +46,8 @@ func TestTheReleaseCannotWriteAnUpgradedStore(t *testing.T) {
 		before := stored(t, m.Store, id)
 		assert.Contains(t, m.Run("migrate", "--upgrade"), "Upgraded")
 
+		// A new connection to a database is refused in other words, so this shows that the old one was used.
+		assert.Contains(t, connected.Refused("store_unavailable", "execute_step", args{"plan_id": id}), "format version 2")
 		for _, c := range []*mcptest.Client{connected, old.Stdio()} {
 			for tool, arguments := range map[string]args{
 				"execute_step": in(id, report("2", "completed")),
