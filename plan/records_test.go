@@ -25,7 +25,8 @@ func reloaded(t *testing.T, p *Plan, source Source) *Plan {
 	return loaded
 }
 
-const twoStepsInFormat1 = "\x02\x01" + "\x01a\x00\x00\x00\x00\x00\x00\x00\x00" + "\x01b\x00\x00\x00\x00\x00\x00\x00\x01\x00"
+const twoStepsInFormat1 = "\x02\x01" +
+	"\x01a\x00\x00\x00\x00\x00\x00\x00\x00" + "\x01b\x00\x00\x00\x00\x00\x00\x00\x01\x00"
 
 func TestAColumnIsStoredOnlyWhileUsedAndKeptWhereUnknown(t *testing.T) {
 	colours, before := map[*Step]string{}, columns
@@ -53,7 +54,8 @@ func TestAColumnIsStoredOnlyWhileUsedAndKeptWhereUnknown(t *testing.T) {
 	columns = withColour
 	p, err = Load(older.Header, graph, nil)
 	require.NoError(t, err)
-	assert.Equal(t, []string{"", "", "red"}, []string{colours[p.Step("first")], colours[p.Step("a")], colours[p.Step("b")]})
+	assert.Equal(t, []string{"", "", "red"},
+		[]string{colours[p.Step("first")], colours[p.Step("a")], colours[p.Step("b")]})
 }
 
 func TestALaterStatusNamesItsFeatureAndIsReadWhereUnknown(t *testing.T) {

@@ -78,7 +78,9 @@ type copier struct {
 
 // readWhole reads all of a plan or shared record, decodes its header, and lets
 // adapt change the write. It returns nil for one that has been deleted meanwhile.
-func (c *copier) readWhole(ctx context.Context, id string, header any, adapt func(*txn, *store.Write) error) (whole *store.Write, err error) {
+func (c *copier) readWhole(
+	ctx context.Context, id string, header any, adapt func(*txn, *store.Write) error,
+) (whole *store.Write, err error) {
 	err = c.read(ctx, func(t *txn) error {
 		write, err := t.Whole(id)
 		if errors.Is(err, store.ErrNotFound) {
@@ -96,7 +98,9 @@ func (c *copier) readWhole(ctx context.Context, id string, header any, adapt fun
 }
 
 // write saves a copy if the target has none, or if replaces says so once the target's header is decoded.
-func (c *copier) write(ctx context.Context, w store.Write, theirs any, replaces func(*txn) (bool, error)) (written bool, err error) {
+func (c *copier) write(
+	ctx context.Context, w store.Write, theirs any, replaces func(*txn) (bool, error),
+) (written bool, err error) {
 	err = c.transact(ctx, c.target.Update, func(t *txn) error {
 		if err := t.Lock(w.ID); err != nil {
 			return err

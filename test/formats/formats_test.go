@@ -38,7 +38,8 @@ func forEachFixture(t *testing.T, test func(t *testing.T, m *mcptest.Machine, pl
 
 func TestEveryFormatHasAFixture(t *testing.T) {
 	for format := store.FirstFormat; format <= store.FormatVersion; format++ {
-		assert.True(t, slices.ContainsFunc(fixtures, func(f fixture) bool { return f.format == format }), "format %d", format)
+		has := slices.ContainsFunc(fixtures, func(f fixture) bool { return f.format == format })
+		assert.True(t, has, "format %d", format)
 	}
 	for _, f := range fixtures {
 		assert.FileExists(t, f.store(), "README.md says how to write it")

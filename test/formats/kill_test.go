@@ -27,7 +27,8 @@ type doomedUpgrade struct {
 
 func newDoomedUpgrade(t *testing.T, source, id string) doomedUpgrade {
 	m, exported := fixture{1, "", file}.unpack(t)
-	u := doomedUpgrade{Machine: m, cmd: m.Command("migrate", "--from", source, "--to", m.Store), original: readFile(t, m.Store)}
+	u := doomedUpgrade{Machine: m, original: readFile(t, m.Store)}
+	u.cmd = m.Command("migrate", "--from", source, "--to", m.Store)
 	u.plans, u.newer = map[string]store.Write{}, stored(t, source, id)
 	for goal := range exported {
 		u.plans[exported.id(t, goal)] = stored(t, m.Store, exported.id(t, goal))

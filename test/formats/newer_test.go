@@ -88,13 +88,15 @@ func TestWhatThisBuildDoesNotKnowOutlivesItsChanges(t *testing.T) {
 			for key, value := range w.Records {
 				w.Records[key] = withMember(value, member)
 			}
-			w.Records["wa"] = bytes.Replace(w.Records["wa"], []byte(`"failures":[{`), []byte(`"failures":[{"nested":1,`), 1)
+			const failures = `"failures":[{`
+			w.Records["wa"] = bytes.Replace(w.Records["wa"], []byte(failures), []byte(failures+`"nested":1,`), 1)
 			w.Records["kother:1"] = []byte("{" + member + "}")
 		})
 
 		c.Call("execute_step", in(id, merge(report("a", "failed"), args{"result": "failed again"})))
 		c.Call("update_plan", in(id, merge(args{"goal": "Dine"}, change(
-			args{"op": "edit", "id": "a", "title": "Cook"}, args{"op": "add", "id": "c", "title": "Shop", "before": "b"}))))
+			args{"op": "edit", "id": "a", "title": "Cook"},
+			args{"op": "add", "id": "c", "title": "Shop", "before": "b"}))))
 		c.Complete(id, "a")
 		after := stored(t, m.Store, id)
 		assert.Contains(t, string(after.Header), member)
@@ -116,7 +118,8 @@ func TestAPlanThatNeedsAMissingFeatureIsReadAndCopiedButNotChanged(t *testing.T)
 	forEachBackend(t, func(t *testing.T, m *mcptest.Machine, _ backend) {
 		c := m.Stdio()
 		list := checklist("Tidy", args{"step": "Sweep", "status": "pending"})
-		id, other, listID := c.Create("Project it", "Dim the lights"), c.Create("Eat", "Cook"), c.Call("update_plan", list).PlanID
+		id, other := c.Create("Project it", "Dim the lights"), c.Create("Eat", "Cook")
+		listID := c.Call("update_plan", list).PlanID
 		m.Run("migrate", "--upgrade")
 		before := stored(t, m.Store, id, needingHolograms, func(w *store.Write) {
 			w.Graph = append(w.Graph, "\x06status\x07glowing"...)
@@ -124,8 +127,9 @@ func TestAPlanThatNeedsAMissingFeatureIsReadAndCopiedButNotChanged(t *testing.T)
 		stored(t, m.Store, listID, needingHolograms)
 
 		assert.EqualValues(t, "glowing", c.Steps(id)[0].Status)
-		for _, command := range [][]string{{"show"}, {"export"}, {"export", "--format=markdown"}, {"export", "--format=mermaid"}} {
-			assert.Contains(t, m.Run(append(command, id)...), "Dim the lights")
+		assert.Contains(t, m.Run("show", id), "Dim the lights")
+		for _, format := range []string{"json", "markdown", "mermaid"} {
+			assert.Contains(t, m.Run("export", id, "--format", format), "Dim the lights")
 		}
 		for _, refusal := range []string{
 			c.Refused("store_unavailable", "execute_step", args{"plan_id": id}),
@@ -200,7 +204,8 @@ func TestTheAgentHearsOfTheUpgradeThatItsCallNeeds(t *testing.T) {
 			assert.Equal(t, "1", reply.Step.ID)
 			assert.Equal(t, 2, fileFormat(t, m.Store))
 		} else {
-			assert.Contains(t, c.Refused("store_unavailable", "execute_step", args{"plan_id": id}), "planstep migrate --upgrade")
+			refusal := c.Refused("store_unavailable", "execute_step", args{"plan_id": id})
+			assert.Contains(t, refusal, "planstep migrate --upgrade")
 			m.Run("migrate", "--upgrade")
 		}
 		assert.Empty(t, c.Complete(id, "1").Warnings)

@@ -29,7 +29,8 @@ func (s *Store) Upgrade(ctx context.Context) (upgraded bool, err error) {
 // it, so a crash leaves both or neither. The formats share one layout: the
 // number is what keeps older builds away.
 func (s *Store) commitUpgraded(t *tx) error {
-	notice := fmt.Sprintf("The store %s was upgraded to format %d, which older versions of planstep cannot open.", s.path, t.needs)
+	notice := fmt.Sprintf("The store %s was upgraded to format %d, which older versions of planstep cannot open.",
+		s.path, t.needs)
 	var kept string
 	err := s.guard(func() (err error) {
 		if !t.wasEmpty {

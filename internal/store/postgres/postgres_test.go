@@ -109,7 +109,8 @@ func TestAnUpgradeThatIsCutOffChangesNothing(t *testing.T) {
 	go func() { _, err := s.Upgrade(t.Context()); ended <- err }()
 	require.Eventually(t, func() bool {
 		cut, err := holder.Exec(t.Context(),
-			`SELECT pg_terminate_backend(pid) FROM pg_locks WHERE NOT granted AND relation = 'planstep_migrations'::regclass
+			`SELECT pg_terminate_backend(pid) FROM pg_locks
+				WHERE NOT granted AND relation = 'planstep_migrations'::regclass
 				AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`)
 		return err == nil && cut.RowsAffected() > 0
 	}, time.Minute, 10*time.Millisecond)

@@ -96,7 +96,8 @@ func appliedMigrations(ctx context.Context, conn *pgx.Conn) (applied int, err er
 	}
 	err = conn.QueryRow(ctx, formatSQL).Scan(&applied)
 	if applied > store.FormatVersion {
-		err = fmt.Errorf("its schema has version %d, which is newer than this build's %d, and was left as it is; upgrade planstep", applied, store.FormatVersion)
+		err = fmt.Errorf("its schema has version %d, which is newer than this build's %d, "+
+			"and was left as it is; upgrade planstep", applied, store.FormatVersion)
 	}
 	return applied, err
 }

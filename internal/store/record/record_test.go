@@ -36,7 +36,8 @@ func TestARewriteKeepsUnknownMembers(t *testing.T) {
 		},
 		"but not in a cleared object": {`{"last":{"name":"a","new":1}}`, func(w *work) { w.Last = nil }, `{}`},
 		"in a list that grows, with equal entries": {
-			`{"runs":[{"name":"a","new":1},{"name":"a","new":2}]}`, func(w *work) { w.Runs = append(w.Runs, run{Name: "a"}) },
+			`{"runs":[{"name":"a","new":1},{"name":"a","new":2}]}`,
+			func(w *work) { w.Runs = append(w.Runs, run{Name: "a"}) },
 			`{"runs":[{"name":"a","new":1},{"name":"a","new":2},{"name":"a"}]}`,
 		},
 		"in an entry that moves and is added to": {
