@@ -151,8 +151,6 @@ func compiled(t *testing.T, pkg string) string {
 	program := filepath.Join(source, "..", "tests", path.Base(pkg)+".exe")
 	run(t, source, "go", "test", "-c", "-vet=off", "-overlay", scratch.Write("overlay.json", string(overlay)),
 		"-o", program, "./"+pkg)
-	// Tests on outside data look for it beside their module, and skip if the link leads nowhere.
-	_ = os.Symlink(filepath.Join(mcptest.Root(), "..", "shared"), filepath.Join(source, "..", "shared"))
 	programs[pkg] = program
 	return program
 }
