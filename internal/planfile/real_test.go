@@ -15,6 +15,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 
+	"github.com/planstep/planstep/internal/testkit/realplans"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -74,12 +75,8 @@ func countCheckboxes(t *testing.T, data []byte) (all []counted) {
 }
 
 func TestRealFilesKeepEveryItem(t *testing.T) {
-	paths, _ := filepath.Glob("../../../shared/data/planfiles/*/*")
-	if len(paths) == 0 {
-		t.Skip("the real plan files are not here")
-	}
 	counters := map[string]func(*testing.T, []byte) []counted{".json": countTasks, ".jsonl": countIssues, ".md": countCheckboxes}
-	for _, path := range paths {
+	for _, path := range realplans.Paths(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			data, err := os.ReadFile(path)
 			require.NoError(t, err)

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/testkit/mcptest"
+	"github.com/planstep/planstep/internal/testkit/realplans"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -83,11 +84,7 @@ func runToEnd(t *testing.T, client *mcptest.Client, planID string) {
 }
 
 func TestRealPlansRunToTheirEnd(t *testing.T) {
-	paths, _ := filepath.Glob(filepath.Join(mcptest.Root(), "..", "shared", "data", "planfiles", "*", "*"))
-	if len(paths) == 0 {
-		t.Skip("the real plan files are not here")
-	}
-	for _, path := range paths {
+	for _, path := range realplans.Paths(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			m := mcptest.New(t)
 			m.Run("validate", path)
