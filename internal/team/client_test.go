@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/internal/view/desk"
 	"github.com/planstep/planstep/plan"
 )
@@ -21,10 +22,10 @@ func TestAServersRefusalComesBackAsAValue(t *testing.T) {
 		reason   string
 		problems plan.Refusal
 	}{
-		"with problems":  {desk.FailureOf(refusal), listed, refusal},
+		"with problems":  {desk.FailureOf(refusal, advice.Terminal), listed, refusal},
 		"with text only": {map[string]string{"error": refusal.Error()}, listed, nil},
 		"at the door": {
-			desk.TurnedAway(desk.SignInRequired, "Sign in."), "Sign in.", plan.Refuse(desk.SignInRequired, "", "Sign in."),
+			desk.PlainFailure(desk.SignInRequired, "Sign in."), "Sign in.", plan.Refuse(desk.SignInRequired, "", "Sign in."),
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
