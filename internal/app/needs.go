@@ -1,9 +1,14 @@
 package app
 
-import "github.com/planstep/planstep/internal/agent/model"
+import (
+	"slices"
+
+	"github.com/planstep/planstep/internal/agent/model"
+)
 
 // Has reports whether this server has what an argument needs in order to work,
-// and so whether to advertise it. The names are those of "$needs" in validate/schemas.
+// and so whether to advertise it. The names are those of "$needs" in validate/schemas:
+// a model role, or one of the methods.
 func (a *App) Has(need string) bool {
 	switch need {
 	case "execution_model":
@@ -11,5 +16,5 @@ func (a *App) Has(need string) bool {
 	case "aggregation_model":
 		return a.Models.Team().Has(model.Aggregation)
 	}
-	return false
+	return slices.Contains(a.Settings.Methods, need)
 }

@@ -28,7 +28,7 @@ func shownSettings(cmd *cobra.Command) []string {
 		}
 		return keys
 	case "install":
-		return slices.Concat(plans, models, []string{"workspace", "max_steps", "max_attempts", "lease", "check_wait", "open_browser"})
+		return slices.Concat(plans, models, []string{"workspace", "max_steps", "max_attempts", "lease", "check_wait", "open_browser", "methods"})
 	case "run":
 		return slices.Concat(plans, models, []string{"workspace", "max_steps", "max_attempts", "lease"})
 	case "eval":

@@ -27,6 +27,7 @@ type Settings struct {
 	OpenBrowser bool
 	HTTP        string
 	Checks      check.Catalog
+	Methods     []string
 	ModelSettings
 	TeamSettings
 }
@@ -89,6 +90,7 @@ var coreSettings = []Setting{
 		Key: "http", Usage: "serve Streamable HTTP at this `address`, such as 127.0.0.1:8080, instead of stdio",
 		set: func(s *Settings, v string) error { s.HTTP = v; return nil },
 	},
+	methodsSetting,
 }
 
 func whole(target *int, value string, least, most int) (err error) {
