@@ -99,6 +99,9 @@ type Call struct {
 	Caller      string
 	Lease       time.Duration
 	MaxAttempts int
+	// FirstFormatOnly is true if the store cannot take a plan that names a feature.
+	// What worked before features must then work without them.
+	FirstFormatOnly bool
 }
 
 // Step returns the step with this id, or nil.

@@ -30,7 +30,7 @@ func (t *txn) call(agent string) (plan.Call, error) {
 	now, err := t.Now()
 	return plan.Call{
 		Now: now.UTC().Truncate(time.Millisecond), By: t.who.Actor, Agent: agent, Caller: t.who.Name,
-		Lease: t.engine.Lease, MaxAttempts: t.engine.MaxAttempts,
+		Lease: t.engine.Lease, MaxAttempts: t.engine.MaxAttempts, FirstFormatOnly: t.FirstFormatOnly(),
 	}, err
 }
 

@@ -11,7 +11,7 @@ import (
 
 // A store has a format, which says which builds may use it.
 const (
-	// FirstFormat is that of a new store, so that older builds can share it for as long as possible.
+	// FirstFormat is that of a new file, so that older builds can share it for as long as possible.
 	FirstFormat = 1
 	// FeaturesFormat keeps out the builds that would drop or ignore what they do not know.
 	FeaturesFormat = 2
@@ -48,6 +48,9 @@ func Touch(ctx context.Context, s Store) error {
 type Tx interface {
 	// Now is the store's clock, which every process that shares it agrees on.
 	Now() (time.Time, error)
+	// FirstFormatOnly reports, in an update that has read the clock, whether a
+	// write that needs a later format would be refused.
+	FirstFormatOnly() bool
 	// Lock makes updates that give the same name run one after another.
 	Lock(name string) error
 	// Head reads a plan's head, or returns ErrNotFound. In an update it

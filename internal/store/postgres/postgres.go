@@ -9,6 +9,7 @@ import (
 	"net"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -26,9 +27,11 @@ const (
 
 // Store is a store.Store in a database.
 type Store struct {
-	pool  *pgxpool.Pool
-	turns turns
-	name  string
+	// format is the highest that the database has been seen to have.
+	format atomic.Int32
+	pool   *pgxpool.Pool
+	turns  turns
+	name   string
 }
 
 // New returns the store at a postgres:// URL. It connects, and makes its

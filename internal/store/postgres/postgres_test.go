@@ -42,7 +42,7 @@ func touch(t *testing.T, s *Store, id string, held func()) error {
 
 func TestSuite(t *testing.T) {
 	storetest.Run(t, func(t *testing.T) storetest.Opener {
-		url := cluster.Database(t)
+		url := cluster.FirstFormatDatabase(t)
 		return func() store.Store { return open(t, url) }
 	})
 }
@@ -73,8 +73,26 @@ func TestANewerSchemaIsLeftAlone(t *testing.T) {
 	assert.ErrorContains(t, touch(t, open(t, url), "p", nil), "version 99, which is newer")
 }
 
+func TestAnUpdateKnowsWhetherFeaturesWouldBeRefused(t *testing.T) {
+	firstFormatOnly := func(s *Store) (only bool) {
+		require.NoError(t, s.Update(t.Context(), func(tx store.Tx) error {
+			_, err := tx.Now()
+			only = tx.FirstFormatOnly()
+			return err
+		}))
+		return only
+	}
+	assert.False(t, firstFormatOnly(open(t, cluster.Database(t))), "a new database has the newest format")
+	url := cluster.FirstFormatDatabase(t)
+	s := open(t, url)
+	assert.True(t, firstFormatOnly(s))
+	_, err := open(t, url).Upgrade(t.Context())
+	require.NoError(t, err)
+	assert.False(t, firstFormatOnly(s))
+}
+
 func TestOnlyAnUpgradeLetsInFormat2(t *testing.T) {
-	url := cluster.Database(t)
+	url := cluster.FirstFormatDatabase(t)
 	s := open(t, url)
 	saveFeatured := func() error {
 		return s.Update(t.Context(), func(tx store.Tx) error {
@@ -96,7 +114,7 @@ func TestOnlyAnUpgradeLetsInFormat2(t *testing.T) {
 }
 
 func TestAnUpgradeThatIsCutOffChangesNothing(t *testing.T) {
-	url := cluster.Database(t)
+	url := cluster.FirstFormatDatabase(t)
 	s := open(t, url)
 	require.NoError(t, touch(t, s, "p", nil))
 	// The upgrade's last statement writes the ledger, so this stops it with all else done.

@@ -44,13 +44,13 @@ func prepare(ctx context.Context, conn *pgx.Conn) error {
 	if applied, err := appliedMigrations(briefly, conn); err != nil || applied >= store.FirstFormat {
 		return err
 	}
-	_, err := migrate(ctx, conn, store.FirstFormat)
+	_, err := migrate(ctx, conn, false)
 	return err
 }
 
-// migrate brings the database up to a format. For a new connection, it goes on
-// in the background if the caller who needed that gives up.
-func migrate(ctx context.Context, conn *pgx.Conn, format int) (changed bool, err error) {
+// migrate gives an empty database the newest format, and on request one that has
+// tables. For a new connection, it goes on in the background if the caller gives up.
+func migrate(ctx context.Context, conn *pgx.Conn, upgrade bool) (changed bool, err error) {
 	files, err := fs.Glob(migrations, "migrations/*.sql")
 	if err != nil {
 		return false, err
@@ -69,7 +69,10 @@ func migrate(ctx context.Context, conn *pgx.Conn, format int) (changed bool, err
 			return err
 		}
 		applied, err := appliedMigrations(ctx, conn)
-		for ; err == nil && applied < format; applied++ {
+		if applied > 0 && !upgrade {
+			return err
+		}
+		for ; err == nil && applied < store.FormatVersion; applied++ {
 			changed, err = true, apply(ctx, tx, applied+1, files[applied])
 		}
 		return err

@@ -32,6 +32,7 @@ func (s *Store) begin(ctx context.Context, write bool) *tx {
 	t := &tx{session: session{ctx: ctx, store: s, write: write}}
 	if write {
 		t.queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
+		t.queueFormat()
 	} else {
 		t.queue(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`)
 	}

@@ -18,31 +18,38 @@ func (s *Store) Upgrade(ctx context.Context) (upgraded bool, err error) {
 		return false, s.explain(err)
 	}
 	defer conn.Release()
-	if upgraded, err = migrate(ctx, conn.Conn(), store.FormatVersion); err != nil {
+	if upgraded, err = migrate(ctx, conn.Conn(), true); err != nil {
 		return false, s.explain(err)
 	}
 	return upgraded, nil
 }
 
-// formatKey is where a connection remembers the format that it has seen, which can only rise.
-const formatKey = "planstep format"
+// queueFormat asks for the database's format, until that is the newest: it can only rise.
+func (s *session) queueFormat() {
+	if s.store.format.Load() < store.FormatVersion {
+		s.queue(formatSQL).QueryRow(func(row pgx.Row) error {
+			var format int32
+			err := row.Scan(&format)
+			if format > s.store.format.Load() {
+				s.store.format.Store(format)
+			}
+			return err
+		})
+	}
+}
+
+func (t *tx) FirstFormatOnly() bool { return t.store.format.Load() <= store.FirstFormat }
 
 // require ends the transaction unless the database has at least this format.
 func (t *tx) require(format int) error {
-	if format <= store.FirstFormat || t.failure != nil {
+	if format <= max(store.FirstFormat, int(t.store.format.Load())) || t.failure != nil {
 		return t.failure
 	}
-	if t.conn != nil {
-		if seen, _ := t.conn.Conn().PgConn().CustomData()[formatKey].(int); seen >= format {
-			return nil
-		}
-	}
-	var current int
-	t.queue(formatSQL).QueryRow(func(row pgx.Row) error { return row.Scan(&current) })
+	t.queueFormat()
 	if err := t.send(); err != nil {
 		return err
 	}
-	t.conn.Conn().PgConn().CustomData()[formatKey] = current
+	current := int(t.store.format.Load())
 	if current < format {
 		t.failure = fmt.Errorf("the store %s has format %d, and this change needs format %d; "+
 			"its operator can run `planstep migrate --upgrade`, after which older versions of planstep cannot write it",
