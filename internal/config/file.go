@@ -25,6 +25,7 @@ type file struct {
 
 type tables struct {
 	Checks check.Table `toml:"checks"`
+	Policy Policy      `toml:"policy"`
 	ModelTables
 }
 

@@ -23,6 +23,7 @@ func Load(path string, flags map[string]string) (Settings, error) {
 		return settings, err
 	}
 	settings.File, settings.ModelTables = file.path, file.ModelTables
+	settings.Policy, settings.Checks.Policy = file.Policy, file.Policy.Policy
 
 	var problems []error
 	for _, key := range slices.Sorted(maps.Keys(flags)) {

@@ -27,6 +27,7 @@ type Settings struct {
 	OpenBrowser bool
 	HTTP        string
 	Checks      check.Catalog
+	Policy      Policy
 	Methods     []string
 	ModelSettings
 	TeamSettings

@@ -28,6 +28,8 @@ const (
 type Catalog struct {
 	// Commands are the operator's. They win over a project's of the same name.
 	Commands map[string]Command
+	// Policy is the operator's.
+	Policy Policy
 	// TrustDir is where trust is recorded. Without it nothing is trusted.
 	TrustDir string
 	// KeyVariables name the variables that hold a model's key. No command is given them.

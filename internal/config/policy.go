@@ -1,0 +1,9 @@
+package config
+
+import "github.com/planstep/planstep/internal/engine/check"
+
+// Policy is the operator's [policy] table. A key that relaxes a rule belongs
+// here, and not in check.Policy, which a project's file may set too.
+type Policy struct {
+	check.Policy
+}
