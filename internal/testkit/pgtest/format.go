@@ -1,3 +1,5 @@
+//go:build postgres && unix
+
 package pgtest
 
 import (
