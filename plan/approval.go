@@ -16,6 +16,7 @@ type Hold struct {
 	Goal        string     `json:"goal"`
 	Constraints string     `json:"constraints,omitempty"`
 	Steps       []HeldStep `json:"steps"`
+	Passages    []Passage  `json:"passages,omitempty"`
 }
 
 // HeldStep is a step as a person is shown it.
@@ -112,6 +113,7 @@ func (p *Plan) newHold(stepID string, steps []*Step) *Hold {
 		epochs[i] = s.Epoch
 		hold.Steps = append(hold.Steps, HeldStep{ID: s.ID, Spec: p.Spec(s), DependsOn: s.DependsOn, Reason: p.Work(s).HoldReason})
 	}
+	hold.Passages = p.passages()
 	var inputs []int
 	if stepID != "" {
 		for _, id := range steps[0].DependsOn {

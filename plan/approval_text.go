@@ -38,5 +38,9 @@ func (h *Hold) String() string {
 			field("  ", "Input from step "+text.Line(input.ID), strings.TrimSpace(input.Result+"\n"+string(input.Output)))
 		}
 	}
+	for _, passage := range h.Passages {
+		b.WriteString("\n")
+		field("", text.Line(passage.Title), "\n"+strings.TrimRight(passage.Text, "\n"))
+	}
 	return b.String()
 }

@@ -201,7 +201,7 @@ func (r *revision) tick(c Checklist, steps []*Step) {
 	r.Fingerprint = c.Fingerprint()
 	r.settle()
 	if r.State == StateReadyToAggregate {
-		r.State = StateCompleted
+		r.close()
 		r.record(r.call, EventCompleted, nil, "")
 	}
 }

@@ -34,14 +34,19 @@ func (p *Plan) Answer(call Call, answer string, partial bool) (bool, error) {
 	if err := p.Aggregable(call.Now, partial); err != nil {
 		return false, err
 	}
+	p.close()
+	p.editCharter().Answer = answer
+	p.record(call, EventAnswered, nil, "")
+	return true, nil
+}
+
+// close is the one way to the states completed and partial, by an answer, a checklist or an import.
+func (p *Plan) close() {
 	p.State = StateCompleted
 	if p.Done < p.Total {
 		p.State = StatePartial
 	}
 	p.settle()
-	p.editCharter().Answer = answer
-	p.record(call, EventAnswered, nil, "")
-	return true, nil
 }
 
 // Gates names the kinds of gate that stand, or stood, on a step.

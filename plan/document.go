@@ -88,10 +88,8 @@ func Import(call Call, header Header, doc *Document) (*Plan, error) {
 	switch {
 	case doc.State == StateAbandoned:
 		p.State = StateAbandoned
-	case (doc.State.Closed() || doc.Answer != "") && p.Done == p.Total:
-		p.State = StateCompleted
-	case doc.State == StatePartial || doc.Answer != "":
-		p.State = StatePartial
+	case doc.State == StatePartial || doc.Answer != "" || doc.State.Closed() && p.Done == p.Total:
+		p.close()
 	}
 	p.settle()
 	p.editCharter().Answer = doc.Answer

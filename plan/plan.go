@@ -24,6 +24,7 @@ type Plan struct {
 	read    Texts
 	unsaved Texts
 	changed bool
+	beside  []Passage
 	// unknownColumns are the graph's columns that a newer build wrote.
 	unknownColumns cells
 }

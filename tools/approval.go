@@ -67,10 +67,7 @@ func (c *call) withApproval(ctx context.Context, args validate.ExecuteArgs, move
 // holdOn returns what must be decided before a step can start, or with no id the first held one.
 func (c *call) holdOn(ctx context.Context, planID, stepID string) (hold *plan.Hold) {
 	// Without a hold the call goes on to say that the step is not approved.
-	_ = c.Engine.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
-		hold = p.HoldBefore(stepID)
-		return nil
-	})
+	hold, _ = c.Engine.HoldBefore(ctx, planID, stepID)
 	return hold
 }
 

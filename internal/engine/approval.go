@@ -13,18 +13,39 @@ import (
 // Hold returns what a person is asked about a step, or with no step id about
 // the plan. It is nil, with no error, if they have already approved.
 func (e *Engine) Hold(ctx context.Context, planID, stepID string) (hold *plan.Hold, err error) {
+	beside := e.passagesFromFiles(ctx, planID)
 	err = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+		p.ShowBeside(beside...)
 		hold, err = p.Hold(stepID)
 		return err
 	})
 	return hold, err
 }
 
+// HoldBefore returns what must be decided next for a step to start, or with no id for
+// the first held one. It is nil if nothing can be.
+func (e *Engine) HoldBefore(ctx context.Context, planID, stepID string) (hold *plan.Hold, err error) {
+	beside := e.passagesFromFiles(ctx, planID)
+	err = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+		p.ShowBeside(beside...)
+		hold = p.HoldBefore(stepID)
+		return nil
+	})
+	return hold, err
+}
+
+// passagesFromFiles are those of a plan's holds that take a look at files, which no transaction may.
+func (e *Engine) passagesFromFiles(ctx context.Context, planID string) []plan.Passage {
+	return nil
+}
+
 // Decide applies a person's decision, made through via: "the command line", say.
 // It reports false if the matter had already been approved.
 func (e *Engine) Decide(ctx context.Context, planID string, decision plan.Decision, via string) (applied bool, err error) {
+	beside := e.passagesFromFiles(ctx, planID)
 	err = e.write(e.AsPerson(ctx, via), Approver, func(t *txn) error {
 		return t.change(planID, "", func(p *plan.Plan, call plan.Call) error {
+			p.ShowBeside(beside...)
 			applied, err = p.Decide(call, decision)
 			return err
 		})

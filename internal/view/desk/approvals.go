@@ -2,7 +2,6 @@ package desk
 
 import (
 	"context"
-	"time"
 
 	"github.com/planstep/planstep/plan"
 )
@@ -17,12 +16,8 @@ func (d Desk) hold(ctx context.Context, planID string, request HoldRequest) (*pl
 }
 
 // nextHold is what must be decided next for a step to start, which may be the whole plan. It is nil if nothing can be.
-func (d Desk) nextHold(ctx context.Context, planID string, request HoldRequest) (hold *plan.Hold, err error) {
-	err = d.Engine.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
-		hold = p.HoldBefore(request.StepID)
-		return nil
-	})
-	return hold, err
+func (d Desk) nextHold(ctx context.Context, planID string, request HoldRequest) (*plan.Hold, error) {
+	return d.Engine.HoldBefore(ctx, planID, request.StepID)
 }
 
 // Decision repeats the step id and the token of the plan.Hold that the person was shown.

@@ -31,7 +31,8 @@ function question(hold, fields, changed) {
     changed && h('p', { class: 'notice', role: 'alert' }, 'This changed while it was open. Read it again before you decide.'),
     hold.step_id
       ? [aboutStep(hold.steps, fields), charter]
-      : [h('h2', {}, 'Review the plan'), charter, aboutPlan(hold.steps, fields)],
+      : [h('h2', {}, 'Review the plan'), charter, hold.steps?.length > 0 && aboutPlan(hold.steps, fields)],
+    (hold.passages ?? []).map(({ title, text }) => section(title, h('pre', {}, text))),
   ];
 }
 
