@@ -22,7 +22,8 @@ func (d Draft) Fingerprint() string { return digest(d) }
 
 // DraftStep is a step as its author sends it.
 type DraftStep struct {
-	ID string `json:"id,omitempty"`
+	ID     string `json:"id,omitempty"`
+	Parent string `json:"parent,omitempty"`
 	Spec
 	// DependsOn is nil when left out, which differs from empty.
 	DependsOn []string `json:"depends_on,omitzero"`
@@ -62,7 +63,7 @@ func (p *Plan) insert(position int, d DraftStep, where string) Refusal {
 	if old := p.byID[d.ID]; old != nil {
 		return Refuse(DuplicateID, where, "A %s step already has the id %s, and ids are never reused. Choose another.", old.Status, text.Quote(d.ID))
 	}
-	s := &Step{ID: d.ID, DependsOn: distinct(d.DependsOn), Status: Pending}
+	s := &Step{ID: d.ID, Parent: d.Parent, DependsOn: distinct(d.DependsOn), Status: Pending}
 	p.Steps = slices.Insert(p.Steps, position, s)
 	p.byID[s.ID] = s
 	p.setSpec(s, d.Spec)

@@ -26,7 +26,8 @@ type Document struct {
 
 // DocumentStep is a whole step.
 type DocumentStep struct {
-	ID string `json:"id"`
+	ID     string `json:"id"`
+	Parent string `json:"parent,omitempty"`
 	Spec
 	Status       Status   `json:"status"`
 	DependsOn    []string `json:"depends_on"`
@@ -58,7 +59,7 @@ func (p *Plan) Whole(s *Step) DocumentStep {
 	work := p.Work(s)
 	work.LastReport = nil
 	return DocumentStep{
-		ID: s.ID, Spec: p.Spec(s), Status: s.Status, DependsOn: s.DependsOn,
+		ID: s.ID, Parent: s.Parent, Spec: p.Spec(s), Status: s.Status, DependsOn: s.DependsOn,
 		Agent: s.Agent, Claim: s.Claim, FailureCount: s.FailureCount, Work: work,
 	}
 }
@@ -103,7 +104,8 @@ func (p *Plan) importStep(d DocumentStep, where string) Refusal {
 	if !slices.Contains(storedStatuses, d.Status) {
 		return Refuse(InvalidArguments, where+".status", "It must be one of %v.", storedStatuses)
 	}
-	if problems := p.insert(len(p.Steps), DraftStep{ID: d.ID, Spec: d.Spec, DependsOn: d.DependsOn}, where+".id"); problems != nil {
+	written := DraftStep{ID: d.ID, Parent: d.Parent, Spec: d.Spec, DependsOn: d.DependsOn}
+	if problems := p.insert(len(p.Steps), written, where+".id"); problems != nil {
 		return problems
 	}
 	s := p.byID[d.ID]

@@ -18,7 +18,12 @@ type column struct {
 }
 
 // columns are the ones that this build knows, beside statusColumn.
-var columns = []column{}
+var columns = []column{
+	{
+		name: "parent", feature: feature.SubSteps,
+		get: func(s *Step) string { return s.Parent }, set: func(s *Step, id string) { s.Parent = id },
+	},
+}
 
 // laterStatuses are those that format 1 has no number for, with the feature that each needs.
 var laterStatuses = map[Status]feature.Name{}

@@ -24,7 +24,9 @@ const (
 // graph need, so that a long plan is cheap to load; the texts are in its Spec
 // and its Work. Callers read a Step and never write one.
 type Step struct {
-	ID           string
+	ID string
+	// Parent is the id of the step that this one is part of, if any. It never changes.
+	Parent       string
 	DependsOn    []string
 	Status       Status
 	FailureCount int

@@ -53,7 +53,8 @@ func secretVariables(settings config.Settings) []string {
 func configureEngine(settings config.Settings) (c engine.Config, err error) {
 	settings.Checks.KeyVariables = secretVariables(settings)
 	c = engine.Config{
-		MaxSteps: settings.MaxSteps, MaxAttempts: settings.MaxAttempts, Lease: settings.Lease,
+		MaxSteps: settings.MaxSteps, MaxTotalSteps: settings.MaxTotalSteps,
+		MaxAttempts: settings.MaxAttempts, Lease: settings.Lease,
 		Checks: settings.Checks, Patience: settings.CheckWait,
 		Local: engine.Principal{Tenant: engine.TenantNamed(settings.Tenant), Role: engine.Approver},
 	}

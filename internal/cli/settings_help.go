@@ -28,11 +28,11 @@ func shownSettings(cmd *cobra.Command) []string {
 		}
 		return keys
 	case "install":
-		return slices.Concat(plans, models, []string{"workspace", "max_steps", "max_attempts", "lease", "check_wait", "open_browser", "methods"})
+		return slices.Concat(plans, models, []string{"workspace", "max_steps", "max_total_steps", "max_attempts", "lease", "check_wait", "open_browser", "methods"})
 	case "run":
-		return slices.Concat(plans, models, []string{"workspace", "max_steps", "max_attempts", "lease"})
+		return slices.Concat(plans, models, []string{"workspace", "max_steps", "max_total_steps", "max_attempts", "lease"})
 	case "eval":
-		return slices.Concat(models, []string{"config", "max_steps", "max_attempts"})
+		return slices.Concat(models, []string{"config", "max_steps", "max_total_steps", "max_attempts"})
 	case "solve":
 		return []string{"config", "model"}
 	case "doctor":
@@ -40,11 +40,11 @@ func shownSettings(cmd *cobra.Command) []string {
 	case "inspect":
 		return append(plans, "workspace", "open_browser")
 	case "import":
-		return append(plans, "workspace", "max_steps")
+		return append(plans, "workspace", "max_steps", "max_total_steps")
 	case "list", "status":
 		return append(plans, "workspace")
 	case "validate":
-		return []string{"config", "workspace", "max_steps"}
+		return []string{"config", "workspace", "max_steps", "max_total_steps"}
 	case "trust":
 		return []string{"config", "workspace"}
 	case "backup":

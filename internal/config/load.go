@@ -31,11 +31,13 @@ func Load(path string, flags map[string]string) (Settings, error) {
 			problems = append(problems, fmt.Errorf("there is no setting %q.%s", key, text.Suggest(key, keys())))
 		}
 	}
+	origins := map[string]string{}
 	for _, setting := range All() {
-		if err := setting.load(&settings, flags, file); err != nil {
+		if origins[setting.Key], err = setting.load(&settings, flags, file); err != nil {
 			problems = append(problems, err)
 		}
 	}
+	settings.settleCaps(origins["max_steps"] != "")
 	problems = append(problems, settings.complete())
 	if settings.Checks.Commands, err = file.Checks.Commands(); err != nil {
 		problems = append(problems, fmt.Errorf("%s: %w", file.path, err))
@@ -70,8 +72,9 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (s Setting) load(settings *Settings, flags map[string]string, file file) (err error) {
-	value, origin, base := s.Default, "", ""
+// load sets one setting, and returns where its value was given, or "" for a default.
+func (s Setting) load(settings *Settings, flags map[string]string, file file) (origin string, err error) {
+	value, base := s.Default, ""
 	if v := given(flags[s.Key]); v != "" {
 		value, origin = v, "--"+s.Flag()
 	} else if v := given(os.Getenv(s.Variable())); v != "" {
@@ -80,7 +83,7 @@ func (s Setting) load(settings *Settings, flags map[string]string, file file) (e
 		value, origin, base = v, file.path+": "+s.Key, filepath.Dir(file.path)
 	}
 	if value == "" {
-		return nil
+		return "", nil
 	}
 	if s.isPath {
 		value, err = Absolute(value, base)
@@ -89,9 +92,9 @@ func (s Setting) load(settings *Settings, flags map[string]string, file file) (e
 		err = s.set(settings, value)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", origin, err)
+		return origin, fmt.Errorf("%s: %w", origin, err)
 	}
-	return nil
+	return origin, nil
 }
 
 // given drops the placeholder that Claude Desktop passes for an optional setting left unset.

@@ -18,17 +18,18 @@ type Settings struct {
 	// File is the configuration file that was read, if any.
 	File string
 	// Store is an absolute path or a database URL.
-	Store       string
-	Workspace   string
-	MaxSteps    int
-	MaxAttempts int
-	Lease       time.Duration
-	CheckWait   time.Duration
-	OpenBrowser bool
-	HTTP        string
-	Checks      check.Catalog
-	Policy      Policy
-	Methods     []string
+	Store         string
+	Workspace     string
+	MaxSteps      int
+	MaxTotalSteps int
+	MaxAttempts   int
+	Lease         time.Duration
+	CheckWait     time.Duration
+	OpenBrowser   bool
+	HTTP          string
+	Checks        check.Catalog
+	Policy        Policy
+	Methods       []string
 	ModelSettings
 	TeamSettings
 }
@@ -68,8 +69,13 @@ var coreSettings = []Setting{
 		set: func(s *Settings, v string) error { s.Workspace = v; return nil },
 	},
 	{
-		Key: "max_steps", Default: "20", Usage: "the `number` of steps that a plan may have",
+		Key: "max_steps", Default: "20", Usage: "the `number` of steps that a plan may have at its top level, or under one step",
 		set: func(s *Settings, v string) error { return whole(&s.MaxSteps, v, 1, validate.MaxSteps) },
+	},
+	{
+		Key:   "max_total_steps",
+		Usage: "the `number` of steps that a plan may have, with its sub-steps (default: 200, or max-steps if that is set)",
+		set:   func(s *Settings, v string) error { return whole(&s.MaxTotalSteps, v, 1, validate.MaxSteps) },
 	},
 	{
 		Key: "max_attempts", Default: "3", Usage: "the `number` of failures that block a step",

@@ -19,11 +19,12 @@ import (
 
 // Config is what the operator decides.
 type Config struct {
-	Place       workspace.Place
-	MaxSteps    int
-	MaxAttempts int
-	Lease       time.Duration
-	Checks      check.Catalog
+	Place workspace.Place
+	// MaxSteps and MaxTotalSteps are those of plan.Rules.
+	MaxSteps, MaxTotalSteps int
+	MaxAttempts             int
+	Lease                   time.Duration
+	Checks                  check.Catalog
 	// Patience is how long a report waits for its checks.
 	Patience time.Duration
 	// Local is who acts when a call's context names nobody.

@@ -11,8 +11,16 @@ import (
 // Name is one word. It is stored, so it never changes and is never reused.
 type Name string
 
+// The features of long jobs.
+const (
+	// SubSteps are steps that have a parent.
+	SubSteps Name = "sub_steps"
+	// Notes are reports of progress on a step.
+	Notes Name = "notes"
+)
+
 // Known lists the features of this build, each declared as a constant beside it. Only tests add to it at run time.
-var Known = []Name{}
+var Known = []Name{SubSteps, Notes}
 
 // Add returns a plan's list of features with one more. The list is a string of
 // sorted words, because a slice would keep plan.Header from being compared.
