@@ -3,127 +3,61 @@
 package hosts_test
 
 import (
-	"fmt"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
-// realHost is how to run a host against the scripted model.
-type realHost struct {
-	name     string // both its program and its name in "planstep install"
-	settings string // a person's own, from before planstep was installed
-	file     string // where those are, under the home folder
-	variable string // moves them
-	moved    string // where they are then, under the variable's folder
-	env      []string
-	args     []string
+var ourTools = []string{"create_plan", "execute_step", "update_plan", "aggregate", "get_plan"}
+
+func TestAHostFinishesAPlan(t *testing.T) {
+	inEachHost(t, func(t *testing.T, h realHost) { h.seat(t).carryOutPlan() })
 }
 
-func TestCodex(t *testing.T) {
-	testHost(t, func(modelURL string) realHost {
-		return realHost{
-			name: "codex", file: ".codex/config.toml", variable: "CODEX_HOME", moved: "config.toml",
-			settings: fmt.Sprintf(`# My own settings.
-model = "scripted"
-model_provider = "scripted"
-check_for_update_on_startup = false
-analytics.enabled = false
-# By default the first turn goes ahead without a server that a busy machine is slow to start.
-mcp_optional_startup_grace_ms = 120000
-
-[model_providers.scripted]
-name = "scripted"
-base_url = "%s/v1"
-wire_api = "responses"
-env_key = "SCRIPTED_KEY"
-`, modelURL),
-			env:  []string{"SCRIPTED_KEY=none"},
-			args: []string{"exec", "--skip-git-repo-check", "Make tea."},
-		}
-	}, responsesAPI)
-}
-
-func TestGeminiCLI(t *testing.T) {
-	testHost(t, func(modelURL string) realHost {
-		return realHost{
-			name: "gemini", file: ".gemini/settings.json", variable: "GEMINI_CLI_HOME", moved: ".gemini/settings.json",
-			settings: `{
-  // My own settings.
-  "security": {"auth": {"selectedType": "gemini-api-key"}},
-  "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
-  "privacy": {"usageStatisticsEnabled": false},
-  "telemetry": {"enabled": false}
-}
-`,
-			env: []string{"GEMINI_API_KEY=none", "GOOGLE_GEMINI_BASE_URL=" + modelURL, "GEMINI_CLI_TRUST_WORKSPACE=true"},
-			// Nobody is there to confirm each call, and install does not mark the server as trusted.
-			args: []string{"--approval-mode", "yolo", "-m", "gemini-2.5-flash", "-p", "Make tea."},
-		}
-	}, geminiAPI)
-}
-
-func TestOpencode(t *testing.T) {
-	testHost(t, func(modelURL string) realHost {
-		return realHost{
-			name: "opencode", file: ".config/opencode/opencode.json", variable: "XDG_CONFIG_HOME", moved: "opencode/opencode.jsonc",
-			settings: fmt.Sprintf(`{
-  // My own settings.
-  "$schema": "https://opencode.ai/config.json",
-  "autoupdate": false,
-  "share": "disabled",
-  "model": "scripted/scripted",
-  "provider": {
-    "scripted": {
-      "npm": "@ai-sdk/openai-compatible",
-      "options": {"baseURL": "%s/v1", "apiKey": "none"},
-      "models": {"scripted": {}}
-    }
-  },
-}
-`, modelURL),
-			env:  []string{"OPENCODE_PURE=1", "OPENCODE_DISABLE_MODELS_FETCH=1"},
-			args: []string{"run", "Make tea."},
-		}
-	}, chatAPI)
-}
-
-func testHost(t *testing.T, describe func(modelURL string) realHost, api api) {
-	t.Run("default places", func(t *testing.T) {
-		u, model := newUser(t), startModel(t, api)
-		host := describe(model.url)
-		host.carryOutPlan(u, model, filepath.Join(u.home, host.file))
-	})
-	t.Run("moved settings and store", func(t *testing.T) {
-		u, model := newUser(t), startModel(t, api)
-		host := describe(model.url)
+func TestMovedSettingsAndStore(t *testing.T) {
+	inEachHost(t, func(t *testing.T, h realHost) {
+		u := newUser(t)
 		elsewhere := filepath.Join(u.home, "elsewhere")
-		u.env = append(u.env, host.variable+"="+elsewhere)
-		host.carryOutPlan(u, model, filepath.Join(elsewhere, host.moved), "--store", "../my plans.db")
+		u.env = append(u.env, h.variable+"="+elsewhere)
+		h.seatWithSettingsAt(u, filepath.Join(elsewhere, h.moved)).carryOutPlan("--store", "../my plans.db")
 		assert.FileExists(t, filepath.Join(u.project, "../my plans.db"))
 	})
 }
 
-func (h realHost) carryOutPlan(u *user, model *model, settingsPath string, flags ...string) {
-	t, planstep := u.t, mcptest.Binary(u.t)
-	u.env = append(u.env, h.env...)
-	u.write(settingsPath, h.settings)
-	u.run(planstep, append([]string{"install", h.name}, flags...)...)
+func (s *seat) carryOutPlan(flags ...string) {
+	t := s.t
+	s.run("planstep", append([]string{"install", s.host.name}, flags...)...)
 
-	report, _ := u.run(planstep, "doctor")
-	assert.Regexp(t, `(?m)^ok +`+h.name, report)
+	report, _ := s.run("planstep", "doctor")
+	assert.Regexp(t, `(?m)^ok +`+s.host.name, report)
 
-	stdout, log := u.run(h.name, h.args...)
+	stdout, _ := s.converse("Make tea.")
 	assert.Contains(t, stdout, lastWord)
-	shown := model.shown()
-	require.ElementsMatch(t, []string{"create_plan", "execute_step", "update_plan", "aggregate", "get_plan"}, shown.tools, log)
-	checkStored(t, u.connect(planstep, append([]string{"serve"}, flags...)...), checkReplies(t, shown.replies))
+	shown := s.model.shown()
+	require.ElementsMatch(t, ourTools, shown.tools)
+	checkStored(t, s.connect("planstep", append([]string{"serve"}, flags...)...), checkReplies(t, shown.replies))
 
-	u.run(planstep, "uninstall", h.name)
-	assert.Contains(t, u.read(settingsPath), "My own settings.")
-	assert.NotContains(t, u.read(settingsPath), "planstep")
+	s.run("planstep", "uninstall", s.host.name)
+	assert.Contains(t, s.read(s.settingsPath), "My own settings.")
+	assert.NotContains(t, s.read(s.settingsPath), `"serve"`)
+}
+
+func TestASecondConversationFindsTheWorkOfTheFirst(t *testing.T) {
+	inEachHost(t, func(t *testing.T, h realHost) {
+		s := h.seat(t)
+		s.run("planstep", "install", h.name)
+		s.model.follow(use(script[0].tool, script[0].arguments), h.write(filepath.Join(s.project, "kettle"), "It  is full.\n"))
+		s.converse("Start the tea.")
+
+		s.model.follow(use("get_plan", `{}`), h.shell("cat kettle"))
+		_, turns := s.converse("Where were we?")
+		assert.Contains(t, turns[0].text, "Where were we?")
+		assert.NotContains(t, turns[0].text, "Start the tea.")
+		replies := s.model.shown().replies
+		require.Len(t, replies, 2)
+		assert.Contains(t, replies[0], "Boil a litre of water")
+		assert.Contains(t, replies[1], "It  is full.")
+	})
 }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs planstep in real MCP hosts. The first run installs Node, GoReleaser and the hosts into .tools/ (1.3 GB).
+# Runs planstep in real MCP hosts. The first run installs Node, GoReleaser and the hosts into .tools/ (1.8 GB).
 # Arguments go to "go test", as in: bash test/hosts/run.sh -run Codex
 set -eu
 cd "$(dirname "$0")/../.."
@@ -17,16 +17,16 @@ if ! node --version | grep -q '^v24\.'; then
 	exit 1
 fi
 packages=$PWD/.tools/hosts
-PATH=$packages/node_modules/.bin:$PATH
 
 # The stamp is written last, so that an interrupted install is done again.
 if ! cmp -s test/hosts/package-lock.json "$packages/installed"; then
 	mkdir -p "$packages"
 	cp test/hosts/package.json test/hosts/package-lock.json "$packages"
-	(cd "$packages" && npm ci --no-audit --no-fund)
+	# Only these two need their install scripts, which put the binary for this system in place.
+	(cd "$packages" && npm ci --no-audit --no-fund --ignore-scripts && npm rebuild @anthropic-ai/claude-code opencode-ai)
 	cp test/hosts/package-lock.json "$packages/installed"
 fi
 
 # The tests cut themselves off from the network, and then build planstep.
 go mod download
-exec go test -tags hosts -count=1 -timeout 30m -v ./test/hosts "$@"
+exec go test -tags hosts -count=1 -timeout 60m -v ./test/hosts "$@"

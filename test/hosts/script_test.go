@@ -58,6 +58,14 @@ func nextCall(replies []string) *call {
 	return &next
 }
 
+// makeTea is the script as a model plays it.
+func makeTea(shown turn) move {
+	if next := nextCall(shown.replies); next != nil {
+		return use(next.tool, next.arguments)
+	}
+	return say(lastWord)
+}
+
 // checkReplies checks that the caller of the script was told enough to act on, and returns the plan's id.
 func checkReplies(t *testing.T, replies []string) string {
 	t.Helper()

@@ -76,6 +76,7 @@ func Hosts() []Host {
 		{"codex", "Codex", tomlFormat{section: "mcp_servers"}, plainFields, 0, codexPath, inProject(".codex/config.toml")},
 		{"gemini", "Gemini CLI", mcpServers, plainFields, 0, geminiPath, inProject(".gemini/settings.json")},
 		{"opencode", "opencode", jsonFormat{section: "mcp"}, opencodeFields, commandAsList, opencodePath, opencodeFileIn},
+		{"copilot", "Copilot CLI", mcpServers, stdioFields, 0, copilotPath, inProject(".github/mcp.json")},
 	}
 }
 
@@ -152,6 +153,10 @@ func codexPath(m Machine) string {
 
 func geminiPath(m Machine) string {
 	return filepath.Join(m.folder("GEMINI_CLI_HOME"), ".gemini", "settings.json")
+}
+
+func copilotPath(m Machine) string {
+	return filepath.Join(m.folder("COPILOT_HOME", ".copilot"), "mcp-config.json")
 }
 
 func opencodePath(m Machine) string {

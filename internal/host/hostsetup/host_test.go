@@ -36,6 +36,8 @@ func TestWhereHostsKeepTheirFiles(t *testing.T) {
 		{"codex", "linux", variables{"CODEX_HOME": "/c"}, "/c/config.toml"},
 		{"gemini", "linux", nil, "/h/.gemini/settings.json"},
 		{"gemini", "linux", variables{"GEMINI_CLI_HOME": "/g"}, "/g/.gemini/settings.json"},
+		{"copilot", "darwin", nil, "/h/.copilot/mcp-config.json"},
+		{"copilot", "linux", variables{"COPILOT_HOME": "/c"}, "/c/mcp-config.json"},
 		{"opencode", "darwin", nil, "/h/.config/opencode/opencode.json"},
 		{"opencode", "windows", variables{"XDG_CONFIG_HOME": "/x"}, "/x/opencode/opencode.json"},
 		{"opencode", "linux", variables{"OPENCODE_CONFIG_DIR": "/d"}, "/d/opencode.json"},
