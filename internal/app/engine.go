@@ -40,9 +40,9 @@ func meantForDatabase(location string) bool {
 		slices.ContainsFunc(strings.Split(filepath.ToSlash(location), "/"), userAndPassword)
 }
 
-// secretVariables name what no check or tool server may inherit, since their output goes to a
+// SecretVariables name what no check or tool server may inherit, since their output goes to a
 // model. The password of a team's database opens every tenant's plans, and approves.
-func secretVariables(settings config.Settings) []string {
+func SecretVariables(settings config.Settings) []string {
 	names := settings.KeyVariables()
 	if postgres.IsURL(settings.Store) {
 		names = append(names, "PGPASSWORD", "PGSSLPASSWORD")
@@ -51,7 +51,7 @@ func secretVariables(settings config.Settings) []string {
 }
 
 func configureEngine(settings config.Settings) (c engine.Config, err error) {
-	settings.Checks.KeyVariables = secretVariables(settings)
+	settings.Checks.KeyVariables = SecretVariables(settings)
 	c = engine.Config{
 		MaxSteps: settings.MaxSteps, MaxTotalSteps: settings.MaxTotalSteps,
 		MaxAttempts: settings.MaxAttempts, Lease: settings.Lease,

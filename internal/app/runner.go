@@ -36,5 +36,5 @@ func openTools(ctx context.Context, settings config.Settings) (*toolbox.Toolbox,
 	if err != nil {
 		return nil, err
 	}
-	return toolbox.Open(ctx, servers, childenv.Filter(os.Environ(), secretVariables(settings)))
+	return toolbox.Open(ctx, servers, childenv.Filter(os.Environ(), SecretVariables(settings)))
 }

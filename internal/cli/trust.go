@@ -1,81 +1,107 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"maps"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/engine/check"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/workspace"
 )
 
 func newTrustCommand() *cobra.Command {
+	var revoke bool
 	cmd := &cobra.Command{
 		Use:   "trust",
 		Short: "Let plans run the checks in this project's " + check.ProjectFile,
-		Long: "Shows the commands in this project's " + check.ProjectFile + " and asks whether plans may run them.\n" +
-			"An agent can write that file, so trust holds only while its content is unchanged.",
+		Long: "Shows the commands and rules in this project's " + check.ProjectFile + " and asks whether they may count.\n" +
+			"An agent can write that file, so trust holds only while its content is unchanged.\n" +
+			"Its rules stay in force until you trust other content, or end them with --revoke.",
 		Args: takes(0, 0),
-		RunE: trustProject,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			catalog, place, err := locateProject(cmd)
+			switch {
+			case err != nil:
+				return err
+			case revoke:
+				return revokeTrust(cmd, catalog, place)
+			}
+			return trustProject(cmd, catalog, place)
+		},
 	}
+	cmd.Flags().BoolVar(&revoke, "revoke", false, "withdraw all trust in this workspace, and end the project's rules")
 	addYesFlag(cmd)
 	return cmd
 }
 
-func trustProject(cmd *cobra.Command, _ []string) error {
+// locateProject returns the operator's checks, and the workspace that the command is about.
+func locateProject(cmd *cobra.Command) (check.Catalog, workspace.Place, error) {
 	settings, err := loadSettings(cmd)
 	if err != nil {
-		return err
+		return check.Catalog{}, workspace.Place{}, err
 	}
+	settings.Checks.KeyVariables = app.SecretVariables(settings)
 	place, err := workspace.Locate(settings.Workspace)
-	if err != nil {
-		return err
+	if err == nil && place.Dir == "" {
+		err = errors.New("there is no workspace here: run this in a project's folder, or name one with --workspace")
 	}
-	if place.Dir == "" {
-		return errors.New("there is no workspace here: run this in a project's folder, or name one with --workspace")
+	return settings.Checks, place, err
+}
+
+func trustProject(cmd *cobra.Command, catalog check.Catalog, place workspace.Place) error {
+	kept, unreadable := catalog.Kept(place)
+	nothing := "so there is nothing to trust"
+	if !kept.Equal(check.Kept{}) {
+		nothing += "; its last trusted rules stay in force until `planstep trust --revoke`"
 	}
 	project, err := check.ReadProject(place)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("there is no %s in %s, so there is nothing to trust", check.ProjectFile, place.Dir)
+		return fmt.Errorf("there is no %s in %s, %s", check.ProjectFile, place.Dir, nothing)
 	case err != nil:
 		return err
-	case len(project.Commands) == 0:
-		return fmt.Errorf("%s has no [checks.NAME] table, so there is nothing to trust", project.Path)
+	case len(project.Commands) == 0 && project.Rules().Equal(check.Kept{}):
+		return fmt.Errorf("%s has no [checks.NAME] table and no rule, %s", project.Path, nothing)
 	}
 
 	out := cmd.OutOrStdout()
-	showProjectChecks(out, project, settings.Checks)
-	if settings.Checks.Trusts(project) {
+	showProjectChecks(out, project, catalog)
+	if catalog.Trusts(project) && unreadable == nil && kept.Equal(project.Rules()) {
 		fmt.Fprintln(out, "It is already trusted; nothing was changed.")
 		return nil
 	}
+	showEndedRules(out, kept, project.Rules())
 	if err := confirm(cmd, "Let plans run these commands under your account?"); err != nil {
 		return err
 	}
-	if err := settings.Checks.Trust(project); err != nil {
+	if err := catalog.Trust(project); err != nil {
 		return err
 	}
 	fmt.Fprintln(out, "Trusted, for as long as the file is unchanged.")
+	if !project.Rules().Equal(check.Kept{}) {
+		fmt.Fprintln(out, rulesStay)
+	}
 	return nil
 }
 
-func showProjectChecks(out io.Writer, project check.Project, operator check.Catalog) {
-	fmt.Fprintf(out, "%s defines %s:\n\n", text.Line(project.Path), text.Count(len(project.Commands), "check"))
-	for _, name := range slices.Sorted(maps.Keys(project.Commands)) {
-		command, note := project.Commands[name], ""
-		if _, clash := operator.Commands[name]; clash {
-			note = "; your configuration's check of this name runs instead"
-		}
-		// Quoting shows where each argument ends, and spells out what a terminal would act on or hide.
-		fmt.Fprintf(out, "  %s (time-out %s%s)\n    %q\n", name, cmp.Or(command.Timeout, check.DefaultTimeout), note, command.Run)
+const rulesStay = "Its rules stay in force until you trust other content, or run `planstep trust --revoke`."
+
+// revokeTrust does not ask: the flag says all, and trusting the file again undoes it.
+func revokeTrust(cmd *cobra.Command, catalog check.Catalog, place workspace.Place) error {
+	out := cmd.OutOrStdout()
+	if len(catalog.TrustRecords(place)) == 0 {
+		fmt.Fprintf(out, "Nothing is trusted in %s; nothing was changed.\n", text.Line(place.Workspace))
+		return nil
 	}
-	fmt.Fprintln(out)
+	kept, _ := catalog.Kept(place) // rules that cannot be read end too
+	if err := catalog.Revoke(place); err != nil {
+		return err
+	}
+	showRules(out, "These rules have ended:", ruleLines(kept))
+	fmt.Fprintf(out, "Nothing is trusted in %s any more.\n", text.Line(place.Workspace))
+	return nil
 }

@@ -10,7 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/planstep/planstep/internal/engine/check"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -24,6 +26,7 @@ func Load(path string, flags map[string]string) (Settings, error) {
 	}
 	settings.File, settings.ModelTables = file.path, file.ModelTables
 	settings.Policy, settings.Checks.Policy = file.Policy, file.Policy.Policy
+	settings.Checks.Origin = check.Origin{File: file.path, Read: time.Now()}
 
 	var problems []error
 	for _, key := range slices.Sorted(maps.Keys(flags)) {

@@ -30,6 +30,8 @@ type Catalog struct {
 	Commands map[string]Command
 	// Policy is the operator's.
 	Policy Policy
+	// Origin is where Commands and Policy were read.
+	Origin Origin
 	// TrustDir is where trust is recorded. Without it nothing is trusted.
 	TrustDir string
 	// KeyVariables name the variables that hold a model's key. No command is given them.
@@ -50,6 +52,8 @@ func (c Catalog) Names(place workspace.Place) []string {
 	if project, err := ReadProject(place); err == nil && c.Trusts(project) {
 		names = slices.AppendSeq(names, maps.Keys(project.Commands))
 	}
+	kept, _ := c.Kept(place) // Rules tells of a record that cannot be read
+	names = slices.AppendSeq(names, maps.Keys(kept.Required))
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -111,6 +115,11 @@ func (c Catalog) command(place workspace.Place, name string) (Command, error) {
 	if command, ok := c.Commands[name]; ok {
 		return command, nil
 	}
+	// Ahead of the file, which may have been put back to a laxer content that was once trusted.
+	kept, err := c.Kept(place)
+	if command, ok := kept.Required[name]; ok || err != nil {
+		return command, err
+	}
 	project, err := ReadProject(place)
 	command, defined := project.Commands[name]
 	if defined && c.Trusts(project) {
@@ -122,9 +131,11 @@ func (c Catalog) command(place workspace.Place, name string) (Command, error) {
 	}
 	why := fmt.Sprintf("there is no check named %q, and a check is a name, never a command line", name)
 	switch {
+	case !defined && (err == nil || errors.Is(err, fs.ErrNotExist)):
+		why += " (the user can run `planstep init` to define one for the project's tests)"
 	case defined:
 		why = fmt.Sprintf("check %q is defined in %s, which is not trusted or has changed since it was: a person must run `planstep trust --workspace \"%s\"`", name, ProjectFile, place.Dir)
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
+	default:
 		why = fmt.Sprintf("there is no check named %q, and the project's checks cannot be read (%v)", name, err)
 	}
 	return Command{}, fmt.Errorf("%s. The checks here are: %s", why, choices)

@@ -27,6 +27,7 @@ const maxProjectFileSize = 64 << 10
 type Project struct {
 	Path     string
 	Commands map[string]Command
+	Policy   Policy
 
 	workspace string
 	digest    [sha256.Size]byte
@@ -38,16 +39,22 @@ func ReadProject(place workspace.Place) (Project, error) {
 	if place.Dir == "" {
 		return Project{}, fs.ErrNotExist
 	}
-	path := filepath.Join(place.Dir, ProjectFile)
-	content, err := readProjectFile(path)
+	content, err := readProjectFile(filepath.Join(place.Dir, ProjectFile))
 	if err != nil {
 		return Project{}, err
 	}
-	commands, err := parseProject(content)
-	if err != nil {
-		return Project{}, fmt.Errorf("%s: %w", path, err)
+	return ParseProject(place, content)
+}
+
+// ParseProject reads content as if it were the project file of place.
+func ParseProject(place workspace.Place, content []byte) (Project, error) {
+	project := Project{
+		Path: filepath.Join(place.Dir, ProjectFile), workspace: place.Workspace, digest: sha256.Sum256(content),
 	}
-	return Project{Path: path, Commands: commands, workspace: place.Workspace, digest: sha256.Sum256(content)}, nil
+	if err := project.parse(content); err != nil {
+		return Project{}, fmt.Errorf("%s: %w", project.Path, err)
+	}
+	return project, nil
 }
 
 func readProjectFile(path string) ([]byte, error) {
@@ -67,23 +74,27 @@ func readProjectFile(path string) ([]byte, error) {
 	return content, err
 }
 
-func parseProject(content []byte) (map[string]Command, error) {
+func (p *Project) parse(content []byte) error {
 	content, err := textfile.Decode(content)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var file struct {
-		Checks Table `toml:"checks"`
+		Checks Table  `toml:"checks"`
+		Policy Policy `toml:"policy"`
 	}
 	err = toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&file)
 	if err != nil {
-		return nil, explainTOML(err)
+		return explainTOML(err)
 	}
-	return file.Checks.Commands()
+	p.Policy = file.Policy
+	p.Commands, err = file.Checks.Commands()
+	return err
 }
 
 func explainTOML(err error) error {
-	const shape = `the file holds only [checks.NAME] tables, each with run = ["program", "argument"] and perhaps timeout = "10m"`
+	const shape = `the file holds only [checks.NAME] tables, each with run = ["program", "argument"] and perhaps ` +
+		`timeout = "10m", required = true and protect = ["pattern"], and a [policy] table with approve_plans = true`
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		keys := make([]string, len(unknown.Errors))
 		for i, each := range unknown.Errors {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/planstep/planstep/internal/engine/protect"
 )
 
 // DefaultTimeout limits a command that sets no time-out of its own.
@@ -17,15 +19,21 @@ const maxNameLength = 64
 // Command is a check that a person has defined.
 type Command struct {
 	// Run is the program and its arguments. No shell reads them.
-	Run []string
+	Run []string `json:"run"`
 	// Timeout is DefaultTimeout if it is zero.
-	Timeout time.Duration
+	Timeout time.Duration `json:"timeout,omitempty"`
+	// Required makes every plan pass the check to be completed.
+	Required bool `json:"required,omitempty"`
+	// Protect has the patterns of the files that a plan may not change without a person's approval.
+	Protect []string `json:"protect,omitempty"`
 }
 
 // Table is the [checks.NAME] part of the configuration and of a project file.
 type Table map[string]struct {
-	Run     []string `toml:"run"`
-	Timeout string   `toml:"timeout"`
+	Run      []string `toml:"run"`
+	Timeout  string   `toml:"timeout"`
+	Required bool     `toml:"required"`
+	Protect  []string `toml:"protect"`
 }
 
 // Commands returns the table's commands, or every problem that it has.
@@ -40,7 +48,12 @@ func (t Table) Commands() (map[string]Command, error) {
 		if len(entry.Run) == 0 || strings.TrimSpace(entry.Run[0]) == "" {
 			problems = append(problems, fmt.Errorf(`check %q: run must list a program and its arguments, such as ["go", "test", "./..."]`, name))
 		}
-		command := Command{Run: entry.Run}
+		for _, pattern := range entry.Protect {
+			if err := protect.CheckPattern(pattern); err != nil {
+				problems = append(problems, fmt.Errorf("check %q: protect: %w", name, err))
+			}
+		}
+		command := Command{Run: entry.Run, Required: entry.Required, Protect: entry.Protect}
 		if entry.Timeout != "" {
 			var err error
 			if command.Timeout, err = time.ParseDuration(entry.Timeout); err != nil || command.Timeout <= 0 {

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/sys/text"
+)
+
+func showProjectChecks(out io.Writer, project check.Project, operator check.Catalog) {
+	fmt.Fprintf(out, "%s defines %s:\n\n", text.Line(project.Path), text.Count(len(project.Commands), "check"))
+	for _, name := range slices.Sorted(maps.Keys(project.Commands)) {
+		command, note := project.Commands[name], ""
+		if _, clash := operator.Commands[name]; clash {
+			note = "; your configuration's check of this name runs instead"
+		}
+		// Quoting shows where each argument ends, and spells out what a terminal would act on or hide.
+		fmt.Fprintf(out, "  %s (time-out %s%s)\n    %q\n",
+			name, cmp.Or(command.Timeout, check.DefaultTimeout), note, command.Run)
+	}
+	fmt.Fprintln(out)
+	showRules(out, "It sets these rules for every plan in the workspace:", ruleLines(project.Rules()))
+}
+
+func showRules(out io.Writer, heading string, lines []string) {
+	if len(lines) == 0 {
+		return
+	}
+	fmt.Fprintf(out, "%s\n\n", heading)
+	for _, line := range lines {
+		fmt.Fprintf(out, "  %s\n", line)
+	}
+	fmt.Fprintln(out)
+}
+
+// ruleLines words each rule by itself, so that two sets of rules can be compared line by line.
+func ruleLines(rules check.Kept) (lines []string) {
+	for _, name := range slices.Sorted(maps.Keys(rules.Required)) {
+		lines = append(lines, fmt.Sprintf("%s must pass for a plan to be completed: %q", name, rules.Required[name].Run))
+	}
+	for _, pattern := range rules.Protect {
+		lines = append(lines, fmt.Sprintf("a change to %q needs your approval", pattern))
+	}
+	if rules.Policy.ApprovePlans {
+		lines = append(lines, "every plan needs your approval")
+	}
+	return lines
+}
+
+// showEndedRules points out what trusting new content would switch off, which an agent may have written.
+func showEndedRules(out io.Writer, before, after check.Kept) {
+	staying := ruleLines(after)
+	ended := slices.DeleteFunc(ruleLines(before), func(line string) bool { return slices.Contains(staying, line) })
+	showRules(out, "Trusting it ENDS these rules, which are in force:", ended)
+}
