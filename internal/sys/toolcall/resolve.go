@@ -1,0 +1,136 @@
+package toolcall
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/planstep/planstep/internal/sys/schema"
+	"github.com/planstep/planstep/internal/sys/text"
+)
+
+// ErrTooLarge says that the arguments would be past MaxResolvedBytes.
+var ErrTooLarge = fmt.Errorf("its arguments would have more than %d KiB", MaxResolvedBytes>>10)
+
+// Resolve fills in the references from each step's value. What it inserts is
+// never read for references. Its error is a clause that names a missing value.
+func (t Template) Resolve(valueOf func(stepID string) json.RawMessage) (Call, error) {
+	values := map[string]any{}
+	for _, id := range t.Sources() {
+		values[id], _ = schema.Parse(valueOf(id))
+	}
+	// Sizes are counted first, since a short call can name a large value many times.
+	inserted, size := map[Reference]any{}, 0
+	for _, reference := range t.References {
+		value, err := follow(values[reference.From], reference.Path)
+		if err != nil {
+			return Call{}, fmt.Errorf("there is no %s: %w", reference, err)
+		}
+		if size += len(text.JSON(value)); size > MaxResolvedBytes {
+			return Call{}, ErrTooLarge
+		}
+		inserted[reference] = value
+	}
+	f := filler{values: inserted}
+	arguments := text.JSON(f.fill(t.arguments, nil))
+	if f.textBytes > maxTextWork || len(arguments) > MaxResolvedBytes {
+		return Call{}, ErrTooLarge
+	}
+	return Call{t.Tool, arguments}, nil
+}
+
+// Known returns the arguments with null for each part that rests on a
+// reference, and the path of each such part.
+func (t Template) Known() (arguments json.RawMessage, unknown [][]string) {
+	var f filler
+	return text.JSON(f.fill(t.arguments, nil)), f.unknown
+}
+
+// maxTextWork bounds the texts built in all. Each text round an object escapes
+// what is inside once more, so that nesting could double the size at every level.
+const maxTextWork = 4 * MaxResolvedBytes
+
+type filler struct {
+	values    map[Reference]any
+	unknown   [][]string
+	textBytes int
+}
+
+func (f *filler) fill(value any, at []string) any {
+	switch value := value.(type) {
+	case literal:
+		return value.value
+	case Reference:
+		found, known := f.values[value]
+		if !known {
+			f.unknown = append(f.unknown, slices.Clone(at))
+		}
+		return found
+	case joined:
+		return f.join(value, at)
+	case []any:
+		list := make([]any, len(value))
+		for i, item := range value {
+			list[i] = f.fill(item, append(at, strconv.Itoa(i)))
+		}
+		return list
+	case map[string]any:
+		object := make(map[string]any, len(value))
+		for name, member := range value {
+			object[name] = f.fill(member, append(at, name))
+		}
+		return object
+	}
+	return value
+}
+
+// join writes strings as they are, and any other part as its JSON.
+func (f *filler) join(parts joined, at []string) any {
+	var whole strings.Builder
+	known := len(f.unknown)
+	for _, part := range parts {
+		value := f.fill(part, at)
+		piece, isText := value.(string)
+		if !isText {
+			piece = string(text.JSON(value))
+		}
+		f.textBytes += len(piece)
+		whole.WriteString(piece)
+	}
+	if len(f.unknown) > known || f.textBytes > maxTextWork {
+		f.unknown = append(f.unknown[:known], slices.Clone(at))
+		return nil
+	}
+	return whole.String()
+}
+
+var unescape = strings.NewReplacer("~1", "/", "~0", "~")
+
+// follow reads a JSON Pointer (RFC 6901). Its error says what is there instead.
+func follow(value any, pointer string) (any, error) {
+	for _, segment := range strings.Split(pointer, "/")[1:] {
+		switch parent := value.(type) {
+		case map[string]any:
+			var found bool
+			if value, found = parent[unescape.Replace(segment)]; found {
+				continue
+			} else if len(parent) == 0 {
+				return nil, errors.New("the object there is empty")
+			}
+			return nil, fmt.Errorf("the object there has %s", text.List(slices.Sorted(maps.Keys(parent))))
+		case []any:
+			i, err := strconv.Atoi(segment)
+			if err != nil || i < 0 || i >= len(parent) || strconv.Itoa(i) != segment {
+				return nil, fmt.Errorf("the list there has %s, counted from 0", text.Count(len(parent), "item"))
+			}
+			value = parent[i]
+		default:
+			return nil, fmt.Errorf("%s has no parts", schema.Show(value))
+		}
+	}
+	return value, nil
+}
