@@ -31,6 +31,8 @@ func (p *Plan) brokenEdges() Refusal {
 	for _, s := range p.Steps {
 		for _, id := range s.DependsOn {
 			switch prerequisite := p.byID[id]; {
+			case len(problems) < shownProblems && p.brokenReference(s, id) != nil:
+				problems = append(problems, p.brokenReference(s, id)...)
 			case prerequisite == nil:
 				suggestion := ""
 				if len(problems) < shownProblems {

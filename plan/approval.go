@@ -113,7 +113,7 @@ func (p *Plan) newHold(stepID string, steps []*Step) *Hold {
 		epochs[i] = s.Epoch
 		hold.Steps = append(hold.Steps, HeldStep{ID: s.ID, Spec: p.Spec(s), DependsOn: s.DependsOn, Reason: p.Work(s).HoldReason})
 	}
-	hold.Passages = p.passages()
+	hold.Passages = append(p.callToApprove(stepID), p.passages()...)
 	var inputs []int
 	if stepID != "" {
 		for _, id := range steps[0].DependsOn {

@@ -105,6 +105,7 @@ func (p *Plan) ApplyChecklist(call Call, c Checklist) (Effect, error) {
 		r.rewire(s, idsOf(order[max(i-1, 0):i]))
 	}
 	p.Steps = append(order, slices.DeleteFunc(p.Steps, func(s *Step) bool { return s.Status != Skipped })...)
+	r.keepReferences()
 	r.tick(c, matched)
 	return r.finish(""), nil
 }

@@ -67,6 +67,7 @@ func (p *Plan) insert(position int, d DraftStep, where string) Refusal {
 	p.Steps = slices.Insert(p.Steps, position, s)
 	p.byID[s.ID] = s
 	p.setSpec(s, d.Spec)
+	s.DependsOn = distinct(append(s.DependsOn, p.sources(s)...))
 	p.read.Works[s.ID] = &Work{}
 	return nil
 }

@@ -30,6 +30,12 @@ var fields = []Field{
 		Name: "output_schema", Label: "Output schema", Help: "JSON Schema of its output",
 		member: func(s *Spec) any { return &s.OutputSchema },
 	},
+	{
+		Name: "call", Label: "Call", Needs: "calls",
+		Help: `{tool, arguments}: the step is this one tool call. In arguments, {"$from": STEP_ID, "path": "/a/0"} ` +
+			`is that part of a step's output, {"$text": [PARTS]} joins a string, {"$literal": X} is X as it stands`,
+		member: func(s *Spec) any { return &s.Call },
+	},
 }
 
 // edgesFollow is the field after which a step's prerequisites are listed.
@@ -43,6 +49,8 @@ type Field struct {
 	Help string
 	// Required is true if every step has it, so that it cannot be cleared.
 	Required bool
+	// Needs names the method without which the tools accept it but do not advertise it.
+	Needs string
 
 	member func(*Spec) any
 }

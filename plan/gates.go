@@ -111,11 +111,11 @@ func (r *revision) noteCutEdges(before guards) {
 	}
 }
 
-// wroteAnew reports whether the revision gave a step its title or details.
+// wroteAnew reports whether the revision gave a step its title, details or call.
 func (r *revision) wroteAnew(s *Step) bool {
 	return slices.ContainsFunc(r.unsaved.Events, func(e Event) bool {
 		return e.StepID == s.ID && slices.ContainsFunc(e.Changes, func(c FieldChange) bool {
-			return c.Field == "title" || c.Field == "details"
+			return c.Field == "title" || c.Field == "details" || c.Field == "call"
 		})
 	})
 }

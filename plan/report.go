@@ -26,6 +26,8 @@ type Report struct {
 	Unexpected bool  `json:"unexpected,omitempty"`
 	// Reason is a model executor's word for what went wrong.
 	Reason string `json:"reason,omitempty"`
+	// WantedTools are those that a model executor asks for.
+	WantedTools []string `json:"wanted_tools,omitempty"`
 }
 
 // Digest is the same for a report and its repeats by the same agent.
@@ -96,6 +98,9 @@ func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
 	if r.Output != nil {
 		r.Output = schema.Unquote(p.Spec(s).OutputSchema, r.Output)
 	}
+	if problems := p.refuseLargeOutput(s, r.Output); problems != nil {
+		return Move{}, problems
+	}
 	if p.repeats(call, s, r) {
 		return p.repeat(call, s), nil
 	}
@@ -122,7 +127,7 @@ func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
 	p.settle()
 	receipt := &Receipt{Digest: r.Digest(call.Agent), Claim: s.Claim}
 	p.editWork(s).LastReport = receipt
-	move := Move{Status: s.Status, Verified: p.Work(s).Verified, Replan: p.replan(s)}
+	move := Move{Status: s.Status, Verified: p.Work(s).Verified, Replan: p.replanAfter(s)}
 	if next := p.firstReady(call.Now); next != nil && takeNext && !r.Unexpected {
 		move.Next, receipt.HandedOver = p.claim(call, next, false), next.ID
 	}
@@ -146,7 +151,7 @@ func (p *Plan) repeats(call Call, s *Step, r Report) bool {
 
 func (p *Plan) repeat(call Call, s *Step) Move {
 	work := p.Work(s)
-	move := Move{Status: s.Status, Verified: work.Verified, Repeated: true, Replan: p.replan(s)}
+	move := Move{Status: s.Status, Verified: work.Verified, Repeated: true, Replan: p.replanAfter(s)}
 	if work.LastReport != nil && !p.State.Closed() {
 		if next := p.byID[work.LastReport.HandedOver]; next != nil && next.heldBy(call.Agent) {
 			move.Next = p.brief(next)
@@ -201,6 +206,7 @@ func (p *Plan) accept(call Call, s *Step, r Report, runs []CheckRun) {
 	s.endClaim(Pending)
 	work := p.editWork(s)
 	work.Unexpected, work.Reason = r.Unexpected, r.Reason
+	p.noteCallReported(s, work)
 	switch r.Status {
 	case Completed:
 		s.Status = Completed
@@ -234,6 +240,7 @@ func (p *Plan) fail(call Call, s *Step, r Report, kind string, runs []CheckRun) 
 	work := p.editWork(s)
 	work.Failures = append(work.Failures, Failure{
 		Result: r.Result, Evidence: r.Evidence, Output: r.Output, Reason: r.Reason, Agent: call.Agent, CheckRuns: runs,
+		WantedTools: r.WantedTools,
 	})
 	s.FailureCount++
 	p.record(call, kind, s, text.Clip(r.Result, 300))

@@ -34,6 +34,7 @@ func (p *Plan) settle() {
 		if s.Status == NeedsApproval {
 			s.Status = Pending
 		}
+		p.blockIfUnresolved(s)
 		switch s.Status {
 		case Skipped:
 			continue

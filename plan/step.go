@@ -55,6 +55,8 @@ const (
 	approved         // a person has, and nothing has voided it
 	amended          // changed since a person approved the plan
 	twin             // held because it may stand in for a skipped step
+	refers           // its call takes values from other steps
+	resolved         // those values are there
 )
 
 func (s *Step) has(m mark) bool { return s.marks&m != 0 }
@@ -78,6 +80,8 @@ type Spec struct {
 	Checks       []string        `json:"checks,omitempty"`
 	Approval     bool            `json:"approval,omitempty"`
 	OutputSchema json.RawMessage `json:"output_schema,omitempty"`
+	// Call makes it a tool step: {"tool": NAME, "arguments": {…}}.
+	Call json.RawMessage `json:"call,omitempty"`
 }
 
 // Work is what has come of a step so far.
@@ -118,6 +122,8 @@ type Failure struct {
 	Reason    string          `json:"reason,omitempty"`
 	Agent     string          `json:"agent,omitempty"`
 	CheckRuns []CheckRun      `json:"check_runs,omitempty"`
+	// WantedTools are those that a model executor asked for, and the step did not have.
+	WantedTools []string `json:"wanted_tools,omitempty"`
 }
 
 // CheckRun is the outcome of one check.
@@ -141,4 +147,7 @@ type ToolCall struct {
 	Ended     time.Time `json:"ended,omitzero"`
 	Result    string    `json:"result,omitempty"`
 	IsError   bool      `json:"is_error,omitempty"`
+	// Output is the JSON that a tool step's call returned, and Reported says that a report has followed it.
+	Output   string `json:"output,omitempty"`
+	Reported bool   `json:"reported,omitempty"`
 }

@@ -27,6 +27,8 @@ type Brief struct {
 	// HoldReason is what they were asked about, where the Spec does not say.
 	HoldReason string
 	Trajectory []ToolCall
+	// ResolvedCall is the Spec's call with its references filled in.
+	ResolvedCall json.RawMessage
 }
 
 // Input is the outcome of a direct prerequisite.
@@ -153,6 +155,7 @@ func (p *Plan) brief(s *Step) *Brief {
 		ID: s.ID, Spec: p.Spec(s), DependsOn: s.DependsOn, Claim: s.Claim, Inputs: p.inputs(s),
 		Failures: work.Failures, PreviousResult: work.PreviousResult, Explanation: work.Explanation,
 		Approved: s.has(approved), HoldReason: work.HoldReason, Trajectory: work.Trajectory,
+		ResolvedCall: p.ResolvedCall(s),
 	}
 }
 

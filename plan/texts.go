@@ -78,6 +78,7 @@ func (p *Plan) editWork(s *Step) *Work {
 func (p *Plan) setSpec(s *Step, spec Spec) {
 	p.read.Specs[s.ID], p.unsaved.Specs[s.ID] = &spec, &spec
 	s.set(checked, len(spec.Checks) > 0)
+	p.noteCall(s, spec.Call)
 	if spec.Approval {
 		s.set(gated, true)
 	}

@@ -88,6 +88,14 @@ func (p *Plan) resolve(s *Step) (toolcall.Call, error) {
 	})
 }
 
+// callToApprove shows a person the very call that their approval of a step lets be made.
+func (p *Plan) callToApprove(stepID string) []Passage {
+	if s := p.byID[stepID]; s != nil && s.has(refers) {
+		return []Passage{{Title: "The call that will be made", Text: string(p.ResolvedCall(s))}}
+	}
+	return nil
+}
+
 // blockIfUnresolved blocks a step whose turn has come and whose call lacks a
 // value. The mark saves trying again until the call or its inputs change.
 func (p *Plan) blockIfUnresolved(s *Step) {

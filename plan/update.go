@@ -73,6 +73,7 @@ func (p *Plan) Update(call Call, u Update) (Effect, error) {
 			problems = append(problems, problem)
 		}
 	}
+	r.keepReferences()
 	r.keepGates(guards)
 	if r.abandon {
 		p.State = StateAbandoned

@@ -1,13 +1,18 @@
 package tools
 
-import "github.com/planstep/planstep/plan"
+import (
+	"encoding/json"
+
+	"github.com/planstep/planstep/plan"
+)
 
 // wholeStep is a step with every text, or a page of them. An entry of a list
 // that runs over a page comes again on the next, under the same number or name.
 type wholeStep struct {
 	plan.DocumentStep
-	Failures   []failure  `json:"failures,omitempty"`
-	Trajectory []toolCall `json:"trajectory,omitempty"`
+	ResolvedCall json.RawMessage `json:"resolved_call,omitempty"`
+	Failures     []failure       `json:"failures,omitempty"`
+	Trajectory   []toolCall      `json:"trajectory,omitempty"`
 }
 
 type toolCall struct {
@@ -18,8 +23,12 @@ type toolCall struct {
 func (r reading) stepPage(s *plan.Step, offset int) []byte {
 	whole := r.Whole(s)
 	whole.Agent = agentOf(s)
+	resolvedCall := r.ResolvedCall(s)
 	return textPage(cursor{kind: inTexts, offset: offset}, func(w *window, next cursor) any {
-		return r.finish(getReply{Step: w.step(whole)}, uncut(), next)
+		call := w.json(resolvedCall) // first, for whoever came for it from a brief
+		page := w.step(whole)
+		page.ResolvedCall = call
+		return r.finish(getReply{Step: page}, uncut(), next)
 	})
 }
 
@@ -34,13 +43,15 @@ func (w *window) step(s plan.DocumentStep) *wholeStep {
 	for i, f := range s.Failures {
 		if w.part(func() {
 			f.Result, f.Evidence, f.Output = w.text(f.Result), w.text(f.Evidence), w.json(f.Output)
-			f.CheckRuns = w.checkRuns(f.CheckRuns)
+			f.CheckRuns, f.WantedTools = w.checkRuns(f.CheckRuns), w.list(f.WantedTools)
 		}) {
 			page.Failures = append(page.Failures, failure{i + 1, f})
 		}
 	}
 	for i, call := range s.Trajectory {
-		if w.part(func() { call.Arguments, call.Result = w.text(call.Arguments), w.text(call.Result) }) {
+		if w.part(func() {
+			call.Arguments, call.Result, call.Output = w.text(call.Arguments), w.text(call.Result), w.text(call.Output)
+		}) {
 			page.Trajectory = append(page.Trajectory, toolCall{i + 1, call})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/toolcall"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -120,11 +121,23 @@ func (w *window) has() bool {
 	return w.from < w.at && w.at <= w.to
 }
 
+// json keeps a value whole if it is small or falls on one page. Otherwise each
+// page has {"$part": TEXT}, and those texts join to the value's JSON.
 func (w *window) json(value json.RawMessage) json.RawMessage {
-	if value != nil && w.has() {
-		return value
+	if len(value) <= toolcall.MaxPlainOutputBytes {
+		if value != nil && w.has() {
+			return value
+		}
+		return nil
 	}
-	return nil
+	switch part := w.text(string(value)); len(part) {
+	case 0:
+		return nil
+	case len(value):
+		return value
+	default:
+		return text.JSON(map[string]string{"$part": part})
+	}
 }
 
 func (w *window) list(names []string) []string {

@@ -75,9 +75,11 @@ func (c *cutter) brief(b *plan.Brief) *brief {
 		return nil
 	}
 	rest, own := inStep(b.ID), c.own()
+	spec := b.Spec
+	spec.Call = nil // a brief has the resolved one
 	out := &brief{
 		ID: b.ID, Claim: b.Claim, Resumed: b.Resumed, Approved: b.Approved, HoldReason: own.text(b.HoldReason, rest),
-		Spec: reword(b.Spec, rewording{
+		Spec: reword(spec, rewording{
 			text:  func(s string) string { return own.text(s, rest) },
 			names: func(field string, names []string) []string { return cutList(c, field, names, rest) },
 			json:  func(value json.RawMessage) json.RawMessage { return own.json(value, rest) },
@@ -85,6 +87,7 @@ func (c *cutter) brief(b *plan.Brief) *brief {
 		DependsOn:      cutList(c, "depends_on", b.DependsOn, rest),
 		PreviousResult: c.text(b.PreviousResult, rest), Explanation: c.text(b.Explanation, rest),
 	}
+	out.Call = own.json(b.ResolvedCall, rest+", as resolved_call")
 	for _, input := range cutList(c, "inputs", b.Inputs, "get_plan with plan_id and each prerequisite as step_id") {
 		rest := inStep(input.ID)
 		out.Inputs = append(out.Inputs, plan.Input{

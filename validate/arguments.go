@@ -29,6 +29,7 @@ func CreatePlan(raw json.RawMessage) (CreateArgs, error) {
 	problems := read(raw, createSchema(), &args)
 	for i, step := range args.Steps {
 		problems = append(problems, outputSchema(step.OutputSchema, schema.Member(schema.Item("steps", i), "output_schema"))...)
+		problems = append(problems, call(step.Call, schema.Member(schema.Item("steps", i), "call"))...)
 	}
 	return args, problems.Err()
 }

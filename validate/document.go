@@ -50,7 +50,7 @@ func Document(doc *plan.Document) error {
 		counter(where, "failure_count", s.FailureCount)
 		check(where, "result", s.Result)
 		check(where, "evidence", s.Evidence)
-		problems = append(problems, jsonLimits("output", compact(s.Output), schema.Member(where, "output"))...)
+		problems = append(problems, outputLimits(s.Call != nil, compact(s.Output), schema.Member(where, "output"))...)
 	}
 	p, err := plan.Import(plan.Call{}, plan.Header{}, doc)
 	problems = append(problems, plan.Problems(err)...)
@@ -74,6 +74,8 @@ func specLimits(spec plan.Spec, parent string) (problems plan.Refusal) {
 		case *json.RawMessage:
 			if field.Name == "output_schema" && *value != nil {
 				problems = append(problems, outputSchema(compact(*value), where)...)
+			} else if field.Name == "call" && *value != nil {
+				problems = append(problems, call(compact(*value), where)...)
 			} else {
 				problems = append(problems, jsonLimits(field.Name, compact(*value), where)...)
 			}

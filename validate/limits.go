@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/planstep/planstep/internal/sys/schema"
+	"github.com/planstep/planstep/internal/sys/toolcall"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -20,7 +21,7 @@ const (
 
 	maxAgentChars = 256
 	maxNameBytes  = 1000
-	maxJSONBytes  = 4 << 10
+	maxJSONBytes  = toolcall.MaxPlainOutputBytes
 	maxListItems  = 2 * MaxSteps
 )
 
@@ -45,6 +46,8 @@ func size(field, value, where string) plan.Refusal {
 		limit, length, unit = maxAgentChars, utf8.RuneCountInString(value), "characters"
 	case kindOf[field] == plan.NamesField:
 		limit = maxNameBytes
+	case field == "call":
+		limit = toolcall.MaxBytes
 	case kindOf[field] == plan.JSONField || field == "output":
 		limit = maxJSONBytes
 	}

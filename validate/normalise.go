@@ -72,7 +72,15 @@ func (n *normaliser) value(raw json.RawMessage, s *shape, field, where string) a
 		}
 	case s.Type == "object":
 		raw = compact(raw)
-		if problems := jsonLimits(field, raw, where); problems != nil {
+		if field == "call" && string(raw) == "{}" {
+			return nil
+		}
+		problems := jsonLimits(field, raw, where)
+		if field == "output" {
+			// Only the plan knows whether the step is a tool step.
+			problems = outputLimits(true, raw, where)
+		}
+		if problems != nil {
 			n.problems = append(n.problems, problems...)
 			return nil
 		}

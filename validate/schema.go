@@ -66,6 +66,9 @@ func stepProperties(described bool) []byte {
 		if described && field.Help != "" {
 			property += `,"description":` + string(text.JSON(field.Help))
 		}
+		if field.Needs != "" {
+			property += `,"$needs":"` + field.Needs + `"`
+		}
 		properties = append(properties, []byte(property+"}"))
 	}
 	return bytes.Join(properties, []byte(","))

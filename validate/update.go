@@ -94,6 +94,7 @@ func change(c plan.Change, where string) plan.Refusal {
 		return nil // the schema has refused it
 	}
 	problems := outputSchema(c.OutputSchema, schema.Member(where, "output_schema"))
+	problems = append(problems, call(c.Call, schema.Member(where, "call"))...)
 	refuse := func(field, format string, args ...any) {
 		problems.Add(plan.InvalidArguments, schema.Member(where, field), format, args...)
 	}

@@ -59,6 +59,9 @@ func (f fieldTrial) value(word string) any {
 	case reflect.TypeFor[[]string]():
 		return []any{"file:" + word}
 	case reflect.TypeFor[json.RawMessage]():
+		if f.name == "call" {
+			return args{"tool": "crack", "arguments": args{"nut": word}}
+		}
 		return args{"description": word}
 	}
 	require.True(f.t, f.isFlag(), "give this test a value of type %s", f.kind)

@@ -19,8 +19,11 @@ const (
 	Notes Name = "notes"
 )
 
+// ToolSteps are steps that have a call.
+const ToolSteps Name = "tool_steps"
+
 // Known lists the features of this build, each declared as a constant beside it. Only tests add to it at run time.
-var Known = []Name{SubSteps, Notes}
+var Known = []Name{SubSteps, Notes, ToolSteps}
 
 // Add returns a plan's list of features with one more. The list is a string of
 // sorted words, because a slice would keep plan.Header from being compared.

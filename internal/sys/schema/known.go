@@ -3,7 +3,6 @@ package schema
 import (
 	"bytes"
 	"slices"
-	"strings"
 )
 
 // MatchKnown is Match for a value in which the parts at some paths only hold a
@@ -23,6 +22,6 @@ func MatchKnown(rawSchema, rawValue []byte, root string, unknown [][]string) ([]
 	}
 	violations, err := Match(rawSchema, rawValue, root)
 	return slices.DeleteFunc(violations, func(v Violation) bool {
-		return open[v.Where] && !strings.HasPrefix(v.Message, noSuchField)
+		return open[v.Where] && v.Message != noSuchField
 	}), err
 }

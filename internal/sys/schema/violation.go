@@ -20,6 +20,8 @@ type Violation struct {
 	Message string
 }
 
+const noSuchField = "The schema allows no such field. Leave it out."
+
 // Check validates a parsed value, called root.
 func (s *Schema) Check(value any, root string) []Violation {
 	err := s.compiled.Validate(value)
@@ -49,7 +51,7 @@ func (s *Schema) Check(value any, root string) []Violation {
 			allowed, _ := resolve(s.source, ownerPointer+"/properties").(map[string]any)
 			for name := range object {
 				if _, ok := allowed[name]; !ok {
-					add(Member(where, name), "The schema allows no such field. Leave it out.")
+					add(Member(where, name), noSuchField)
 				}
 			}
 		case "type":
@@ -114,13 +116,16 @@ func resolve(value any, pointer string) any {
 // path writes a JSON pointer as steps[2].title.
 func path(root, pointer string) string {
 	for _, segment := range segments(pointer) {
-		if i, err := strconv.Atoi(segment); err == nil {
-			root = Item(root, i)
-		} else {
-			root = Member(root, segment)
-		}
+		root = child(root, segment)
 	}
 	return root
+}
+
+func child(parent, segment string) string {
+	if i, err := strconv.Atoi(segment); err == nil {
+		return Item(parent, i)
+	}
+	return Member(parent, segment)
 }
 
 // Member is the path of an object's field.
