@@ -26,6 +26,9 @@ type choice struct {
 		Refusal   string     `json:"refusal,omitempty"`
 		Reasoning string     `json:"reasoning_content,omitempty"`
 		ToolCalls []toolCall `json:"tool_calls,omitempty"`
+		// OpenRouter gives reasoning under these names.
+		Thoughts       json.RawMessage `json:"reasoning,omitempty"`
+		ThoughtDetails json.RawMessage `json:"reasoning_details,omitempty"`
 	} `json:"message"`
 }
 

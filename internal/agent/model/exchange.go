@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
-	"slices"
 
 	openai "github.com/sashabaranov/go-openai"
 )
@@ -19,7 +19,7 @@ var errBodyTooLarge = errors.New("body too large")
 // which a failure is told better than from the library's error.
 type exchange struct {
 	client *client
-	extras []json.RawMessage
+	extras []extra
 
 	sent   bool
 	status int
@@ -80,7 +80,7 @@ type fields map[string]json.RawMessage
 // a temperature of zero, and refuses others by guessing from a model's name.
 func (e *exchange) amend(request *http.Request) error {
 	temperature := e.client.settings.Temperature
-	hasExtras := slices.ContainsFunc(e.extras, func(extra json.RawMessage) bool { return extra != nil })
+	hasExtras := len(e.extras) > 0
 	if temperature == nil && !hasExtras {
 		return nil
 	}
@@ -102,23 +102,24 @@ func (e *exchange) amend(request *http.Request) error {
 	return err
 }
 
-// withExtras gives each tool call in the messages its extra content.
-func withExtras(encoded json.RawMessage, extras []json.RawMessage) (json.RawMessage, error) {
+// withExtras gives messages their reasoning, and their tool calls their extra content.
+func withExtras(encoded json.RawMessage, extras []extra) (json.RawMessage, error) {
 	var messages []fields
 	if err := json.Unmarshal(encoded, &messages); err != nil {
 		return nil, err
 	}
-	for _, message := range messages {
+	for _, more := range extras {
+		message := messages[more.position]
+		maps.Copy(message, more.thoughts)
 		var calls []fields
-		if json.Unmarshal(message["tool_calls"], &calls) != nil {
-			continue
+		if err := json.Unmarshal(message["tool_calls"], &calls); err != nil {
+			return nil, err
 		}
-		for i, call := range calls {
-			if extras[i] != nil {
-				call["extra_content"] = extras[i]
+		for i, content := range more.calls {
+			if content != nil {
+				calls[i]["extra_content"] = content
 			}
 		}
-		extras = extras[len(calls):]
 		message["tool_calls"], _ = json.Marshal(calls) // they were just decoded
 	}
 	return json.Marshal(messages)

@@ -1,10 +1,8 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -68,17 +66,17 @@ func (c *client) diagnose(err error, wire *exchange) *failure {
 }
 
 func (c *client) diagnoseResponse(wire *exchange) *failure {
-	message, code := readErrorBody(wire.body)
+	body := readErrorBody(wire.body)
 	fault := &failure{
 		what:       strings.TrimSpace(fmt.Sprintf("answered %d %s", wire.status, http.StatusText(wire.status))),
-		said:       c.quote(message),
+		said:       c.quote(body.message),
 		status:     wire.status,
-		retryAfter: retryAfter(wire.header, time.Now()),
+		retryAfter: max(retryAfter(wire.header, time.Now()), body.wait),
 	}
 	if wire.status < http.StatusMultipleChoices {
 		fault.what += " with no completion"
 		// Gateways pass an upstream failure on in a 200, with its status as the code.
-		if fault.status, _ = strconv.Atoi(code); fault.status < http.StatusBadRequest || fault.status > 599 {
+		if fault.status, _ = strconv.Atoi(body.code); fault.status < http.StatusBadRequest || fault.status > 599 {
 			fault.status = http.StatusBadGateway
 		}
 	}
@@ -92,29 +90,12 @@ func (c *client) diagnoseResponse(wire *exchange) *failure {
 		fault.advice = "check the model's name and the base URL, which usually ends in /v1"
 	case status < http.StatusBadRequest:
 		fault.advice = "redirects are not followed: set the base URL to the final address"
-	case code == "insufficient_quota":
+	case body.code == "insufficient_quota":
 	default:
 		fault.transient = status == http.StatusRequestTimeout || status == http.StatusConflict ||
 			status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 	}
 	return fault
-}
-
-// readErrorBody finds the message in the error bodies that endpoints send.
-func readErrorBody(body []byte) (message, code string) {
-	var envelope struct {
-		Error   json.RawMessage `json:"error"`
-		Message string          `json:"message"`
-	}
-	var detail struct {
-		Message string          `json:"message"`
-		Code    json.RawMessage `json:"code"`
-	}
-	// Whatever does not fit is left empty, and the body is quoted instead.
-	_ = json.Unmarshal(body, &envelope)
-	_ = json.Unmarshal(envelope.Error, &detail)
-	_ = json.Unmarshal(envelope.Error, &message)
-	return cmp.Or(detail.Message, message, envelope.Message, string(body)), strings.Trim(string(detail.Code), `"`)
 }
 
 func retryAfter(header http.Header, now time.Time) time.Duration {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -16,6 +17,8 @@ type Reply struct {
 	Calls []Call
 	// reasoning goes back with tool calls, as some endpoints demand.
 	reasoning string
+	// thoughts are the same, under names that the library does not have.
+	thoughts fields
 }
 
 // Call is a model's request to run a tool.
@@ -53,6 +56,10 @@ func (c *client) read(choice choice) (Reply, *failure) {
 	}
 
 	reply := Reply{Text: withoutReasoning(string(message.Content)), reasoning: message.Reasoning}
+	reply.thoughts = fields{"reasoning": message.Thoughts, "reasoning_details": message.ThoughtDetails}
+	maps.DeleteFunc(reply.thoughts, func(_ string, value json.RawMessage) bool {
+		return value == nil || string(value) == "null"
+	})
 	for i, call := range message.ToolCalls {
 		reply.Calls = append(reply.Calls, Call{
 			ID:        cmp.Or(call.ID, fmt.Sprintf("call_%d", i+1)),

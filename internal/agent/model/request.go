@@ -23,13 +23,22 @@ type Request struct {
 	// endpoints that enforce it by a grammar then never call a tool.
 	Shape *Shape
 
-	// extras holds the extra content of each tool call in Messages, in order.
-	extras []json.RawMessage
+	extras []extra
+}
+
+// extra is what goes back with an assistant's message, and has no place in the library's type.
+type extra struct {
+	// position is the message's in Messages.
+	position int
+	thoughts fields
+	// calls has the extra content of each of its tool calls.
+	calls []json.RawMessage
 }
 
 // Add makes a reply the next turn of the conversation.
 func (r *Request) Add(reply Reply) {
 	message := Message{Role: openai.ChatMessageRoleAssistant, Content: reply.Text}
+	more := extra{position: len(r.Messages), thoughts: reply.thoughts}
 	for _, call := range reply.Calls {
 		if !call.HasObject() {
 			// Endpoints parse earlier calls, and refuse the request if they cannot.
@@ -41,7 +50,10 @@ func (r *Request) Add(reply Reply) {
 			Type:     openai.ToolTypeFunction,
 			Function: openai.FunctionCall{Name: call.Tool, Arguments: call.Arguments},
 		})
-		r.extras = append(r.extras, call.extra)
+		more.calls = append(more.calls, call.extra)
+	}
+	if len(reply.Calls) > 0 {
+		r.extras = append(r.extras, more)
 	}
 	r.Messages = append(r.Messages, message)
 }

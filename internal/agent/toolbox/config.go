@@ -6,95 +6,143 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tailscale/hujson"
 
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/textfile"
 )
 
 // Config is the tool servers to use, by name.
 type Config map[string]Server
 
-// Server is one entry of an mcpServers file: a command or an address.
+// Server is a command or an address.
 type Server struct {
-	Command string            `json:"command"`
-	Args    []string          `json:"args"`
-	Env     map[string]string `json:"env"`
-	Dir     string            `json:"cwd"`
+	Command string
+	Args    []string
+	Env     map[string]string
+	Dir     string
 
-	Type    string            `json:"type"`
-	URL     string            `json:"url"`
-	HTTPURL string            `json:"httpUrl"`
-	Headers map[string]string `json:"headers"`
-
-	Disabled bool `json:"disabled"`
+	Type    string
+	URL     string
+	Headers map[string]string
 }
 
-// ReadConfig reads a file in the shape that MCP hosts use. It may have
-// comments, and ${NAME} or ${NAME:-default} for an environment variable.
+// entry is a server as any of the hosts writes it.
+type entry struct {
+	Command     words           `json:"command"`
+	Args        []word          `json:"args"`
+	Env         map[string]word `json:"env"`
+	Environment map[string]word `json:"environment"`
+	Dir         string          `json:"cwd"`
+
+	Type    string          `json:"type"`
+	URL     string          `json:"url"`
+	HTTPURL string          `json:"httpUrl"`
+	Headers map[string]word `json:"headers"`
+
+	Disabled bool  `json:"disabled"`
+	Enabled  *bool `json:"enabled"`
+}
+
+// word is a string, or a number or boolean as it is written.
+type word string
+
+func (w *word) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' || data[0] == '[' || data[0] == '{' || string(data) == "null" {
+		return json.Unmarshal(data, (*string)(w))
+	}
+	*w = word(data)
+	return nil
+}
+
+// words are a command, alone or in a list with its arguments.
+type words []word
+
+func (w *words) UnmarshalJSON(data []byte) error {
+	if data[0] == '[' {
+		return json.Unmarshal(data, (*[]word)(w))
+	}
+	*w = make(words, 1)
+	return json.Unmarshal(data, &(*w)[0])
+}
+
+// ReadConfig reads a JSON file in a shape that MCP hosts use, with its comments and variables.
 func ReadConfig(path string, getenv func(string) string) (Config, error) {
 	content, err := textfile.Read(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the MCP configuration: %w", err)
 	}
-	var file struct {
-		MCPServers Config `json:"mcpServers"`
-		Servers    Config `json:"servers"`
-	}
-	if content, err = hujson.Standardize(content); err == nil {
-		err = json.Unmarshal(content, &file)
-	}
+	entries, err := readEntries(content)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not an MCP configuration: %w", path, err)
 	}
-	config := file.MCPServers
-	if config == nil {
-		config = file.Servers
+	if entries == nil {
+		return nil, fmt.Errorf(`%s has no "mcpServers" object, nor "servers" or "mcp"`, path)
 	}
-	if config == nil {
-		return nil, fmt.Errorf(`%s has no "mcpServers" object`, path)
-	}
-	maps.DeleteFunc(config, func(_ string, s Server) bool { return s.Disabled })
+	config := Config{}
 	var problems []error
-	for _, name := range slices.Sorted(maps.Keys(config)) {
-		server := config[name]
-		if err := server.resolve(getenv); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		e := entries[name]
+		if e.Disabled || e.Enabled != nil && !*e.Enabled {
+			continue
+		}
+		if config[name], err = e.server(&expander{getenv: getenv, folder: filepath.Dir(path)}); err != nil {
 			problems = append(problems, fmt.Errorf("%s: the server %q %w", path, name, err))
 		}
-		config[name] = server
 	}
 	return config, errors.Join(problems...)
 }
 
-func (s *Server) resolve(getenv func(string) string) error {
-	reference := regexp.MustCompile(`\$\{(?:env:)?(\w+)(:-[^}]*)?\}`)
-	var unset []string
-	expand := func(text string) string {
-		return reference.ReplaceAllStringFunc(text, func(match string) string {
-			parts := reference.FindStringSubmatch(match)
-			if getenv(parts[1]) == "" && parts[2] == "" {
-				unset = append(unset, parts[1])
-			}
-			return cmp.Or(getenv(parts[1]), strings.TrimPrefix(parts[2], ":-"))
-		})
+func readEntries(content []byte) (entries map[string]entry, err error) {
+	var file struct {
+		MCPServers json.RawMessage `json:"mcpServers"`
+		Servers    json.RawMessage `json:"servers"`
+		// MCP has opencode's servers. Beside mcpServers it has Gemini CLI's other settings.
+		MCP json.RawMessage `json:"mcp"`
 	}
-	s.Command, s.Dir, s.URL = expand(s.Command), expand(s.Dir), expand(cmp.Or(s.URL, s.HTTPURL))
-	for i, arg := range s.Args {
-		s.Args[i] = expand(arg)
+	if content, err = hujson.Standardize(content); err == nil {
+		err = json.Unmarshal(content, &file)
 	}
-	for _, values := range []map[string]string{s.Env, s.Headers} {
-		for name, value := range values {
-			values[name] = expand(value)
+	for _, list := range []json.RawMessage{file.MCPServers, file.Servers, file.MCP} {
+		if err == nil && entries == nil && list != nil {
+			err = json.Unmarshal(list, &entries)
 		}
 	}
-	switch {
-	case len(unset) > 0:
-		return fmt.Errorf("uses ${%s}, which is not set", slices.Min(unset))
-	case (s.Command == "") == (s.URL == ""):
-		return errors.New(`needs either "command" or "url"`)
+	return entries, err
+}
+
+// scriptFlag comes before a shell's script, which expands its own $NAME.
+var scriptFlag = text.LazyRegexp(`^-([a-z]*c|Command)$`)
+
+func (e entry) server(variables *expander) (Server, error) {
+	expandAll := func(tables ...map[string]word) (expanded map[string]string) {
+		for _, table := range tables {
+			for _, name := range slices.Sorted(maps.Keys(table)) {
+				if expanded == nil {
+					expanded = map[string]string{}
+				}
+				expanded[name] = variables.expand(string(table[name]), true)
+			}
+		}
+		return expanded
 	}
-	return nil
+	s := Server{
+		Env: expandAll(e.Environment, e.Env), Dir: variables.expand(e.Dir, true),
+		Type: e.Type, URL: variables.expand(cmp.Or(e.URL, e.HTTPURL), true), Headers: expandAll(e.Headers),
+	}
+	if len(e.Command) > 0 {
+		s.Command = variables.expand(string(e.Command[0]), true)
+		isScript := false
+		for _, arg := range slices.Concat(e.Command[1:], e.Args) {
+			s.Args = append(s.Args, variables.expand(string(arg), !isScript))
+			isScript = scriptFlag().MatchString(string(arg))
+		}
+	}
+	if variables.problem == nil && (s.Command == "") == (s.URL == "") {
+		return s, errors.New(`needs either "command" or "url"`)
+	}
+	return s, variables.problem
 }

@@ -72,6 +72,15 @@ func unanswered(ctx context.Context, err error) bool {
 	return err != nil && (ctx.Err() != nil || errors.As(err, new(*transport.Error)))
 }
 
+// The library gives the status of a refused request only in words.
+var refusedStatus = text.LazyRegexp(`^request failed with status (403|429):`)
+
+// turnedAway reports whether an HTTP server refused a request before acting on it: 401, 403 or 429.
+func turnedAway(err error) bool {
+	fault, ok := errors.AsType[*transport.Error](err)
+	return ok && (errors.Is(fault, transport.ErrAuthorizationRequired) || refusedStatus().MatchString(fault.Err.Error()))
+}
+
 // noteEnd reports whether err says that the server, or its session, has ended.
 func (c *connection) noteEnd(of *client.Client, err error) bool {
 	if !errors.Is(err, transport.ErrTransportClosed) && !errors.Is(err, transport.ErrSessionTerminated) {
@@ -85,19 +94,40 @@ func (c *connection) noteEnd(of *client.Client, err error) bool {
 
 // connect starts a server, which then outlives ctx.
 func connect(ctx context.Context, name string, server Server, environ []string) (*connection, error) {
-	c := &connection{name: name, again: func(ctx context.Context) (*connection, error) { return connect(ctx, name, server, environ) }}
+	c, err := start(ctx, name, server, environ)
+	// Some servers die on server/discover, with which the newest protocol begins.
+	if errors.As(err, new(failedGreeting)) {
+		return start(ctx, name, server, environ, client.WithLegacyProtocolOnly())
+	}
+	return c, err
+}
+
+// failedGreeting is the error of a server that was reached, and soon failed.
+type failedGreeting struct{ error }
+
+func start(
+	ctx context.Context, name string, server Server, environ []string, options ...client.ClientOption,
+) (*connection, error) {
+	c := &connection{name: name}
+	c.again = func(ctx context.Context) (*connection, error) { return start(ctx, name, server, environ, options...) }
 	carrier, err := server.transport(environ)
 	if err != nil {
 		return nil, fmt.Errorf("the tool server %q has a bad address", name)
 	}
-	c.client = client.NewClient(carrier)
-	if err = c.client.Start(context.WithoutCancel(ctx)); err == nil {
+	c.client = client.NewClient(carrier, options...)
+	err = c.client.Start(context.WithoutCancel(ctx))
+	reached := err == nil
+	if reached {
 		err = c.listTools(ctx)
 	}
 	if err == nil {
 		return c, nil
 	}
-	return nil, fmt.Errorf("the tool server %q did not start: %s%s", name, describe(err), c.closeForLastWords())
+	failure := fmt.Errorf("the tool server %q did not start: %s%s", name, describe(err), c.closeForLastWords())
+	if reached && ctx.Err() == nil && !errors.Is(err, context.DeadlineExceeded) {
+		return nil, failedGreeting{failure}
+	}
+	return nil, failure
 }
 
 func (s Server) transport(environ []string) (transport.Interface, error) {

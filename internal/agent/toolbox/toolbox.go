@@ -15,13 +15,11 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/planstep/planstep/internal/agent/model"
-	"github.com/planstep/planstep/internal/sys/text"
 )
 
 const (
-	callTimeout    = 10 * time.Minute
-	maxResultBytes = 32 << 10
-	maxNameLength  = 64
+	callTimeout   = 10 * time.Minute
+	maxNameLength = 64
 )
 
 // Toolbox is the tools of running servers. The zero value has none.
@@ -33,6 +31,8 @@ type Toolbox struct {
 // Tool is one tool, under a name that is unique and that models accept.
 type Tool struct {
 	model.Tool
+	// Returns is the schema of its structured content, if it gives one.
+	Returns  json.RawMessage
 	ReadOnly bool
 	// Repeatable is true for a tool that is read-only or idempotent.
 	Repeatable bool
@@ -79,9 +79,11 @@ func (b *Toolbox) nameTools() {
 			taken[name] = true
 			// A schema that was just decoded encodes again.
 			schema, _ := tool.InputSchemaJSON()
+			returns, _ := tool.OutputSchemaJSON()
 			readOnly := isSet(tool.Annotations.ReadOnlyHint)
 			b.tools = append(b.tools, &Tool{
 				Tool:       model.Tool{Name: name, Description: tool.Description, Parameters: schema},
+				Returns:    returns,
 				ReadOnly:   readOnly,
 				Repeatable: readOnly || isSet(tool.Annotations.IdempotentHint),
 				connection: c,
@@ -137,12 +139,6 @@ func (b *Toolbox) Close() {
 	closing.Wait()
 }
 
-// Result is what a tool answered.
-type Result struct {
-	Text    string
-	IsError bool
-}
-
 // Call runs the tool. An error means that no answer came, so the call may or
 // may not have had its effect.
 func (t *Tool) Call(ctx context.Context, arguments json.RawMessage) (Result, error) {
@@ -160,39 +156,11 @@ func (t *Tool) Call(ctx context.Context, arguments json.RawMessage) (Result, err
 	t.connection.noteEnd(server, err)
 	switch {
 	case err == nil:
-		return Result{Text: textOf(answer), IsError: answer.IsError}, nil
+		return resultOf(answer), nil
+	case turnedAway(err):
+		return Result{Text: "The tool was not called: " + bounded(describe(err)), IsError: true}, nil
 	case unanswered(ctx, err):
 		return Result{}, fmt.Errorf("the tool %s of %q gave no answer: %s", t.Name, t.connection.name, describe(err))
 	}
 	return Result{Text: bounded(err.Error()), IsError: true}, nil
-}
-
-func textOf(answer *mcp.CallToolResult) string {
-	var parts []string
-	for _, content := range answer.Content {
-		part := "[content that is not text was left out]"
-		switch content := content.(type) {
-		case mcp.TextContent:
-			part = content.Text
-		case mcp.ResourceLink:
-			part = content.URI
-		case mcp.EmbeddedResource:
-			if resource, ok := content.Resource.(mcp.TextResourceContents); ok {
-				part = resource.Text
-			}
-		}
-		parts = append(parts, part)
-	}
-	if len(parts) == 0 && answer.StructuredContent != nil {
-		structured, _ := json.Marshal(answer.StructuredContent)
-		parts = append(parts, string(structured))
-	}
-	return bounded(strings.Join(parts, "\n"))
-}
-
-func bounded(result string) string {
-	if len(result) <= maxResultBytes {
-		return result
-	}
-	return fmt.Sprintf("%s\n[%d more bytes were left out]", text.Prefix(result, maxResultBytes), len(result)-maxResultBytes)
 }

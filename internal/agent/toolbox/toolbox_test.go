@@ -117,7 +117,7 @@ func TestReadConfig(t *testing.T) {
 		"off": {"disabled": true},
 	}}`)
 	require.NoError(t, err)
-	assert.Equal(t, Config{"a": {Command: "run", Args: []string{"fast", "$TOKEN"}, Env: map[string]string{"T": "t"}}}, config)
+	assert.Equal(t, Config{"a": {Command: "run", Args: []string{"fast", "t"}, Env: map[string]string{"T": "t"}}}, config)
 
 	for content, want := range map[string]string{
 		`{`:                       "not an MCP configuration",

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,8 +32,22 @@ func ServeIfAsked() {
 		fmt.Fprintln(os.Stderr, "SHOP_TOKEN is missing")
 		os.Exit(1)
 	}
-	_ = server.ServeStdio(Shop{ledger}.Server())
+	var input io.Reader = os.Stdin
+	if len(os.Args) > 1 && os.Args[1] == "old" {
+		input = io.TeeReader(input, diesOnDiscover{})
+	}
+	_ = server.NewStdioServer(Shop{ledger}.Server()).Listen(context.Background(), input, os.Stdout)
 	os.Exit(0)
+}
+
+// diesOnDiscover is as a server that crashes on a method that it does not know.
+type diesOnDiscover struct{}
+
+func (diesOnDiscover) Write(received []byte) (int, error) {
+	if strings.Contains(string(received), "server/discover") {
+		os.Exit(1)
+	}
+	return len(received), nil
 }
 
 // Shop notes each call in a file, so that it can be read from any process.
