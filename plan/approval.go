@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/planstep/planstep/internal/view/advice"
@@ -113,7 +114,7 @@ func (p *Plan) newHold(stepID string, steps []*Step) *Hold {
 		epochs[i] = s.Epoch
 		hold.Steps = append(hold.Steps, HeldStep{ID: s.ID, Spec: p.Spec(s), DependsOn: s.DependsOn, Reason: p.Work(s).HoldReason})
 	}
-	hold.Passages = append(p.callToApprove(stepID), p.passages()...)
+	hold.Passages = slices.Concat(p.revisionPassages(stepID), p.callToApprove(stepID), p.passages())
 	var inputs []int
 	if stepID != "" {
 		for _, id := range steps[0].DependsOn {
@@ -143,6 +144,7 @@ func (p *Plan) Decide(call Call, d Decision) (bool, error) {
 		kind = EventApproved
 	}
 	p.record(call, kind, p.byID[hold.StepID], d.Reason)
+	p.tellDecision(call, d, hold.StepID)
 	for _, held := range hold.Steps {
 		s := p.byID[held.ID]
 		switch {
@@ -156,6 +158,8 @@ func (p *Plan) Decide(call Call, d Decision) (bool, error) {
 		case p.Approved || s.Status == NeedsApproval:
 			// Of a plan never approved, blocking its first steps stops the rest.
 			s.endClaim(Blocked)
+			s.set(denied, true)
+			s.set(deniedWithPlan, hold.StepID == "")
 			work := p.editWork(s)
 			work.Failures = append(work.Failures, Failure{Result: strings.TrimSpace("Denied by " + call.Caller + ". " + d.Reason), Reason: "denied"})
 			work.LastReport = nil

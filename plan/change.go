@@ -125,7 +125,13 @@ func (r *revision) add(c Change) Refusal {
 func (r *revision) noteAdded(s *Step) {
 	r.amend(s)
 	r.effect.Added = append(r.effect.Added, s.ID)
-	r.record(r.call, EventAdded, s, "", FieldChange{Field: "title", To: r.Spec(s).Title})
+	var written fieldChanges
+	for _, field := range fields {
+		if spec := r.Spec(s); field.Text(spec) != "" {
+			written.note(field.Name, "", field.recorded(spec))
+		}
+	}
+	r.record(r.call, EventAdded, s, "", written...)
 }
 
 // lastStanding returns the id of the last step that is not skipped, if there is one.

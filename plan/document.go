@@ -80,7 +80,7 @@ func Import(call Call, header Header, doc *Document) (*Plan, error) {
 		problems = append(problems, p.importStep(d, fmt.Sprintf("steps[%d]", i))...)
 	}
 	for i, event := range doc.History {
-		event.Seq = i + 1
+		event.Seq, event.Imported = i+1, true
 		p.unsaved.Events = append(p.unsaved.Events, event)
 	}
 	p.Events = len(doc.History)
@@ -116,7 +116,7 @@ func (p *Plan) importStep(d DocumentStep, where string) Refusal {
 	if s.Status == InProgress && p.awaitsApproval(s) {
 		s.Status = Pending
 	}
-	d.Verified, d.LastReport = false, nil
+	d.Verified, d.LastReport, d.Questions = false, nil, importedQuestions(d)
 	*p.editWork(s) = d.Work
 	return nil
 }

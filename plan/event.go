@@ -17,6 +17,8 @@ type Event struct {
 	Caller      string        `json:"caller,omitempty"`
 	Explanation string        `json:"explanation,omitempty"`
 	Changes     []FieldChange `json:"changes,omitempty"`
+	// Imported marks an entry that came in a file. Anyone may have written it, whatever its Caller says.
+	Imported bool `json:"imported,omitempty"`
 }
 
 // The kinds of event about a plan as a whole.
@@ -32,6 +34,7 @@ const (
 // The kinds of event about a plan or one step.
 const (
 	EventApproved  = "approved"
+	EventNoted     = "noted"
 	EventDenied    = "denied"
 	EventCompleted = "completed"
 	EventReopened  = "reopened"
@@ -44,6 +47,8 @@ const (
 	EventCheckFailed   = "check_failed"
 	EventBlocked       = "blocked"
 	EventNeedsApproval = "needs_approval"
+	EventNeedsInput    = "needs_input"
+	EventInputGiven    = "input_given"
 	EventAdded         = "added"
 	EventEdited        = "edited"
 	EventRewired       = "rewired"

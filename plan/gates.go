@@ -19,7 +19,9 @@ func (p *Plan) awaitsApproval(s *Step) bool {
 // amend notes that a step is no longer as any person approved it.
 func (r *revision) amend(s *Step) {
 	s.set(approved, false)
-	s.set(amended, r.Approval)
+	if r.call.By != ByPerson {
+		s.set(amended, r.Approval)
+	}
 	s.Epoch++
 }
 
@@ -72,6 +74,9 @@ func (p *Plan) guards() guards {
 
 // keepGates holds each step that the revision leaves less guarded than before.
 func (r *revision) keepGates(before guards) {
+	if r.call.By == ByPerson {
+		return
+	}
 	r.noteCutEdges(before)
 	if r.WatchesForTwin {
 		for _, id := range slices.Concat(r.effect.Added, r.effect.Edited, r.effect.Reopened) {

@@ -26,7 +26,7 @@ var columns = []column{
 }
 
 // laterStatuses are those that format 1 has no number for, with the feature that each needs.
-var laterStatuses = map[Status]feature.Name{}
+var laterStatuses = map[Status]feature.Name{NeedsInput: feature.Questions}
 
 // storedStatuses are all that a step can have in this build.
 var storedStatuses = slices.Concat(numberedStatuses, slices.Sorted(maps.Keys(laterStatuses)))

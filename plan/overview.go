@@ -19,11 +19,18 @@ type Overview struct {
 	Held []string
 	// PlanHeld is true when it is the plan, or a revision of it, that waits.
 	PlanHeld bool
+	// Asking are the steps that wait for a person's answer.
+	Asking []string
+	// Denied are those of Blocked that a person said no to, and PlanDenied is true if they denied the plan.
+	Denied     []string
+	PlanDenied bool
+	// LastMessage is that of the Header.
+	LastMessage int
 }
 
 // Overview sums the plan up.
 func (p *Plan) Overview(now time.Time) Overview {
-	o := Overview{PlanID: p.ID, Revision: p.Revision, State: p.State}
+	o := Overview{PlanID: p.ID, Revision: p.Revision, State: p.State, LastMessage: p.LastMessage}
 	if p.State.Closed() {
 		return o
 	}
@@ -35,6 +42,11 @@ func (p *Plan) Overview(now time.Time) Overview {
 			o.Taken = append(o.Taken, *s)
 		case s.Status == Blocked:
 			o.Blocked = append(o.Blocked, s.ID)
+			if s.Denied() {
+				o.Denied, o.PlanDenied = append(o.Denied, s.ID), o.PlanDenied || s.has(deniedWithPlan)
+			}
+		case s.Status == NeedsInput:
+			o.Asking = append(o.Asking, s.ID)
 		case s.Status == NeedsApproval:
 			o.Held = append(o.Held, s.ID)
 			o.PlanHeld = o.PlanHeld || p.awaitsPlanApproval(s)
@@ -48,6 +60,7 @@ func (o Overview) Situation(agent string) *advice.Situation {
 	s := &advice.Situation{
 		PlanID: o.PlanID, Agent: agent, Finished: o.State == StateReadyToAggregate,
 		Ready: o.Ready, Blocked: o.Blocked, Held: o.Held, PlanHeld: o.PlanHeld,
+		Asking: o.Asking, Denied: o.Denied, PlanDenied: o.PlanDenied,
 	}
 	if o.State.Closed() {
 		s.ClosedAs = string(o.State)

@@ -65,6 +65,8 @@ type Header struct {
 	GoalDigest string `json:"goal_digest"`
 	// Secret signs questions put to a person. It is never shown or exported.
 	Secret string `json:"secret,omitempty"`
+	// LastMessage is the Seq of the latest Message, so that a plan with none costs no read.
+	LastMessage int `json:"last_message,omitempty"`
 	// Features names, with spaces between them, what a build must know to change the plan.
 	Features string `json:"features,omitempty"`
 }

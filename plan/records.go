@@ -15,7 +15,8 @@ type recordSource interface {
 // and events. A plan may have any number of each kind, told apart by an id.
 type recordKind[T any] struct {
 	// name is one word, and is stored.
-	name    string
+	name string
+	// feature is empty for a kind that builds of format 1 may ignore.
 	feature feature.Name
 }
 
@@ -29,7 +30,9 @@ func (k recordKind[T]) edit(p *Plan, call Call, id string) *T {
 	record := k.load(p, id)
 	p.unsaved.Records[k.key(id)] = record
 	p.touch(call)
-	p.need(k.feature)
+	if k.feature != "" {
+		p.need(k.feature)
+	}
 	return record
 }
 

@@ -92,7 +92,7 @@ func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
 	if err != nil {
 		return Move{}, err
 	}
-	if !slices.Contains([]Status{Completed, Failed, Blocked, NeedsApproval}, r.Status) {
+	if !slices.Contains([]Status{Completed, Failed, Blocked, NeedsApproval, NeedsInput}, r.Status) {
 		return Move{}, Refuse(InvalidArguments, "status", "A step cannot be reported as %s.", text.Quote(string(r.Status)))
 	}
 	if r.Output != nil {
@@ -223,6 +223,8 @@ func (p *Plan) accept(call Call, s *Step, r Report, runs []CheckRun) {
 		kept.note("evidence", "", r.Evidence)
 		kept.note("output", "", string(r.Output))
 		p.record(call, EventNeedsApproval, s, r.Result, kept...)
+	case NeedsInput:
+		p.ask(call, s, r)
 	case Blocked:
 		p.fail(call, s, r, EventBlocked, nil)
 	case Failed:
@@ -232,6 +234,7 @@ func (p *Plan) accept(call Call, s *Step, r Report, runs []CheckRun) {
 
 func (s *Step) endClaim(status Status) {
 	s.Status, s.LeaseUntil = status, time.Time{}
+	s.set(denied|deniedWithPlan, false)
 	s.Epoch++
 }
 

@@ -34,8 +34,11 @@ func (p *Plan) settle() {
 		if s.Status == NeedsApproval {
 			s.Status = Pending
 		}
+		p.settleQuestion(s)
 		p.blockIfUnresolved(s)
 		switch s.Status {
+		case NeedsInput:
+			p.Held++
 		case Skipped:
 			continue
 		case Completed:

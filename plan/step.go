@@ -16,6 +16,7 @@ const (
 	Completed     Status = "completed"
 	Blocked       Status = "blocked"
 	NeedsApproval Status = "needs_approval"
+	NeedsInput    Status = "needs_input"
 	Skipped       Status = "skipped"
 	Failed        Status = "failed"
 )
@@ -47,16 +48,18 @@ type Step struct {
 type mark uint
 
 const (
-	takenByName mark = 1 << iota
-	released         // a replan ended the claim: any report is stale
-	revised          // a replan changed the step: a report with the old claim is stale
-	checked          // the Spec has checks
-	gated            // a person must approve this very step; never cleared
-	approved         // a person has, and nothing has voided it
-	amended          // changed since a person approved the plan
-	twin             // held because it may stand in for a skipped step
-	refers           // its call takes values from other steps
-	resolved         // those values are there
+	takenByName    mark = 1 << iota
+	released            // a replan ended the claim: any report is stale
+	revised             // a replan changed the step: a report with the old claim is stale
+	checked             // the Spec has checks
+	gated               // a person must approve this very step; never cleared
+	approved            // a person has, and nothing has voided it
+	amended             // changed since a person approved the plan
+	twin                // held because it may stand in for a skipped step
+	refers              // its call takes values from other steps
+	resolved            // those values are there
+	denied              // a person blocked it
+	deniedWithPlan      // they did so by denying the plan
 )
 
 func (s *Step) has(m mark) bool { return s.marks&m != 0 }
@@ -70,6 +73,12 @@ func (s *Step) set(m mark, on bool) {
 }
 
 func (s *Step) finished() bool { return s.Status == Completed || s.Status == Skipped }
+
+// Approved reports whether a person has approved this very step, as it stands.
+func (s *Step) Approved() bool { return s.has(approved) }
+
+// Denied reports whether the step is blocked because a person said no.
+func (s *Step) Denied() bool { return s.Status == Blocked && s.has(denied) }
 
 // Spec is a step as its author wrote it. Fields describes each member.
 type Spec struct {
@@ -103,6 +112,8 @@ type Work struct {
 	// HoldReason says why the step needs approval, where its Spec does not.
 	HoldReason string     `json:"hold_reason,omitempty"`
 	Trajectory []ToolCall `json:"trajectory,omitempty"`
+	// Questions are those that agents have asked about the step, oldest first.
+	Questions []Exchange `json:"questions,omitempty"`
 	// LastReport lets a repeated report be told from a new one.
 	LastReport *Receipt `json:"last_report,omitempty"`
 }

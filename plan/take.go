@@ -27,6 +27,9 @@ type Brief struct {
 	// HoldReason is what they were asked about, where the Spec does not say.
 	HoldReason string
 	Trajectory []ToolCall
+	// Messages are all that people have said about the step, and Questions what agents have asked.
+	Messages  []Message
+	Questions []Exchange
 	// ResolvedCall is the Spec's call with its references filled in.
 	ResolvedCall json.RawMessage
 }
@@ -91,6 +94,11 @@ func (p *Plan) obstacles(call Call, s *Step, takeOver bool) Refusal {
 	case Skipped:
 		return Refuse(StepSkipped, at(s), "It was skipped.").Advise(advice.ReopenStep{Now: now()})
 	case Blocked:
+		if s.has(deniedWithPlan) {
+			return Refuse(StepBlocked, at(s), "It is blocked, because a person denied the plan.").Advise(advice.HeedDenial{})
+		} else if s.Denied() {
+			return Refuse(StepBlocked, at(s), "It is blocked, because a person denied it.").Advise(advice.HeedDenial{})
+		}
 		return Refuse(StepBlocked, at(s), "It is blocked.").Advise(advice.Replan{})
 	case InProgress:
 		if s.Agent != call.Agent && s.leased(call.Now) && !takeOver {
@@ -155,6 +163,7 @@ func (p *Plan) brief(s *Step) *Brief {
 		ID: s.ID, Spec: p.Spec(s), DependsOn: s.DependsOn, Claim: s.Claim, Inputs: p.inputs(s),
 		Failures: work.Failures, PreviousResult: work.PreviousResult, Explanation: work.Explanation,
 		Approved: s.has(approved), HoldReason: work.HoldReason, Trajectory: work.Trajectory,
+		Messages: p.MessagesOn(s.ID), Questions: work.Questions,
 		ResolvedCall: p.ResolvedCall(s),
 	}
 }

@@ -54,6 +54,7 @@ type missingResult struct {
 
 func (c *call) aggregate(ctx context.Context, raw json.RawMessage) (reply []byte, err error) {
 	args, err := validate.Aggregate(raw)
+	c.planID, c.agent, ctx = args.PlanID, args.Agent, engine.WithAgent(ctx, args.Agent)
 	if err != nil {
 		return nil, err
 	}
@@ -67,11 +68,11 @@ func (c *call) aggregate(ctx context.Context, raw json.RawMessage) (reply []byte
 	if err != nil {
 		return nil, err
 	}
-	err = c.Engine.View(ctx, args.PlanID, func(p *plan.Plan, now time.Time) error {
-		if err := p.Aggregable(now, args.Partial); err != nil {
+	err = c.Engine.ViewAs(ctx, args.PlanID, args.Agent, func(p *plan.Plan, reader plan.Call) error {
+		if err := p.Aggregable(reader.Now, args.Partial); err != nil {
 			return err
 		}
-		reply = resultsPage(p, now, from.offset)
+		reply = resultsPage(p, reader, from.offset)
 		return nil
 	})
 	return reply, err
@@ -88,8 +89,9 @@ func (c *call) storeAnswer(ctx context.Context, args validate.AggregateArgs) ([]
 		warnings = gateWarnings(p)
 		return nil
 	})
+	start := c.headOfWrite(ctx, overview, args.Answer, repeated)
 	return fit(maxReply, func(cut *cutter) any {
-		return aggregateReply{head: headOf(overview), Repeated: repeated, foot: cut.foot(advice.GiveAnswer, warnings, cursor{})}
+		return aggregateReply{head: start, Repeated: repeated, foot: cut.foot(advice.GiveAnswer, warnings, cursor{})}
 	}), nil
 }
 
@@ -108,7 +110,8 @@ func gateWarnings(p *plan.Plan) []string {
 	return warnings
 }
 
-func resultsPage(p *plan.Plan, now time.Time, from int) []byte {
+func resultsPage(p *plan.Plan, reader plan.Call, from int) []byte {
+	start, now := headIn(p, reader), reader.Now
 	// One sequence runs through the three lists, so one cursor continues it.
 	section := func(s *plan.Step) int {
 		return map[plan.Status]int{plan.Completed: -1, plan.Skipped: 1}[s.Status]
@@ -129,7 +132,7 @@ func resultsPage(p *plan.Plan, now time.Time, from int) []byte {
 		item: func(i int, c *cutter) any { return c.result(p, steps[i]) },
 		reply: func(c *cutter, page items, next cursor) any {
 			reply := aggregateReply{
-				head: head{p.ID, p.Revision, p.State}, Goal: c.text(charter.Goal, inCharter),
+				head: start, Goal: c.text(charter.Goal, inCharter),
 				Constraints: c.text(charter.Constraints, inCharter), Answer: c.text(charter.Answer, inCharter),
 			}
 			lists := []*items{&reply.Results, &reply.Unfinished, &reply.Skipped}
@@ -159,6 +162,8 @@ func (c *cutter) result(p *plan.Plan, s *plan.Step) any {
 		missing.Reason, missing.Gates = work.Explanation, p.Gates(s)
 	case s.Status == plan.NeedsApproval:
 		missing.Reason = strings.TrimSpace("It is not approved. " + work.HoldReason)
+	case s.Status == plan.NeedsInput && len(work.Questions) > 0:
+		missing.Reason = "It waits for an answer to: " + work.Questions[len(work.Questions)-1].Question
 	case s.Status == plan.InProgress:
 		missing.Reason = "It was taken, and has not been reported."
 	case len(work.Failures) > 0 && (s.Status == plan.Blocked || s.FailureCount > 0):

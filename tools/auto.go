@@ -32,7 +32,7 @@ func (c *call) planFromGoal(ctx context.Context, args validate.CreateArgs) ([]by
 	}
 	created, err := c.Models.Plan(ctx, args)
 	if errors.Is(err, jobs.ErrRunning) {
-		return stillWorking(plan.Overview{}, "the plan"), nil
+		return stillWorking(head{}, "the plan"), nil
 	} else if err != nil {
 		return nil, modelFailure(err, "Call again, or write the steps yourself.")
 	}
@@ -69,7 +69,7 @@ func (c *call) executeByModel(ctx context.Context, args validate.ExecuteArgs) ([
 	if err := c.Models.Team().Need(model.Execution); err != nil {
 		return nil, modelFailure(err, "Leave auto out and do the step yourself.")
 	}
-	attempt, err := c.Models.Execute(ctx, args, func() (engine.Turn, error) { return c.withApproval(ctx, args, c.Engine.Take) })
+	attempt, err := c.Models.Execute(ctx, args, func() (engine.Turn, error) { return c.take(ctx, args) })
 	report, running := attempt.Report, errors.Is(err, jobs.ErrRunning)
 	switch {
 	case err != nil && report.StepID == "":
@@ -82,16 +82,17 @@ func (c *call) executeByModel(ctx context.Context, args validate.ExecuteArgs) ([
 		return nil, err
 	}
 	if running {
-		return stillWorking(attempt.Overview, "step "+text.Quote(report.StepID)), nil
+		return stillWorking(c.headOfRead(ctx, attempt.Overview), "step "+text.Quote(report.StepID)), nil
 	}
 	sentence := c.advise(ctx, attempt.Turn, args.Agent)
+	start := c.headOfTurn(ctx, attempt.Turn, report)
 	return fit(maxReply, func(cut *cutter) any {
 		var done *outcome
 		if status, account := attempt.Outcome(); report.StepID != "" {
 			rest := inStep(report.StepID)
 			done = &outcome{report.StepID, status, cut.text(account, rest), cut.text(report.Evidence, rest), cut.json(report.Output, rest), report.Reason}
 		}
-		reply := cut.executeReply(attempt.Turn, sentence)
+		reply := cut.executeReply(start, attempt.Turn, sentence)
 		reply.Outcome = done
 		return reply
 	}), nil
@@ -108,14 +109,15 @@ func (c *call) aggregateByModel(ctx context.Context, args validate.AggregateArgs
 		return nil, modelFailure(err, instead+" Or call again.")
 	}
 	var reply []byte
-	err = c.Engine.View(ctx, args.PlanID, func(p *plan.Plan, now time.Time) error {
+	err = c.Engine.ViewAs(ctx, args.PlanID, args.Agent, func(p *plan.Plan, reader plan.Call) error {
+		start := headIn(p, reader)
 		if running {
-			reply = stillWorking(p.Overview(now), "the answer")
+			reply = stillWorking(start, "the answer")
 			return nil
 		}
 		warnings := gateWarnings(p)
 		reply = fit(maxReply, func(cut *cutter) any {
-			return aggregateReply{head: headOf(p.Overview(now)), Answer: cut.text(answer, inCharter), foot: cut.foot(advice.GiveAnswer, warnings, cursor{})}
+			return aggregateReply{head: start, Answer: cut.text(answer, inCharter), foot: cut.foot(advice.GiveAnswer, warnings, cursor{})}
 		})
 		return nil
 	})
@@ -123,9 +125,9 @@ func (c *call) aggregateByModel(ctx context.Context, args validate.AggregateArgs
 }
 
 // stillWorking has the mark of a slow check, so that a host needs one rule for both.
-func stillWorking(overview plan.Overview, on string) []byte {
+func stillWorking(start head, on string) []byte {
 	sentence := advice.WaitForModel(on)
-	return text.JSON(executeReply{head: headOf(overview), Checking: true, foot: foot{Next: sentence}})
+	return text.JSON(executeReply{head: start, Checking: true, foot: foot{Next: sentence}})
 }
 
 // modelFailure makes a refusal of what a model or a tool server failed with.

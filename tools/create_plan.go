@@ -28,6 +28,7 @@ type createReply struct {
 
 func (c *call) createPlan(ctx context.Context, raw json.RawMessage) ([]byte, error) {
 	args, err := validate.CreatePlan(raw)
+	c.agent = args.Agent
 	if err != nil {
 		return nil, append(plan.Problems(err), plan.Problems(c.Engine.Vet(args.Draft))...)
 	}
@@ -43,9 +44,10 @@ func (c *call) createPlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 
 func (c *call) createReply(ctx context.Context, created engine.Created, agent string, written []writtenStep) []byte {
 	sentence := c.advise(ctx, created.Turn, agent)
+	start := c.headOfRead(ctx, created.Overview) // only a repeat finds a plan with messages
 	return fit(maxReply, func(cut *cutter) any {
 		reply := createReply{
-			head: headOf(created.Overview), Repeated: created.Repeated,
+			head: start, Repeated: created.Repeated,
 			Ready: cutList(cut, "ready", created.Ready, inSteps), Steps: cut.writtenSteps(written), Step: cut.brief(created.Next),
 		}
 		reply.foot = cut.foot(sentence, created.Warnings, cursor{})

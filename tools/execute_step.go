@@ -33,27 +33,29 @@ type executeReply struct {
 
 func (c *call) executeStep(ctx context.Context, raw json.RawMessage) ([]byte, error) {
 	args, err := validate.ExecuteStep(raw)
+	c.planID, c.agent = args.PlanID, args.Agent
 	if err != nil {
 		return nil, err
 	}
 	if args.Auto {
 		return c.executeByModel(ctx, args)
 	}
-	move := c.Engine.Report
+	move := c.report
 	if args.Status == "" {
-		move = c.Engine.Take
+		move = c.take
 	}
-	turn, err := c.withApproval(ctx, args, move)
+	turn, err := move(ctx, args)
 	if err != nil {
 		return nil, err
 	}
 	sentence := c.advise(ctx, turn, args.Agent)
-	return fit(maxReply, func(cut *cutter) any { return cut.executeReply(turn, sentence) }), nil
+	start := c.headOfTurn(ctx, turn, args.Report)
+	return fit(maxReply, func(cut *cutter) any { return cut.executeReply(start, turn, sentence) }), nil
 }
 
-func (c *cutter) executeReply(turn engine.Turn, sentence string) executeReply {
+func (c *cutter) executeReply(start head, turn engine.Turn, sentence string) executeReply {
 	reply := executeReply{
-		head: headOf(turn.Overview), Repeated: turn.Repeated, Checking: turn.Checking, Verified: turn.Verified,
+		head: start, Repeated: turn.Repeated, Checking: turn.Checking, Verified: turn.Verified,
 		Goal: c.own().text(turn.Goal, inCharter), Constraints: c.own().text(turn.Constraints, inCharter), Step: c.brief(turn.Next),
 	}
 	if turn.Next == nil && !turn.Checking {
@@ -80,6 +82,9 @@ func (c *call) advise(ctx context.Context, turn engine.Turn, agent string) strin
 	}
 	if step := turn.Next; step != nil {
 		t.InHand = &advice.InHand{NeedsEvidence: step.DoneWhen != "", NeedsOutput: step.OutputSchema != nil}
+	}
+	if turn.Status == plan.NeedsInput {
+		t.AskedQuestion = turn.Reported
 	}
 	if turn.Replan != nil {
 		t.ReplanAfter = turn.Replan.StepID

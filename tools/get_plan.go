@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"encoding/json"
-	"time"
 
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
@@ -41,6 +40,7 @@ type stepLine struct {
 
 func (c *call) getPlan(ctx context.Context, raw json.RawMessage) (reply []byte, err error) {
 	args, err := validate.GetPlan(raw)
+	c.planID, c.agent = args.PlanID, args.Agent
 	if err != nil {
 		return nil, err
 	}
@@ -57,8 +57,8 @@ func (c *call) getPlan(ctx context.Context, raw json.RawMessage) (reply []byte, 
 			return c.listPlans(ctx, args, from)
 		}
 	}
-	err = c.Engine.View(ctx, args.PlanID, func(p *plan.Plan, now time.Time) (err error) {
-		reply, err = reading{p, p.Overview(now)}.page(args, from, around)
+	err = c.Engine.ViewAs(ctx, args.PlanID, args.Agent, func(p *plan.Plan, reader plan.Call) (err error) {
+		reply, err = reading{Plan: p, overview: p.Overview(reader.Now), start: headIn(p, reader), agent: args.Agent}.page(args, from, around)
 		return err
 	})
 	return reply, err
@@ -68,6 +68,9 @@ func (c *call) getPlan(ctx context.Context, raw json.RawMessage) (reply []byte, 
 type reading struct {
 	*plan.Plan
 	overview plan.Overview
+	// start begins each reply to the agent that reads.
+	start head
+	agent string
 }
 
 func (r reading) page(args validate.GetArgs, from cursor, around surroundings) ([]byte, error) {
@@ -97,15 +100,19 @@ func (r reading) page(args validate.GetArgs, from cursor, around surroundings) (
 
 // finish adds what every reply about the plan has.
 func (r reading) finish(reply getReply, c *cutter, next cursor) getReply {
-	reply.head = headOf(r.overview)
-	reply.foot = c.foot(r.overview.Advice(""), nil, next)
+	earlier := reply.Messages
+	reply.head = r.start
+	reply.Messages = append(earlier, r.start.Messages...)
+	reply.foot = c.foot(r.overview.Advice(r.agent), nil, next)
 	return reply
 }
 
 func (r reading) stepsPage(from int, around surroundings) []byte {
 	var charter plan.Charter
 	var ready []string
+	var heard []plan.Message
 	if from == 0 {
+		heard = r.heardOnPlan()
 		charter, ready = r.Charter(), r.overview.Ready
 	}
 	return listPage{
@@ -121,6 +128,7 @@ func (r reading) stepsPage(from int, around surroundings) []byte {
 		},
 		reply: func(c *cutter, page items, next cursor) any {
 			return r.finish(getReply{
+				head: head{Inbox: plan.Inbox{Messages: c.messages(heard, inHistory)}},
 				Goal: c.text(charter.Goal, inCharter), Constraints: c.text(charter.Constraints, inCharter),
 				Answer: c.text(charter.Answer, inCharter), Ready: cutList(c, "ready", ready, "steps, as those pending with every prerequisite completed"),
 				Steps: page, surroundings: around.cut(c),

@@ -13,6 +13,7 @@ type wholeStep struct {
 	ResolvedCall json.RawMessage `json:"resolved_call,omitempty"`
 	Failures     []failure       `json:"failures,omitempty"`
 	Trajectory   []toolCall      `json:"trajectory,omitempty"`
+	Messages     []plan.Message  `json:"messages,omitempty"`
 }
 
 type toolCall struct {
@@ -23,11 +24,13 @@ type toolCall struct {
 func (r reading) stepPage(s *plan.Step, offset int) []byte {
 	whole := r.Whole(s)
 	whole.Agent = agentOf(s)
+	messages := r.MessagesOn(s.ID)
 	resolvedCall := r.ResolvedCall(s)
 	return textPage(cursor{kind: inTexts, offset: offset}, func(w *window, next cursor) any {
 		call := w.json(resolvedCall) // first, for whoever came for it from a brief
 		page := w.step(whole)
 		page.ResolvedCall = call
+		page.Questions, page.Messages = w.questions(whole.Questions), w.messages(messages)
 		return r.finish(getReply{Step: page}, uncut(), next)
 	})
 }

@@ -13,9 +13,12 @@ type head struct {
 	PlanID   string     `json:"plan_id,omitempty"`
 	Revision int        `json:"revision,omitempty"`
 	State    plan.State `json:"state,omitempty"`
+	plan.Inbox
 }
 
-func headOf(o plan.Overview) head { return head{o.PlanID, o.Revision, o.State} }
+func headOf(o plan.Overview) head {
+	return head{PlanID: o.PlanID, Revision: o.Revision, State: o.State}
+}
 
 // foot ends every reply.
 type foot struct {
@@ -54,15 +57,17 @@ func inStep(id string) string { return "get_plan with plan_id and step_id " + id
 type brief struct {
 	ID string `json:"id"`
 	plan.Spec
-	DependsOn      []string     `json:"depends_on"`
-	Claim          int          `json:"claim"`
-	Resumed        bool         `json:"resumed,omitempty"`
-	Approved       bool         `json:"approved,omitempty"`
-	HoldReason     string       `json:"hold_reason,omitempty"`
-	Inputs         []plan.Input `json:"inputs,omitempty"`
-	Failures       []failure    `json:"failures,omitempty"`
-	PreviousResult string       `json:"previous_result,omitempty"`
-	Explanation    string       `json:"explanation,omitempty"`
+	DependsOn      []string        `json:"depends_on"`
+	Claim          int             `json:"claim"`
+	Resumed        bool            `json:"resumed,omitempty"`
+	Approved       bool            `json:"approved,omitempty"`
+	HoldReason     string          `json:"hold_reason,omitempty"`
+	Inputs         []plan.Input    `json:"inputs,omitempty"`
+	Failures       []failure       `json:"failures,omitempty"`
+	PreviousResult string          `json:"previous_result,omitempty"`
+	Explanation    string          `json:"explanation,omitempty"`
+	Questions      []plan.Exchange `json:"questions,omitempty"`
+	Messages       []plan.Message  `json:"messages,omitempty"`
 }
 
 type failure struct {
@@ -86,6 +91,7 @@ func (c *cutter) brief(b *plan.Brief) *brief {
 		}),
 		DependsOn:      cutList(c, "depends_on", b.DependsOn, rest),
 		PreviousResult: c.text(b.PreviousResult, rest), Explanation: c.text(b.Explanation, rest),
+		Questions: c.questions(b.Questions, rest), Messages: c.messages(b.Messages, rest),
 	}
 	out.Call = own.json(b.ResolvedCall, rest+", as resolved_call")
 	for _, input := range cutList(c, "inputs", b.Inputs, "get_plan with plan_id and each prerequisite as step_id") {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -19,6 +20,12 @@ import (
 type call struct {
 	*app.App
 	request mcp.CallToolRequest
+	began   time.Time
+	// cancellable is the request's own context, which ends only what would otherwise wait.
+	cancellable context.Context
+	// planID and agent say whose messages the reply or the refusal brings.
+	planID, agent string
+	delivering    *delivering
 }
 
 type tool struct {
@@ -36,17 +43,19 @@ func Register(s *server.MCPServer, a *app.App) {
 		definition.Annotations = mcp.ToolAnnotation{ReadOnlyHint: &t.readOnly, DestructiveHint: new(false), OpenWorldHint: new(false)}
 		s.AddTool(definition, func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			defer reportProgress(ctx, s, request)()
+			c := &call{App: a, request: request, began: time.Now(), cancellable: ctx}
 			// A host that closes stdin, or cancels, may still be waiting for the reply.
-			reply, err := t.handle(&call{a, request}, context.WithoutCancel(ctx), request.Params.RawArguments)
+			reply, err := t.handle(c, context.WithoutCancel(ctx), request.Params.RawArguments)
 			if err == nil {
+				c.markDelivered(ctx)
 				a.OfferNotice(func(notice string) bool { return addNotice(&reply, notice) })
 			}
-			return result(ctx, reply, err), nil
+			return c.result(ctx, reply, err), nil
 		})
 	}
 }
 
-func result(ctx context.Context, reply []byte, err error) *mcp.CallToolResult {
+func (c *call) result(ctx context.Context, reply []byte, err error) *mcp.CallToolResult {
 	if err == nil {
 		// Some hosts show the model only the text, and others only the structure.
 		return &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(string(reply))}, RawStructuredContent: reply}
@@ -61,5 +70,5 @@ func result(ctx context.Context, reply []byte, err error) *mcp.CallToolResult {
 		refusal = plan.Refuse(plan.InternalError, "", "The call failed inside the server: %v.", err)
 	}
 	app.Witness(ctx, refusal)
-	return mcp.NewToolResultError(refusal.Error())
+	return mcp.NewToolResultError(c.refusalText(ctx, refusal))
 }

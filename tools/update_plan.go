@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -30,12 +31,14 @@ type updateReply struct {
 
 func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, error) {
 	args, err := validate.UpdatePlan(raw)
+	c.planID, c.agent, ctx = args.PlanID, args.Agent, engine.WithAgent(ctx, args.Agent)
 	if err != nil {
 		return nil, err
 	}
 	var revised engine.Revised
 	if len(args.Items) > 0 {
 		revised, err = c.Engine.Checklist(ctx, args.PlanID, args.Checklist())
+		c.planID = cmp.Or(args.PlanID, revised.PlanID)
 	} else {
 		revised, err = c.Engine.Update(ctx, args.PlanID, args.Update)
 	}
@@ -44,7 +47,7 @@ func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 	}
 	sentence := advice.KeepChecklist(revised.Started, revised.State.Closed())
 	if len(args.Items) == 0 {
-		sentence = c.advise(ctx, engine.Turn{Overview: revised.Overview}, "")
+		sentence = c.advise(ctx, engine.Turn{Overview: revised.Overview}, args.Agent)
 	}
 	var warnings []string
 	if held := revised.Effect.Held; held != nil {
@@ -53,8 +56,9 @@ func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 	if revised.Repeated && len(args.Items) == 0 {
 		warnings = append(warnings, "This call repeats the latest update, so nothing changed; to apply it anew, give another explanation.")
 	}
+	start := c.headOfWrite(ctx, revised.Overview, string(text.JSON([]any{args.Update, args.Items})), revised.Repeated)
 	return fit(maxReply, func(cut *cutter) any {
-		reply := updateReply{head: headOf(revised.Overview), Created: revised.Started, Effect: revised.Effect}
+		reply := updateReply{head: start, Created: revised.Started, Effect: revised.Effect}
 		for name, ids := range map[string]*[]string{
 			"added": &reply.Added, "edited": &reply.Edited, "skipped": &reply.Skipped,
 			"reopened": &reply.Reopened, "released": &reply.Released, "held": &reply.Held,

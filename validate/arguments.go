@@ -40,7 +40,9 @@ type ExecuteArgs struct {
 	plan.Report
 	Agent string `json:"agent"`
 	Dir   string `json:"dir"`
-	Auto  bool   `json:"auto"`
+	// Wait makes a call that finds nothing to take wait for something.
+	Wait bool `json:"wait"`
+	Auto bool `json:"auto"`
 }
 
 // ExecuteStep reads the arguments of execute_step.
@@ -54,7 +56,7 @@ func ExecuteStep(raw json.RawMessage) (ExecuteArgs, error) {
 	}
 	if args.Status == "" {
 		if args.Result != "" || args.Evidence != "" || args.Output != nil && string(args.Output) != "{}" || args.Unexpected {
-			problems.Add(plan.InvalidArguments, "status", "A report needs a status: completed, failed, blocked or needs_approval. To take a step, leave out result, evidence, output and unexpected.")
+			problems.Add(plan.InvalidArguments, "status", "A report needs a status: completed, failed, blocked, needs_input or needs_approval. To take a step, leave out result, evidence, output and unexpected.")
 		}
 		return args, problems.Err()
 	}
@@ -75,6 +77,7 @@ type AggregateArgs struct {
 	PlanID  string `json:"plan_id"`
 	Answer  string `json:"answer"`
 	Partial bool   `json:"partial"`
+	Agent   string `json:"agent"`
 	Auto    bool   `json:"auto"`
 	Cursor  string `json:"cursor"`
 }
@@ -95,6 +98,7 @@ type GetArgs struct {
 	StepID  string `json:"step_id"`
 	History bool   `json:"history"`
 	Query   string `json:"query"`
+	Agent   string `json:"agent"`
 	Cursor  string `json:"cursor"`
 }
 

@@ -15,6 +15,7 @@ type UpdateArgs struct {
 	PlanID string `json:"plan_id"`
 	plan.Update
 	Items []plan.Item `json:"plan"`
+	Agent string      `json:"agent"`
 }
 
 // Checklist returns the arguments of the checklist form.

@@ -48,6 +48,7 @@ func newRootCommand() *cobra.Command {
 	addGroup(root, "Serve:", newServeCommand(), newInstallCommand(), newUninstallCommand(), newDoctorCommand(), newTokenCommand())
 	addGroup(root, "Follow plans:", newInspectCommand(), newListCommand(), newShowCommand(), newWatchCommand(), newHistoryCommand(), newStatusCommand())
 	addGroup(root, "Decide:", newApproveCommand(), newDenyCommand(), newTrustCommand())
+	addGroup(root, "Steer:", newNoteCommand(), newAnswerCommand(), newStepCommand(), newAbandonCommand())
 	addGroup(root, "Move plans:", newImportCommand(), newValidateCommand(), newExportCommand(), newBackupCommand(), newMigrateCommand(), newDeleteCommand())
 	addGroup(root, "Use a model:", newRunCommand(), newSolveCommand(), newEvalCommand())
 	root.AddCommand(newVersionCommand())

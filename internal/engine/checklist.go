@@ -20,13 +20,13 @@ func (e *Engine) Checklist(ctx context.Context, planID string, list plan.Checkli
 			}
 		}
 		if id != "" {
-			return t.change(id, "", func(p *plan.Plan, call plan.Call) error {
+			return t.change(id, agentOf(ctx), func(p *plan.Plan, call plan.Call) error {
 				effect, err := p.ApplyChecklist(call, list)
 				revised.Effect, revised.Overview = effect, p.Overview(call.Now)
 				return e.admit(p, err, nil)
 			})
 		}
-		call, err := t.call("")
+		call, err := t.call(agentOf(ctx))
 		if err != nil {
 			return err
 		}

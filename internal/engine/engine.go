@@ -38,6 +38,7 @@ type Engine struct {
 	store     store.Store
 	checking  jobs.Group[Turn]
 	baselines jobs.Group[struct{}]
+	waiters   waiters
 }
 
 // New returns an engine that owns s.
@@ -49,8 +50,9 @@ func (e *Engine) Close() error {
 	return e.store.Close()
 }
 
-// StopChecks ends running checks, so that calls that wait for them return.
+// StopChecks ends running checks, so that calls that wait, for them or for a step, return.
 func (e *Engine) StopChecks() {
+	e.waiters.stopped.Store(true)
 	e.checking.Close()
 	e.baselines.Close()
 }

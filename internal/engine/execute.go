@@ -16,6 +16,8 @@ type Turn struct {
 	Goal, Constraints string
 	// Checking is true while the report's checks still run. Repeat the report to wait for them.
 	Checking bool
+	// Reported is the id of the step that Status is of.
+	Reported string
 	// Left is how a report left its step.
 	Left jobs.Stamp
 }
@@ -32,7 +34,10 @@ func (t *Turn) sumUp(p *plan.Plan, call plan.Call) {
 func (e *Engine) Take(ctx context.Context, args validate.ExecuteArgs) (Turn, error) {
 	var turn Turn
 	err := e.change(ctx, args.PlanID, args.Agent, func(p *plan.Plan, call plan.Call) (err error) {
-		turn.Next, err = p.Take(call, args.StepID, args.TakeOver)
+		// Naming a step that asked says that the answer came in the chat, unless the agent means to wait for it.
+		if s := p.Step(args.StepID); !args.Wait || s == nil || s.Status != plan.NeedsInput || p.State.Closed() {
+			turn.Next, err = p.Take(call, args.StepID, args.TakeOver)
+		}
 		turn.sumUp(p, call)
 		return err
 	})

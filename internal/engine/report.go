@@ -96,6 +96,7 @@ func (e *Engine) applyReport(
 			return err
 		}
 		turn.sumUp(p, call)
+		turn.Reported = args.StepID
 		place, turn.Left = placeOf(p), jobs.StepStamp(p, args.StepID)
 		return nil
 	})

@@ -53,6 +53,12 @@ type Snapshot struct {
 	// Held are the steps that wait for a person, and PlanHeld says that the plan itself does.
 	Held     []string `json:"held,omitempty"`
 	PlanHeld bool     `json:"plan_held,omitempty"`
+	// Asking are the steps that wait for a person's answer.
+	Asking []string `json:"asking,omitempty"`
+	// Messages are what people have said to the agents, oldest first.
+	Messages []plan.Message `json:"messages,omitempty"`
+	// Standing has an entry for each step.
+	Standing map[string]Standing `json:"standing"`
 	// Version changes whenever the rest does.
 	Version string `json:"-"`
 }
@@ -79,6 +85,7 @@ func (e *Engine) Snapshot(ctx context.Context, id, seen string) (snapshot *Snaps
 		snapshot = &Snapshot{
 			Document: p.Document(), Done: p.Done, Total: p.Total,
 			Ready: overview.Ready, Held: overview.Held, PlanHeld: overview.PlanHeld, Version: version,
+			Asking: overview.Asking, Messages: p.MessagesAfter(0), Standing: standings(p, now),
 		}
 		return nil
 	})

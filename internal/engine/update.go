@@ -17,7 +17,7 @@ type Revised struct {
 // Update applies a revision, all or nothing.
 func (e *Engine) Update(ctx context.Context, planID string, update plan.Update) (Revised, error) {
 	var revised Revised
-	err := e.change(ctx, planID, "", func(p *plan.Plan, call plan.Call) error {
+	err := e.change(ctx, planID, agentOf(ctx), func(p *plan.Plan, call plan.Call) error {
 		effect, err := p.Update(call, update)
 		revised.Effect, revised.Overview = effect, p.Overview(call.Now)
 		if effect.Repeated {

@@ -22,8 +22,16 @@ const (
 // ToolSteps are steps that have a call.
 const ToolSteps Name = "tool_steps"
 
+// The features by which a person steers.
+const (
+	// Messages are a person's notes and edits, which an agent must be told of.
+	Messages Name = "messages"
+	// Questions are steps that wait for a person's answer.
+	Questions Name = "questions"
+)
+
 // Known lists the features of this build, each declared as a constant beside it. Only tests add to it at run time.
-var Known = []Name{SubSteps, Notes, ToolSteps}
+var Known = []Name{SubSteps, Notes, ToolSteps, Messages, Questions}
 
 // Add returns a plan's list of features with one more. The list is a string of
 // sorted words, because a slice would keep plan.Header from being compared.

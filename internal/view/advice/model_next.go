@@ -35,11 +35,20 @@ func (s *Situation) Next() string {
 			" (%s in progress), so %s later, or now with your own name as agent if one of them is yours",
 			text.Count(len(s.Taken), "step"), take)
 	}
-	if len(s.Blocked) > 0 {
-		clauses = append(clauses, fmt.Sprintf("%s blocked, so %s (edit, reopen or skip)", StepsAre(s.Blocked), revise))
+	if len(s.Denied) > 0 {
+		clauses = append(clauses, s.denial())
+	}
+	if blocked := s.blockedByWork(); len(blocked) > 0 {
+		clauses = append(clauses, fmt.Sprintf("%s blocked, so %s (edit, reopen or skip)", StepsAre(blocked), revise))
+	}
+	if len(s.Asking) > 0 {
+		clauses = append(clauses, s.question(s.Asking...))
 	}
 	if len(s.Held) > 0 {
 		clauses = append(clauses, s.Approval()+", then "+take)
+	}
+	if len(s.Taken)+len(s.Held)+len(s.Asking) > 0 {
+		clauses = append(clauses, "with wait true, execute_step returns as soon as you can go on")
 	}
 	return "No step is ready: " + strings.Join(clauses, "; ") + "."
 }
@@ -64,6 +73,8 @@ type Turn struct {
 	ReplanAfter string
 	// AskedApproval is true if the reported step now waits for a person.
 	AskedApproval bool
+	// AskedQuestion is the reported step, if it now waits for an answer.
+	AskedQuestion string
 	// WhereToDecide is a remark on where else a person can approve.
 	WhereToDecide string
 }
@@ -78,14 +89,17 @@ func (t Turn) Next() string {
 		next = t.doStep
 	}
 	canGoOn := t.InHand != nil || len(t.Ready) > 0
-	onlyBlocked := !t.Finished && len(t.Ready)+len(t.Taken)+len(t.Held) == 0
+	onlyBlocked := !t.Finished && len(t.Ready)+len(t.Taken)+len(t.Held)+len(t.Asking) == 0
 	switch step := text.Quote(t.ReplanAfter); {
 	case t.ReplanAfter != "" && t.InHand != nil:
 		return WithClause(next(), fmt.Sprintf("; step %s is blocked until you %s", step, revise))
 	case t.ReplanAfter != "" && !onlyBlocked:
 		return WithClause(next(), fmt.Sprintf("; but first, if the plan no longer fits after step %s, %s", step, revise))
 	case canGoOn && t.AskedApproval:
-		return WithClause(next(), "; "+t.Approval()+t.WhereToDecide)
+		return WithClause(next(), "; "+t.Approval()+t.WhereToDecide+
+			", then "+callExecute(t.Agent, "plan_id", "step_id")+" to resume it")
+	case canGoOn && t.AskedQuestion != "":
+		return WithClause(next(), "; "+t.question(t.AskedQuestion))
 	case canGoOn:
 		return next()
 	}

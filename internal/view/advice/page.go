@@ -7,6 +7,14 @@ func Page(r Remedy) string {
 		return "Choose one from the list."
 	case ReopenPlan:
 		return "To work on it again, ask your agent to reopen it."
+	case LeaveNote:
+		return "To tell the agent something, leave a note."
+	case ReopenToChange:
+		return "Reopen it to change it."
+	case ReadAgain:
+		return "Look at it again, then make your change."
+	case Rewire:
+		return "Let the steps after it go ahead without it, or skip them too."
 	case OtherToken:
 		return "Sign out, and sign in with another token."
 	case MendStore:

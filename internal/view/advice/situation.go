@@ -21,6 +21,11 @@ type Situation struct {
 	// Held are the steps that wait for a person, and PlanHeld says that the plan itself does.
 	Held     []string
 	PlanHeld bool
+	// Asking are the steps that wait for a person's answer.
+	Asking []string
+	// Denied are those of Blocked that a person said no to, and PlanDenied is true if they denied the plan.
+	Denied     []string
+	PlanDenied bool
 }
 
 // Claim is a step in an agent's hands.

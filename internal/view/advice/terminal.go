@@ -19,7 +19,11 @@ func Terminal(r Remedy) string {
 	case FewerSteps:
 		return "Merge some, or raise the cap with --max-steps."
 	case Rewire:
-		return "Change this step's depends_on, or skip it too."
+		return "Change this step's depends_on, or skip it too. `planstep step skip` does the first with --rewire."
+	case LeaveNote:
+		return "To tell the agent something, run `" + Command("note", r.PlanID, r.StepID) + " TEXT`."
+	case ReopenToChange:
+		return "`planstep step reopen` reopens it, and takes the same flags as edit."
 	case OtherToken:
 		return "Use another token."
 	case MendStore:

@@ -22,6 +22,10 @@ var Operations = []Operation{
 	readsPlan("hold", Desk.hold),
 	readsPlan("next-hold", Desk.nextHold),
 	writesPlan("decision", Desk.decide),
+	writesPlan("note", Desk.Note),
+	writesPlan("answer", Desk.Answer),
+	writesPlan("edit", Desk.Edit),
+	writesPlan("done", Desk.Done),
 }
 
 // Desk serves people who come by one way.

@@ -1,0 +1,53 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
+)
+
+// This file has what a person does to a plan. Via says how they came: "on the command line", say.
+
+func (e *Engine) steer(ctx context.Context, planID, via string, fn func(*plan.Plan, plan.Call) error) error {
+	return e.write(e.AsPerson(ctx, via), Approver, func(t *txn) error { return t.change(planID, "", fn) })
+}
+
+// Note leaves a message about a step, or with no step id about the plan.
+func (e *Engine) Note(ctx context.Context, planID, stepID, words, via string) error {
+	return e.steer(ctx, planID, via, func(p *plan.Plan, call plan.Call) error { return p.Note(call, stepID, words) })
+}
+
+// AnswerQuestion answers what a step asked, and returns that. The token may be empty.
+func (e *Engine) AnswerQuestion(
+	ctx context.Context, planID, stepID, token, answer, via string,
+) (question plan.Question, err error) {
+	err = e.steer(ctx, planID, via, func(p *plan.Plan, call plan.Call) error {
+		question, _ = p.Question(stepID) // answering refuses for the same causes
+		return p.AnswerQuestion(call, stepID, token, answer)
+	})
+	return question, err
+}
+
+// Edit applies a person's change, given as JSON in the form of one of update_plan's.
+// The revision, if given, must be the current one.
+func (e *Engine) Edit(
+	ctx context.Context, planID string, change []byte, reason string, revision *int, via string,
+) (effect plan.Effect, err error) {
+	c, err := validate.Change(change)
+	if err != nil {
+		return effect, err
+	}
+	err = e.steer(ctx, planID, via, func(p *plan.Plan, call plan.Call) (err error) {
+		effect, err = p.Edit(call, c, reason, revision)
+		return e.admit(p, err, []namedChecks{{"checks", c.Checks}})
+	})
+	return effect, err
+}
+
+// MarkDone completes a step on a person's word.
+func (e *Engine) MarkDone(ctx context.Context, planID, stepID, result string, revision *int, via string) error {
+	return e.steer(ctx, planID, via, func(p *plan.Plan, call plan.Call) error {
+		return p.MarkDone(call, stepID, result, revision)
+	})
+}

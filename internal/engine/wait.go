@@ -1,0 +1,57 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/planstep/planstep/plan"
+)
+
+const (
+	// Another process may write the store, so a wait looks at it in short reads and holds nothing between them.
+	lookEvery = 250 * time.Millisecond
+	// mostWaiting leaves half of a stdio server's workers to other calls.
+	mostWaiting = 50
+)
+
+// waiters are the calls that wait for a plan to change.
+type waiters struct {
+	count   atomic.Int32
+	stopped atomic.Bool
+	// looking keeps many waiters from crowding the store's lock or its connections.
+	looking sync.Mutex
+}
+
+// Await returns true once the plan has something for an agent: a step to take (the one named, if
+// any), a message, its end, or a new need to replan. It returns false at the deadline, when ctx
+// ends, when the server stops, and at once if too many calls are waiting.
+func (e *Engine) Await(ctx context.Context, planID, agent, stepID string, deadline time.Time) bool {
+	defer e.waiters.count.Add(-1)
+	if e.waiters.count.Add(1) > mostWaiting {
+		return false
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	var before plan.State
+	for !e.waiters.stopped.Load() && ctx.Err() == nil {
+		idle := false
+		e.waiters.looking.Lock()
+		// If the plan cannot be read, the call that follows says why.
+		_ = e.ViewAs(ctx, planID, agent, func(p *plan.Plan, call plan.Call) error {
+			stuck := p.State == plan.StateNeedsReplan && before != "" && before != p.State
+			idle, before = p.Idle(call, stepID) && !stuck, p.State
+			return nil
+		})
+		e.waiters.looking.Unlock()
+		if !idle {
+			return true
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(lookEvery):
+		}
+	}
+	return false
+}

@@ -1,0 +1,15 @@
+package plan
+
+// Idle reports whether the calling agent has nothing to take or to hear, in a
+// plan that may yet give it something. With an id, only that step would do.
+func (p *Plan) Idle(call Call, stepID string) bool {
+	if p.State.Closed() || p.State == StateReadyToAggregate || p.hasMessageFor(call) {
+		return false
+	}
+	takeable := func(s *Step) bool { return p.ready(s, call.Now) || s.heldBy(call.Agent) }
+	if stepID == "" {
+		return p.first(takeable) == nil
+	}
+	s := p.byID[stepID]
+	return s != nil && !takeable(s) && !s.finished() && s.Status != Blocked
+}
