@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,18 +15,19 @@ import (
 )
 
 const planFileHelp = "The format is told from the content: a planstep export, create_plan arguments, Task Master's tasks.json,\n" +
-	"beads' issues.jsonl, or a Markdown checklist (Spec Kit, Kiro or plain). FILE may be - for standard input."
+	"beads' issues.jsonl, Ralph's prd.json, a Cursor plan, a Backlog.md task, or Markdown with checkboxes or\n" +
+	"task headings. FILE may be - for standard input."
 
 // planFileOptions are the flags that import and validate share.
 type planFileOptions struct{ strict bool }
 
 func (o *planFileOptions) addFlags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&o.strict, "strict", false, "refuse a file that needs a repair")
+	cmd.Flags().BoolVar(&o.strict, "strict", false, "refuse a file that needs a repair, or is not all understood")
 	addJSONFlag(cmd)
 }
 
 func readPlanFile(cmd *cobra.Command, path string) (*planfile.File, error) {
-	source := cmd.InOrStdin()
+	source, options := cmd.InOrStdin(), planfile.Options{}
 	if path != "-" {
 		opened, err := os.Open(path)
 		if err != nil {
@@ -33,8 +35,9 @@ func readPlanFile(cmd *cobra.Command, path string) (*planfile.File, error) {
 		}
 		defer opened.Close()
 		source = opened
+		options.Path, _ = filepath.Abs(path) // without one, only the goal is poorer
 	}
-	file, err := planfile.Read(source)
+	file, err := planfile.Read(source, options)
 	if err != nil {
 		return nil, aboutFile(path, err)
 	}

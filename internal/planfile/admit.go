@@ -37,13 +37,17 @@ type Admitted struct {
 }
 
 // Admit decides whether a file that could be read is acceptable to an engine.
-// If strict, it must need no repair and name no check that cannot run there.
+// If strict, it must raise no doubt, need no repair and name no check that cannot run there.
 func (f *File) Admit(e *engine.Engine, strict bool) (*Admitted, error) {
 	if strict && len(f.Repairs) > 0 {
 		return nil, fmt.Errorf("it needs %s, which import makes unless it is given --strict:\n- %s",
-			text.Count(len(f.Repairs), "repair"), strings.Join(f.Repairs, "\n- "))
+			text.Count(len(f.Repairs), "repair"), strings.Join(slices.Concat(f.Repairs, f.Doubts), "\n- "))
 	}
-	report := Report{Format: f.Format, Warnings: append(append([]string{}, f.Repairs...), f.Notes...)}
+	if strict && len(f.Doubts) > 0 {
+		return nil, fmt.Errorf("not all of it was understood, which import allows unless it is given --strict:\n- %s",
+			strings.Join(f.Doubts, "\n- "))
+	}
+	report := Report{Format: f.Format, Warnings: append([]string{}, slices.Concat(f.Doubts, f.Repairs, f.Notes)...)}
 	for _, doc := range f.Plans {
 		report.Plans = append(report.Plans, summarize(doc))
 	}

@@ -32,7 +32,7 @@ func readBeads(values iter.Seq2[value, error]) (*draft, error) {
 			others++
 			continue
 		}
-		if _, err := d.add(beadsItem(issue, len(issues)+1)); err != nil {
+		if _, err := d.add(beadsItem(v, len(issues)+1)); err != nil {
 			return nil, v.errorf("%v", err)
 		}
 		issues = append(issues, issue)
@@ -50,7 +50,8 @@ func readBeads(values iter.Seq2[value, error]) (*draft, error) {
 	return d, nil
 }
 
-func beadsItem(issue record, position int) *item {
+func beadsItem(v value, position int) *item {
+	issue := v.record()
 	it := &item{parent: noParent}
 	it.ID, it.Spec = issue.get("id").id(), plan.Spec{
 		Title:    issue.text("title"),
@@ -70,7 +71,11 @@ func beadsItem(issue record, position int) *item {
 	it.addDetail("Type", issue.text("issuetype"))
 	it.addDetail("Priority", issue.text("priority"))
 	it.addDetail("Labels", strings.ReplaceAll(issue.text("labels"), "\n", ", "))
+	it.Details = paragraphs(it.Details, v.otherMembers("id", "title", "description", "acceptancecriteria", "design", "notes",
+		"comments", "issuetype", "priority", "labels", "status", "closereason", "deletereason", "dependencies", "type", "parent"))
+	it.setPriority(issue.text("priority"))
 	it.setStatus(issue.get("status").text())
+	holdIssue(it, issue)
 	switch reason := issue.text("closereason", "deletereason"); it.Status {
 	case plan.Completed:
 		it.Result = reason
@@ -92,17 +97,29 @@ func linkIssue(d *draft, at int, issue record) {
 		link := dependency.record()
 		id := cmp.Or(link.get("dependsonid").id(), link.get("id").id())
 		switch kind := cmp.Or(link.text("type"), link.text("dependencytype")); squash(kind) {
-		case "", "blocks", "blockedby", "conditionalblocks", "waitsfor":
+		case "", "blocks", "blockedby", "waitsfor":
 			d.wantID(at, id)
+		case "conditionalblocks":
+			d.wantID(at, id)
+			other := &item{DocumentStep: plan.DocumentStep{ID: id}}
+			if found, ok := d.find(id, at); ok {
+				other = d.items[found]
+			}
+			runOnlyIfFailed(d.items[at], other)
 		case "parentchild", "parent":
 			if parent, ok := d.find(id, at); ok {
 				d.adopt(parent, at)
 			} else {
-				d.repaired(at, "is a child of %s, which is not in the plan (unknown_dependency): dropped that link", text.Quote(id))
+				d.repairedGraph(at, plan.UnknownDependency,
+					"is a child of %s, which is not in the plan", "dropped that link", text.Quote(id))
 			}
 		default:
 			informing = append(informing, kind+" "+id)
 		}
+	}
+	// bd list names the parent in a member of its own.
+	if parent, ok := d.find(issue.get("parent").id(), at); ok && d.items[at].parent == noParent {
+		d.adopt(parent, at)
 	}
 	d.items[at].addDetail("Links", strings.Join(informing, ", "))
 }

@@ -1,6 +1,7 @@
 package planfile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,9 @@ type draft struct {
 	// repairs and notes are both warnings, but only repairs fail a strict import.
 	repairs []repair
 	notes   []string
+	doubts  []doubt
+	// graph is what each item waits for, once the graph is repaired.
+	graph closure
 }
 
 // item is one task, subtask, issue or checkbox.
@@ -33,10 +37,20 @@ type item struct {
 	plan.DocumentStep
 	// madeUpID marks an id that the file did not state, and so may change unannounced.
 	madeUpID bool
-	// unknownStatus is the file's word for a status that could not be placed.
-	unknownStatus string
-	parent        int
-	wants         []edge
+	renamed  bool
+	// marked is the status that the item itself shows, and marks are where it does.
+	marked plan.Status
+	marks  []mark
+	// statusWord is the file's word for the status, if it says more than ours.
+	statusWord    string
+	unknownStatus bool
+	blockedFor    string
+	priority      *float64
+	section       string
+	// aside marks an item that holds nothing up, not even its parent, unless a task states a need for it.
+	aside  bool
+	parent int
+	wants  []edge
 	// kept is what is left of wants after repair.
 	kept []int
 }
@@ -64,10 +78,17 @@ type repair struct {
 	item   int
 	format string
 	args   []any
+	// code is set for the faults that a strict reading refuses.
+	code plan.Code
 }
 
 func (d *draft) repaired(item int, format string, args ...any) {
-	d.repairs = append(d.repairs, repair{item, format, args})
+	d.repairs = append(d.repairs, repair{item: item, format: format, args: args})
+}
+
+// repairedGraph records the repair of a cycle or an unknown id.
+func (d *draft) repairedGraph(item int, code plan.Code, fault, remedy string, args ...any) {
+	d.repairs = append(d.repairs, repair{item, fault + " (" + string(code) + "): " + remedy, args, code})
 }
 
 // maxEdges keeps a few lines, such as two long runs of [P] tasks, from
@@ -88,6 +109,7 @@ func (d *draft) add(it *item) (int, error) {
 		d.byID = map[string][]int{}
 	}
 	at := len(d.items)
+	it.marked = cmp.Or(it.marked, it.Status)
 	d.items = append(d.items, it)
 	d.byID[it.ID] = append(d.byID[it.ID], at)
 	return at, nil
@@ -120,20 +142,24 @@ func (d *draft) wantID(from int, id string) {
 	if to, ok := d.find(id, from); ok {
 		d.want(from, to, stated)
 	} else if d.edges++; id != "" && d.edges <= maxEdges {
-		d.repaired(from, "depends on %s, which is not in the plan (unknown_dependency): dropped that dependency", text.Quote(id))
+		d.repairedGraph(from, plan.UnknownDependency,
+			"depends on %s, which is not in the plan", "dropped that dependency", text.Quote(id))
 	}
 }
 
 // adopt makes child part of parent, unless it would become its own ancestor.
 func (d *draft) adopt(parent, child int) {
 	if d.within(parent, child) {
-		d.repaired(child, "is a child of %s, which makes it its own ancestor (cycle): dropped that link", parent)
+		d.repairedGraph(child, plan.Cycle,
+			"is a child of %s, which makes it its own ancestor", "dropped that link", parent)
 		return
 	}
 	if d.items[child].parent == noParent {
 		d.items[child].parent = parent
 	}
-	d.want(parent, child, toChild)
+	if !d.items[child].aside {
+		d.want(parent, child, toChild)
+	}
 }
 
 // within reports whether the item at inner is the one at outer, or lies under it.

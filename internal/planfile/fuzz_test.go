@@ -17,7 +17,7 @@ import (
 // plans that need no further repair. Read validates what it has repaired, so a
 // broken invariant shows here as a refusal.
 func requireSound(t *testing.T, data string) {
-	file, err := Read(strings.NewReader(data))
+	file, err := Read(strings.NewReader(data), Options{})
 	if err != nil {
 		for _, code := range []plan.Code{plan.DuplicateID, plan.UnknownDependency, plan.Cycle, plan.PrerequisiteUnmet} {
 			require.False(t, plan.Problems(err).Has(code), "%v", err)

@@ -11,7 +11,7 @@ import (
 
 func read(t testing.TB, text string) *File {
 	t.Helper()
-	file, err := Read(strings.NewReader(text))
+	file, err := Read(strings.NewReader(text), Options{})
 	require.NoError(t, err)
 	return file
 }
@@ -57,4 +57,15 @@ func runGraphCases(t *testing.T, cases []graphCase) {
 			}
 		})
 	}
+}
+
+func stepOf(t testing.TB, doc *plan.Document, id string) plan.DocumentStep {
+	t.Helper()
+	for _, step := range doc.Steps {
+		if step.ID == id {
+			return step
+		}
+	}
+	require.Fail(t, "no such step", id)
+	return plan.DocumentStep{}
 }

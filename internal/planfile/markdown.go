@@ -50,7 +50,11 @@ func readMarkdown(text string) (*draft, error) {
 		return nil, errorAt(1, "%w%s", errNoPlan, strings.Join(append([]string{""}, file.notes...), ". "))
 	}
 	if isExport(file) {
-		return readMarkdownExport(file)
+		d, err := readMarkdownExport(file)
+		for at := 0; err == nil && at < len(d.items); at++ {
+			d.items[at].marks = file.boxes[at].marks
+		}
+		return d, err
 	}
 	c := checklist{draft: &draft{Document: plan.Document{Goal: cmp.Or(file.title, untitledChecklist)}, notes: file.notes}, boxes: file.boxes}
 	c.learnLabels()
@@ -137,12 +141,13 @@ func (c *checklist) read(box *checkbox) *item {
 			it.DoneWhen = strings.TrimSuffix(match[1], ")")
 		}
 	}
-	if box.hasOddMark() && !struck {
+	if box.hasOddMark() && (!struck || it.Status == plan.Completed) {
 		it.setStatus("[" + box.mark + "]")
 	}
 	if box.optional || starred {
 		it.addDetail("Optional", "yes")
 	}
+	it.marks, it.section = box.marks, box.section.title
 	it.addDetail("Section", box.section.title)
 	c.parallel = append(c.parallel, parallel)
 	c.statements = append(c.statements, dependencyStatements(text, body))
@@ -150,8 +155,11 @@ func (c *checklist) read(box *checkbox) *item {
 }
 
 func (box *checkbox) status(struck bool) plan.Status {
+	word := cmp.Or(statusWords[squash(box.mark)], nearStatusWords[squash(box.mark)])
 	switch {
-	case strings.ContainsAny(box.mark, doneMarks):
+	case isWord(box.mark) && (!struck || word == plan.Completed):
+		return word
+	case !isWord(box.mark) && strings.ContainsAny(box.mark, doneMarks):
 		return plan.Completed
 	case struck:
 		return plan.Skipped

@@ -1,10 +1,13 @@
 package planfile
 
 import (
+	"maps"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
 )
 
 // Any other symbol in a box means something else in each editor, and any other letter is a tag such as [P].
@@ -15,7 +18,7 @@ const (
 
 var (
 	bulletPattern  = text.LazyRegexp(`^(?:[-*+•–]|\d{1,9}[.)])(?:[\s\p{Zs}]+|$)`)
-	boxPattern     = text.LazyRegexp(`^[-*+]?\[[\s\p{Zs}]*([` + doneMarks + `]|[^\pL\pN\pM\s\p{Z}\[\]]|)\x{FE0F}?[\s\p{Zs}]*\](\\?\*)?`)
+	boxPattern     = text.LazyRegexp(`^[-*+]?\[[\s\p{Zs}]*([` + doneMarks + `]|[^\pL\pN\pM\s\p{Z}\[\]]|[A-Za-z][A-Za-z_/' -]{0,14}[A-Za-z]|)\x{FE0F}?[\s\p{Zs}]*\](\\?\*)?`)
 	headingPattern = text.LazyRegexp(`^(#{1,6})(?:[\s\p{Zs}]+|$)`)
 	struckPattern  = text.LazyRegexp(`^~~(.*?)~~(\s*(?:\(.*\)|[-–—:] .*|[*_]*(?i:cancell?ed|skipped|dropped|removed)\b.*))?$`)
 	cellBoxPattern = text.LazyRegexp(`\|\s*(?:- )?\[[ xX]\](?:\s|\||$)`)
@@ -58,7 +61,7 @@ func parseCheckbox(text string) (*checkbox, bool) {
 		emphasis, text = "", strings.Replace(text, "]**", "]", 1) // only the box is bold
 	}
 	match := boxPattern().FindStringSubmatch(text)
-	if match == nil {
+	if match == nil || isWord(match[1]) && !isStatusWord(match[1]) {
 		return nil, false
 	}
 	rest, optional := text[len(match[0]):], match[2] != ""
@@ -71,8 +74,32 @@ func parseCheckbox(text string) (*checkbox, bool) {
 		return nil, false
 	}
 	box := &checkbox{mark: match[1], optional: optional, text: emphasis + strings.TrimSpace(rest)}
+	box.written = match[0][strings.IndexByte(match[0], '[') : strings.IndexByte(match[0], ']')+1]
 	// Without a bullet, "[+] Building" is a line of some program's output.
-	return box, bulleted || !box.hasOddMark()
+	return box, bulleted || !box.hasOddMark() || box.written == boxMarks[plan.Skipped] || box.written == boxMarks[plan.Blocked]
+}
+
+func isWord(mark string) bool { return len(mark) > 1 && mark[0] < utf8.RuneSelf }
+
+var boxMarks = markWords{
+	plan.Pending: "[ ]", plan.InProgress: "[-]", plan.Completed: "[x]", plan.Skipped: "[skipped]", plan.Blocked: "[blocked]",
+}
+
+// usualTick returns the marks to write in a file, which may have a habit of capitals.
+func usualTick(text string) markWords {
+	words := maps.Clone(boxMarks)
+	if strings.Count(text, "[X]") > strings.Count(text, "[x]") {
+		words[plan.Completed] = "[X]"
+	}
+	return words
+}
+
+// uncolour drops the colour codes of text that was saved from a terminal.
+func uncolour(text string) string {
+	if !strings.Contains(text, "\x1b[") {
+		return text
+	}
+	return colourPattern().ReplaceAllString(text, "")
 }
 
 // cutEmphasis cuts the mark that opens a bold or struck line, which may take in the box.

@@ -14,8 +14,11 @@ import (
 
 // checkbox is a Markdown task and the lines that belong to it.
 type checkbox struct {
-	line     int
-	mark     string
+	line int
+	mark string
+	// written is the box with its brackets, and marks is its place in the file.
+	written  string
+	marks    []mark
 	optional bool
 	text     string
 	// indent is the column of its bullet. A checkbox that is a heading has a level instead.
@@ -33,6 +36,7 @@ type section struct {
 }
 
 type sourceLine struct {
+	number int
 	indent int
 	text   string
 	code   bool
@@ -49,10 +53,13 @@ type outline struct {
 
 type scanner struct {
 	outline
-	number   int
-	open     []int // the checkboxes that the next line may belong to, outermost first
-	headings [6]string
-	section  section
+	// raw is the line being read, which has this number and starts at this offset.
+	raw            string
+	number, offset int
+	tick           markWords
+	open           []int // the checkboxes that the next line may belong to, outermost first
+	headings       [6]string
+	section        section
 	// fence is the marker that opened the code block we are in.
 	fence                  string
 	fenceLine, fenceIndent int
@@ -69,13 +76,14 @@ type scanner struct {
 
 func scanMarkdown(text string) (outline, error) {
 	s := scanner{afterBlank: true}
-	if strings.Contains(text, "\x1b[") {
-		text = colourPattern().ReplaceAllString(text, "") // saved from a terminal
-	}
-	text, s.number = skipFrontMatter(text)
+	_, header := skipFrontMatter(uncolour(text))
+	s.tick = usualTick(text)
 	for raw := range strings.Lines(text) {
-		s.number++
-		if err := s.scan(raw); err != nil {
+		s.offset, s.raw = s.offset+len(s.raw), raw
+		if s.number++; s.number <= header {
+			continue
+		}
+		if err := s.scan(uncolour(raw)); err != nil {
 			return outline{}, err
 		}
 	}
@@ -111,6 +119,7 @@ func skipFrontMatter(text string) (string, int) {
 
 func (s *scanner) scan(raw string) error {
 	line := measure(raw)
+	line.number = s.number
 	if s.inCode(line) {
 		return nil
 	}
@@ -242,6 +251,9 @@ func (s *scanner) addBox(box *checkbox) error {
 		return errorAt(s.number, "%v", errTooManyItems)
 	}
 	box.line, box.section, box.parent = s.number, s.section, noParent
+	if at := strings.Index(s.raw, box.written); at >= 0 {
+		box.marks = []mark{{start: s.offset + at, end: s.offset + at + len(box.written), words: s.tick}}
+	}
 	if len(s.open) > 0 {
 		box.parent = s.open[len(s.open)-1]
 	}

@@ -10,6 +10,9 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/textfile"
@@ -29,6 +32,9 @@ const (
 	FormatTaskMaster Format = "taskmaster"
 	FormatBeads      Format = "beads"
 	FormatMarkdown   Format = "markdown"
+	FormatRalph      Format = "ralph"
+	FormatCursor     Format = "cursor"
+	FormatBacklog    Format = "backlog"
 )
 
 // Own reports whether the format is one of planstep's.
@@ -39,6 +45,10 @@ type File struct {
 	Format Format
 	// Plans keep the invariants and the limits, and can be stored as they are.
 	Plans []*plan.Document
+	// Items has, for each plan, its tasks in the file's order.
+	Items [][]Item
+	// Doubts has a sentence for each line that looks like a task or a dependency, and was not understood.
+	Doubts []string
 	// Repairs has a sentence for each fault that had to be mended.
 	Repairs []string
 	// Notes are the other things that the user should hear of.
@@ -55,26 +65,37 @@ type PlanError struct {
 func (e *PlanError) Error() string { return e.Name + ": " + e.Err.Error() }
 func (e *PlanError) Unwrap() error { return e.Err }
 
-// Read detects a file's format by its content, and reads and repairs its plans.
-func Read(r io.Reader) (*File, error) {
+// Options say how to read a file.
+type Options struct {
+	// Path names the plan where the file does not. It is never opened.
+	Path string
+	// Strict does a file no favours. A cycle or an unknown id is refused, with a plan.Refusal, and a task that is
+	// marked done past a gate or an unfinished prerequisite is pending, with a note.
+	Strict bool
+}
+
+// Read is Parse for a stream, of which it takes no more than a file may hold.
+func Read(r io.Reader, options Options) (*File, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("the file is larger than %d MiB (too_large)", maxFileBytes>>20)
-	}
-	text, err := textfile.Decode(data)
+	return Parse(data, options)
+}
+
+// Parse detects a file's format by its content, and reads and repairs its plans.
+func Parse(data []byte, options Options) (*File, error) {
+	text, err := decode(data)
 	if err != nil {
 		return nil, err
 	}
-	format, drafts, err := readDrafts(unfenceJSON(text))
+	format, drafts, err := readDrafts(text)
 	if err != nil {
 		return nil, err
 	}
 	file := &File{Format: format}
 	for _, d := range drafts {
-		if err := file.add(d); err != nil {
+		if err := file.add(d, options); err != nil {
 			if d.name != "" {
 				err = &PlanError{Name: d.name, Err: err}
 			}
@@ -87,34 +108,65 @@ func Read(r io.Reader) (*File, error) {
 	return file, nil
 }
 
-func (f *File) add(d *draft) error {
+func decode(data []byte) ([]byte, error) {
+	if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("the file is larger than %d MiB (too_large)", maxFileBytes>>20)
+	}
+	return textfile.Decode(data)
+}
+
+func (f *File) add(d *draft, options Options) error {
 	if len(d.items) == 0 {
 		f.Notes = append(f.Notes, d.notes...)
 		f.Notes = append(f.Notes, fmt.Sprintf("No plan was made for %s, which has no tasks.", cmp.Or(d.name, "the top level")))
 		return nil
 	}
+	d.repairIDs()
+	d.repairTitles()
+	items := d.identities()
+	d.noteStatusWords()
+	if !f.Format.Own() {
+		d.Goal = cmp.Or(d.Goal, goalOfPath(options.Path), untitledChecklist)
+		d.withhold()
+	}
+	if options.Strict {
+		d.distrustTicks()
+	}
 	if !f.Format.Own() {
 		d.explainStatuses()
 	}
-	d.repairIDs()
-	d.repairTitles()
-	d.noteUnknownStatuses()
-	f.Notes = append(f.Notes, d.notes...)
 	if err := d.repairGraph(); err != nil {
 		return err
+	}
+	if faults := d.graphFaults(); options.Strict && faults != nil {
+		return faults
 	}
 	doc := d.document()
 	if err := validate.Document(doc); err != nil {
 		return d.locate(err)
 	}
-	f.Plans, f.Repairs = append(f.Plans, doc), append(f.Repairs, d.describeRepairs()...)
+	d.sortByPriority(doc.Steps)
+	f.Plans, f.Items, f.Notes = append(f.Plans, doc), append(f.Items, items), append(f.Notes, d.notes...)
+	f.Repairs, f.Doubts = append(f.Repairs, d.describeRepairs()...), append(f.Doubts, d.describeDoubts()...)
 	return nil
+}
+
+// goalOfPath is a file's name, or its folder's if the name is one that any plan might have.
+func goalOfPath(path string) string {
+	name, _, _ := strings.Cut(filepath.Base(path), ".")
+	if slices.Contains([]string{"tasks", "task", "todo", "plan", "prd", "readme", "checklist", "index"}, squash(name)) {
+		name = filepath.Base(filepath.Dir(path))
+	}
+	if squash(name) == "" {
+		return ""
+	}
+	return strings.ToValidUTF8(name, "?")
 }
 
 // jsonStart matches an object, a list of objects, or a comment above either.
 var jsonStart = text.LazyRegexp(`^\s*(?:\{\s*(?:["'}/]|\w+\s*:|$)|\[\s*\{|\[\s*\]\s*$|//[^\n]*\s*\{)`)
 
-// unfenceJSON opens a file that is one code block of JSON, as a chat's answer is. Lines keep their numbers.
+// unfenceJSON opens a file that is one code block of JSON, as a chat's answer is. All else keeps its place.
 func unfenceJSON(text []byte) []byte {
 	const fence = "```"
 	trimmed := bytes.TrimSpace(text)
@@ -126,12 +178,14 @@ func unfenceJSON(text []byte) []byte {
 	if !closed || bytes.Contains(inner, []byte("\n"+fence)) || !startsAsJSON(inner) {
 		return text
 	}
-	return append(bytes.Repeat([]byte("\n"), lineAt(text, bytes.Index(text, opener))), inner...)
+	start := bytes.Index(text, opener)
+	return slices.Concat(text[:start], bytes.Repeat([]byte(" "), len(opener)), []byte("\n"), inner)
 }
 
 func startsAsJSON(text []byte) bool { return jsonStart().Match(text[:min(len(text), 4096)]) }
 
 func readDrafts(text []byte) (Format, []*draft, error) {
+	text = unfenceJSON(text)
 	trimmed := bytes.TrimSpace(text)
 	if len(trimmed) == 0 {
 		return "", nil, errorAt(1, "the file is empty")
@@ -157,14 +211,24 @@ func readDrafts(text []byte) (Format, []*draft, error) {
 }
 
 func readJSON(root value) (Format, []*draft, error) {
+	fields := root.record()
+	stories, isRalph := ralphStories(fields)
+	// bd wraps its answers in an envelope.
+	isEnvelope := fields.has("schemaversion") && fields.has("data")
+	if isEnvelope {
+		root = fields.get("data")
+	}
 	switch {
+	case isRalph:
+		d, err := readRalph(root, stories)
+		return FormatRalph, []*draft{d}, err
 	case isOwn(root):
 		format, d, err := readOwn(root)
 		return format, []*draft{d}, err
 	case isTaskMaster(root):
 		drafts, err := readTaskMasterTags(root)
 		return FormatTaskMaster, drafts, err
-	case isBeads(root):
+	case isEnvelope, isBeads(root):
 		d, err := readBeads(func(yield func(value, error) bool) {
 			for issue := range root.elements() {
 				if !yield(issue, nil) {
@@ -177,7 +241,8 @@ func readJSON(root value) (Format, []*draft, error) {
 		d, err := readTaskMaster("", record{"tasks": {root}})
 		return FormatTaskMaster, []*draft{d}, err
 	}
-	return "", nil, root.errorf(`found no plan: this JSON has no "steps" (planstep), no "tasks" (Task Master) and no "id" with a "title" (beads)`)
+	return "", nil, root.errorf(`found no plan: this JSON has no "steps" (planstep), no "tasks" (Task Master), ` +
+		`no "userStories" (Ralph) and no "id" with a "title" (beads)`)
 }
 
 // isOwn allows for Task Master tags that are named "steps" or "goal".
@@ -211,7 +276,7 @@ func isJSONLines(text []byte) bool {
 	second, _, _ := bytes.Cut(bytes.TrimSpace(rest), []byte("\n"))
 	if line, err := parseJSON(text, 0, len(first)); err == nil {
 		fields := line.record()
-		return !fields.has("tasks") && !fields.has("steps")
+		return !fields.has("tasks") && !fields.has("steps") && !fields.has("userstories")
 	}
 	return bytes.Contains(first, []byte(`"id"`)) && json.Valid(second) && !json.Valid(text)
 }

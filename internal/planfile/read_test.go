@@ -75,7 +75,7 @@ func TestPastedTextGivesTheSamePlan(t *testing.T) {
 func TestAnUnknownStatusIsPendingWithAWarning(t *testing.T) {
 	file := read(t, `{"v2": {"tasks": [{"id": 1, "title": "a", "status": "deferred"}, {"id": 2, "title": "b", "status": "erledigt"},
 		{"id": 3, "title": "c", "status": "erledigt"}, {"id": 4, "title": "d", "status": "✅"}]}}`)
-	assert.Equal(t, "1 2 3 4", graph(file.Plans[0]))
+	assert.Equal(t, "1! 2 3 4", graph(file.Plans[0]))
 	assert.Equal(t, []string{
 		`In tag "v2", step "2" has the unknown status "erledigt" (2 steps in all), which is read as pending.`,
 		`In tag "v2", step "4" has the unknown status "✅" (1 step in all), which is read as pending.`,
@@ -129,13 +129,13 @@ func TestUnreadableFilesNameTheLineAndTheCause(t *testing.T) {
 		strings.Repeat("- [ ] a\n", 5001):                               "line 5001: a plan holds at most 5000 steps",
 		strings.Repeat("# A\n"+strings.Repeat("- [ ] [P] a\n", 600), 2): "more than 250000 dependencies",
 	} {
-		_, err := Read(strings.NewReader(file))
+		_, err := Read(strings.NewReader(file), Options{})
 		assert.ErrorContains(t, err, want, shorten(file, 60))
 	}
 }
 
 func TestAMassOfTinyValuesIsRefusedBeforeItFillsTheMemory(t *testing.T) {
-	_, err := Read(strings.NewReader(`{"points":[` + strings.Repeat("[],", maxTokens/2+1) + `[]]}`))
+	_, err := Read(strings.NewReader(`{"points":[`+strings.Repeat("[],", maxTokens/2+1)+`[]]}`), Options{})
 	assert.ErrorContains(t, err, "names and values (too_large)")
 	assert.False(t, tooManyTokens([]byte(`{"text":"`+strings.Repeat(",", maxTokens+1)+`"}`)))
 }
@@ -149,7 +149,7 @@ func (e *endless) Read(p []byte) (int, error) {
 
 func TestReadStopsAtTheSizeLimit(t *testing.T) {
 	source := &endless{}
-	_, err := Read(source)
+	_, err := Read(source, Options{})
 	require.ErrorContains(t, err, "larger than 32 MiB")
 	assert.Equal(t, maxFileBytes+1, source.read)
 }

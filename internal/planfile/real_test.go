@@ -81,8 +81,11 @@ func TestRealFilesKeepEveryItem(t *testing.T) {
 			data, err := os.ReadFile(path)
 			require.NoError(t, err)
 			var steps []plan.DocumentStep
-			for _, doc := range read(t, string(data)).Plans {
-				steps = append(steps, doc.Steps...)
+			file := read(t, string(data))
+			for nth, doc := range file.Plans {
+				for _, it := range file.Items[nth] {
+					steps = append(steps, stepOf(t, doc, it.ID))
+				}
 			}
 			items := counters[filepath.Ext(path)](t, data)
 			require.Len(t, steps, len(items))

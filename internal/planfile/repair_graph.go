@@ -34,7 +34,8 @@ func (d *draft) repairGraph() error {
 	for _, e := range cut {
 		isCut[e] = true
 		if e.kind != byOrder {
-			d.repaired(e.from, "depends on %s, which in turn waits for it (cycle): dropped that dependency", e.to)
+			d.repairedGraph(e.from, plan.Cycle,
+				"depends on %s, which in turn waits for it", "dropped that dependency", e.to)
 		}
 	}
 	for _, e := range edges {
@@ -52,6 +53,12 @@ func (d *draft) repairGraph() error {
 		}
 		d.repairStarted(at)
 	}
+	d.graph = graph
+	for _, it := range d.items {
+		if it.aside {
+			it.parent = noParent // in a plan, a parent waits for every child
+		}
+	}
 	return nil
 }
 
@@ -63,7 +70,8 @@ func (l *linker) reportUnusable(at int) {
 		switch {
 		case e.kind != stated || seen[e.to]:
 		case e.to == at:
-			l.repaired(at, "depends on itself (cycle): dropped that dependency")
+			l.repairedGraph(at, plan.Cycle,
+				"depends on itself", "dropped that dependency")
 		case l.items[e.to].Status == plan.Skipped && it.Status != plan.Skipped:
 			l.repaired(at, "depends on %s, which is skipped (prerequisite_unmet): it takes that step's prerequisites instead", e.to)
 		}
@@ -131,7 +139,8 @@ func (l *linker) inherit(at int, graph closure, isCut map[edge]bool) {
 		case graph.add(e):
 			it.kept = append(it.kept, e.to)
 		case e.kind != byOrder:
-			l.repaired(at, "would wait for its parent's prerequisite %s, which in turn waits for it (cycle): it does not", e.to)
+			l.repairedGraph(at, plan.Cycle,
+				"would wait for its parent's prerequisite %s, which in turn waits for it", "it does not", e.to)
 		}
 	}
 }

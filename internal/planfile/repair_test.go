@@ -35,7 +35,7 @@ func TestRepairs(t *testing.T) {
 			file: tasks(`1`, `2,"status":"done"`, `3,"status":"done","dependencies":[1,2]`)},
 		{name: "one drop mends two faults", graph: "1<2 2✓", repairs: []string{"is done before"},
 			file: tasks(`1,"dependencies":[2]`, `2,"status":"done","dependencies":[1]`)},
-		{name: "a parent done before its child", graph: "1 2✓ 2.1<1", repairs: []string{`Step "2" is done before "1", "2.1"`},
+		{name: "a parent done before its child", graph: "1 2✓ 2.1~<1", repairs: []string{`Step "2" is done before "1"`},
 			file: tasks(`1`, `2,"status":"done","dependencies":[1],"subtasks":`+list(`1`))},
 		{name: "started too early", graph: "1 2<1", repairs: []string{"it is pending again"},
 			file: tasks(`1`, `2,"status":"in-progress","dependencies":[1]`)},

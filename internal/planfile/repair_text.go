@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
 
@@ -32,7 +33,7 @@ func (d *draft) repairIDs() {
 			copies[base]++
 			it.ID = usableID(base, "-"+strconv.Itoa(copies[base]+1))
 		}
-		taken[it.ID] = true
+		taken[it.ID], it.renamed = true, true
 		switch {
 		case it.madeUpID:
 		case base == original:
@@ -74,18 +75,33 @@ func (d *draft) describeRepairs() []string {
 	slices.SortStableFunc(d.repairs, func(a, b repair) int { return cmp.Compare(a.item, b.item) })
 	sentences := make([]string, len(d.repairs))
 	for n, r := range d.repairs {
-		args := slices.Clone(r.args)
-		for i, arg := range args {
-			switch arg := arg.(type) {
-			case int:
-				args[i] = d.quoteIDs(arg)
-			case []int:
-				args[i] = d.quoteIDs(arg...)
-			}
-		}
-		sentences[n] = fmt.Sprintf("%s %s %s.", d.stepSubject(), d.quoteIDs(r.item), fmt.Sprintf(r.format, args...))
+		sentences[n] = fmt.Sprintf("%s %s %s.", d.stepSubject(), d.quoteIDs(r.item), d.word(r))
 	}
 	return sentences
+}
+
+func (d *draft) word(r repair) string {
+	args := slices.Clone(r.args)
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case int:
+			args[i] = d.quoteIDs(arg)
+		case []int:
+			args[i] = d.quoteIDs(arg...)
+		}
+	}
+	return fmt.Sprintf(r.format, args...)
+}
+
+// graphFaults words the cycles and unknown ids as a refusal.
+func (d *draft) graphFaults() (faults plan.Refusal) {
+	for _, r := range d.repairs {
+		if r.code != "" {
+			r.format, _, _ = strings.Cut(r.format, " ("+string(r.code)+")")
+			faults.Add(r.code, "step "+d.quoteIDs(r.item), "It %s.", d.word(r))
+		}
+	}
+	return faults
 }
 
 // stepSubject opens a warning about a step.

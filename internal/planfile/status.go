@@ -3,6 +3,7 @@ package planfile
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
@@ -17,32 +18,51 @@ var statusWords = map[string]plan.Status{
 	"blocked": plan.Blocked, "needsapproval": plan.NeedsApproval,
 }
 
-// setStatus reads another tool's word for a status. A word that says more than
-// ours does is kept in the details.
+// nearStatusWords say more than one of our statuses does, or say it in another way.
+var nearStatusWords = wordsBy(map[plan.Status]string{
+	plan.Pending:    "backlog new notstarted planned ready draft",
+	plan.InProgress: "review inreview hooked wip active ongoing partial",
+	plan.Completed:  "finished fixed resolved implemented",
+	plan.Skipped:    "tombstone deleted wontdo wontfix obsolete skip dropped removed abandoned superseded notneeded na",
+	plan.Blocked:    "deferred postponed onhold hold paused parked later someday icebox waiting pinned",
+})
+
+// wordsBy turns lists of words round, to look up by the word.
+func wordsBy[Meaning comparable](lists map[Meaning]string) map[string]Meaning {
+	meanings := map[string]Meaning{}
+	for meaning, list := range lists {
+		for word := range strings.FieldsSeq(list) {
+			meanings[word] = meaning
+		}
+	}
+	return meanings
+}
+
+func isStatusWord(word string) bool {
+	return squash(word) != "" && cmp.Or(statusWords[squash(word)], nearStatusWords[squash(word)]) != ""
+}
+
+// setStatus reads another tool's word for a status.
 func (it *item) setStatus(word string) {
 	var exact bool
 	if it.Status, exact = statusWords[squash(word)]; exact && (word == "" || squash(word) != "") {
 		return
 	}
-	it.addDetail("Original status", word)
-	switch squash(word) {
-	case "review", "inreview", "hooked":
-		it.Status = plan.InProgress
-	case "tombstone", "deleted", "wontdo", "wontfix", "obsolete":
-		it.Status = plan.Skipped
-	case "deferred", "pinned", "backlog", "new", "notstarted", "planned", "ready":
-		it.Status = plan.Pending
-	default:
-		it.Status, it.unknownStatus = plan.Pending, word
+	near, known := nearStatusWords[squash(word)]
+	it.Status, it.statusWord, it.unknownStatus = cmp.Or(near, plan.Pending), word, !known
+	if near == plan.Blocked {
+		it.blockedFor = fmt.Sprintf("The file marks it %s.", text.Quote(word))
 	}
 }
 
-// noteUnknownStatuses warns once of each word that could have meant "done".
-func (d *draft) noteUnknownStatuses() {
+// noteStatusWords keeps in the details a word that says more than ours, and
+// warns once of each that could have meant "done".
+func (d *draft) noteStatusWords() {
 	var words []string
 	bearers := map[string][]int{}
 	for at, it := range d.items {
-		if word := it.unknownStatus; word != "" {
+		word := it.statusWord
+		if it.addDetail("Original status", word); it.unknownStatus {
 			if bearers[word] == nil {
 				words = append(words, word)
 			}
@@ -64,7 +84,7 @@ func (d *draft) explainStatuses() {
 		case plan.Skipped:
 			it.Explanation = cmp.Or(it.Explanation, "Cancelled before the import.")
 		case plan.Blocked:
-			it.Failures = []plan.Failure{{Result: "Blocked before the import."}}
+			it.Failures = []plan.Failure{{Result: cmp.Or(it.blockedFor, "Blocked before the import.")}}
 		}
 	}
 }

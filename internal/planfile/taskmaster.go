@@ -13,6 +13,16 @@ import (
 // maxNesting bounds subtasks within subtasks. Task Master itself has one level.
 const maxNesting = 16
 
+var taskMasterMarks = markWords{
+	plan.Pending: `"pending"`, plan.InProgress: `"in-progress"`, plan.Completed: `"done"`,
+	plan.Skipped: `"cancelled"`, plan.Blocked: `"blocked"`,
+}
+
+// taskMembers are those that readTask places itself.
+var taskMembers = append([]string{
+	"id", "title", "name", "description", "details", "notes", "teststrategy", "acceptancecriteria", "priority", "status", "subtasks",
+}, dependencyNames...)
+
 // readTaskMasterTags reads a tasks.json that holds a plan under each tag. A
 // file caught halfway between the two layouts has untagged tasks as well.
 func readTaskMasterTags(root value) ([]*draft, error) {
@@ -38,6 +48,11 @@ func readTaskMasterTags(root value) ([]*draft, error) {
 
 func readTaskMaster(tag string, fields record) (*draft, error) {
 	r := taskReader{draft: &draft{Document: plan.Document{Goal: taskMasterGoal(tag, fields)}}, siblings: map[sibling]int{}}
+	about := fields.get("metadata")
+	r.Constraints = about.otherMembers("projectname", "description")
+	if description := tagDescription(tag, about.record()); !strings.Contains(r.Goal, description) {
+		r.Constraints = paragraphs(description, r.Constraints)
+	}
 	if tag != "" {
 		r.name = fmt.Sprintf("tag %s", text.Quote(tag))
 	}
@@ -45,7 +60,7 @@ func readTaskMaster(tag string, fields record) (*draft, error) {
 		return nil, err
 	}
 	for at, task := range r.tasks {
-		for _, name := range []string{"dependencies", "dependson"} {
+		for _, name := range dependencyNames {
 			for dependency := range task.elements(name) {
 				r.depend(at, dependency.id())
 			}
@@ -54,15 +69,19 @@ func readTaskMaster(tag string, fields record) (*draft, error) {
 	return r.draft, nil
 }
 
-func taskMasterGoal(tag string, fields record) string {
-	about := fields.get("metadata").record()
+func tagDescription(tag string, about record) string {
 	description := about.text("description")
 	// Task Master writes these two when nobody describes the tag.
 	if description == "Tasks for "+tag+" context" || strings.HasPrefix(description, "Tag created on ") {
-		description = ""
+		return ""
 	}
+	return description
+}
+
+func taskMasterGoal(tag string, fields record) string {
+	about := fields.get("metadata").record()
 	goal := cmp.Or(about.text("projectname"), fields.get("meta").record().text("projectname"),
-		fields.text("projectname"), description, "Task Master tasks")
+		fields.text("projectname"), tagDescription(tag, about), "Task Master tasks")
 	if tag == "" {
 		return goal
 	}
@@ -123,7 +142,12 @@ func (r *taskReader) readTask(task value, position, parent, depth int) error {
 		it.ID = prefix + strings.TrimPrefix(it.ID, prefix)
 	}
 	it.addDetail("Priority", fields.text("priority"))
+	it.setPriority(fields.text("priority"))
 	it.setStatus(fields.get("status").text())
+	if task.isObject() {
+		it.Details = paragraphs(it.Details, task.otherMembers(taskMembers...))
+		it.marks = []mark{task.markIn("status", fields.get("status"), taskMasterMarks)}
+	}
 
 	at, err := r.add(it)
 	if err != nil {

@@ -24,7 +24,7 @@ func TestTaskMasterGraph(t *testing.T) {
 			file: tasks(`1`, `2`, `3`, `4,"subtasks":`+list(`1,"dependencies":[3]`, `2,"dependencies":[1,2]`))},
 		{name: "dotted numbers keep their digits", graph: "31<31.1,31.10 31.1 31.10<31.1 32<31.10",
 			file: tasks(`31,"subtasks":`+list(`31.1`, `31.10,"dependencies":["31.1"]`), `32,"dependencies":[31.10]`)},
-		{name: "statuses", graph: "1✓ 2▸ 3~ 4! 5▸ 6 7",
+		{name: "statuses", graph: "1✓ 2▸ 3~ 4! 5▸ 6! 7",
 			file: tasks(`1,"status":"Done"`, `2,"status":"in-progress"`, `3,"status":"cancelled"`, `4,"status":"blocked"`,
 				`5,"status":"review"`, `6,"status":"deferred"`, `7,"status":null,"dependencies":null,"subtasks":null`)},
 		{name: "a parent under way is no fault", graph: "1<1.1 1.1▸ 1.2~",

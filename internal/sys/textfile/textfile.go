@@ -26,7 +26,7 @@ func Read(path string) ([]byte, error) {
 
 // Decode returns a file as UTF-8 with "\n" line ends and no byte-order mark.
 func Decode(data []byte) ([]byte, error) {
-	if wide := wideEncoding(data); wide != nil {
+	if wide := WideEncoding(data); wide != nil {
 		decoded, err := wide.NewDecoder().Bytes(data)
 		if err != nil {
 			return nil, fmt.Errorf("decode the file as %v: %w", wide, err)
@@ -56,9 +56,9 @@ func Decode(data []byte) ([]byte, error) {
 	return data, nil
 }
 
-// wideEncoding recognises UTF-16 and UTF-32, and returns nil for anything else.
+// WideEncoding recognises UTF-16 and UTF-32, and returns nil for anything else.
 // Without a mark, UTF-16 is given away by an ASCII character at the start.
-func wideEncoding(data []byte) encoding.Encoding {
+func WideEncoding(data []byte) encoding.Encoding {
 	starts := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }
 	switch {
 	case len(data) < 2:

@@ -1,0 +1,152 @@
+package planfile
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/textfile"
+	"github.com/planstep/planstep/plan"
+)
+
+// mark is the place in a file's decoded text that holds an item's status.
+type mark struct {
+	start, end int
+	words      markWords
+	// before and after go round the word: quotes, or the name of a member that is not there yet.
+	before, after string
+}
+
+// markWords are a format's words for the statuses. One that it lacks is written as pending.
+type markWords map[plan.Status]string
+
+func (w markWords) nearest(status plan.Status) plan.Status {
+	if _, ok := w[status]; ok {
+		return status
+	}
+	return plan.Pending
+}
+
+var (
+	conflictPattern = text.LazyRegexp(`(?m)^(?:<{7}|>{7}|\|{7})(?: |$)`)
+	cutBoxPattern   = text.LazyRegexp(`^\s*[-*+] \[[^\]]{0,12}$`)
+)
+
+// Marked is a file with new marks.
+type Marked struct {
+	// Data is the whole file. It equals the old one if no mark had to change.
+	Data []byte
+	// Unmarked are the steps whose status the file cannot show, in the file's order.
+	Unmarked []string
+}
+
+// SetMarks returns a file in which the steps of its nth plan have the wanted statuses, and no other byte differs.
+// The keys of wanted are the ids that Parse gives for the same bytes. It refuses a file that is in conflict, or that
+// may be half-written: one that cannot be read, or lacks a wanted step.
+func SetMarks(data []byte, nth int, wanted map[string]plan.Status) (Marked, error) {
+	decoded, items, err := readToMark(data, nth)
+	if err != nil {
+		return Marked{}, err
+	}
+	var edits []edit
+	absent, expected := maps.Clone(wanted), make([]plan.Status, len(items))
+	for at, it := range items {
+		status, named := wanted[it.ID]
+		delete(absent, it.ID)
+		if expected[at] = it.marked; !named || len(it.marks) == 0 {
+			continue
+		}
+		if expected[at] = it.marks[0].words.nearest(status); expected[at] != it.marked {
+			for _, m := range it.marks {
+				edits = append(edits, edit{m.start, m.end, m.before + m.words[expected[at]] + m.after})
+			}
+		}
+	}
+	if len(absent) > 0 {
+		return Marked{}, fmt.Errorf("the file has no step %s; it may be half-written",
+			text.Quote(slices.Min(slices.Collect(maps.Keys(absent)))))
+	}
+	marked, after := Marked{Data: data}, items
+	if len(edits) > 0 {
+		if marked.Data, err = splice(data, decoded, edits); err != nil {
+			return Marked{}, err
+		}
+		// A mark that made the file read as another plan would do more harm than a missing one.
+		_, after, err = readToMark(marked.Data, nth)
+		if err != nil || !slices.EqualFunc(items, after, func(a, b *item) bool { return a.ID == b.ID }) {
+			return Marked{}, errors.New("with the new marks the file would not have the same steps")
+		}
+	}
+	for at, it := range after {
+		if status, named := wanted[it.ID]; named && it.marked != status && (len(it.marks) == 0 || it.marked != expected[at]) {
+			marked.Unmarked = append(marked.Unmarked, it.ID)
+		}
+	}
+	return marked, nil
+}
+
+// readToMark reads no further than the ids, since marks do not depend on the graph.
+func readToMark(data []byte, nth int) ([]byte, []*item, error) {
+	decoded, err := decode(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	if at := conflictPattern().FindIndex(decoded); at != nil {
+		return nil, nil, errorAt(lineAt(decoded, at[0]), "the file has an unresolved merge conflict")
+	}
+	if cutBoxPattern().Match(decoded[bytes.LastIndexByte(decoded, '\n')+1:]) {
+		return nil, nil, errorAt(lineAt(decoded, len(decoded)), "the file ends inside a checkbox; it may be half-written")
+	}
+	_, drafts, err := readDrafts(decoded)
+	if err != nil {
+		return nil, nil, err
+	}
+	drafts = slices.DeleteFunc(drafts, func(d *draft) bool { return len(d.items) == 0 })
+	if nth < 0 || nth >= len(drafts) {
+		return nil, nil, fmt.Errorf("the file has only %s", text.Count(len(drafts), "plan"))
+	}
+	drafts[nth].repairIDs()
+	return decoded, drafts[nth].items, nil
+}
+
+// edit replaces a stretch of one line of the decoded text.
+type edit struct {
+	start, end int
+	text       string
+}
+
+// splice makes edits in a file as it was saved, with its encoding, byte-order marks and line ends.
+func splice(data, decoded []byte, edits []edit) ([]byte, error) {
+	saved, wide := data, textfile.WideEncoding(data)
+	if wide != nil {
+		saved, _ = wide.NewDecoder().Bytes(data) // a fault shows in the comparison below
+		if again, err := wide.NewEncoder().Bytes(saved); err != nil || !bytes.Equal(again, data) {
+			return nil, errors.New("the file has broken characters, which writing would change")
+		}
+	}
+	slices.SortFunc(edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
+	// Decoding only drops bytes and rewrites line ends, so the other bytes of the two texts pair off in order.
+	var out []byte
+	from, at, copied := 0, 0, 0
+	for _, e := range edits {
+		for ; from < e.start; from++ {
+			if decoded[from] != '\n' {
+				at += bytes.IndexByte(saved[at:], decoded[from]) + 1
+			}
+		}
+		if e.end > e.start {
+			at += bytes.Index(saved[at:], decoded[e.start:e.end])
+		}
+		out = append(append(out, saved[copied:at]...), e.text...)
+		at += e.end - e.start
+		from, copied = e.end, at
+	}
+	if out = append(out, saved[copied:]...); wide != nil {
+		return wide.NewEncoder().Bytes(out)
+	}
+	return out, nil
+}
