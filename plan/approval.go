@@ -40,6 +40,9 @@ type Decision struct {
 // Hold returns the question about a step, or with no id about the plan. It
 // returns neither a hold nor an error if a person has already said yes.
 func (p *Plan) Hold(stepID string) (*Hold, error) {
+	if stepID == "" && p.State == StatePartial && p.Dodges() != nil {
+		return p.newHold("", nil), nil
+	}
 	if err := p.refuseIfClosed(); err != nil {
 		return nil, err
 	}
@@ -95,6 +98,8 @@ func (p *Plan) planHold() (*Hold, error) {
 	switch {
 	case covered != nil:
 		return p.newHold("", covered), nil
+	case (p.Approved || held == nil) && p.Dodges() != nil:
+		return p.newHold("", nil), nil
 	case p.Approved:
 		// Never a step's own gate: approving a plan twice must not pass one.
 		return nil, nil
@@ -108,13 +113,13 @@ func (p *Plan) planHold() (*Hold, error) {
 
 func (p *Plan) newHold(stepID string, steps []*Step) *Hold {
 	charter := p.Charter()
-	hold := &Hold{PlanID: p.ID, StepID: stepID, Goal: charter.Goal, Constraints: charter.Constraints}
+	hold := &Hold{PlanID: p.ID, StepID: stepID, Goal: charter.Goal, Constraints: charter.Constraints, Steps: []HeldStep{}}
 	epochs := make([]int, len(steps))
 	for i, s := range steps {
 		epochs[i] = s.Epoch
 		hold.Steps = append(hold.Steps, HeldStep{ID: s.ID, Spec: p.Spec(s), DependsOn: s.DependsOn, Reason: p.Work(s).HoldReason})
 	}
-	hold.Passages = slices.Concat(p.revisionPassages(stepID), p.callToApprove(stepID), p.passages())
+	hold.Passages = slices.Concat(p.revisionPassages(stepID), p.callToApprove(stepID), p.passages(stepID))
 	var inputs []int
 	if stepID != "" {
 		for _, id := range steps[0].DependsOn {
@@ -145,15 +150,18 @@ func (p *Plan) Decide(call Call, d Decision) (bool, error) {
 	}
 	p.record(call, kind, p.byID[hold.StepID], d.Reason)
 	p.tellDecision(call, d, hold.StepID)
+	if d.Approve && hold.StepID == "" {
+		p.acceptDodges(call)
+	}
 	for _, held := range hold.Steps {
 		s := p.byID[held.ID]
 		switch {
 		case d.Approve:
 			s.set(amended, false)
+			s.set(agreed, p.Approval)
 			if hold.StepID != "" {
 				s.set(approved, true)
-				p.WatchesForTwin = p.WatchesForTwin && !s.has(twin)
-				s.set(twin, false)
+				p.endWatch(s)
 			}
 		case p.Approved || s.Status == NeedsApproval:
 			// Of a plan never approved, blocking its first steps stops the rest.
@@ -161,11 +169,15 @@ func (p *Plan) Decide(call Call, d Decision) (bool, error) {
 			s.set(denied, true)
 			s.set(deniedWithPlan, hold.StepID == "")
 			work := p.editWork(s)
-			work.Failures = append(work.Failures, Failure{Result: strings.TrimSpace("Denied by " + call.Caller + ". " + d.Reason), Reason: "denied"})
+			work.Failures = append(work.Failures, Failure{Result: strings.TrimSpace("Denied by " + call.Caller + ". " + d.Reason), Reason: deniedReason})
+			p.Denied = call.Now
+			if hold.StepID != "" {
+				p.watch(s)
+			}
 			work.LastReport = nil
 		}
 	}
-	p.Approved = p.Approved || p.Approval && d.Approve
+	p.Approved = p.Approved || p.Approval && d.Approve && len(hold.Steps) > 0
 	p.settle()
 	return true, nil
 }

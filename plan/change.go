@@ -187,9 +187,10 @@ func (r *revision) skip(s *Step, rewire bool) {
 	s.endClaim(Skipped)
 	work := r.editWork(s)
 	work.Explanation, work.LastReport = r.explanation, nil
-	r.WatchesForTwin = r.WatchesForTwin || s.has(gated)
+	r.watchSkipped(s)
 	r.effect.Skipped = append(r.effect.Skipped, s.ID)
 	r.record(r.call, EventSkipped, s, "")
+	r.noteSkip(s)
 	if !rewire {
 		return
 	}
@@ -225,10 +226,10 @@ func (r *revision) sendBack(s *Step, c Change) {
 	changes.note("output", string(work.Output), "")
 	changes.note("check_runs", asJSON(work.CheckRuns), "")
 	if work.Result != "" {
-		work.PreviousResult = work.Result
+		work.setAside()
 	}
 	work.Result, work.Evidence, work.Output, work.CheckRuns, work.Verified = "", "", nil, nil, false
-	work.Explanation = r.explanation
+	work.Explanation, work.Dir = r.explanation, ""
 	r.effect.Reopened = append(r.effect.Reopened, s.ID)
 	r.record(r.call, EventReopened, s, "", changes...)
 }

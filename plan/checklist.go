@@ -197,6 +197,7 @@ func (r *revision) tick(c Checklist, steps []*Step) {
 			s.Agent = r.call.Agent
 			s.set(released|revised, false)
 			r.record(r.call, EventCompleted, s, "")
+			r.noteWorktree(r.call, s)
 		}
 	}
 	r.Fingerprint = c.Fingerprint()

@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"fmt"
 	"time"
 
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 )
 
@@ -28,7 +30,8 @@ func (p *Plan) Answer(call Call, answer string, partial bool) (bool, error) {
 		return false, nil
 	}
 	// A checklist closes with no answer, and may be given one later.
-	if err := p.refuseIfClosed(); err != nil && (p.State != StateCompleted || stored != "") {
+	awaitsAnswer := stored == "" && p.State != StateAbandoned && p.Done == p.Total
+	if err := p.refuseIfClosed(); err != nil && !awaitsAnswer {
 		return false, err
 	}
 	if err := p.Aggregable(call.Now, partial); err != nil {
@@ -43,10 +46,26 @@ func (p *Plan) Answer(call Call, answer string, partial bool) (bool, error) {
 // close is the one way to the states completed and partial, by an answer, a checklist or an import.
 func (p *Plan) close() {
 	p.State = StateCompleted
-	if p.Done < p.Total {
+	if p.Shortfall() != nil {
 		p.State = StatePartial
 	}
 	p.settle()
+}
+
+// Shortfall says why a plan is partial, or would be if it closed now. It is nil if nothing is lacking.
+func (p *Plan) Shortfall() (reasons []string) {
+	const mostNamed = 10
+	if left := p.Total - p.Done; left > 0 {
+		reasons = append(reasons, fmt.Sprintf("It has %s.", text.Count(left, "unfinished step")))
+	}
+	dodges := p.Dodges()
+	for _, dodge := range dodges[:min(len(dodges), mostNamed)] {
+		reasons = append(reasons, dodge.String())
+	}
+	if more := len(dodges) - mostNamed; more > 0 {
+		reasons = append(reasons, fmt.Sprintf("The same goes for %s.", text.Count(more, "more step")))
+	}
+	return append(reasons, p.Charter().Shortfall...)
 }
 
 // Gates names the kinds of gate that stand, or stood, on a step.

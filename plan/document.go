@@ -8,20 +8,22 @@ import (
 
 // Document is a whole plan as plain data: what is exported, imported and shown.
 type Document struct {
-	ID            string         `json:"plan_id,omitempty"`
-	Goal          string         `json:"goal"`
-	Constraints   string         `json:"constraints,omitempty"`
-	State         State          `json:"state,omitempty"`
-	Revision      int            `json:"revision,omitempty"`
-	Answer        string         `json:"answer,omitempty"`
-	Approval      bool           `json:"approval,omitempty"`
-	Checklist     bool           `json:"checklist,omitempty"`
-	Workspace     string         `json:"workspace,omitempty"`
-	Created       time.Time      `json:"created,omitzero"`
-	Updated       time.Time      `json:"updated,omitzero"`
-	PassedAtStart []string       `json:"passed_at_start,omitempty"`
-	Steps         []DocumentStep `json:"steps"`
-	History       []Event        `json:"history,omitempty"`
+	ID            string    `json:"plan_id,omitempty"`
+	Goal          string    `json:"goal"`
+	Constraints   string    `json:"constraints,omitempty"`
+	State         State     `json:"state,omitempty"`
+	Revision      int       `json:"revision,omitempty"`
+	Answer        string    `json:"answer,omitempty"`
+	Approval      bool      `json:"approval,omitempty"`
+	Checklist     bool      `json:"checklist,omitempty"`
+	Workspace     string    `json:"workspace,omitempty"`
+	Created       time.Time `json:"created,omitzero"`
+	Updated       time.Time `json:"updated,omitzero"`
+	PassedAtStart []string  `json:"passed_at_start,omitempty"`
+	// Shortfall says why the plan is partial, apart from what its steps show.
+	Shortfall []string       `json:"shortfall,omitempty"`
+	Steps     []DocumentStep `json:"steps"`
+	History   []Event        `json:"history,omitempty"`
 }
 
 // DocumentStep is a whole step.
@@ -43,10 +45,13 @@ func (p *Plan) Document() *Document {
 	doc := &Document{
 		ID: p.ID, Goal: charter.Goal, Constraints: charter.Constraints, State: p.State, Revision: p.Revision,
 		Answer: charter.Answer, Approval: p.Approval, Checklist: p.Checklist, Workspace: p.Workspace,
-		Created: p.Created, Updated: p.Updated, PassedAtStart: charter.PassedAtStart,
+		Created: p.Created, Updated: p.Updated, PassedAtStart: charter.PassedAtStart, Shortfall: charter.Shortfall,
 	}
+	dodged := p.dodgesByStep()
 	for _, s := range p.Steps {
-		doc.Steps = append(doc.Steps, p.Whole(s))
+		whole := p.Whole(s)
+		whole.Dodged = dodged[s.ID]
+		doc.Steps = append(doc.Steps, whole)
 	}
 	for seq := 1; seq <= p.Events; seq++ {
 		doc.History = append(doc.History, p.Event(seq))
@@ -56,8 +61,7 @@ func (p *Plan) Document() *Document {
 
 // Whole reads all of one step.
 func (p *Plan) Whole(s *Step) DocumentStep {
-	work := p.Work(s)
-	work.LastReport = nil
+	work := p.Work(s).bare()
 	return DocumentStep{
 		ID: s.ID, Parent: s.Parent, Spec: p.Spec(s), Status: s.Status, DependsOn: s.DependsOn,
 		Agent: s.Agent, Claim: s.Claim, FailureCount: s.FailureCount, Work: work,
@@ -86,6 +90,7 @@ func Import(call Call, header Header, doc *Document) (*Plan, error) {
 	p.Events = len(doc.History)
 	p.record(call, EventImported, nil, "")
 	p.settle()
+	p.importShortfall(doc)
 	switch {
 	case doc.State == StateAbandoned:
 		p.State = StateAbandoned
@@ -112,11 +117,14 @@ func (p *Plan) importStep(d DocumentStep, where string) Refusal {
 	s.Status, s.Agent, s.Claim, s.FailureCount = d.Status, d.Agent, max(d.Claim, 0), max(d.FailureCount, 0)
 	s.set(gated, d.Approval || d.HoldReason != "" || d.Status == NeedsApproval && !p.Approval)
 	// A file cannot show that a person accepted the skip of a gated step, so new wording must wait for one.
-	p.WatchesForTwin = p.WatchesForTwin || s.Status == Skipped && s.has(gated)
+	s.set(watched, s.Status == Skipped && s.has(gated))
 	if s.Status == InProgress && p.awaitsApproval(s) {
 		s.Status = Pending
 	}
 	d.Verified, d.LastReport, d.Questions = false, nil, importedQuestions(d)
-	*p.editWork(s) = d.Work
+	d.Dir = ""
+	*p.editWork(s) = d.bare()
+	s.set(watched, s.has(watched) || s.has(gated) && p.denial(s) != "")
+	p.WatchesForTwin = p.WatchesForTwin || s.has(watched)
 	return nil
 }

@@ -53,6 +53,7 @@ const (
 	EventEdited        = "edited"
 	EventRewired       = "rewired"
 	EventSkipped       = "skipped"
+	EventSkipAccepted  = "skip_accepted"
 	EventReleased      = "released"
 	EventHeld          = "held"
 )

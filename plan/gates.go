@@ -34,12 +34,15 @@ func (r *revision) voidApproval(s *Step) {
 	}
 }
 
+// lostCheck begins the reason for holding a step that lost a check. It is stored, and looked for.
+const lostCheck = "Its check "
+
 // lostGates says which of its own gates a rewritten step is left without. Two
 // schemas cannot be compared for strictness, so any other schema counts.
 func lostGates(old, spec Spec) (reasons []string) {
 	for _, check := range old.Checks {
 		if !slices.Contains(spec.Checks, check) {
-			reasons = append(reasons, fmt.Sprintf("Its check %s was removed.", text.Quote(check)))
+			reasons = append(reasons, lostCheck+text.Quote(check)+" was removed.")
 		}
 	}
 	if old.Approval && !spec.Approval {
@@ -78,14 +81,7 @@ func (r *revision) keepGates(before guards) {
 		return
 	}
 	r.noteCutEdges(before)
-	if r.WatchesForTwin {
-		for _, id := range slices.Concat(r.effect.Added, r.effect.Edited, r.effect.Reopened) {
-			if s := r.byID[id]; !s.has(twin) && r.wroteAnew(s) {
-				s.set(twin, true)
-				r.loosened[s] = append(r.loosened[s], "It was written when a step that needed approval had been skipped, and may stand in for it.")
-			}
-		}
-	}
+	r.noteTwins()
 	for _, s := range r.Steps {
 		if reasons := r.loosened[s]; reasons != nil {
 			r.hold(s, reasons)
@@ -114,15 +110,6 @@ func (r *revision) noteCutEdges(before guards) {
 			}
 		}
 	}
-}
-
-// wroteAnew reports whether the revision gave a step its title, details or call.
-func (r *revision) wroteAnew(s *Step) bool {
-	return slices.ContainsFunc(r.unsaved.Events, func(e Event) bool {
-		return e.StepID == s.ID && slices.ContainsFunc(e.Changes, func(c FieldChange) bool {
-			return c.Field == "title" || c.Field == "details" || c.Field == "call"
-		})
-	})
 }
 
 // hold keeps the earlier reasons, so that a harmless change cannot hide the one before it.

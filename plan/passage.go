@@ -11,8 +11,11 @@ type Passage struct {
 func (p *Plan) ShowBeside(passages ...Passage) { p.beside = append(p.beside, passages...) }
 
 // passages are all that a person is shown beside the steps of a hold.
-func (p *Plan) passages() []Passage {
+func (p *Plan) passages(stepID string) []Passage {
 	var passages []Passage
+	if stepID == "" {
+		passages = p.dodgePassages()
+	}
 	passages = append(passages, p.beside...)
 	return passages
 }

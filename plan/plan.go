@@ -54,8 +54,10 @@ type Header struct {
 	Approval  bool `json:"approval,omitempty"`
 	Approved  bool `json:"approved,omitempty"`
 	// WatchesForTwin makes new wording wait for a person, since it may be a
-	// skipped step that needed approval under another name. Approving one such step clears it.
+	// skipped step that needed approval under another name. It is set while any step is watched.
 	WatchesForTwin bool `json:"watches_for_twin,omitempty"`
+	// Denied is when a person last denied a step.
+	Denied time.Time `json:"denied,omitzero"`
 	// Reported is set by the first report, after which a check can no longer
 	// show how things stood before the work.
 	Reported bool `json:"reported,omitempty"`
@@ -78,6 +80,10 @@ type Charter struct {
 	Answer      string `json:"answer,omitempty"`
 	// PassedAtStart names the checks that passed before any work was done.
 	PassedAtStart []string `json:"passed_at_start,omitempty"`
+	// FirstCommit was checked out when the plan was made.
+	FirstCommit string `json:"first_commit,omitempty"`
+	// Shortfall says why the plan closed as partial, apart from what its steps show.
+	Shortfall []string `json:"shortfall,omitempty"`
 	// LastUpdate and LastEffect let a repeated update be answered as before.
 	LastUpdate string `json:"last_update,omitempty"`
 	LastEffect Effect `json:"last_effect,omitzero"`
@@ -102,6 +108,8 @@ type Call struct {
 	Caller      string
 	Lease       time.Duration
 	MaxAttempts int
+	// Worktree is the folder in which the caller works, if it is one of the plan's repository.
+	Worktree string
 	// FirstFormatOnly is true if the store cannot take a plan that names a feature.
 	// What worked before features must then work without them.
 	FirstFormatOnly bool

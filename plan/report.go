@@ -134,21 +134,6 @@ func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
 	return move, nil
 }
 
-func (p *Plan) repeats(call Call, s *Step, r Report) bool {
-	work := p.Work(s)
-	if s.Status == Completed {
-		// A model that lost the reply may leave out what it has already sent.
-		return r.Status == Completed && r.Result == work.Result && s.Agent == call.Agent &&
-			(r.Claim == nil || *r.Claim == s.Claim) &&
-			(r.Evidence == "" || r.Evidence == work.Evidence) &&
-			(r.Output == nil || digest(r.Output) == digest(work.Output))
-	}
-	if work.LastReport == nil || work.LastReport.Digest != r.Digest(call.Agent) {
-		return false
-	}
-	return r.Claim != nil || r.Status != Failed && work.LastReport.Claim == s.Claim
-}
-
 func (p *Plan) repeat(call Call, s *Step) Move {
 	work := p.Work(s)
 	move := Move{Status: s.Status, Verified: work.Verified, Repeated: true, Replan: p.replanAfter(s)}
@@ -165,6 +150,9 @@ func (p *Plan) refuseReport(call Call, s *Step, r Report, verdict *Verdict) erro
 		return err
 	}
 	stale, obstacles := staleClaim(s, r, verdict), p.obstacles(call, s, r.TakeOver)
+	if stale == nil && p.revives(call, s, r) {
+		stale = Refuse(StaleClaim, at(s), "It was reopened, and this is the result that was set aside.")
+	}
 	switch {
 	case obstacles != nil:
 		return append(stale, obstacles...)
@@ -213,6 +201,10 @@ func (p *Plan) accept(call Call, s *Step, r Report, runs []CheckRun) {
 		work.Result, work.Evidence, work.Output = r.Result, r.Evidence, r.Output
 		work.CheckRuns, work.Verified = runs, len(runs) > 0
 		p.record(call, EventCompleted, s, "")
+		p.noteWorktree(call, s)
+		if work.Verified {
+			work.FinishedAt = p.Events
+		}
 	case NeedsApproval:
 		spec := p.Spec(s)
 		spec.Approval = true
@@ -270,7 +262,11 @@ func (p *Plan) failChecks(call Call, s *Step, r Report, runs []CheckRun) Move {
 	for _, run := range runs {
 		if !run.Passed {
 			failed := Refuse(CheckFailed, at(s), "Check %s failed with exit code %d.", text.Quote(run.Name), run.ExitCode)
-			problems = append(problems, failed.adviseAndQuote(remedy, "Its output ends:\n"+strings.TrimSpace(run.Output))...)
+			output := "Its output ends:\n"
+			if run.Dir != "" {
+				output = "It ran " + run.Where() + ". " + output
+			}
+			problems = append(problems, failed.adviseAndQuote(remedy, output+strings.TrimSpace(run.Output))...)
 		}
 	}
 	return Move{Status: s.Status, Replan: p.replan(s), CheckFailure: problems}

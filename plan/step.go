@@ -60,6 +60,10 @@ const (
 	resolved            // those values are there
 	denied              // a person blocked it
 	deniedWithPlan      // they did so by denying the plan
+	watched             // skipped or denied, and may yet have a twin
+	agreed              // in the plan when a person approved it; never cleared
+	excused             // a person made its latest skip, or accepted it
+	elsewhere           // last completed outside the plan's folder
 )
 
 func (s *Step) has(m mark) bool { return s.marks&m != 0 }
@@ -114,8 +118,24 @@ type Work struct {
 	Trajectory []ToolCall `json:"trajectory,omitempty"`
 	// Questions are those that agents have asked about the step, oldest first.
 	Questions []Exchange `json:"questions,omitempty"`
+	// Dir is the worktree from which a completed step was reported, if not the plan's folder.
+	Dir string `json:"dir,omitempty"`
+	// Dodged is the Why of a Dodge. It is stored only for an imported step.
+	Dodged string `json:"dodged,omitempty"`
+	// FinishedAt is where in the history the step was last skipped, or passed its checks.
+	FinishedAt int `json:"finished_at,omitempty"`
+	// TwinOf names the steps that were watched when this one was held as a twin.
+	TwinOf []string `json:"twin_of,omitempty"`
+	// SetAside identifies the latest reports that a reopen undid.
+	SetAside []string `json:"set_aside,omitempty"`
 	// LastReport lets a repeated report be told from a new one.
 	LastReport *Receipt `json:"last_report,omitempty"`
+}
+
+// bare leaves out what only the rules use, which is neither shown, exported nor imported.
+func (w Work) bare() Work {
+	w.Dodged, w.FinishedAt, w.TwinOf, w.SetAside, w.LastReport = "", 0, nil, nil, nil
+	return w
 }
 
 // Receipt identifies an accepted report.
@@ -146,6 +166,12 @@ type CheckRun struct {
 	DurationMS int64 `json:"duration_ms"`
 	// Output is the end of what a command printed, or why the check failed.
 	Output string `json:"output,omitempty"`
+	// Dir is the folder in which it ran. The rest is known only in a git repository.
+	Dir         string `json:"dir,omitempty"`
+	Commit      string `json:"commit,omitempty"`
+	Uncommitted bool   `json:"uncommitted,omitempty"`
+	// Files is a digest of how the files differed from Commit.
+	Files string `json:"files,omitempty"`
 }
 
 // ToolCall is one call that a model made while it carried out a step. One

@@ -53,7 +53,7 @@ func (p *Plan) revise(call Call, explanation string) *revision {
 func (p *Plan) Update(call Call, u Update) (Effect, error) {
 	fingerprint := digest(u)
 	reopens := slices.ContainsFunc(u.Changes, func(c Change) bool { return c.Op == OpReopen })
-	if charter := p.Charter(); charter.LastUpdate == fingerprint {
+	if charter := p.Charter(); charter.LastUpdate == fingerprint && !p.undone(u) {
 		charter.LastEffect.Repeated = true
 		return charter.LastEffect, nil
 	}
@@ -103,7 +103,7 @@ func (r *revision) open(goal, constraints string) {
 	if r.State.Closed() {
 		var answer fieldChanges
 		answer.note("answer", charter.Answer, "")
-		r.State, charter.Answer = StateActive, ""
+		r.State, charter.Answer, charter.Shortfall = StateActive, "", nil
 		r.record(r.call, EventReopened, nil, "", answer...)
 	}
 	for _, s := range r.Steps {
