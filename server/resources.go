@@ -25,6 +25,8 @@ func (s *Server) registerResources(hooks *mcpserver.Hooks) {
 	s.mcp.AddResourceTemplate(template, s.readPlan)
 	// The library lists only fixed resources, and plans come and go in other processes.
 	hooks.AddAfterListResources(func(ctx context.Context, _ any, _ *mcp.ListResourcesRequest, result *mcp.ListResourcesResult) {
+		s.project.Lock()
+		defer s.project.Unlock()
 		headers, err := s.app.Engine.List(ctx, engine.Query{Limit: 50})
 		if err != nil {
 			s.log.Warn("plans cannot be listed", "error", err)

@@ -52,6 +52,8 @@ type Server struct {
 	app *app.App
 	mcp *mcpserver.MCPServer
 	log *slog.Logger
+
+	project *projectSearch
 }
 
 // New reads the settings and makes a server. A store that is out of order does
@@ -61,7 +63,7 @@ func New(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{log: options.Logger}
+	s := &Server{log: options.Logger, project: &projectSearch{}}
 	if s.log == nil {
 		s.log = newLogger(settings.TeamSettings)
 	}
@@ -75,6 +77,7 @@ func New(options Options) (*Server, error) {
 		mcpserver.WithPromptCapabilities(false),
 		mcpserver.WithResourceCapabilities(false, false),
 		mcpserver.WithToolHandlerMiddleware(observeTool),
+		mcpserver.WithToolHandlerMiddleware(s.inProject),
 		mcpserver.WithRecovery(),
 		mcpserver.WithHooks(hooks),
 	)

@@ -18,6 +18,7 @@ import (
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer context.AfterFunc(ctx, s.app.Interrupt)()
 	defer s.offerApprovalPage()()
+	s.searchForProject()
 	stdio := mcpserver.NewStdioServer(s.mcp)
 	stdio.SetErrorLogger(slog.NewLogLogger(s.log.Handler(), slog.LevelError))
 	// The library's largest sizes, so that slow checks leave room for reads.

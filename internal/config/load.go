@@ -47,8 +47,8 @@ func Load(path string, flags map[string]string) (Settings, error) {
 	}
 	data, err := dataFolder()
 	if err == nil {
-		settings.Store = cmp.Or(settings.Store, filepath.Join(data, "plans.db"))
-		settings.Checks.TrustDir = filepath.Join(data, "trust")
+		settings.Store = cmp.Or(settings.Store, dataPath(data, storeName))
+		settings.Checks.TrustDir = dataPath(data, "trust")
 	} else if settings.Store == "" {
 		problems = append(problems, fmt.Errorf("there is no data folder for the store (%w); name one with --store", err))
 	}

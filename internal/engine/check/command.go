@@ -5,22 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"time"
 
 	"github.com/planstep/planstep/internal/sys/childenv"
+	"github.com/planstep/planstep/internal/sys/procgroup"
 	"github.com/planstep/planstep/plan"
 )
-
-// drainTime is how long output is awaited once a command's group has ended.
-// Only a process that left the group can still hold the pipe by then.
-const drainTime = time.Second
 
 // program returns the path of the command's program. One named with a folder
 // is taken from dir, and any other from PATH.
@@ -64,7 +57,7 @@ func (c Command) execute(ctx context.Context, dir string, keyVariables []string)
 	cmd := exec.CommandContext(limited, program, c.Run[1:]...)
 	cmd.Dir = dir
 	cmd.Env = childenv.Filter(cmd.Environ(), keyVariables)
-	output, err := runInGroup(cmd)
+	output, err := procgroup.Run(cmd)
 	if err != nil {
 		return plan.CheckRun{}, err
 	}
@@ -84,42 +77,4 @@ func (c Command) execute(ctx context.Context, dir string, keyVariables []string)
 		return plan.CheckRun{ExitCode: state.ExitCode(), Output: output}, nil
 	}
 	return plan.CheckRun{ExitCode: noExitCode, Output: fmt.Sprintf("%s\n[the check %s]", strings.TrimSpace(output), ending)}, nil
-}
-
-// runInGroup runs cmd to its end, ends whatever it started, and returns the
-// end of their output. Without an error, cmd.ProcessState is set.
-func runInGroup(cmd *exec.Cmd) (string, error) {
-	// With a pipe of its own making, Wait would also wait for cmd's children.
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return "", err
-	}
-	defer reader.Close()
-	cmd.Stdout, cmd.Stderr = writer, writer
-
-	// Linux sends the parent-death signal when the starting thread ends.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	endGroup, err := startGroup(cmd)
-	writer.Close()
-	if err != nil {
-		return "", err
-	}
-
-	var output tail
-	drained := make(chan struct{})
-	go func() {
-		defer close(drained)
-		_, _ = io.Copy(&output, reader)
-	}()
-	err = cmd.Wait()
-	endGroup()
-	if cmd.ProcessState == nil {
-		return "", err
-	}
-	select {
-	case <-drained:
-	case <-time.After(drainTime):
-	}
-	return output.String(), nil
 }

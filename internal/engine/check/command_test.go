@@ -50,19 +50,12 @@ func TestOnlyTheEndOfLongOutputIsKept(t *testing.T) {
 	assert.Regexp(t, "^…é+\uFFFD the end$", got.Output)
 }
 
-func TestTailIsBoundedAndCutsBetweenCharacters(t *testing.T) {
-	for _, size := range []int{1, 7, maxOutput, 10 * maxOutput} {
-		for padding := range 4 {
-			text := strings.Repeat("😀", 10*maxOutput) + strings.Repeat("x", padding)
-			var end tail
-			for rest := text; rest != ""; rest = rest[min(size, len(rest)):] {
-				_, _ = end.Write([]byte(rest[:min(size, len(rest))]))
-			}
-			assert.Less(t, cap(end.kept), 8*maxOutput)
-			kept, cut := strings.CutPrefix(clip(end.kept), cutMarker)
-			assert.True(t, cut && utf8.ValidString(kept) && strings.HasSuffix(text, kept), "writes of %d", size)
-			assert.InDelta(t, maxOutput, len(kept), 6)
-		}
+func TestOutputIsCutBetweenCharacters(t *testing.T) {
+	for padding := range 4 {
+		text := strings.Repeat("😀", maxOutput) + strings.Repeat("x", padding)
+		kept, cut := strings.CutPrefix(clip([]byte(text[1:])), cutMarker)
+		assert.True(t, cut && utf8.ValidString(kept) && strings.HasSuffix(text, kept), "padding of %d", padding)
+		assert.InDelta(t, maxOutput, len(kept), 6)
 	}
 }
 

@@ -64,5 +64,10 @@ func checkLocal(ctx context.Context, settings config.Settings, err error) []Find
 	if source == "" {
 		source = "no file, so flags, variables and defaults apply"
 	}
-	return []Finding{found(subject, OK, "%s", source), checkStore(ctx, a)}
+	findings := []Finding{found(subject, OK, "%s", source), checkStore(ctx, a)}
+	for _, store := range settings.StoresLeftOut() {
+		findings = append(findings, found("second store", Warning,
+			"%s has plans that this store lacks; copy them with `planstep migrate`, then move that file away", store))
+	}
+	return findings
 }

@@ -22,8 +22,8 @@ type Place struct {
 }
 
 // Locate returns the place of the folder explicit or, if that is empty, the
-// place that the working folder lies in. The file system's root and the home
-// folder are no workspace.
+// place that the working folder lies in. The file system's root, the home
+// folder and Windows' own folders are no workspace.
 func Locate(explicit string) (Place, error) {
 	if explicit == "" {
 		return locateWorkingFolder(), nil
@@ -42,7 +42,30 @@ func Locate(explicit string) (Place, error) {
 }
 
 func locateWorkingFolder() Place {
-	dir, err := resolveFolder(".")
+	if project, inPlugin := copilotProject(); inPlugin {
+		return FirstAround(project)
+	}
+	if place := around("."); place != (Place{}) {
+		return place
+	}
+	return FirstAround(cursorProjects()...)
+}
+
+// FirstAround returns the first place that one of these absolute folders lies in.
+func FirstAround(folders ...string) Place {
+	for _, folder := range folders {
+		if !filepath.IsAbs(folder) {
+			continue
+		}
+		if place := around(folder); place != (Place{}) {
+			return place
+		}
+	}
+	return Place{}
+}
+
+func around(folder string) Place {
+	dir, err := resolveFolder(folder)
 	// A host may start the server in a folder that is gone or closed to it.
 	if err != nil || tooWide(dir) {
 		return Place{}
@@ -115,7 +138,7 @@ func Rel(dir, path string) (string, bool) {
 
 // tooWide reports whether unrelated work shares dir.
 func tooWide(dir string) bool {
-	if filepath.Dir(dir) == dir {
+	if filepath.Dir(dir) == dir || isSystemFolder(dir) {
 		return true
 	}
 	home, err := Home()

@@ -1,6 +1,6 @@
 //go:build unix && !linux
 
-package check
+package procgroup
 
 import "syscall"
 

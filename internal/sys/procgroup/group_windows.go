@@ -1,4 +1,4 @@
-package check
+package procgroup
 
 import (
 	"os/exec"
@@ -20,6 +20,7 @@ func startGroup(cmd *exec.Cmd) (end func(), err error) {
 
 	// It starts suspended, so that it has no children before it is in the job.
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
+	cmd.SysProcAttr.CmdLine = lineForCmd(cmd.Args, syscall.EscapeArg)
 	if err := cmd.Start(); err != nil {
 		end()
 		return nil, err

@@ -1,0 +1,41 @@
+package procgroup
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestTailIsBounded(t *testing.T) {
+	text := strings.Repeat("0123456", 10*keep)
+	for _, size := range []int{1, 7, keep, 10 * keep} {
+		var end tail
+		for rest := text; rest != ""; rest = rest[min(size, len(rest)):] {
+			_, _ = end.Write([]byte(rest[:min(size, len(rest))]))
+		}
+		assert.Less(t, cap(end.kept), 4*keep)
+		assert.Equal(t, text[len(text)-keep:], end.String(), "writes of %d", size)
+	}
+}
+
+func TestCmdGetsItsQuotesAsWritten(t *testing.T) {
+	escape := func(arg string) string {
+		if strings.Contains(arg, " ") {
+			return `"` + arg + `"`
+		}
+		return arg
+	}
+	for _, c := range []struct {
+		args []string
+		want string
+	}{
+		{[]string{`C:\Windows\CMD.EXE`, "/d", "/C", `"a b.exe" "c"`}, `C:\Windows\CMD.EXE /d /s /c ""a b.exe" "c""`},
+		{[]string{"cmd", "/c", "find", `"a b"`, "my file"}, `cmd /s /c "find "a b" "my file""`},
+		{[]string{"cmd", "/c", `C:\my tools\test.exe`}, ""},
+		{[]string{"cmd", `"a"`}, ""},
+		{[]string{"notcmd.exe", "/c", `"a"`}, ""},
+	} {
+		assert.Equal(t, c.want, lineForCmd(c.args, escape), c.args)
+	}
+}

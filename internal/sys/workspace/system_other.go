@@ -1,0 +1,5 @@
+//go:build !windows
+
+package workspace
+
+func isSystemFolder(string) bool { return false }
