@@ -10,20 +10,15 @@ import (
 
 // Rules are what the operator sets for every plan.
 type Rules struct {
-	// MaxSteps caps the steps that are not skipped. A plan that was made with a higher cap keeps it.
-	MaxSteps int
+	// MaxSteps caps the steps that are not skipped, at the top level and under each step.
+	// MaxTotalSteps caps them all together. A plan that was made with a higher cap keeps it.
+	MaxSteps, MaxTotalSteps int
 }
 
 // Admit says why a plan that was just made, revised or imported may not be
 // stored: it is past its cap, or its graph breaks an invariant.
 func (p *Plan) Admit(rules Rules) error {
-	p.Cap = max(p.Cap, rules.MaxSteps)
-	var problems Refusal
-	if p.Total > p.Cap {
-		problems = Refuse(TooManySteps, "steps", "The plan would have %d steps, and its cap is %d.", p.Total, p.Cap).
-			Advise(advice.FewerSteps{KeepsCompletedItems: p.Checklist && p.Done > 0})
-	}
-	return slices.Concat(problems, p.brokenEdges(), p.cycles()).Err()
+	return slices.Concat(p.pastCaps(rules), p.brokenTree(), p.brokenEdges(), p.cycles()).Err()
 }
 
 func (p *Plan) brokenEdges() Refusal {
@@ -40,6 +35,7 @@ func (p *Plan) brokenEdges() Refusal {
 					suggestion = text.Suggest(id, others)
 				}
 				problems.Add(UnknownDependency, at(s), "It depends on %s, which is no step's id.%s", text.Quote(id), suggestion)
+			case prerequisite.within(s): // the tree has this edge already
 			case prerequisite.Status == Skipped && s.Status != Skipped:
 				problems = append(problems, Refuse(PrerequisiteUnmet, at(s),
 					"It would depend on step %s, which is skipped.", text.Quote(id)).Advise(advice.Rewire{})...)
@@ -55,31 +51,36 @@ func (p *Plan) brokenEdges() Refusal {
 // cycles reports cycles in plan order, blaming no step twice.
 func (p *Plan) cycles() Refusal {
 	var problems Refusal
-	var trail []*Step
-	onTrail, seen, blamed := map[*Step]bool{}, map[*Step]bool{}, map[*Step]bool{}
-	var visit func(*Step)
-	visit = func(s *Step) {
-		if onTrail[s] && !blamed[s] {
-			loop := trail[slices.Index(trail, s):]
-			for _, member := range loop {
-				blamed[member] = true
+	var trail []node
+	onTrail, seen, blamed := map[node]bool{}, map[node]bool{}, map[*Step]bool{}
+	var visit func(node)
+	visit = func(n node) {
+		if onTrail[n] && !blamed[n.Step] {
+			var loop []*Step
+			for _, member := range trail[slices.Index(trail, n):] {
+				loop, blamed[member.Step] = append(loop, member.Step), true
 			}
-			problems.Add(Cycle, at(s), "It waits for itself: %s. Remove one of these dependencies; "+
-				"a step without depends_on waits for the one before it.", describeLoop(loop))
+			problems.Add(Cycle, at(n.Step), "It waits for itself: %s. %s", describeLoop(loop), explainLoop(loop))
 		}
-		if s == nil || seen[s] {
+		if seen[n] {
 			return
 		}
-		seen[s], onTrail[s], trail = true, true, append(trail, s)
-		for _, id := range s.DependsOn {
-			visit(p.byID[id])
-		}
-		onTrail[s], trail = false, trail[:len(trail)-1]
+		seen[n], onTrail[n], trail = true, true, append(trail, n)
+		p.eachAwaited(n, visit)
+		onTrail[n], trail = false, trail[:len(trail)-1]
 	}
 	for _, s := range p.Steps {
-		visit(s)
+		visit(node{Step: s})
 	}
 	return problems
+}
+
+func explainLoop(loop []*Step) string {
+	if slices.ContainsFunc(loop, func(s *Step) bool { return s.children != nil }) {
+		return "A parent waits for its sub-steps, and they wait for its prerequisites, " +
+			"so no sub-step can depend on its parent, or on a step that waits for it. Remove that dependency."
+	}
+	return "Remove one of these dependencies; a step without depends_on waits for the one before it."
 }
 
 func describeLoop(loop []*Step) string {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 )
 
@@ -22,7 +23,8 @@ type Hold struct {
 
 // HeldStep is a step as a person is shown it.
 type HeldStep struct {
-	ID string `json:"id"`
+	ID     string `json:"id"`
+	Parent string `json:"parent,omitempty"`
 	Spec
 	DependsOn []string `json:"depends_on"`
 	Reason    string   `json:"reason,omitempty"`
@@ -57,11 +59,14 @@ func (p *Plan) Hold(stepID string) (*Hold, error) {
 		return nil, Refuse(ApprovalRequired, at(s), "The plan itself must be decided first.").
 			Advise(advice.DecidePlanFirst{PlanID: p.ID})
 	case s.Status == NeedsApproval:
-		hold := p.newHold(s.ID, []*Step{s})
-		hold.Steps[0].Inputs = p.inputs(s)
+		hold := p.newHold(s.ID, append([]*Step{s}, slices.DeleteFunc(s.descendants(), (*Step).skipped)...))
+		hold.Steps[0].Inputs = p.inputsFrom(p.waitsFor(s))
 		return hold, nil
 	case s.has(approved):
 		return nil, nil
+	case s.ancestor(func(a *Step) bool { return a.Status == NeedsApproval }) != nil:
+		return nil, Refuse(ApprovalRequired, at(s), "It is part of step %s, which must be decided first.",
+			text.Quote(s.ancestor(p.awaitsApproval).ID))
 	case s.Status == Pending && p.awaitsApproval(s):
 		return nil, Refuse(PrerequisiteUnmet, at(s), "An approval covers the step's inputs, so it can be decided only when its prerequisites are completed.")
 	}
@@ -77,6 +82,9 @@ func (p *Plan) HoldBefore(stepID string) *Hold {
 	}
 	if s == nil {
 		return nil
+	}
+	if holder := s.ancestor(p.awaitsApproval); holder != nil {
+		s = holder
 	}
 	if stepID = s.ID; p.awaitsPlanApproval(s) {
 		stepID = ""
@@ -117,12 +125,14 @@ func (p *Plan) newHold(stepID string, steps []*Step) *Hold {
 	epochs := make([]int, len(steps))
 	for i, s := range steps {
 		epochs[i] = s.Epoch
-		hold.Steps = append(hold.Steps, HeldStep{ID: s.ID, Spec: p.Spec(s), DependsOn: s.DependsOn, Reason: p.Work(s).HoldReason})
+		hold.Steps = append(hold.Steps, HeldStep{
+			ID: s.ID, Parent: s.Parent, Spec: p.Spec(s), DependsOn: s.DependsOn, Reason: p.Work(s).HoldReason,
+		})
 	}
 	hold.Passages = slices.Concat(p.revisionPassages(stepID), p.callToApprove(stepID), p.passages(stepID))
 	var inputs []int
 	if stepID != "" {
-		for _, id := range steps[0].DependsOn {
+		for _, id := range p.prerequisites(steps[0]) {
 			inputs = append(inputs, p.byID[id].Epoch)
 		}
 	}
@@ -159,10 +169,11 @@ func (p *Plan) Decide(call Call, d Decision) (bool, error) {
 		case d.Approve:
 			s.set(amended, false)
 			s.set(agreed, p.Approval)
-			if hold.StepID != "" {
+			if hold.StepID == s.ID {
 				s.set(approved, true)
 				p.endWatch(s)
 			}
+		case hold.StepID != "" && hold.StepID != s.ID: // a sub-step, which its denied parent holds
 		case p.Approved || s.Status == NeedsApproval:
 			// Of a plan never approved, blocking its first steps stops the rest.
 			s.endClaim(Blocked)

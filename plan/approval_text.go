@@ -22,6 +22,7 @@ func (h *Hold) String() string {
 	for _, s := range h.Steps {
 		b.WriteString("\n")
 		field("", "Step "+text.Line(s.ID), s.Title)
+		field("  ", "Part of", s.Parent)
 		field("  ", "Held because", s.Reason)
 		for _, f := range fields {
 			if f.Name != "title" && f.Name != "approval" {
@@ -31,7 +32,7 @@ func (h *Hold) String() string {
 				field("  ", "After", strings.Join(s.DependsOn, ", "))
 			}
 		}
-		if s.Approval && h.StepID == "" {
+		if (s.Approval || s.Reason != "") && h.StepID != s.ID {
 			field("  ", "Approval", "asked for separately, when its turn comes")
 		}
 		for _, input := range s.Inputs {

@@ -73,7 +73,7 @@ func (r *revision) apply(c Change) Refusal {
 	case c.Op == OpEdit:
 		r.edit(s, c)
 	case c.Op == OpSkip:
-		r.skip(s, c.Rewire)
+		r.skipWithParts(s, c.Rewire)
 	default:
 		return Refuse(InvalidArguments, "", "There is no op %s.", text.Quote(string(c.Op)))
 	}
@@ -81,38 +81,45 @@ func (r *revision) apply(c Change) Refusal {
 }
 
 func refuseFinished(s *Step) Refusal {
-	code := StepCompleted
-	if s.Status == Skipped {
-		code = StepSkipped
-	}
-	return Refuse(code, "", "Step %s is %s.", text.Quote(s.ID), s.Status).Advise(advice.ReopenToChange{})
+	return finishedRefusal(s).Advise(advice.ReopenToChange{})
 }
 
 func (r *revision) add(c Change) Refusal {
 	var problems Refusal
 	var followers []*Step
-	position := len(r.Steps)
 	for _, id := range distinct(c.Before) {
 		switch s, err := r.find(id); {
 		case err != nil:
 			problems = append(problems, Problems(err)...)
 		case s.finished():
 			problems = append(problems, refuseFinished(s)...)
+		case s.ID == c.Parent || r.byID[c.Parent].within(s): // it waits for its sub-steps anyway
 		default:
 			followers = append(followers, s)
-			position = min(position, slices.Index(r.Steps, s))
 		}
 	}
-	if c.DependsOn == nil && len(followers) > 0 {
-		c.DependsOn = followers[0].DependsOn
-	} else if c.DependsOn == nil {
-		c.DependsOn = r.lastStanding()
+	parent, unfit := r.parentFor(c, followers)
+	if unfit != nil {
+		return append(problems, unfit...)
+	}
+	position, byDefault := r.placeFor(parent, followers)
+	if c.DependsOn == nil {
+		c.DependsOn = byDefault
+	}
+	if parent != nil {
+		c.Parent = parent.ID
 	}
 	c.Spec = c.spec()
 	if duplicate := r.insert(position, c.DraftStep, ""); duplicate != nil {
 		return append(problems, duplicate...)
 	}
 	r.noteAdded(r.byID[c.ID])
+	if parent != nil {
+		r.link()
+		if parent.Status == InProgress || parent.Status == Blocked {
+			r.restart(parent)
+		}
+	}
 	for _, s := range followers {
 		r.rewire(s, append(slices.Clone(s.DependsOn), c.ID))
 		if s.Status == InProgress || s.Status == Blocked {
@@ -132,16 +139,6 @@ func (r *revision) noteAdded(s *Step) {
 		}
 	}
 	r.record(r.call, EventAdded, s, "", written...)
-}
-
-// lastStanding returns the id of the last step that is not skipped, if there is one.
-func (p *Plan) lastStanding() []string {
-	for _, s := range slices.Backward(p.Steps) {
-		if s.Status != Skipped {
-			return []string{s.ID}
-		}
-	}
-	return nil
 }
 
 // rewire gives a step other prerequisites, and so other inputs than were approved.
@@ -182,7 +179,7 @@ func (r *revision) rewrite(s *Step, c Change) fieldChanges {
 	return changes
 }
 
-func (r *revision) skip(s *Step, rewire bool) {
+func (r *revision) skip(s *Step) {
 	r.release(s)
 	s.endClaim(Skipped)
 	work := r.editWork(s)
@@ -191,24 +188,18 @@ func (r *revision) skip(s *Step, rewire bool) {
 	r.effect.Skipped = append(r.effect.Skipped, s.ID)
 	r.record(r.call, EventSkipped, s, "")
 	r.noteSkip(s)
-	if !rewire {
-		return
-	}
-	for _, dependent := range r.Steps {
-		if i := slices.Index(dependent.DependsOn, s.ID); i >= 0 && dependent.Status != Skipped {
-			r.rewire(dependent, slices.Concat(dependent.DependsOn[:i], s.DependsOn, dependent.DependsOn[i+1:]))
-			r.amend(dependent)
-		}
-	}
 }
 
 func (r *revision) reopen(s *Step, c Change) {
-	downstream := r.downstream(s)
+	wasSkipped := s.skipped()
 	r.sendBack(s, c)
-	for _, d := range downstream {
+	for _, d := range r.downstream(append(r.reopenParts(s, wasSkipped), s)...) {
 		// A step blocked with no failure was denied, not started.
 		if d.Status == Completed || d.Status == InProgress || d.Status == Blocked && d.FailureCount > 0 {
 			r.sendBack(d, Change{})
+			if d.ancestor((*Step).skipped) != nil && !s.within(d) {
+				r.skip(d) // it was done before its parent was skipped
+			}
 		} else {
 			r.voidApproval(d)
 		}
@@ -217,6 +208,9 @@ func (r *revision) reopen(s *Step, c Change) {
 
 // sendBack makes a step pending, and moves its result to the history.
 func (r *revision) sendBack(s *Step, c Change) {
+	if s.Status == Completed {
+		r.editWork(s).Notes = nil // they are about work that is set aside, and stay in the history
+	}
 	r.restart(s)
 	s.FailureCount = 0
 	changes := r.rewrite(s, c)

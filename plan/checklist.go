@@ -94,7 +94,7 @@ func (p *Plan) ApplyChecklist(call Call, c Checklist) (Effect, error) {
 	r.open(c.Goal, c.Constraints)
 	for _, s := range leftOut {
 		if s.Status != Completed {
-			r.skip(s, false)
+			r.skip(s)
 		}
 	}
 	for i, item := range c.Items {

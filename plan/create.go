@@ -34,17 +34,18 @@ type DraftStep struct {
 func New(call Call, header Header, draft Draft) (*Plan, error) {
 	p := begin(call, header, draft)
 	var problems Refusal
-	previous := []string{}
+	previous := map[string][]string{} // by parent
 	for i, d := range draft.Steps {
 		if d.ID == "" {
 			d.ID = strconv.Itoa(i + 1)
 		}
 		if d.DependsOn == nil {
-			d.DependsOn = previous
+			d.DependsOn = previous[d.Parent]
 		}
 		problems = append(problems, p.insert(len(p.Steps), d, fmt.Sprintf("steps[%d].id", i))...)
-		previous = []string{d.ID}
+		previous[d.Parent] = []string{d.ID}
 	}
+	p.link()
 	p.record(call, EventCreated, nil, "")
 	p.settle()
 	return p, problems.Err()

@@ -83,6 +83,15 @@ func Import(call Call, header Header, doc *Document) (*Plan, error) {
 	for i, d := range doc.Steps {
 		problems = append(problems, p.importStep(d, fmt.Sprintf("steps[%d]", i))...)
 	}
+	p.link()
+	if call.FirstFormatOnly {
+		p.flatten()
+	}
+	for _, s := range p.Steps {
+		if s.Status == InProgress && s.ancestor(p.awaitsApproval) != nil {
+			s.Status = Pending
+		}
+	}
 	for i, event := range doc.History {
 		event.Seq, event.Imported = i+1, true
 		p.unsaved.Events = append(p.unsaved.Events, event)

@@ -43,6 +43,7 @@ const (
 // The kinds of event about one step.
 const (
 	EventTaken         = "taken"
+	EventProgress      = "progress"
 	EventFailed        = "failed"
 	EventCheckFailed   = "check_failed"
 	EventBlocked       = "blocked"

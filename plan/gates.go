@@ -97,8 +97,8 @@ func (r *revision) noteCutEdges(before guards) {
 		movedTo[i] = after.position[s.ID]
 	}
 	for _, gate := range before.gates {
-		isBehind := after.behind(gate)
-		for i, was := range before.behind(gate) {
+		isBehind := after.guardedBy(gate)
+		for i, was := range before.guardedBy(gate) {
 			if !was || isBehind[movedTo[i]] {
 				continue
 			}

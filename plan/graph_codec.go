@@ -101,6 +101,7 @@ func Load(header Header, graph []byte, source Source) (*Plan, error) {
 	for i, target := range targets {
 		edges[i] = steps[target].ID
 	}
+	p.link()
 	return p, nil
 }
 

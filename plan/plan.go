@@ -47,8 +47,10 @@ type Header struct {
 	Done  int `json:"done"`
 	Total int `json:"total"`
 	// Held counts the steps that wait for a person, which State hides while others go on.
-	Held      int  `json:"held,omitempty"`
-	Cap       int  `json:"cap"`
+	Held int `json:"held,omitempty"`
+	Cap  int `json:"cap"`
+	// TotalCap holds for all levels together, and Cap for each. Only a plan with sub-steps has it.
+	TotalCap  int  `json:"total_cap,omitempty"`
 	Events    int  `json:"events"`
 	Checklist bool `json:"checklist,omitempty"`
 	Approval  bool `json:"approval,omitempty"`

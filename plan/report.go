@@ -14,7 +14,9 @@ import (
 
 // Report is an executor's account of a step.
 type Report struct {
-	StepID   string          `json:"step_id,omitempty"`
+	StepID string `json:"step_id,omitempty"`
+	// StepIDs, if any, are all reported with this one result, in order and all or nothing.
+	StepIDs  []string        `json:"step_ids,omitempty"`
 	Status   Status          `json:"status,omitempty"`
 	Result   string          `json:"result,omitempty"`
 	Evidence string          `json:"evidence,omitempty"`
@@ -32,6 +34,9 @@ type Report struct {
 
 // Digest is the same for a report and its repeats by the same agent.
 func (r Report) Digest(agent string) string {
+	if r.StepIDs != nil {
+		r.StepID = asJSON(r.StepIDs)
+	}
 	return digest(agent, r.StepID, r.Status, r.Result, r.Evidence, r.Output, r.Claim)
 }
 
@@ -61,6 +66,8 @@ type Move struct {
 	Status   Status
 	Verified bool
 	Repeated bool
+	// Noted is true after a report of progress.
+	Noted bool
 	// Next is the step handed over, if any.
 	Next   *Brief
 	Replan *Replan
@@ -88,16 +95,17 @@ type StepRef struct {
 
 // Report applies a report. The verdict is nil until a Move has asked for checks.
 func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
+	if len(r.StepIDs) > 0 {
+		return p.reportMany(call, r, verdict)
+	}
 	s, err := p.Find(r.StepID)
 	if err != nil {
 		return Move{}, err
 	}
-	if !slices.Contains([]Status{Completed, Failed, Blocked, NeedsApproval, NeedsInput}, r.Status) {
+	if !slices.Contains([]Status{Completed, InProgress, Failed, Blocked, NeedsApproval, NeedsInput}, r.Status) {
 		return Move{}, Refuse(InvalidArguments, "status", "A step cannot be reported as %s.", text.Quote(string(r.Status)))
 	}
-	if r.Output != nil {
-		r.Output = schema.Unquote(p.Spec(s).OutputSchema, r.Output)
-	}
+	r = p.unquoted(s, r)
 	if problems := p.refuseLargeOutput(s, r.Output); problems != nil {
 		return Move{}, problems
 	}
@@ -107,6 +115,9 @@ func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
 	if err := p.refuseReport(call, s, r, verdict); err != nil {
 		return Move{}, err
 	}
+	if r.Status == InProgress {
+		return p.noteProgress(call, s, r), nil
+	}
 	if r.Status == Completed && s.has(checked) && !verdict.decides(p.Spec(s).Checks) {
 		return Move{Status: s.Status, ChecksDue: p.Spec(s).Checks, Epoch: s.Epoch}, nil
 	}
@@ -115,7 +126,7 @@ func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
 	if verdict != nil {
 		runs = verdict.Runs
 	}
-	if slices.ContainsFunc(runs, func(run CheckRun) bool { return !run.Passed }) {
+	if verdict.failed() {
 		return p.failChecks(call, s, r, runs), nil
 	}
 
@@ -128,10 +139,18 @@ func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
 	receipt := &Receipt{Digest: r.Digest(call.Agent), Claim: s.Claim}
 	p.editWork(s).LastReport = receipt
 	move := Move{Status: s.Status, Verified: p.Work(s).Verified, Replan: p.replanAfter(s)}
-	if next := p.firstReady(call.Now); next != nil && takeNext && !r.Unexpected {
+	if next := p.nextFor(call.Agent, call.Now); next != nil && takeNext && !r.Unexpected {
 		move.Next, receipt.HandedOver = p.claim(call, next, false), next.ID
 	}
 	return move, nil
+}
+
+// unquoted reads an output that its host sent as a string.
+func (p *Plan) unquoted(s *Step, r Report) Report {
+	if r.Output != nil {
+		r.Output = schema.Unquote(p.Spec(s).OutputSchema, r.Output)
+	}
+	return r
 }
 
 func (p *Plan) repeat(call Call, s *Step) Move {

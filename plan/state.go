@@ -29,6 +29,7 @@ func (s State) Closed() bool {
 // plan's progress and its state.
 func (p *Plan) settle() {
 	p.Done, p.Total, p.Held = 0, 0, 0
+	p.noteOpenParents()
 	var active bool
 	for _, s := range p.Steps {
 		if s.Status == NeedsApproval {
@@ -48,7 +49,7 @@ func (p *Plan) settle() {
 		case Pending:
 			if !p.awaitsApproval(s) {
 				active = active || p.unlocked(s)
-			} else if p.unlocked(s) {
+			} else if p.reached(s) {
 				s.Status = NeedsApproval
 				p.Held++
 			}
@@ -72,16 +73,6 @@ func (p *Plan) settle() {
 func (p *Plan) completed(id string) bool {
 	s := p.byID[id]
 	return s != nil && s.Status == Completed
-}
-
-// unlocked reports whether all of a step's prerequisites are completed.
-func (p *Plan) unlocked(s *Step) bool {
-	for _, id := range s.DependsOn {
-		if !p.completed(id) {
-			return false
-		}
-	}
-	return true
 }
 
 func (p *Plan) ready(s *Step, now time.Time) bool {

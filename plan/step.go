@@ -42,6 +42,10 @@ type Step struct {
 
 	marks    mark
 	position int // scratch space for Graph
+	// parent and children are set by link, and open by noteOpenParents.
+	parent   *Step
+	children []*Step
+	open     bool
 }
 
 // mark is a set of facts about a step. The values are stored: only append.
@@ -109,6 +113,8 @@ type Work struct {
 	// Reason is the executor's word for why the result was unexpected.
 	Reason   string    `json:"reason,omitempty"`
 	Failures []Failure `json:"failures,omitempty"`
+	// Notes are the newest reports of progress, oldest first.
+	Notes []string `json:"notes,omitempty"`
 	// PreviousResult is the result that a reopen set aside.
 	PreviousResult string `json:"previous_result,omitempty"`
 	// Explanation says why the step was last reopened or skipped.

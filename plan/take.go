@@ -14,6 +14,10 @@ import (
 type Brief struct {
 	ID string
 	Spec
+	Parent *Enclosing
+	// SumsUp is true for a parent, whose sub-steps are among its Inputs.
+	SumsUp         bool
+	Notes          []string
 	DependsOn      []string
 	Claim          int
 	Inputs         []Input
@@ -51,7 +55,7 @@ func (p *Plan) Take(call Call, stepID string, takeOver bool) (*Brief, error) {
 	if stepID == "" {
 		s := p.first(func(s *Step) bool { return s.heldBy(call.Agent) })
 		if s == nil {
-			s = p.firstReady(call.Now)
+			s = p.nextFor(call.Agent, call.Now)
 		}
 		if s == nil && takeOver {
 			s = p.first(func(s *Step) bool { return s.Status == InProgress })
@@ -80,10 +84,6 @@ func (p *Plan) first(match func(*Step) bool) *Step {
 	return nil
 }
 
-func (p *Plan) firstReady(now time.Time) *Step {
-	return p.first(func(s *Step) bool { return p.ready(s, now) })
-}
-
 // obstacles says why the agent may neither take nor report a step.
 func (p *Plan) obstacles(call Call, s *Step, takeOver bool) Refusal {
 	now := func() *advice.Situation { return p.Overview(call.Now).Situation(call.Agent) }
@@ -108,7 +108,7 @@ func (p *Plan) obstacles(call Call, s *Step, takeOver bool) Refusal {
 		return nil
 	}
 	var problems Refusal
-	if unmet := slices.DeleteFunc(slices.Clone(s.DependsOn), p.completed); len(unmet) > 0 {
+	if unmet := slices.DeleteFunc(p.waitsFor(s), p.completed); len(unmet) > 0 {
 		problems = Refuse(PrerequisiteUnmet, at(s), "It must wait: %s not completed.", advice.StepsAre(unmet)).
 			Advise(advice.Proceed{Now: now()})
 	}
@@ -120,9 +120,17 @@ func (p *Plan) unapproved(call Call, s *Step) Refusal {
 	case p.awaitsPlanApproval(s):
 		return Refuse(ApprovalRequired, at(s), "It is not approved: the plan waits for a person.").
 			Advise(advice.AwaitApproval{PlanID: p.ID, Agent: call.Agent})
-	case s.Status == NeedsApproval:
+	case p.awaitsApproval(s) && p.reached(s):
 		return Refuse(ApprovalRequired, at(s), "It is not approved.").
 			Advise(advice.AwaitApproval{PlanID: p.ID, StepID: s.ID, Agent: call.Agent})
+	}
+	switch holder := s.ancestor(p.awaitsApproval); {
+	case holder == nil:
+	case holder.Status == Blocked:
+		return Refuse(StepBlocked, at(holder), "It is blocked, and holds its sub-steps.").Advise(advice.Replan{})
+	case p.reached(holder):
+		return Refuse(ApprovalRequired, at(s), "It is part of step %s, which is not approved.", text.Quote(holder.ID)).
+			Advise(advice.AwaitApproval{PlanID: p.ID, StepID: holder.ID, Agent: call.Agent})
 	}
 	return nil
 }
@@ -162,18 +170,9 @@ func (p *Plan) brief(s *Step) *Brief {
 	return &Brief{
 		ID: s.ID, Spec: p.Spec(s), DependsOn: s.DependsOn, Claim: s.Claim, Inputs: p.inputs(s),
 		Failures: work.Failures, PreviousResult: work.PreviousResult, Explanation: work.Explanation,
+		Parent: p.enclosing(s, s.DependsOn), SumsUp: len(s.standingChildren()) > 0, Notes: work.Notes,
 		Approved: s.has(approved), HoldReason: work.HoldReason, Trajectory: work.Trajectory,
 		Messages: p.MessagesOn(s.ID), Questions: work.Questions,
 		ResolvedCall: p.ResolvedCall(s),
 	}
-}
-
-func (p *Plan) inputs(s *Step) []Input {
-	var inputs []Input
-	for _, id := range s.DependsOn {
-		prerequisite := p.byID[id]
-		work := p.Work(prerequisite)
-		inputs = append(inputs, Input{ID: id, Title: p.Spec(prerequisite).Title, Result: work.Result, Output: work.Output})
-	}
-	return inputs
 }

@@ -74,7 +74,9 @@ func (p *Plan) Update(call Call, u Update) (Effect, error) {
 		}
 	}
 	r.keepReferences()
+	r.voidAround()
 	r.keepGates(guards)
+	r.releaseShutOut()
 	if r.abandon {
 		p.State = StateAbandoned
 		p.record(call, EventAbandoned, nil, "")

@@ -11,7 +11,8 @@ import (
 // made, revised, sent as a checklist or imported. It adds to the problems found
 // in applying the call, so that the caller hears of them all at once.
 func (e *Engine) admit(p *plan.Plan, applying error, checks []namedChecks) error {
-	problems := append(plan.Problems(applying), plan.Problems(p.Admit(plan.Rules{MaxSteps: e.MaxSteps}))...)
+	rules := plan.Rules{MaxSteps: e.MaxSteps, MaxTotalSteps: e.MaxTotalSteps}
+	problems := append(plan.Problems(applying), plan.Problems(p.Admit(rules))...)
 	for _, named := range checks {
 		problems = append(problems, e.vetChecks(placeOf(p), named)...)
 	}

@@ -12,6 +12,8 @@ type Revised struct {
 	plan.Effect
 	// Started is true if a checklist began a new plan.
 	Started bool
+	// Placed says where the steps went that changes added.
+	Placed []plan.Placement
 }
 
 // Update applies a revision, all or nothing.
@@ -20,6 +22,9 @@ func (e *Engine) Update(ctx context.Context, planID string, update plan.Update) 
 	err := e.change(ctx, planID, agentOf(ctx), func(p *plan.Plan, call plan.Call) error {
 		effect, err := p.Update(call, update)
 		revised.Effect, revised.Overview = effect, p.Overview(call.Now)
+		if effect.Added != nil {
+			revised.Placed = p.Placements(effect.Added)
+		}
 		if effect.Repeated {
 			return nil
 		}

@@ -80,7 +80,11 @@ type Turn struct {
 }
 
 // InHand says what the report of a step must have.
-type InHand struct{ NeedsEvidence, NeedsOutput bool }
+type InHand struct {
+	NeedsEvidence, NeedsOutput bool
+	// SumsUp is true for a parent, and GoesOn for a step that the agent is in the middle of.
+	SumsUp, GoesOn bool
+}
 
 // Next is the reply's sentence on what to do.
 func (t Turn) Next() string {
@@ -118,7 +122,13 @@ func (t Turn) doStep() string {
 	if t.InHand.NeedsOutput {
 		arguments = append(arguments, "output")
 	}
-	return fmt.Sprintf("Do it, then call execute_step with %s, status, result.", strings.Join(arguments, ", "))
+	do := "Do it"
+	if t.InHand.SumsUp {
+		do = "Its sub-steps are done, and their results are in inputs: sum them up and do what is left of it"
+	} else if t.InHand.GoesOn {
+		do = "Go on with the step that you hold"
+	}
+	return fmt.Sprintf("%s, then call execute_step with %s, status, result.", do, strings.Join(arguments, ", "))
 }
 
 // callExecute names the arguments of a call, with agent for a caller that gave one.

@@ -19,7 +19,13 @@ func (r FinishOrSettle) forModel() string {
 
 func (r FewerSteps) forModel() string {
 	const onlyOperator = "; only the operator can raise the cap (--max-steps)."
-	if r.KeepsCompletedItems {
+	switch {
+	case r.InAll:
+		return "Merge or skip some, or leave the rest to another plan; only the operator can raise the cap (--max-total-steps)."
+	case r.InPhases > 0:
+		return fmt.Sprintf("Group them into phases: write a step for each phase, and give its id as parent to the steps in it "+
+			"(%d steps fit in all). Merge or skip some otherwise", r.InPhases) + onlyOperator
+	case r.KeepsCompletedItems:
 		return "Completed items count even when left out, so merge some, " +
 			"or finish this list and start another with new items" + onlyOperator
 	}
@@ -84,6 +90,21 @@ func (r MendAndReport) forModel() string {
 
 func (Rewire) forModel() string {
 	return "Skip that with rewire true, or reopen it, or change this step's depends_on, or skip this step too."
+}
+
+func (AddBesideOrReopen) forModel() string {
+	return `Add the new step without that parent, to follow it; or put {"op":"reopen"} with its id first, ` +
+		"which also resets its sub-steps and the steps after it."
+}
+
+func (ReopenParent) forModel() string { return "Reopen that instead, which reopens its sub-steps too." }
+
+func (WaitInSubSteps) forModel() string {
+	return "Make only the unfinished sub-steps wait, or reopen the parent."
+}
+
+func (ReportApart) forModel() string {
+	return "Report the steps before it first; it then waits for a person."
 }
 
 func (OtherToken) forModel() string { return "Ask the user for another token." }

@@ -16,6 +16,7 @@ const (
 // Clauses for WithClause.
 const (
 	ReadWhatWasCut    = "; but first read what was cut from its instructions, with the calls named there"
+	ListSteps         = "; the same get_plan call with this cursor lists every step"
 	ListMorePlans     = "; the same call with this cursor lists more"
 	DecideInHost      = " (taking it with execute_step also asks them in this host)"
 	DecideInOpenedTab = " (the approval page is open in the user's browser, so they need no command)"

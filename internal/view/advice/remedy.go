@@ -21,7 +21,12 @@ type (
 	// FinishOrSettle is for a plan that is to close with work left.
 	FinishOrSettle struct{ Now *Situation }
 	// FewerSteps is for a plan past its cap.
-	FewerSteps struct{ KeepsCompletedItems bool }
+	FewerSteps struct {
+		KeepsCompletedItems bool
+		// InPhases is how many steps fit as sub-steps, if that would help. InAll is true if that number is passed.
+		InPhases int
+		InAll    bool
+	}
 	// LeaveChecklistForm is for a plan that a checklist cannot change.
 	LeaveChecklistForm struct{ WasChecklist bool }
 	// DecidePlanFirst is for a decision on a step of a plan that is not approved.
@@ -56,6 +61,18 @@ type (
 	MendAndReport struct{ Failures, MaxAttempts int }
 	// Rewire is for a step that would wait for a skipped one.
 	Rewire struct{}
+)
+
+// The remedies for sub-steps, and for several steps at once.
+type (
+	// AddBesideOrReopen is for a new sub-step of a finished step.
+	AddBesideOrReopen struct{}
+	// ReopenParent is for an unfinished sub-step of a skipped step.
+	ReopenParent struct{}
+	// WaitInSubSteps is for a new prerequisite of a parent that is partly done.
+	WaitInSubSteps struct{}
+	// ReportApart is for a step among several that needs approval.
+	ReportApart struct{}
 )
 
 // The remedies for what only the user can mend.

@@ -17,6 +17,9 @@ func Terminal(r Remedy) string {
 	case AwaitApproval:
 		return "Run `" + Command("approve", r.PlanID, r.StepID) + "`."
 	case FewerSteps:
+		if r.InAll {
+			return "Merge some, or raise the cap with --max-total-steps."
+		}
 		return "Merge some, or raise the cap with --max-steps."
 	case Rewire:
 		return "Change this step's depends_on, or skip it too. `planstep step skip` does the first with --rewire."

@@ -1,0 +1,145 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/planstep/planstep/internal/view/advice"
+)
+
+// reportMany applies one report to each of its StepIDs in turn. Their checks run
+// before any of them changes, and each check once, since one result stands for all.
+func (p *Plan) reportMany(call Call, r Report, verdict *Verdict) (Move, error) {
+	steps, reports, err := p.split(call, r)
+	if err != nil {
+		return Move{}, err
+	}
+	var due Move
+	if r.Status == Completed {
+		if due, err = p.rehearse(call, steps, reports); err != nil {
+			return Move{}, err
+		}
+	}
+	if verdict != nil && verdict.Epoch != due.Epoch && due.ChecksDue != nil {
+		return Move{}, Refuse(StaleClaim, "step_ids",
+			"One of the steps changed while their checks ran, so the outcome was dropped.").Advise(advice.ReadAgain{})
+	}
+	if due.ChecksDue != nil && !verdict.decides(due.ChecksDue) {
+		return due, nil
+	}
+	for i, s := range steps {
+		// A failure counts against its step, but no step before it is completed.
+		if own := p.verdictOn(s, verdict); own.failed() {
+			p.Reported = true
+			return p.failChecks(call, s, reports[i], own.Runs), nil
+		}
+	}
+	all := Move{Repeated: true, Verified: true}
+	for i, s := range steps {
+		move, err := p.Report(call, reports[i], p.verdictOn(s, verdict))
+		if err != nil {
+			return Move{}, err
+		}
+		move.Repeated, move.Verified = move.Repeated && all.Repeated, move.Verified && all.Verified
+		if move.Replan == nil {
+			move.Replan = all.Replan
+		}
+		all = move
+	}
+	return all, nil
+}
+
+// split makes a report for each step. The claim goes with the step in hand, and only the last report takes the next.
+func (p *Plan) split(call Call, r Report) (steps []*Step, reports []Report, err error) {
+	for _, id := range distinct(r.StepIDs) {
+		s, err := p.Find(id)
+		if err != nil {
+			return nil, nil, err
+		}
+		steps = append(steps, s)
+	}
+	claimed := slices.IndexFunc(steps, func(s *Step) bool {
+		return r.Claim != nil && s.Claim == *r.Claim && s.Agent == call.Agent
+	})
+	takeNext := !slices.ContainsFunc(steps, func(s *Step) bool { return s.heldBy(call.Agent) && s.has(takenByName) })
+	for i, s := range steps {
+		one := r
+		one.StepID, one.StepIDs = s.ID, nil
+		if i != max(claimed, 0) {
+			one.Claim = nil
+		}
+		if last := i == len(steps)-1; !last || r.TakeNext == nil {
+			one.TakeNext = new(last && takeNext)
+		}
+		reports = append(reports, one)
+	}
+	return steps, reports, nil
+}
+
+// rehearse says why the steps could not be completed in turn, or else which checks
+// that needs. It leaves the plan as it was. The Epoch is the sum of the steps', which only rise.
+func (p *Plan) rehearse(call Call, steps []*Step, reports []Report) (due Move, _ error) {
+	before := make([]Status, len(steps))
+	for i, s := range steps {
+		before[i] = s.Status
+	}
+	now := p.Overview(call.Now).Situation(call.Agent)
+	defer func() {
+		for i, s := range steps {
+			s.Status = before[i]
+		}
+		p.noteOpenParents()
+	}()
+	for i, s := range steps {
+		r := p.unquoted(s, reports[i])
+		if due.Epoch += s.Epoch; p.repeats(call, s, r) {
+			continue
+		}
+		if err := p.refuseReport(call, s, r, nil); err != nil {
+			return Move{}, noneStored(Problems(err), now)
+		}
+		if s.has(checked) {
+			due.ChecksDue = distinct(append(due.ChecksDue, p.Spec(s).Checks...))
+		}
+		s.Status = Completed
+		p.noteOpenParents()
+	}
+	due.Status = before[0]
+	return due, nil
+}
+
+// noneStored rewords a refusal from a rehearsal, whose advice takes the steps before it for completed.
+func noneStored(problems Refusal, now *advice.Situation) Refusal {
+	for i, problem := range problems {
+		switch problem.remedy.(type) {
+		case advice.Proceed:
+			problems[i].remedy = advice.Proceed{Now: now}
+		case advice.ReopenStep:
+			problems[i].remedy = advice.ReopenStep{Now: now}
+		case advice.TakeOver:
+			problems[i].remedy = advice.TakeOver{Now: now}
+		case advice.AwaitApproval:
+			problems[i].remedy = advice.ReportApart{}
+		case nil:
+			continue
+		}
+		problems[i].cause = "None of step_ids was stored. " + problem.cause
+	}
+	return problems.For(advice.Model)
+}
+
+// verdictOn picks out the runs of one step's checks. It is nil if the step has none to pass.
+func (p *Plan) verdictOn(s *Step, all *Verdict) *Verdict {
+	if all == nil || !s.has(checked) || s.Status == Completed {
+		return nil
+	}
+	own := *all
+	own.Epoch = s.Epoch
+	own.Runs = slices.DeleteFunc(slices.Clone(all.Runs), func(run CheckRun) bool {
+		return !slices.Contains(p.Spec(s).Checks, run.Name)
+	})
+	return &own
+}
+
+func (v *Verdict) failed() bool {
+	return v != nil && slices.ContainsFunc(v.Runs, func(run CheckRun) bool { return !run.Passed })
+}
