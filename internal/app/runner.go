@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/planstep/planstep/internal/agent/model"
 	"github.com/planstep/planstep/internal/agent/runner"
@@ -25,14 +26,16 @@ func openModels(settings config.Settings, e *engine.Engine) (*runner.Service, er
 		return nil, err
 	}
 	base := runner.Runner{Engine: e, Team: team, Prompts: templates, MaxToolCalls: settings.MaxToolCalls}
-	return runner.NewService(base, func(ctx context.Context) (*toolbox.Toolbox, error) { return openTools(ctx, settings) }), nil
+	base.ToolSteps, base.FreeTools = slices.Contains(settings.Methods, config.MethodCalls), settings.Policy.FreeTools
+	open := func(ctx context.Context) (*toolbox.Toolbox, error) { return openTools(ctx, settings, e.Place.Dir) }
+	return runner.NewService(base, open), nil
 }
 
-func openTools(ctx context.Context, settings config.Settings) (*toolbox.Toolbox, error) {
+func openTools(ctx context.Context, settings config.Settings, project string) (*toolbox.Toolbox, error) {
 	if settings.MCPConfig == "" {
 		return &toolbox.Toolbox{}, nil
 	}
-	servers, err := toolbox.ReadConfig(settings.MCPConfig, os.Getenv)
+	servers, err := toolbox.ReadConfig(settings.MCPConfig, toolbox.WithHostVariables(project, os.Getenv))
 	if err != nil {
 		return nil, err
 	}

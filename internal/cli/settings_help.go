@@ -15,7 +15,7 @@ func shownSettings(cmd *cobra.Command) []string {
 		cmd = cmd.Parent()
 	}
 	plans := []string{"config", "store", "tenant"}
-	models := []string{"model", "prompt_dir", "mcp_config", "max_tool_calls"}
+	models := []string{"model", "prompt_dir", "mcp_config", "max_tool_calls", "methods"}
 	switch cmd.Name() {
 	case "version", "help", "completion", "uninstall":
 		return nil
@@ -28,7 +28,7 @@ func shownSettings(cmd *cobra.Command) []string {
 		}
 		return keys
 	case "install":
-		return slices.Concat(plans, models, []string{"workspace", "max_steps", "max_total_steps", "max_attempts", "lease", "check_wait", "open_browser", "methods"})
+		return slices.Concat(plans, models, []string{"workspace", "max_steps", "max_total_steps", "max_attempts", "lease", "check_wait", "open_browser"})
 	case "run":
 		return slices.Concat(plans, models, []string{"workspace", "max_steps", "max_total_steps", "max_attempts", "lease"})
 	case "eval":

@@ -6,4 +6,6 @@ import "github.com/planstep/planstep/internal/engine/check"
 // here, and not in check.Policy, which a project's file may set too.
 type Policy struct {
 	check.Policy
+	// FreeTools may take values from other steps without a person's approval.
+	FreeTools []string `toml:"free_tools"`
 }

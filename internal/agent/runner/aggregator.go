@@ -28,6 +28,7 @@ func (r *Runner) aggregate(ctx context.Context, planID string, partial bool) (an
 			steps = append(steps, p.Whole(s))
 		}
 		values["task"], values["results"] = describeTask(p.Charter().Goal, p.Charter().Constraints), describeResults(steps)
+		values["results"] += describeSkippedGates(p)
 		return p.Aggregable(now, partial)
 	})
 	if err != nil || answer != "" {

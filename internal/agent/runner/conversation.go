@@ -27,6 +27,8 @@ type conversation struct {
 	tools []*toolbox.Tool
 	// use runs a tool that was offered. An error ends the conversation.
 	use func(ctx context.Context, tool *toolbox.Tool, arguments string) (toolbox.Result, error)
+	// lacked, if set, is told of a call to any other tool.
+	lacked func(name string)
 
 	calls, corrections int
 }
@@ -80,6 +82,9 @@ func (c *conversation) serve(ctx context.Context, call model.Call) (toolbox.Resu
 	case ctx.Err() != nil:
 		return toolbox.Result{}, context.Cause(ctx)
 	case !slices.Contains(c.tools, tool):
+		if c.lacked != nil {
+			c.lacked(call.Tool)
+		}
 		return toolbox.Result{Text: fmt.Sprintf("You have no tool %s. Use only the tools that you were given.", text.Quote(call.Tool)), IsError: true}, nil
 	case !call.HasObject():
 		return toolbox.Result{Text: "The arguments must be one JSON object. The tool was not called.", IsError: true}, nil

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/agent/toolbox"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
@@ -43,6 +44,8 @@ type execution struct {
 	brief *plan.Brief
 	// finished are the tool calls of this attempt from before an interruption.
 	finished []plan.ToolCall
+	// wanted are the tools that the model has called without having them.
+	wanted []string
 }
 
 // execute has the execution model do a step that args.Agent has taken, and
@@ -52,6 +55,9 @@ func (r *Runner) execute(ctx context.Context, args validate.ExecuteArgs, brief *
 	e := &execution{Runner: r, args: args, brief: brief}
 	if call, ok := e.callInDoubt(); ok {
 		return e.report(ctx, interruptedReport(call))
+	}
+	if brief.Call != nil {
+		return e.makeCall(ctx)
 	}
 	if problems := r.vetTools(brief.Tools, "step "+text.Quote(brief.ID)); problems != nil {
 		return Attempt{}, append(plan.Refuse(plan.ModelUnavailable, "", "The execution model lacks a tool that the step names."), problems...)
@@ -78,7 +84,7 @@ func (r *Runner) execute(ctx context.Context, args validate.ExecuteArgs, brief *
 			// The engine counts these, and blocks the step at its limit.
 			r.tell("step %s: %s", brief.ID, problems)
 			executor.add(model.User(r.Team.Redact(problems.Error())))
-		case err != nil && !problems.Has(plan.EvidenceRequired) && !problems.Has(plan.OutputInvalid), len(problems) == 0:
+		case err != nil && !isAny(problems, plan.EvidenceRequired, plan.OutputInvalid, plan.TooLarge), len(problems) == 0:
 			return attempt, err
 		case !executor.correct(problems):
 			return e.report(ctx, plan.Report{
@@ -98,12 +104,17 @@ func (e *execution) begin(ctx context.Context) (*conversation, error) {
 		e.finished = callsBeforeInterruption(p, e.brief)
 		return nil
 	})
-	prompt := e.Prompts.Render(prompts.ExecuteStep, values, `"reason" is one of: `+strings.Join(executorReasons, ", ")+".")
-	executor := e.converse(model.Execution, prompt, reportShape())
+	var given []*toolbox.Tool
 	for _, name := range e.brief.Tools {
-		executor.offer(e.Tools.Find(name))
+		given = append(given, e.Tools.Find(name))
 	}
-	executor.use = e.useTool
+	reasons := `"reason" is one of: ` + strings.Join(executorReasons, ", ") + "."
+	prompt := e.Prompts.Render(prompts.ExecuteStep, values, reasons, describeOtherTools(e.Tools.Tools(), given))
+	executor := e.converse(model.Execution, prompt, reportShape())
+	for _, tool := range given {
+		executor.offer(tool)
+	}
+	executor.use, executor.lacked = e.useTool, func(name string) { e.wanted = append(e.wanted, name) }
 	return executor, err
 }
 
@@ -141,6 +152,7 @@ func (e *execution) stopped(ctx context.Context, cause error) (Attempt, error) {
 // report waits for the step's checks, however long they take.
 func (e *execution) report(ctx context.Context, report plan.Report) (Attempt, error) {
 	report.StepID, report.Claim = e.brief.ID, &e.brief.Claim
+	report.WantedTools = lackedTools(e.Tools, slices.Concat(report.WantedTools, e.wanted), e.brief.Tools)
 	report.TakeNext = new(e.args.TakeNext != nil && *e.args.TakeNext)
 	args := validate.ExecuteArgs{PlanID: e.args.PlanID, Agent: e.args.Agent, Dir: e.args.Dir, Report: report}
 	for {

@@ -6,22 +6,38 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planstep/planstep/internal/sys/toolcall"
 	"github.com/planstep/planstep/plan"
 )
 
 // The replanner chooses actions, so it must not be steered by text that an
-// executor or a tool wrote. This file is its only view of a plan: every string
-// in that view comes from a step's Spec or from a list of ours.
+// executor or a tool wrote. This file and facts_tools.go are its only view of a
+// plan: every string in it comes from a step's Spec or from a list of ours.
 
 // executorReasons are the reasons that an executor may give.
-var executorReasons = []string{"missing_input", "tool_error", "wrong_assumption", "not_permitted", "too_large", "already_done", reasonOther}
+var executorReasons = []string{
+	"missing_input", reasonToolError, "wrong_assumption", "wrong_check", "not_permitted", reasonTooLarge, "already_done",
+	reasonOther,
+}
+
+// ownReasons are those that planstep records itself.
+var ownReasons = []string{
+	reasonInvalidReply, reasonTooManyCalls, reasonInterrupted, reasonDenied, reasonInvalidArguments, reasonInvalidOutput,
+	reasonCheckFailed, toolcall.ReasonMissingValue, toolcall.ReasonValuesTooLarge,
+}
 
 const (
-	reasonOther = "other"
+	reasonOther     = "other"
+	reasonToolError = "tool_error"
+	reasonTooLarge  = "too_large"
 	// The runner gives these itself.
 	reasonInvalidReply = "invalid_reply"
 	reasonTooManyCalls = "too_many_calls"
 	reasonInterrupted  = "interrupted_call"
+	// And these for a tool step.
+	reasonInvalidArguments = "invalid_arguments"
+	reasonInvalidOutput    = "invalid_output"
+	reasonCheckFailed      = "check_failed"
 	// A person's refusal is recorded with this one.
 	reasonDenied = "denied"
 )
@@ -40,6 +56,9 @@ type stepFacts struct {
 	Reason         string         `json:"reason,omitempty"`
 	CheckExitCodes map[string]int `json:"check_exit_codes,omitempty"`
 	Output         any            `json:"output,omitempty"`
+	Calls          []callFacts    `json:"calls,omitempty"`
+	WantedTools    []string       `json:"wanted_tools,omitempty"`
+	MissingValue   string         `json:"missing_value,omitempty"`
 }
 
 func factsOf(step plan.DocumentStep) stepFacts {
@@ -48,10 +67,13 @@ func factsOf(step plan.DocumentStep) stepFacts {
 		FailureCount: step.FailureCount, Unexpected: step.Unexpected,
 	}
 	reason, runs, output := step.Reason, step.CheckRuns, step.Output
-	if last := len(step.Failures) - 1; last >= 0 && (step.Status == plan.Blocked || step.Status != plan.Completed && step.FailureCount > 0) {
-		reason, runs, output = step.Failures[last].Reason, step.Failures[last].CheckRuns, step.Failures[last].Output
+	for _, failure := range openFailures(step) {
+		// An executor that blocks after a failed check runs none, and that check is still the news.
+		if reason, output = failure.Reason, failure.Output; failure.CheckRuns != nil {
+			runs = failure.CheckRuns
+		}
 	}
-	if slices.Contains(executorReasons, reason) || slices.Contains([]string{reasonInvalidReply, reasonTooManyCalls, reasonInterrupted, reasonDenied}, reason) {
+	if slices.Contains(executorReasons, reason) || slices.Contains(ownReasons, reason) {
 		facts.Reason = reason
 	}
 	facts.CheckExitCodes = map[string]int{}
@@ -62,6 +84,17 @@ func factsOf(step plan.DocumentStep) stepFacts {
 	}
 	facts.Output = declaredParts(step.OutputSchema, output)
 	return facts
+}
+
+// openFailures returns the failures since an unfinished step last got fresh attempts.
+func openFailures(step plan.DocumentStep) []plan.Failure {
+	switch step.Status {
+	case plan.Completed:
+		return nil
+	case plan.Blocked:
+		return lastOf(step.Failures, max(step.FailureCount, 1)) // a denial is not counted
+	}
+	return lastOf(step.Failures, step.FailureCount)
 }
 
 // declaredParts returns the booleans, numbers and enum members that the schema

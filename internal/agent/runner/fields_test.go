@@ -12,8 +12,8 @@ import (
 
 func TestModelsWriteAndAreShownEveryTextField(t *testing.T) {
 	for _, field := range plan.Fields() {
-		assert.Contains(t, string(planShape().Schema), `"`+field.Name+`":`)
-		assert.Contains(t, string(revisionShape().Schema), `"`+field.Name+`":`)
+		assert.Contains(t, string(planShape(true).Schema), `"`+field.Name+`":`)
+		assert.Contains(t, string(revisionShape(true).Schema), `"`+field.Name+`":`)
 		if field.Kind() != plan.TextField {
 			continue
 		}

@@ -18,7 +18,7 @@ import (
 func (r *Runner) writeSteps(ctx context.Context, draft plan.Draft) ([]plan.DraftStep, error) {
 	task := describeTask(draft.Goal, draft.Constraints)
 	prompt := r.Prompts.Render(prompts.PlanStep, map[string]string{"task": task}, r.planningNotes(r.Engine.MaxSteps)...)
-	planner := r.converse(model.Planning, prompt, planShape())
+	planner := r.converse(model.Planning, prompt, planShape(r.writesToolSteps()))
 	steps, err := planner.validSteps(ctx, draft)
 	if err != nil || !r.Team.Has(model.Review) {
 		return steps, err
@@ -37,6 +37,10 @@ func (r *Runner) hostHasTheTools() bool { return r.forHost && len(r.Tools.Tools(
 // planningNotes tell a planner or replanner what a plan may use here.
 func (r *Runner) planningNotes(maxSteps int) []string {
 	notes := []string{fmt.Sprintf("A plan has at most %d steps.", maxSteps), describeTools(r.Tools.Tools())}
+	notes = append(notes, r.describeToolSteps())
+	if folder := r.Engine.Place.Dir; folder != "" {
+		notes = append(notes, "The workspace, which is the project's folder, is "+folder)
+	}
 	// A model with no tools can do nothing that a check could see.
 	if r.Engine.Place.Workspace != "" && (r.forHost || len(r.Tools.Tools()) > 0) {
 		checks := append([]string{"file:PATH (the file exists in the project and is not empty)"}, r.Engine.Checks.Names(r.Engine.Place)...)
@@ -57,6 +61,7 @@ func (c *conversation) validSteps(ctx context.Context, draft plan.Draft) ([]plan
 		for i, step := range draft.Steps {
 			if !c.hostHasTheTools() {
 				problems = append(problems, c.vetTools(step.Tools, fmt.Sprintf("steps[%d].tools", i))...)
+				problems = append(problems, c.vetCall(step.Call, fmt.Sprintf("steps[%d].call", i))...)
 			}
 		}
 		if len(problems) == 0 {

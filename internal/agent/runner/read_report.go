@@ -11,7 +11,7 @@ import (
 	"github.com/planstep/planstep/validate"
 )
 
-var reportFields = []string{"status", "result", "evidence", "output", "unexpected"}
+var reportFields = []string{"result", "evidence", "status", "output", "unexpected"}
 
 // readReport reads an executor's reply. One that is no report is the result of
 // a completed step.
@@ -37,6 +37,9 @@ func readReport(reply string, wantsOutput bool) (plan.Report, plan.Refusal) {
 	}
 	if args.Status != plan.Completed || args.Unexpected {
 		args.Reason = knownReason(found.text("reason"))
+	}
+	if json.Unmarshal(found["wanted_tools"], &args.WantedTools) != nil {
+		args.WantedTools = append(args.WantedTools, strings.Fields(found.text("wanted_tools"))...)
 	}
 	return args.Report, problems
 }
@@ -87,7 +90,7 @@ func admitsFailure(reply string) bool { return failureStatus().MatchString(reply
 // isBrokenReport finds a report that is not valid JSON.
 func isBrokenReport(reply string) bool {
 	bare := unfenced(reply)
-	if strings.HasPrefix(bare, "{") && strings.Contains(bare, "status") {
+	if strings.HasPrefix(bare, "{") && (strings.Contains(bare, "status") || strings.Contains(bare, `"result"`)) {
 		return true
 	}
 	_, valid := findObject(reply, "status")

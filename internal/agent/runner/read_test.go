@@ -126,7 +126,7 @@ func TestReadReview(t *testing.T) {
 }
 
 func TestShapesDescribeWhatTheyRequire(t *testing.T) {
-	for _, shape := range []*model.Shape{planShape(), reportShape(), revisionShape(), reviewShape()} {
+	for _, shape := range []*model.Shape{planShape(true), reportShape(), revisionShape(true), reviewShape()} {
 		var schema struct {
 			Properties map[string]struct{ Type string }
 			Required   []string

@@ -72,7 +72,7 @@ func lastReason(p *plan.Plan, s *plan.Step) string {
 func openTriggers(p *plan.Plan) []trigger {
 	var triggers []trigger
 	for _, s := range p.Steps {
-		if s.Status == plan.Blocked && lastReason(p, s) != reasonDenied {
+		if s.Status == plan.Blocked && lastReason(p, s) != reasonDenied && !lacksValue(p, s) {
 			triggers = append(triggers, trigger{stepBlocked, s.ID})
 		}
 	}
@@ -101,7 +101,8 @@ func (r *Runner) replan(ctx context.Context, planID string, why trigger) (bool, 
 		}
 		facts := make([]stepFacts, len(p.Steps))
 		for i, s := range p.Steps {
-			facts[i] = factsOf(p.Whole(s))
+			step := p.Whole(s)
+			facts[i] = factsOf(step).withTools(step, r.Tools)
 		}
 		header = p.Header
 		values = map[string]string{"task": describeTask(p.Charter().Goal, p.Charter().Constraints), "plan": jsonLines(facts), "trigger": why.String()}
@@ -112,7 +113,7 @@ func (r *Runner) replan(ctx context.Context, planID string, why trigger) (bool, 
 	}
 	r.tell("replanning: %s", why)
 	prompt := r.Prompts.Render(prompts.ReplanStep, values, r.planningNotes(max(header.Cap, r.Engine.MaxSteps))...)
-	replanner := r.converse(model.Planning, prompt, revisionShape())
+	replanner := r.converse(model.Planning, prompt, revisionShape(r.writesToolSteps()))
 	for {
 		reply, err := replanner.answer(ctx)
 		if err != nil {
@@ -121,6 +122,7 @@ func (r *Runner) replan(ctx context.Context, planID string, why trigger) (bool, 
 		update, problems := readRevision(reply)
 		for i, change := range update.Changes {
 			problems = append(problems, r.vetTools(change.Tools, fmt.Sprintf("changes[%d].tools", i))...)
+			problems = append(problems, r.vetCall(change.Call, fmt.Sprintf("changes[%d].call", i))...)
 		}
 		if len(problems) == 0 && len(update.Changes) == 0 {
 			r.tell("the plan stays as it is: %s", update.Explanation)

@@ -110,7 +110,8 @@ func TestNothingAnExecutorOrAToolWroteReachesThePlanningModel(t *testing.T) {
 	}
 	assert.Contains(t, requests[2].Last(), "step_completed")
 	for _, fact := range []string{
-		`"status":"completed","unexpected":true,"reason":"other","output":{"paid":true,"size":"L","total":12.5}}`,
+		`"status":"completed","unexpected":true,"reason":"other","output":{"paid":true,"size":"L","total":12.5},`,
+		`"calls":[{"tool":"read_order","ok":true}]}`,
 		`"status":"blocked","failure_count":3,"unexpected":true,"reason":"other"}`,
 		`"check_exit_codes":{"audit":3}`,
 		`"status":"needs_approval"`,

@@ -79,6 +79,8 @@ type run struct {
 	outcomes  chan outcome
 	triggers  []trigger
 	replans   int
+	// starved has the epoch in which each step was last found to lack a value for its call.
+	starved map[string]int
 	// overLimit is set once MaxReplans has kept the replanner from being asked.
 	overLimit bool
 }
@@ -95,7 +97,7 @@ type outcome struct {
 func (r *Runner) Run(ctx context.Context, planID string, options Options) (string, error) {
 	run := &run{
 		Runner: r, Options: options, planID: planID, agent: agentPrefix + strings.ToLower(rand.Text()[:5]),
-		inFlight: map[string]bool{}, outcomes: make(chan outcome),
+		inFlight: map[string]bool{}, outcomes: make(chan outcome), starved: map[string]int{},
 	}
 	if err := run.pickUp(ctx); err != nil {
 		return "", err
@@ -105,6 +107,9 @@ func (r *Runner) Run(ctx context.Context, planID string, options Options) (strin
 			return "", err
 		}
 		if err := run.work(ctx); err != nil {
+			return "", err
+		}
+		if err := run.noteStarved(ctx); err != nil {
 			return "", err
 		}
 		if len(run.triggers) > 0 {
@@ -139,6 +144,7 @@ func (r *run) pickUp(ctx context.Context) error {
 			}
 			if s.Status != plan.Completed && s.Status != plan.Skipped && !p.State.Closed() {
 				problems = append(problems, r.vetTools(p.Spec(s).Tools, "step "+text.Quote(s.ID))...)
+				problems = append(problems, r.vetCall(p.Spec(s).Call, "step "+text.Quote(s.ID)+" call")...)
 			}
 		}
 		for _, id := range r.Retry {

@@ -23,6 +23,10 @@ type Runner struct {
 	forHost bool
 	// MaxToolCalls bounds one attempt at a step, and one review.
 	MaxToolCalls int
+	// ToolSteps invites planners to write steps that have a call.
+	ToolSteps bool
+	// FreeTools may take values from other steps without a person's approval.
+	FreeTools []string
 	// Progress, if set, is told what happens in lines that are safe to print.
 	Progress func(string)
 }

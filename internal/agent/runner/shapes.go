@@ -13,11 +13,12 @@ import (
 
 // properties returns the schemas of some of a tool's arguments, in this order:
 // a model held to a grammar writes them so.
-func properties(tool string, names ...string) []property {
+func properties(tool string, toolSteps bool, names ...string) []property {
 	var schema struct {
 		Properties object `json:"properties"`
 	}
-	_ = json.Unmarshal(validate.Schema(tool), &schema) // embedded, and tested
+	has := func(need string) bool { return toolSteps && need == "calls" }
+	_ = json.Unmarshal(validate.AdvertisedSchema(tool, has), &schema) // embedded, and tested
 	list := make([]property, len(names))
 	for i, name := range names {
 		list[i] = property{name, schema.Properties[name]}
@@ -44,17 +45,21 @@ func shapeOf(name string, required int, list []property) *model.Shape {
 	return &model.Shape{Name: name, Schema: schema.json()}
 }
 
-func planShape() *model.Shape { return shapeOf("plan", 1, properties("create_plan", "steps")) }
+func planShape(toolSteps bool) *model.Shape {
+	return shapeOf("plan", 1, properties("create_plan", toolSteps, "steps"))
+}
 
-func revisionShape() *model.Shape {
-	return shapeOf("revision", 2, properties("update_plan", "explanation", "changes"))
+func revisionShape(toolSteps bool) *model.Shape {
+	return shapeOf("revision", 2, properties("update_plan", toolSteps, "explanation", "changes"))
 }
 
 func reviewShape() *model.Shape {
 	return shapeOf("review", 1, []property{{"approved", []byte(`{"type":"boolean"}`)}, {"feedback", []byte(`{"type":"string"}`)}})
 }
 
+// reportShape has the status after the working, so that a model need not guess how the step will end.
 func reportShape() *model.Shape {
 	reason := property{"reason", object{"type": text.JSON("string"), "enum": text.JSON(executorReasons)}.json()}
-	return shapeOf("report", 2, append(properties("execute_step", reportFields...), reason))
+	wanted := property{"wanted_tools", []byte(`{"type":"array","items":{"type":"string"}}`)}
+	return shapeOf("report", 3, append(properties("execute_step", false, reportFields...), reason, wanted))
 }

@@ -29,16 +29,21 @@ func (d inDoubt) Error() string {
 func interruptedReport(doubt inDoubt) plan.Report {
 	return plan.Report{
 		Status: plan.Blocked, Reason: reasonInterrupted, Evidence: doubt.Error(),
-		Result: fmt.Sprintf("A call to the tool %s began and never ended, and was not repeated: the tool is neither read-only nor idempotent. "+
+		Result: fmt.Sprintf("A call to the tool %s began and never ended, and was not repeated: the tool is not marked as safe to repeat. "+
 			"Find out whether it took effect before the step is tried again. Its arguments: %s", doubt.call.Tool, text.Clip(doubt.call.Arguments, excerptBytes)),
 	}
+}
+
+// mayRepeat is stricter for a tool step, where no model looks at how things stand before it calls again.
+func (e *execution) mayRepeat(tool *toolbox.Tool) bool {
+	return tool.ReadOnly || tool.Repeatable && e.brief.Call == nil
 }
 
 // callInDoubt returns such a call, unless it has blocked the step before:
 // whoever unblocked the step then has decided to go on.
 func (e *execution) callInDoubt() (inDoubt, bool) {
 	for i, call := range e.brief.Trajectory {
-		if tool := e.Tools.Find(call.Tool); !call.Ended.IsZero() || tool != nil && tool.Repeatable {
+		if tool := e.Tools.Find(call.Tool); !call.Ended.IsZero() || tool != nil && e.mayRepeat(tool) {
 			continue
 		}
 		doubt := inDoubt{i, call}
@@ -94,11 +99,15 @@ func (e *execution) useTool(ctx context.Context, tool *toolbox.Tool, arguments s
 	case err == nil:
 	case ctx.Err() != nil:
 		return result, context.Cause(ctx)
-	case !tool.Repeatable:
+	case !e.mayRepeat(tool):
 		e.tell("step %s: %v", e.brief.ID, err)
 		return result, inDoubt{index, call}
 	default:
 		result = toolbox.Result{Text: err.Error(), IsError: true}
+	}
+	if e.brief.Call != nil {
+		result = e.asStepResult(result)
+		call.Output = result.Output
 	}
 	call.Result, call.IsError = e.Team.Redact(result.Text), result.IsError
 	// Even in an interrupted run, an answer that came settles the call.

@@ -73,14 +73,51 @@ func describeStep(brief *plan.Brief) string {
 	if brief.Resumed {
 		p.add("Note", "this step was begun before and may be partly done; repeat nothing that has had its effect")
 	}
-	for _, call := range lastOf(brief.Trajectory, recentCalls) {
-		outcome := "returned " + text.Clip(call.Result, excerptBytes)
+	p.addCalls("Earlier tool call", brief.Trajectory, excerptBytes)
+	return p.String()
+}
+
+func (p *passage) addCalls(label string, calls []plan.ToolCall, resultBytes int) {
+	for _, call := range lastOf(calls, recentCalls) {
+		outcome := "returned " + text.Clip(cmp.Or(call.Result, call.Output), resultBytes)
 		if call.Ended.IsZero() {
 			outcome = "was never seen to end"
+		} else if call.IsError {
+			outcome += " (an error)"
 		}
-		p.add("Earlier tool call", fmt.Sprintf("%s %s %s", call.Tool, text.Clip(call.Arguments, summaryBytes), outcome))
+		p.add(label, fmt.Sprintf("%s %s %s", call.Tool, text.Clip(call.Arguments, summaryBytes), outcome))
 	}
-	return p.String()
+}
+
+// addAttempts tells what was tried for a step that is not done, since that may have had its effects.
+func (p *passage) addAttempts(step plan.DocumentStep) {
+	p.add("Its result before it was reopened", text.Clip(step.PreviousResult, excerptBytes))
+	failures := lastOf(step.Failures, recentFailures)
+	for i, failure := range failures {
+		label := "Earlier failure"
+		if i == len(failures)-1 {
+			label = "Last failure"
+		}
+		p.add(label, text.Clip(failure.Result, excerptBytes))
+		for _, run := range failure.CheckRuns {
+			if !run.Passed {
+				p.add("Its check "+run.Name, fmt.Sprintf("failed with exit code %d", run.ExitCode))
+			}
+		}
+	}
+	p.addCalls("Tool call that it made", step.Trajectory, summaryBytes)
+}
+
+// describeSkippedGates ends the value of {results}, where a gate shows less than it seems to.
+func describeSkippedGates(p *plan.Plan) string {
+	var told passage
+	for _, s := range p.Steps {
+		if s.Status == plan.Skipped {
+			told.add("\nStep "+s.ID+" was skipped without passing its gates", strings.Join(p.Gates(s), ", "))
+		}
+	}
+	told.add("\nChecks that passed before any work was done", strings.Join(p.Charter().PassedAtStart, ", "))
+	return told.String()
 }
 
 func lastOf[T any](list []T, n int) []T { return list[max(len(list)-n, 0):] }
@@ -101,11 +138,10 @@ func describeResults(steps []plan.DocumentStep) string {
 			p.add("Output", string(step.Output))
 		case plan.Skipped:
 			p.add("Not done", strings.TrimSpace("it was skipped. "+step.Explanation))
+			p.addAttempts(step)
 		default:
 			p.add("Not done", "it is "+string(step.Status))
-			for _, failure := range lastOf(step.Failures, 1) {
-				p.add("Last failure", text.Clip(failure.Result, excerptBytes))
-			}
+			p.addAttempts(step)
 		}
 		parts[i] = p.String()
 	}

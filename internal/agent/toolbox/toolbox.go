@@ -113,11 +113,15 @@ func unusedName(name string, taken map[string]bool) string {
 // Tools returns every tool.
 func (b *Toolbox) Tools() []*Tool { return slices.Clone(b.tools) }
 
-// Find returns the tool with this name, which may also be given after its
-// server's, as hosts write it. It returns nil if there is none.
+// Find returns the tool with this name, which may also be the one that its server
+// alone has for it, or that after the server's, as hosts write it. It returns nil if there is none.
 func (b *Toolbox) Find(name string) *Tool {
 	if i := slices.IndexFunc(b.tools, func(t *Tool) bool { return t.Name == name }); i >= 0 {
 		return b.tools[i]
+	}
+	owners := slices.DeleteFunc(slices.Clone(b.tools), func(t *Tool) bool { return t.ownName != name })
+	if len(owners) == 1 {
+		return owners[0]
 	}
 	for _, tool := range b.tools {
 		for _, separator := range []string{"__", "_", ".", "/", ":"} {
