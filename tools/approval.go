@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/hmac"
 	"encoding/json"
-	"fmt"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -32,34 +31,46 @@ func (question) Error() string { return "a person's answer is needed" }
 // asked travels with a question and comes back with its answer. It is signed,
 // because a client can send an answer that nobody asked for.
 type asked struct {
-	StepID    string `json:"step_id"`
-	Token     string `json:"token"`
+	subject
 	Expires   int64  `json:"expires"`
 	Signature string `json:"signature"`
 }
 
-// withApproval makes a move. If a hold is all that stands in its way and the host
-// can ask its user, it asks once, and on a yes makes the move again.
-func (c *call) withApproval(ctx context.Context, args validate.ExecuteArgs, move func(context.Context, validate.ExecuteArgs) (engine.Turn, error)) (engine.Turn, error) {
+// mover is a take or a report.
+type mover func(context.Context, validate.ExecuteArgs) (engine.Turn, error)
+
+// withApproval makes a move. If a person is all that stands in its way and the host
+// can ask its user, it asks once, and then makes the move again.
+func (c *call) withApproval(ctx context.Context, args validate.ExecuteArgs, move mover) (engine.Turn, error) {
 	answered := c.request.Params.RequestState != "" || c.request.Params.InputResponses != nil
-	if answered {
-		c.applyAnswer(ctx, args.PlanID)
+	if answered && !c.answerApplied {
+		c.answerApplied, c.formRefusal = true, c.applyAnswer(ctx, args.PlanID)
 	}
 	turn, err := move(ctx, args)
 	refused := plan.Problems(err).Has(plan.ApprovalRequired)
-	if !refused && (err != nil || args.Status != "" || turn.Next != nil || len(turn.Held) == 0) {
+	if !refused && (err != nil || args.Status != "" || turn.Next != nil || len(turn.Held)+len(turn.Asking) == 0) {
 		return turn, err
 	}
 	if !c.canAsk(ctx) || answered {
 		return turn, c.announceRefusal(ctx, args, err)
 	}
-	hold := c.holdOn(ctx, args.PlanID, args.StepID)
+	f := c.formOn(ctx, args.PlanID, args.StepID)
 	switch {
-	case hold == nil:
+	case f == nil:
+		return turn, err
 	case server.IsModernRequest(ctx):
-		return turn, c.ask(ctx, hold)
-	case c.askAndWait(ctx, hold):
+		return turn, c.ask(ctx, f)
+	}
+	shown := c.open(ctx, f)
+	if args.Wait && args.Status == "" {
+		return turn, err // the wait that follows ends for more than the form
+	}
+	select {
+	case <-shown.ended:
+		c.formRefusal = shown.refusal
 		return move(ctx, args)
+	case <-time.After(time.Until(c.deadline())):
+	case <-c.cancellable.Done():
 	}
 	return turn, err
 }
@@ -83,24 +94,12 @@ func (c *call) canAsk(ctx context.Context) bool {
 	return declared != nil && (declared.Form != nil || declared.URL == nil) && c.Engine.Require(ctx, engine.Approver) == nil
 }
 
-func form(hold *plan.Hold) mcp.ElicitationParams {
-	what := "this plan"
-	if hold.StepID != "" {
-		what = "this step"
-	}
-	return mcp.ElicitationParams{
-		Message: fmt.Sprintf("May the agent go ahead with %s?\n\n%s", what, hold),
-		// A host that accepts by itself sends no true, and so approves nothing.
-		RequestedSchema: json.RawMessage(`{"type":"object","properties":{"approve":{"type":"boolean","title":"Approve"}},"required":["approve"]}`),
-	}
-}
-
-func (c *call) ask(ctx context.Context, hold *plan.Hold) (err error) {
-	state := asked{StepID: hold.StepID, Token: hold.Token, Expires: time.Now().Add(questionLife).Unix()}
-	if state.Signature, err = c.sign(ctx, hold.PlanID, state); err != nil {
+func (c *call) ask(ctx context.Context, f *form) (err error) {
+	state := asked{subject: f.subject, Expires: time.Now().Add(questionLife).Unix()}
+	if state.Signature, err = c.sign(ctx, f.PlanID, state); err != nil {
 		return err
 	}
-	return question{server.NewInputRequestBuilder(string(text.JSON(state))).Elicit(questionID, form(hold)).ToolResult()}
+	return question{server.NewInputRequestBuilder(string(text.JSON(state))).Elicit(questionID, f.params).ToolResult()}
 }
 
 func (c *call) sign(ctx context.Context, planID string, state asked) (string, error) {
@@ -108,41 +107,29 @@ func (c *call) sign(ctx context.Context, planID string, state asked) (string, er
 	return c.Engine.Sign(ctx, planID, string(text.JSON(state))+c.Engine.Principal(ctx).Name)
 }
 
-func (c *call) applyAnswer(ctx context.Context, planID string) {
+// applyAnswer ignores an answer that was never asked for, and returns the refusal of one that was.
+func (c *call) applyAnswer(ctx context.Context, planID string) error {
 	var state asked
-	if json.Unmarshal([]byte(c.request.Params.RequestState), &state) != nil || time.Now().Unix() > state.Expires {
-		return
+	fresh := json.Unmarshal([]byte(c.request.Params.RequestState), &state) == nil && time.Now().Unix() <= state.Expires
+	if !fresh {
+		return nil
 	}
-	if signature, err := c.sign(ctx, planID, state); err == nil && hmac.Equal([]byte(signature), []byte(state.Signature)) {
-		c.approveOn(ctx, server.ElicitationResponse(c.request.Params.InputResponses, questionID), planID, state.StepID, state.Token)
+	signature, err := c.sign(ctx, planID, state)
+	if err != nil || !hmac.Equal([]byte(signature), []byte(state.Signature)) {
+		return err
 	}
-}
-
-// askAndWait asks a client from before 2026-07-28, which answers during the call.
-func (c *call) askAndWait(ctx context.Context, hold *plan.Hold) bool {
-	waiting, cancel := context.WithTimeout(ctx, c.Engine.Patience)
-	defer cancel()
-	answer, err := server.ServerFromContext(ctx).RequestElicitation(waiting, mcp.ElicitationRequest{
-		Request: mcp.Request{Method: string(mcp.MethodElicitationCreate)}, Params: form(hold),
-	})
-	return err == nil && c.approveOn(ctx, answer, hold.PlanID, hold.StepID, hold.Token)
-}
-
-// approveOn approves on a plain yes. Anything else leaves the step held.
-func (c *call) approveOn(ctx context.Context, answer *mcp.ElicitationResult, planID, stepID, token string) bool {
-	if answer == nil || answer.Action != mcp.ElicitationResponseActionAccept {
-		return false
-	}
-	if content, _ := answer.Content.(map[string]any); content["approve"] != true {
-		return false
-	}
-	_, err := c.Engine.Decide(ctx, planID, plan.Decision{StepID: stepID, Token: token, Approve: true}, "in the host")
-	return err == nil
+	return c.settle(ctx, state.subject, server.ElicitationResponse(c.request.Params.InputResponses, questionID))
 }
 
 // announceHold makes sure that a person can learn of a hold, and returns a remark on how.
 func (c *call) announceHold(ctx context.Context, o plan.Overview) string {
 	switch {
+	case plan.Problems(c.formRefusal) != nil:
+		return advice.FormNotStored(plan.Problems(c.formRefusal)[0].Message)
+	case len(o.Held) == 0 && len(o.Asking) > 0 && c.canAsk(ctx):
+		return advice.AnswerInHost
+	case len(o.Held) == 0 && len(o.Asking) > 0 && c.Settings.HTTP != "" && c.Settings.SignIn():
+		return c.announceElsewhere(ctx, o.PlanID, "")
 	case len(o.Held) == 0:
 		return ""
 	case c.canAsk(ctx):

@@ -26,6 +26,9 @@ type call struct {
 	// planID and agent say whose messages the reply or the refusal brings.
 	planID, agent string
 	delivering    *delivering
+	// answerApplied is true once a form that came with the call has been, and formRefusal is why that failed.
+	answerApplied bool
+	formRefusal   error
 }
 
 type tool struct {

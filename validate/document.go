@@ -50,6 +50,9 @@ func Document(doc *plan.Document) error {
 		counter(where, "failure_count", s.FailureCount)
 		check(where, "result", s.Result)
 		check(where, "evidence", s.Evidence)
+		for _, exchange := range s.Questions {
+			check(where, "questions", exchange.Question)
+		}
 		problems = append(problems, outputLimits(s.Call != nil, compact(s.Output), schema.Member(where, "output"))...)
 	}
 	p, err := plan.Import(plan.Call{}, plan.Header{}, doc)

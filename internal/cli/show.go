@@ -2,14 +2,12 @@ package cli
 
 import (
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/display"
-	"github.com/planstep/planstep/plan"
 )
 
 func newShowCommand() *cobra.Command {
@@ -17,7 +15,7 @@ func newShowCommand() *cobra.Command {
 		Use:   "show PLAN [STEP]",
 		Short: "Show a plan's steps, or all of one step",
 		Long: "Show a plan's steps, or one step with its result, evidence, check output and failures.\n\n" +
-			"  ✓ completed   ▸ in progress   ○ pending   ? needs approval   ✗ blocked   - skipped",
+			"  ✓ completed   ▸ in progress   ○ pending   ? waits for you   ✗ blocked   - skipped",
 		Args:              takes(1, 2),
 		ValidArgsFunction: completePlanAndStep,
 		RunE: withPlan(func(cmd *cobra.Command, a *app.App, planID string, rest []string) error {
@@ -37,18 +35,11 @@ func newShowCommand() *cobra.Command {
 }
 
 func showStep(cmd *cobra.Command, a *app.App, planID, stepID string) error {
-	var whole plan.DocumentStep
-	err := a.Engine.View(cmd.Context(), planID, func(p *plan.Plan, _ time.Time) error {
-		step, err := p.Find(stepID)
-		if err == nil {
-			whole = p.Whole(step)
-		}
-		return err
-	})
+	step, err := a.Engine.StepSnapshot(cmd.Context(), planID, stepID)
 	if err != nil {
 		return err
 	}
-	return printEither(cmd, whole, func(screen display.Screen) string { return screen.Step(whole) })
+	return printEither(cmd, step, func(screen display.Screen) string { return screen.Step(step) })
 }
 
 func completePlanAndStep(cmd *cobra.Command, args []string, typed string) (ids []string, _ cobra.ShellCompDirective) {

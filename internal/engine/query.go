@@ -17,6 +17,8 @@ type Query struct {
 	Text string
 	// Here keeps this workspace's plans, and Open those that are not closed.
 	Here, Open bool
+	// ClosedBefore, if set, keeps the closed plans that last changed before it.
+	ClosedBefore time.Time
 	// Skip and Limit choose a page. A zero Limit is none.
 	Skip, Limit int
 }
@@ -39,6 +41,9 @@ func (e *Engine) List(ctx context.Context, q Query) ([]plan.Header, error) {
 			}
 			err := t.scan(tag, func(h plan.Header) bool {
 				if (h.Workspace == e.Place.Workspace) != part.here || !t.matches(h, words) {
+					return true
+				}
+				if !q.ClosedBefore.IsZero() && !closedBefore(h, q.ClosedBefore) {
 					return true
 				}
 				if q.Skip--; q.Skip < 0 {

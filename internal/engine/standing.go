@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"strings"
 	"time"
 
@@ -30,15 +31,39 @@ const (
 func standings(p *plan.Plan, now time.Time) map[string]Standing {
 	all, timings := make(map[string]Standing, len(p.Steps)), p.Timings(now)
 	for _, s := range p.Steps {
-		standing := Standing{Label: label(p, s, now), Approved: s.Approved(), Timing: timings[s.ID]}
-		if s.Status == plan.NeedsInput {
-			if question, err := p.Question(s.ID); err == nil {
-				standing.Question = &question
-			}
-		}
-		all[s.ID] = standing
+		all[s.ID] = standingOf(p, s, now, timings[s.ID])
 	}
 	return all
+}
+
+func standingOf(p *plan.Plan, s *plan.Step, now time.Time, timing plan.Timing) Standing {
+	standing := Standing{Label: label(p, s, now), Approved: s.Approved(), Timing: timing}
+	if s.Status == plan.NeedsInput {
+		if question, err := p.Question(s.ID); err == nil {
+			standing.Question = &question
+		}
+	}
+	return standing
+}
+
+// StepSnapshot is all of one step at one moment.
+type StepSnapshot struct {
+	plan.DocumentStep
+	Standing Standing       `json:"standing"`
+	Messages []plan.Message `json:"messages,omitempty"`
+	PlanID   string         `json:"-"`
+}
+
+// StepSnapshot reads a step.
+func (e *Engine) StepSnapshot(ctx context.Context, planID, stepID string) (step StepSnapshot, err error) {
+	err = e.View(ctx, planID, func(p *plan.Plan, now time.Time) error {
+		s, err := p.Find(stepID)
+		if err == nil {
+			step = StepSnapshot{p.Whole(s), standingOf(p, s, now, p.Timings(now)[s.ID]), p.MessagesOn(s.ID), p.ID}
+		}
+		return err
+	})
+	return step, err
 }
 
 func label(p *plan.Plan, s *plan.Step, now time.Time) string {

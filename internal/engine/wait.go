@@ -35,17 +35,25 @@ func (e *Engine) Await(ctx context.Context, planID, agent, stepID string, deadli
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	var before plan.State
+	return e.Watch(ctx, planID, agent, func(p *plan.Plan, call plan.Call) bool {
+		stuck := p.State == plan.StateNeedsReplan && before != "" && before != p.State
+		before = p.State
+		return stuck || !p.Idle(call, stepID)
+	})
+}
+
+// Watch returns true once a plan, as an agent reads it, meets a condition or cannot be read.
+// It returns false when ctx ends or the server stops.
+func (e *Engine) Watch(ctx context.Context, planID, agent string, met func(*plan.Plan, plan.Call) bool) bool {
 	for !e.waiters.stopped.Load() && ctx.Err() == nil {
-		idle := false
+		done := false
 		e.waiters.looking.Lock()
-		// If the plan cannot be read, the call that follows says why.
-		_ = e.ViewAs(ctx, planID, agent, func(p *plan.Plan, call plan.Call) error {
-			stuck := p.State == plan.StateNeedsReplan && before != "" && before != p.State
-			idle, before = p.Idle(call, stepID) && !stuck, p.State
+		err := e.ViewAs(ctx, planID, agent, func(p *plan.Plan, call plan.Call) error {
+			done = met(p, call)
 			return nil
 		})
 		e.waiters.looking.Unlock()
-		if !idle {
+		if done || err != nil {
 			return true
 		}
 		select {

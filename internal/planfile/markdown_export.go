@@ -16,6 +16,7 @@ const (
 	fieldDependsOn = "Depends on"
 	fieldResult    = "Result"
 	fieldEvidence  = "Evidence"
+	fieldQuestion  = "Question"
 	fieldVerified  = "Verified"
 )
 
@@ -76,6 +77,10 @@ func writeStep(out *strings.Builder, step plan.DocumentStep) {
 	}
 	for _, failure := range step.Failures {
 		writeField(out, "Failed attempt", paragraphs(failure.Result, failure.Reason))
+	}
+	for _, exchange := range step.Questions {
+		writeField(out, fieldQuestion, exchange.Question)
+		writeField(out, "Reply", exchange.Answer)
 	}
 	writeField(out, "Explanation", step.Explanation)
 	writeField(out, fieldResult, step.Result)

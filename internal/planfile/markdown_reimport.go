@@ -70,6 +70,8 @@ func (it *item) setExportedField(name, text string) {
 		if it.Status == plan.Pending && text != string(plan.Skipped) {
 			it.setStatus(text)
 		}
+	case fieldQuestion:
+		it.Questions = append(it.Questions, plan.Exchange{Question: text})
 	case fieldResult:
 		it.Result = text
 	case fieldEvidence:

@@ -21,6 +21,7 @@ var mermaidLooks = []struct {
 	{plan.Completed, "✓", "fill:#dafbe1,stroke:#1a7f37,color:#1f2328"},
 	{plan.Blocked, "✗", "fill:#ffebe9,stroke:#cf222e,color:#1f2328"},
 	{plan.NeedsApproval, "?", "fill:#fff8c5,stroke:#9a6700,color:#1f2328"},
+	{plan.NeedsInput, "?", "fill:#fff8c5,stroke:#9a6700,color:#1f2328"},
 	{plan.Skipped, "–", "fill:#f6f8fa,stroke:#6e7781,color:#59636e,stroke-dasharray:4"},
 }
 

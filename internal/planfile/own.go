@@ -88,7 +88,7 @@ func readExportedStep(v value) (plan.DocumentStep, error) {
 		case "status":
 			var known bool
 			if step.Status, known = statusWords[squash(member.text())]; !known {
-				return true, member.errorf("%s is not a status; use pending, in_progress, completed, blocked, needs_approval or skipped", text.Quote(member.text()))
+				return true, member.errorf("%s is not a status; use pending, in_progress, completed, blocked, needs_approval, needs_input or skipped", text.Quote(member.text()))
 			}
 		default:
 			return false, nil

@@ -15,7 +15,7 @@ var statusWords = map[string]plan.Status{
 	"done": plan.Completed, "completed": plan.Completed, "complete": plan.Completed, "closed": plan.Completed,
 	"inprogress": plan.InProgress, "started": plan.InProgress, "doing": plan.InProgress,
 	"cancelled": plan.Skipped, "canceled": plan.Skipped, "skipped": plan.Skipped,
-	"blocked": plan.Blocked, "needsapproval": plan.NeedsApproval,
+	"blocked": plan.Blocked, "needsapproval": plan.NeedsApproval, "needsinput": plan.NeedsInput,
 }
 
 // nearStatusWords say more than one of our statuses does, or say it in another way.

@@ -57,7 +57,7 @@ func NewClient(server Server, token string) *Client {
 
 // get reads a route under a plan into reply.
 func (c *Client) get(ctx context.Context, planID, route string, query url.Values, reply any) error {
-	return c.call(ctx, http.MethodGet, planID, route+"?"+query.Encode(), nil, reply)
+	return c.call(ctx, http.MethodGet, planPath(planID, route)+"?"+query.Encode(), nil, reply)
 }
 
 // post sends body, as JSON, to a route under a plan.
@@ -66,11 +66,14 @@ func (c *Client) post(ctx context.Context, planID, route string, body, reply any
 	if err != nil {
 		return err
 	}
-	return c.call(ctx, http.MethodPost, planID, route, bytes.NewReader(encoded), reply)
+	return c.call(ctx, http.MethodPost, planPath(planID, route), bytes.NewReader(encoded), reply)
 }
 
-func (c *Client) call(ctx context.Context, method, planID, route string, body io.Reader, reply any) error {
-	address := c.base + "/inspector/api/plans/" + url.PathEscape(planID) + "/" + route
+func planPath(planID, route string) string { return "/" + url.PathEscape(planID) + "/" + route }
+
+// call takes what follows the route of the list of plans.
+func (c *Client) call(ctx context.Context, method, rest string, body io.Reader, reply any) error {
+	address := c.base + "/inspector/api/plans" + rest
 	request, err := http.NewRequestWithContext(ctx, method, address, body)
 	if err != nil {
 		return err

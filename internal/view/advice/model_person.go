@@ -2,6 +2,7 @@ package advice
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
 )
@@ -50,4 +51,12 @@ func (s *Situation) blockedByWork() (ids []string) {
 		}
 	}
 	return ids
+}
+
+// AnswerInHost is a clause for WithClause.
+const AnswerInHost = " (execute_step with no step_id and nothing to take also asks them in this host)"
+
+// FormNotStored is a clause on what the user entered in a host's form.
+func FormNotStored(why string) string {
+	return " (tell the user that their reply in the form was not stored: " + strings.TrimSuffix(why, ".") + ")"
 }

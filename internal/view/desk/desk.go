@@ -26,6 +26,7 @@ var Operations = []Operation{
 	writesPlan("answer", Desk.Answer),
 	writesPlan("edit", Desk.Edit),
 	writesPlan("done", Desk.Done),
+	writesPlan("prune", Desk.Prune),
 }
 
 // Desk serves people who come by one way.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/plan"
@@ -12,13 +13,16 @@ import (
 
 const (
 	defaultListed = 100
-	mostListed    = 5000
+	// MostListed is the highest Limit.
+	MostListed = 5000
 )
 
 // ListRequest asks for the caller's plans.
 type ListRequest struct {
 	Search string `json:"q"`
 	Limit  Limit  `json:"limit"`
+	// ClosedBefore, if set, keeps the closed plans that last changed before it.
+	ClosedBefore time.Time `json:"closed_before"`
 }
 
 // Limit is how many plans to list. Zero is the default.
@@ -27,8 +31,8 @@ type Limit int
 // UnmarshalJSON also takes the number in quotes, since a URL's query has only text.
 func (l *Limit) UnmarshalJSON(sent []byte) error {
 	n, err := strconv.Atoi(strings.Trim(string(sent), `"`))
-	if err != nil || n < 1 || n > mostListed {
-		return plan.Refuse(plan.InvalidArguments, "limit", "It must be a number from 1 to %d.", mostListed)
+	if err != nil || n < 1 || n > MostListed {
+		return plan.Refuse(plan.InvalidArguments, "limit", "It must be a number from 1 to %d.", MostListed)
 	}
 	*l = Limit(n)
 	return nil
@@ -44,7 +48,9 @@ type ListReply struct {
 }
 
 func (d Desk) list(ctx context.Context, request ListRequest) (ListReply, error) {
-	query := engine.Query{Text: request.Search, Limit: cmp.Or(int(request.Limit), defaultListed)}
+	query := engine.Query{
+		Text: request.Search, Limit: cmp.Or(int(request.Limit), defaultListed), ClosedBefore: request.ClosedBefore,
+	}
 	plans, more, err := d.Engine.Summaries(ctx, query)
 	who := d.Engine.Principal(ctx)
 	return ListReply{

@@ -29,6 +29,8 @@ func (s Screen) Frame(p *engine.Snapshot, trouble string) string {
 		bottom = append(bottom, s.paint(red, s.fit(trouble, 0)))
 	case len(p.Held) > 0:
 		bottom = append(bottom, s.heldHint(p))
+	case len(p.Asking) > 0:
+		bottom = append(bottom, s.answerHint(p.ID, p.Asking[0]))
 	default:
 		bottom = append(bottom, s.paint(dim, "q or Ctrl-C stops watching."))
 	}
@@ -40,7 +42,7 @@ func (s Screen) Frame(p *engine.Snapshot, trouble string) string {
 
 // focus is the position of the step that most deserves to be in view.
 func focus(p *engine.Snapshot) int {
-	for _, status := range []plan.Status{plan.InProgress, plan.NeedsApproval, plan.Blocked, plan.Pending} {
+	for _, status := range []plan.Status{plan.InProgress, plan.NeedsApproval, plan.NeedsInput, plan.Blocked, plan.Pending} {
 		if i := slices.IndexFunc(p.Steps, func(step plan.DocumentStep) bool { return step.Status == status }); i >= 0 {
 			return i
 		}

@@ -35,5 +35,8 @@ func (s Screen) eventLine(event plan.Event) string {
 	case event.Agent != "" || event.Caller != "":
 		what += " by " + text.Line(event.Agent+event.Caller)
 	}
+	if event.Imported {
+		what += ", says the imported file"
+	}
 	return s.paint(dim, fmt.Sprintf("%s  r%d", event.At.Local().Format(time.DateTime), event.Revision)) + "  " + what
 }

@@ -19,6 +19,7 @@ var marks = map[plan.Status]struct {
 }{
 	plan.Completed: {"✓", green}, plan.InProgress: {"▸", cyan}, plan.Pending: {"○", plain},
 	plan.Blocked: {"✗", red}, plan.NeedsApproval: {"?", yellow}, plan.Skipped: {"-", dim},
+	plan.NeedsInput: {"?", yellow},
 }
 
 func (s Screen) mark(status plan.Status) string {
@@ -30,10 +31,13 @@ func (s Screen) Plan(p *engine.Snapshot) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s\n%s\n", s.paint(bold, text.Line(p.Goal)), s.standing(p))
 	s.field(&b, "", "Constraints", p.Constraints)
+	s.messages(&b, "", p.Messages, "")
 	fmt.Fprintf(&b, "\n%s\n", strings.Join(s.stepLines(p), "\n"))
 	if len(p.Held) > 0 {
 		fmt.Fprintf(&b, "\n%s\n", s.heldHint(p))
 	}
+	s.openQuestions(&b, p)
+	s.times(&b, p)
 	if p.Answer != "" {
 		b.WriteString("\n")
 		s.field(&b, "", "Answer", p.Answer)
@@ -73,6 +77,10 @@ func (s Screen) stepLines(p *engine.Snapshot) []string {
 func notes(p *engine.Snapshot, i int) (notes []string) {
 	step := p.Steps[i]
 	ready := slices.Contains(p.Ready, step.ID)
+	standing := p.Standing[step.ID]
+	if standing.Label == engine.LeftUnfinished {
+		return []string{standing.Label}
+	}
 	switch step.Status {
 	case plan.Completed:
 		if step.Verified {
@@ -83,7 +91,7 @@ func notes(p *engine.Snapshot, i int) (notes []string) {
 			notes = append(notes, step.Agent)
 		}
 		if ready {
-			notes = append(notes, "lease expired")
+			notes = append(notes, standing.Label)
 		}
 	case plan.Pending:
 		followsPrevious := i > 0 && slices.Equal(step.DependsOn, []string{p.Steps[i-1].ID})
@@ -93,7 +101,10 @@ func notes(p *engine.Snapshot, i int) (notes []string) {
 			notes = append(notes, "after "+few(step.DependsOn))
 		}
 	default:
-		notes = append(notes, words(step.Status))
+		notes = append(notes, text.Line(standing.Label))
+	}
+	if standing.Approved && step.Status == plan.Pending {
+		notes = append(notes, "approved")
 	}
 	if step.FailureCount > 0 {
 		notes = append(notes, text.Count(step.FailureCount, "failure"))

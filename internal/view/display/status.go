@@ -36,7 +36,7 @@ func (s *Status) Describe(p *plan.Plan, now time.Time) {
 	for _, step := range overview.Taken {
 		taken = append(taken, step.ID)
 	}
-	for _, ids := range [][]string{taken, overview.Held, overview.Blocked, overview.Ready} {
+	for _, ids := range [][]string{taken, overview.Held, overview.Asking, overview.Blocked, overview.Ready} {
 		for _, id := range ids {
 			step := p.Step(id)
 			s.Steps = append(s.Steps, StatusStep{ID: id, Title: p.Spec(step).Title, Status: step.Status, Agent: step.Agent})

@@ -5,15 +5,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
 
 // Step is all of one step.
-func (s Screen) Step(step plan.DocumentStep) string {
+func (s Screen) Step(step engine.StepSnapshot) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s %s  %s\n", s.mark(step.Status), text.Line(step.ID), s.paint(bold, text.Line(step.Title)))
-	status := words(step.Status)
+	status := text.Line(step.Standing.Label)
 	if step.Verified {
 		status += ", verified by its checks"
 	}
@@ -21,10 +22,13 @@ func (s Screen) Step(step plan.DocumentStep) string {
 		status += ", with an unexpected result"
 	}
 	s.field(&b, "  ", "Status", status)
+	s.field(&b, "  ", "Time", timeSpent(step.Standing.Timing, time.Millisecond))
 	s.field(&b, "  ", "Agent", step.Agent)
 	s.field(&b, "  ", "After", strings.Join(step.DependsOn, ", "))
 	for _, field := range plan.Fields() {
-		if field.Name != "title" {
+		if field.Name == "approval" && step.Standing.Approved {
+			s.field(&b, "  ", field.Label, "given")
+		} else if field.Name != "title" {
 			s.field(&b, "  ", field.Label, field.Text(step.Spec))
 		}
 	}
@@ -34,6 +38,7 @@ func (s Screen) Step(step plan.DocumentStep) string {
 	} {
 		s.field(&b, "  ", f[0], f[1])
 	}
+	s.conversation(&b, step)
 	s.checkRuns(&b, "  ", step.CheckRuns)
 	for i, failure := range step.Failures {
 		fmt.Fprintf(&b, "  %s\n", s.paint(red, fmt.Sprintf("Failure %d", i+1)))
