@@ -132,6 +132,7 @@ func (p *Plan) importStep(d DocumentStep, where string) Refusal {
 	}
 	d.Verified, d.LastReport, d.Questions = false, nil, importedQuestions(d)
 	d.Dir = ""
+	d.Failures = withoutDigests(d.Failures)
 	*p.editWork(s) = d.bare()
 	s.set(watched, s.has(watched) || s.has(gated) && p.denial(s) != "")
 	p.WatchesForTwin = p.WatchesForTwin || s.has(watched)

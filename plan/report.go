@@ -269,6 +269,7 @@ func (p *Plan) fail(call Call, s *Step, r Report, kind string, runs []CheckRun) 
 func (p *Plan) failChecks(call Call, s *Step, r Report, runs []CheckRun) Move {
 	s.Epoch++
 	p.fail(call, s, r, EventCheckFailed, runs)
+	p.editWork(s).FinishedAt = p.Events
 	p.settle()
 	if s.heldBy(call.Agent) {
 		s.LeaseUntil = call.Now.Add(call.Lease)

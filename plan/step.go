@@ -128,7 +128,7 @@ type Work struct {
 	Dir string `json:"dir,omitempty"`
 	// Dodged is the Why of a Dodge. It is stored only for an imported step.
 	Dodged string `json:"dodged,omitempty"`
-	// FinishedAt is where in the history the step was last skipped, or passed its checks.
+	// FinishedAt is where in the history the step was last skipped, or its checks last ended.
 	FinishedAt int `json:"finished_at,omitempty"`
 	// TwinOf names the steps that were watched when this one was held as a twin.
 	TwinOf []string `json:"twin_of,omitempty"`

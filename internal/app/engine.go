@@ -55,7 +55,7 @@ func configureEngine(settings config.Settings) (c engine.Config, err error) {
 	c = engine.Config{
 		MaxSteps: settings.MaxSteps, MaxTotalSteps: settings.MaxTotalSteps,
 		MaxAttempts: settings.MaxAttempts, Lease: settings.Lease,
-		Checks: settings.Checks, Patience: settings.CheckWait,
+		Checks: settings.Checks, Patience: settings.CheckWait, MaxParallelChecks: settings.MaxParallelChecks,
 		Local: engine.Principal{Tenant: engine.TenantNamed(settings.Tenant), Role: engine.Approver},
 	}
 	// Where an HTTP server happens to start says nothing about its callers.

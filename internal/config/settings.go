@@ -18,18 +18,19 @@ type Settings struct {
 	// File is the configuration file that was read, if any.
 	File string
 	// Store is an absolute path or a database URL.
-	Store         string
-	Workspace     string
-	MaxSteps      int
-	MaxTotalSteps int
-	MaxAttempts   int
-	Lease         time.Duration
-	CheckWait     time.Duration
-	OpenBrowser   bool
-	HTTP          string
-	Checks        check.Catalog
-	Policy        Policy
-	Methods       []string
+	Store             string
+	Workspace         string
+	MaxSteps          int
+	MaxTotalSteps     int
+	MaxParallelChecks int
+	MaxAttempts       int
+	Lease             time.Duration
+	CheckWait         time.Duration
+	OpenBrowser       bool
+	HTTP              string
+	Checks            check.Catalog
+	Policy            Policy
+	Methods           []string
 	ModelSettings
 	TeamSettings
 }
@@ -88,6 +89,10 @@ var coreSettings = []Setting{
 	{
 		Key: "check_wait", Default: "40s", Usage: "the `duration` for which a call waits on checks or a model before it replies",
 		set: func(s *Settings, v string) error { return duration(&s.CheckWait, v, 40*time.Second) },
+	},
+	{
+		Key: "max_parallel_checks", Default: "16", Usage: "the `number` of check commands that a server runs at once",
+		set: func(s *Settings, v string) error { return whole(&s.MaxParallelChecks, v, 1, 1000) },
 	},
 	{
 		Key: "open_browser", Default: "true", Switch: true, Usage: "open the approval page when a step is held and the host cannot ask",

@@ -36,7 +36,7 @@ func (e *Engine) HoldBefore(ctx context.Context, planID, stepID string) (hold *p
 
 // passagesFromFiles are those of a plan's holds that take a look at files, which no transaction may.
 func (e *Engine) passagesFromFiles(ctx context.Context, planID string) []plan.Passage {
-	return nil
+	return e.workPassages(ctx, planID)
 }
 
 // Decide applies a person's decision, made through via: "the command line", say.

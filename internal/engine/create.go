@@ -43,6 +43,7 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 	if err := e.Vet(args.Draft); err != nil {
 		return Created{}, err
 	}
+	firstCommit := e.Place.Head()
 	var created Created
 	var passed []string
 	start := func(p *plan.Plan, call plan.Call) (err error) {
@@ -64,6 +65,7 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 		if err := e.admit(p, err, nil); err != nil {
 			return err
 		}
+		p.NoteFirstCommit(firstCommit)
 		same, similar, err := t.findOpenWithGoal(p.Header)
 		switch {
 		case err != nil:
@@ -87,7 +89,8 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 	if !created.Repeated {
 		passed = e.runBaseline(ctx, created.PlanID, args.Draft)
 	}
-	created.Warnings = slices.Concat(created.Warnings, PassedAtStartWarnings(passed), validate.Lint(args.Draft))
+	created.Warnings = slices.Concat(e.denialWarnings(ctx, created.PlanID, args.Draft), created.Warnings,
+		PassedAtStartWarnings(passed), validate.Lint(args.Draft))
 	return created, nil
 }
 
@@ -134,7 +137,7 @@ func (e *Engine) runBaseline(ctx context.Context, planID string, draft plan.Draf
 		var runs sync.WaitGroup
 		for _, name := range commands {
 			runs.Go(func() {
-				if e.Checks.Run(ctx, e.Place, e.Place.Dir, name).Passed {
+				if e.runCheck(ctx, e.Place, e.Place.Dir, name).Passed {
 					// Only a warning is lost if this fails.
 					_ = e.change(ctx, planID, "", func(p *plan.Plan, call plan.Call) error {
 						p.NotePassedAtStart(call, name)

@@ -25,6 +25,8 @@ type Config struct {
 	MaxAttempts             int
 	Lease                   time.Duration
 	Checks                  check.Catalog
+	// MaxParallelChecks bounds the commands that run at once. Zero is no bound.
+	MaxParallelChecks int
 	// Patience is how long a report waits for its checks.
 	Patience time.Duration
 	// Local is who acts when a call's context names nobody.
@@ -35,14 +37,17 @@ type Config struct {
 // context's error for work that was cancelled.
 type Engine struct {
 	Config
-	store     store.Store
-	checking  jobs.Group[Turn]
-	baselines jobs.Group[struct{}]
-	waiters   waiters
+	store      store.Store
+	checking   jobs.Group[Turn]
+	baselines  jobs.Group[struct{}]
+	checkSlots chan struct{}
+	waiters    waiters
 }
 
 // New returns an engine that owns s.
-func New(s store.Store, config Config) *Engine { return &Engine{Config: config, store: s} }
+func New(s store.Store, config Config) *Engine {
+	return &Engine{Config: config, store: s, checkSlots: make(chan struct{}, config.MaxParallelChecks)}
+}
 
 // Close ends the checks that still run, leaving their steps as they were, and closes the store.
 func (e *Engine) Close() error {

@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/sys/workspace"
@@ -22,10 +24,12 @@ func (e *Engine) Report(ctx context.Context, args validate.ExecuteArgs) (Turn, e
 	if err := e.Require(ctx, Executor); err != nil {
 		return Turn{}, err
 	}
+	from := e.reportedFrom(ctx, args)
 	turn, err := e.checking.Do(ctx, e, jobs.Call[Turn]{
-		Key:      e.JobKey(ctx, args.PlanID, args.Digest(args.Agent), args.Dir),
+		// The wording is left out, since a model that is told to repeat a report may reword it.
+		Key:      e.JobKey(ctx, args.PlanID, args.StepID, args.Agent, args.Status, cmp.Or(from, args.Dir, e.Place.Dir)),
 		Patience: e.Patience,
-		Begin:    func() (jobs.Task[Turn], error) { return e.beginReport(ctx, args) },
+		Begin:    func() (jobs.Task[Turn], error) { return e.beginReport(ctx, args, from) },
 	})
 	if errors.Is(err, jobs.ErrRunning) {
 		overview, err := e.Overview(ctx, args.PlanID)
@@ -34,49 +38,52 @@ func (e *Engine) Report(ctx context.Context, args validate.ExecuteArgs) (Turn, e
 	return turn, err
 }
 
+// reportedFrom returns the worktree that a report's dir names, or "" if it names none.
+func (e *Engine) reportedFrom(ctx context.Context, args validate.ExecuteArgs) string {
+	if args.Dir == "" {
+		return ""
+	}
+	var place workspace.Place
+	// The report is refused for either fault, where that matters.
+	_ = e.View(ctx, args.PlanID, func(p *plan.Plan, _ time.Time) error {
+		place = placeOf(p)
+		return nil
+	})
+	dir, _ := e.checkDir(e.livingPlace(place), args.Dir)
+	return dir
+}
+
 // beginReport commits a report that needs no checks. For one that does, it
 // changes nothing and returns the work of running them.
-func (e *Engine) beginReport(ctx context.Context, args validate.ExecuteArgs) (jobs.Task[Turn], error) {
-	turn, place, err := e.applyReport(ctx, args, nil)
+func (e *Engine) beginReport(ctx context.Context, args validate.ExecuteArgs, from string) (jobs.Task[Turn], error) {
+	turn, place, err := e.applyReport(ctx, args, from, nil)
 	if err != nil || turn.ChecksDue == nil {
 		return jobs.Task[Turn]{Answer: turn}, err
 	}
-	dir := place.Dir
-	if args.Dir != "" {
-		if dir, err = place.Worktree(args.Dir); err != nil {
-			return jobs.Task[Turn]{}, plan.Refuse(plan.InvalidArguments, "dir", "%v", err)
-		}
+	place = e.livingPlace(place)
+	dir, err := e.checkDir(place, args.Dir)
+	if err != nil {
+		return jobs.Task[Turn]{}, err
 	}
 	return jobs.Task[Turn]{Work: func(ctx context.Context) (Turn, jobs.Stamp, error) {
+		stop := e.keepClaim(ctx, args, turn)
+		if baseline := e.baselines.Find(args.PlanID); baseline != nil {
+			_, _ = baseline.Wait(ctx, baselinePatience) // it is cancelled, but may still hold a port
+		}
 		runs, err := e.runChecks(ctx, place, dir, turn.ChecksDue)
+		stop()
 		if err != nil {
 			return Turn{}, turn.Left, err
 		}
-		return e.finishReport(ctx, args, turn, runs)
+		return e.finishReport(ctx, args, dir, turn, runs)
 	}}, nil
-}
-
-// runChecks stops at the first check that fails. It must not be called inside a transaction.
-func (e *Engine) runChecks(
-	ctx context.Context, place workspace.Place, dir string, names []string,
-) (runs []plan.CheckRun, _ error) {
-	for _, name := range names {
-		run := e.Checks.Run(ctx, place, dir, name)
-		if ctx.Err() != nil {
-			return nil, ctx.Err() // the server is stopping, which is not the check's failure
-		}
-		if runs = append(runs, run); !run.Passed {
-			break
-		}
-	}
-	return runs, nil
 }
 
 // finishReport makes a report again, with the runs of the checks that its first turn asked for.
 func (e *Engine) finishReport(
-	ctx context.Context, args validate.ExecuteArgs, first Turn, runs []plan.CheckRun,
+	ctx context.Context, args validate.ExecuteArgs, dir string, first Turn, runs []plan.CheckRun,
 ) (Turn, jobs.Stamp, error) {
-	turn, _, err := e.applyReport(ctx, args, &plan.Verdict{Epoch: first.Epoch, Runs: runs})
+	turn, _, err := e.applyReport(ctx, args, dir, &plan.Verdict{Epoch: first.Epoch, Runs: runs})
 	switch {
 	case err == nil:
 		// The plan remembers an accepted report, and can tell a repeat what is to be done by then.
@@ -89,9 +96,10 @@ func (e *Engine) finishReport(
 
 // applyReport is plan.Plan.Report, committed. It also returns where the plan's checks run.
 func (e *Engine) applyReport(
-	ctx context.Context, args validate.ExecuteArgs, verdict *plan.Verdict,
+	ctx context.Context, args validate.ExecuteArgs, from string, verdict *plan.Verdict,
 ) (turn Turn, place workspace.Place, err error) {
 	err = e.change(ctx, args.PlanID, args.Agent, func(p *plan.Plan, call plan.Call) (err error) {
+		call.Worktree = cmp.Or(from, call.Worktree)
 		if turn.Move, err = p.Report(call, args.Report, verdict); err != nil {
 			return err
 		}

@@ -59,6 +59,9 @@ type Snapshot struct {
 	Messages []plan.Message `json:"messages,omitempty"`
 	// Standing has an entry for each step.
 	Standing map[string]Standing `json:"standing"`
+	// Checks says how each check that has run stands, and WhyPartial why the plan is partial.
+	Checks     []CheckStanding `json:"check_standings,omitempty"`
+	WhyPartial []string        `json:"why_partial,omitempty"`
 	// Version changes whenever the rest does.
 	Version string `json:"-"`
 }
@@ -87,7 +90,13 @@ func (e *Engine) Snapshot(ctx context.Context, id, seen string) (snapshot *Snaps
 			Ready: overview.Ready, Held: overview.Held, PlanHeld: overview.PlanHeld, Version: version,
 			Asking: overview.Asking, Messages: p.MessagesAfter(0), Standing: standings(p, now),
 		}
+		if snapshot.Checks = latestRuns(p); p.State == plan.StatePartial {
+			snapshot.WhyPartial = p.Shortfall()
+		}
 		return nil
 	})
+	if snapshot != nil {
+		noteChanges(ctx, snapshot.Checks)
+	}
 	return snapshot, err
 }

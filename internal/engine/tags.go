@@ -9,7 +9,7 @@ import (
 )
 
 // Tags index plans, so that no lookup scans the store. They are part of the
-// store's format, and change only when a plan is made, closed or reopened.
+// store's format, and change only when a plan is made, closed, reopened or first denied.
 
 const (
 	tagAll    = "all"    // every plan
@@ -40,6 +40,8 @@ func tagHere(tenant, workspace string, closed bool) string {
 
 func tagGoal(h plan.Header) string { return tag("goal", h.Tenant, h.Workspace, h.GoalDigest) }
 
+func tagDenied(tenant, workspace string) string { return tag("denied", tenant, workspace) }
+
 func tagOpenChecklist(tenant, workspace string) string { return tag("list", tenant, workspace) }
 
 func tagDoneChecklist(tenant, workspace, fingerprint string) string {
@@ -49,8 +51,11 @@ func tagDoneChecklist(tenant, workspace, fingerprint string) string {
 func tagsOf(h plan.Header) []string {
 	closed := h.State.Closed()
 	tags := []string{tagAll, tagState(h.Tenant, closed), tagHere(h.Tenant, h.Workspace, closed)}
+	if !h.Denied.IsZero() {
+		tags = append(tags, tagDenied(h.Tenant, h.Workspace))
+	}
 	switch {
-	case h.Checklist && h.State == plan.StateCompleted:
+	case h.Checklist && closed && h.State != plan.StateAbandoned && h.Done == h.Total:
 		return append(tags, tagDoneChecklist(h.Tenant, h.Workspace, h.Fingerprint))
 	case closed:
 		return tags

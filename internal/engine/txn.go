@@ -77,6 +77,7 @@ func (t *txn) open(id, agent string) (*plan.Plan, plan.Call, error) {
 		return nil, plan.Call{}, err
 	}
 	call, err := t.call(agent)
+	call.Worktree = t.engine.ownWorktree(p)
 	return p, call, err
 }
 

@@ -65,8 +65,7 @@ func (c Catalog) Usable(place workspace.Place, name string) error {
 		return noWorkspace(name)
 	}
 	if !IsCommand(name) {
-		_, err := filePath(name)
-		return err
+		return usableFile(place, name)
 	}
 	command, err := c.command(place, name)
 	if err != nil {

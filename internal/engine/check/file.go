@@ -22,6 +22,26 @@ func filePath(name string) (string, error) {
 	return path, nil
 }
 
+// usableFile refuses a path that could never pass. A link is judged when the check runs, since the work may replace it.
+func usableFile(place workspace.Place, name string) error {
+	path, err := filePath(name)
+	if err != nil || filepath.IsLocal(localPath(place, place.Dir, path)) || inAnotherWorktree(place, path) {
+		return err
+	}
+	return fmt.Errorf("check %q can never pass, because only a file inside %s counts: give a path within that folder",
+		name, place.Dir)
+}
+
+func inAnotherWorktree(place workspace.Place, path string) bool {
+	for dir := filepath.Dir(path); filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if worktree, err := place.Worktree(dir); err == nil {
+			_, inside := workspace.Rel(worktree, path)
+			return inside
+		}
+	}
+	return false
+}
+
 func runFileCheck(place workspace.Place, dir, name string) plan.CheckRun {
 	path, err := filePath(name)
 	if err != nil {

@@ -17,7 +17,6 @@ func assertFileChecks(t *testing.T, place workspace.Place, dir string, want map[
 	t.Helper()
 	for path, output := range want {
 		name := "file:" + path
-		require.NoError(t, Catalog{}.Usable(place, name))
 		got := Catalog{}.Run(t.Context(), place, dir, name)
 		assert.Equal(t, name, got.Name)
 		assert.Contains(t, got.Output, output, name)
@@ -87,4 +86,14 @@ func TestFileChecksLookOnlyInTheReportsWorktree(t *testing.T) {
 		"main-only":                     "does not exist",
 		mainOnly:                        "does not exist",
 	})
+}
+
+func TestAFileCheckThatCanNeverPassIsRefused(t *testing.T) {
+	place := newPlace(t)
+	for _, path := range []string{"absent", "a/../b", filepath.Join(place.Dir, "new", "absent")} {
+		assert.NoError(t, Catalog{}.Usable(place, "file:"+path))
+	}
+	for _, path := range []string{"../x", "a/../../x", place.Dir + "-2/x", filepath.Join(t.TempDir(), "x")} {
+		assert.ErrorContains(t, Catalog{}.Usable(place, "file:"+path), "inside "+place.Dir+" counts")
+	}
 }

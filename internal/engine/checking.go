@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/sys/gitstate"
+	"github.com/planstep/planstep/internal/sys/workspace"
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
+)
+
+// runChecks stops at the first check that fails. It must not be called inside a transaction.
+func (e *Engine) runChecks(
+	ctx context.Context, place workspace.Place, dir string, names []string,
+) (runs []plan.CheckRun, _ error) {
+	for _, name := range names {
+		run := e.runCheck(ctx, place, dir, name)
+		if runs = append(runs, run); !run.Passed {
+			break
+		}
+	}
+	// The files are looked at afterwards, so that what a check writes is no later change.
+	noteFiles(ctx, dir, runs)
+	if ctx.Err() != nil {
+		return nil, ctx.Err() // the server is stopping, which is not the check's failure
+	}
+	return runs, nil
+}
+
+// runCheck has a command wait its turn. Its time-out starts when it does.
+func (e *Engine) runCheck(ctx context.Context, place workspace.Place, dir, name string) plan.CheckRun {
+	if check.IsCommand(name) && e.MaxParallelChecks > 0 {
+		select {
+		case e.checkSlots <- struct{}{}:
+			defer func() { <-e.checkSlots }()
+		case <-ctx.Done():
+			return plan.CheckRun{Name: name}
+		}
+	}
+	return e.Checks.Run(ctx, place, dir, name)
+}
+
+func noteFiles(ctx context.Context, dir string, runs []plan.CheckRun) {
+	var on plan.CheckRun
+	if tree := gitstate.Look(ctx, dir); tree != nil {
+		on.Commit, on.Uncommitted = tree.Commit, tree.Uncommitted()
+		on.Files, _ = tree.Digest(ctx, tree.Commit) // only an earlier commit can be missing
+	}
+	for i := range runs {
+		runs[i].Dir, runs[i].Commit, runs[i].Uncommitted, runs[i].Files = dir, on.Commit, on.Uncommitted, on.Files
+	}
+}
+
+// ownWorktree is this server's folder, if it is in the plan's workspace.
+func (e *Engine) ownWorktree(p *plan.Plan) string {
+	if p.Workspace != e.Place.Workspace {
+		return ""
+	}
+	return e.Place.Dir
+}
+
+// livingPlace stands this server's worktree in for a plan's own, once that has been removed.
+func (e *Engine) livingPlace(place workspace.Place) workspace.Place {
+	if place != e.Place && place.Workspace == e.Place.Workspace {
+		if _, err := os.Stat(place.Dir); err != nil {
+			return e.Place
+		}
+	}
+	return place
+}
+
+// checkDir is where a report's checks run: in its dir, else in this server's worktree, else in the plan's folder.
+func (e *Engine) checkDir(place workspace.Place, dir string) (string, error) {
+	if dir != "" {
+		worktree, err := place.Worktree(dir)
+		if err != nil {
+			return "", plan.Refuse(plan.InvalidArguments, "dir", "%v", err)
+		}
+		return worktree, nil
+	}
+	if e.Place.Dir != "" && e.Place.Dir != place.Dir {
+		if worktree, err := place.Worktree(e.Place.Dir); err == nil {
+			return worktree, nil
+		}
+	}
+	return place.Dir, nil
+}
+
+// keepClaim renews the reporter's lease while a step's commands run or wait their turn, until stop is called.
+func (e *Engine) keepClaim(ctx context.Context, args validate.ExecuteArgs, first Turn) (stop func()) {
+	holds := func(s plan.Step) bool { return s.ID == args.StepID && s.Agent == args.Agent }
+	lapsed := first.Status == plan.InProgress && slices.Contains(first.Ready, args.StepID)
+	if !slices.ContainsFunc(first.ChecksDue, check.IsCommand) || !lapsed && !slices.ContainsFunc(first.Taken, holds) {
+		return func() {}
+	}
+	renew := func() (stands bool) {
+		// After a fault in the store, the next renewal may still be in time.
+		return e.change(ctx, args.PlanID, args.Agent, func(p *plan.Plan, call plan.Call) error {
+			stands = p.KeepClaim(call, args.StepID, first.Epoch)
+			return nil
+		}) != nil || stands
+	}
+	stopping, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for renew() {
+			select {
+			case <-time.After(e.Lease / 4):
+			case <-stopping:
+				return
+			}
+		}
+	}()
+	return func() {
+		close(stopping)
+		<-stopped
+	}
+}

@@ -1,0 +1,55 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// denialWarnings tell of a recent denial in another plan of this workspace that a new one resembles.
+func (e *Engine) denialWarnings(ctx context.Context, planID string, draft plan.Draft) (warnings []string) {
+	const recent, mostPlans = 7 * 24 * time.Hour, 20
+	// The plan is stored, so only a warning is lost if this fails.
+	_ = e.read(ctx, func(t *txn) error {
+		var denied []plan.Header
+		err := t.scan(tagDenied(t.who.Tenant, e.Place.Workspace), func(h plan.Header) bool {
+			denied = append(denied, h)
+			return len(denied) < mostPlans
+		})
+		if err != nil || denied == nil {
+			return err
+		}
+		now, err := t.Now()
+		if err != nil {
+			return err
+		}
+		for _, h := range denied {
+			if h.ID == planID || now.Sub(h.Denied) > recent {
+				continue
+			}
+			p, _, err := t.load(h.ID)
+			if err != nil {
+				return err
+			}
+			if title, denial := p.DenialLike(draft); denial != "" {
+				warnings = []string{fmt.Sprintf("A person denied %s in the similar plan %s, so ask the user before doing that work: %s",
+					text.Quote(title), h.ID, text.Clip(denial, 500))}
+				break
+			}
+		}
+		return nil
+	})
+	return warnings
+}
+
+// ChecklistWarnings are those for a list that has begun a plan.
+func (e *Engine) ChecklistWarnings(ctx context.Context, planID string, list plan.Checklist) []string {
+	draft := plan.Draft{Goal: list.Goal}
+	for _, item := range list.Items {
+		draft.Steps = append(draft.Steps, plan.DraftStep{Spec: plan.Spec{Title: item.Step}})
+	}
+	return e.denialWarnings(ctx, planID, draft)
+}
