@@ -35,6 +35,7 @@ var commands = map[string]command{
 	"summary":   summary,
 	"overview":  func(c *turn) (any, error) { return c.plan.Overview(c.now), nil },
 	"advice":    func(c *turn) (any, error) { return c.plan.Overview(c.now).Advice(c.call.Agent), nil },
+	"shortfall": func(c *turn) (any, error) { return strings.Join(c.plan.Shortfall(), "\n"), nil },
 	"continues": with(continues),
 	"fields":    with(fields),
 
