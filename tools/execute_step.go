@@ -13,7 +13,8 @@ import (
 var executeStep = tool{
 	name: "execute_step",
 	description: "Without status: take a step (step_id, else the next) and get its brief and inputs. " +
-		"With step_id, status and result: report it and get the next step.",
+		"With step_id, status and result: report it and get the next step. " +
+		"In a long step, save notes with status in_progress before your context runs out.",
 	handle: (*call).executeStep,
 }
 
@@ -58,7 +59,7 @@ func (c *cutter) executeReply(start head, turn engine.Turn, sentence string) exe
 		head: start, Repeated: turn.Repeated, Checking: turn.Checking, Verified: turn.Verified,
 		Goal: c.own().text(turn.Goal, inCharter), Constraints: c.own().text(turn.Constraints, inCharter), Step: c.brief(turn.Next),
 	}
-	if turn.Next == nil && !turn.Checking {
+	if turn.Next == nil && !turn.Checking && !turn.Noted {
 		reply.Ready = cutList(c, "ready", turn.Ready, inSteps)
 	}
 	if turn.Replan != nil {
@@ -80,8 +81,10 @@ func (c *call) advise(ctx context.Context, turn engine.Turn, agent string) strin
 		Situation: turn.Situation(agent), AskedApproval: turn.Status == plan.NeedsApproval,
 		WhereToDecide: c.announceHold(ctx, turn.Overview),
 	}
-	if step := turn.Next; step != nil {
-		t.InHand = &advice.InHand{NeedsEvidence: step.DoneWhen != "", NeedsOutput: step.OutputSchema != nil}
+	if turn.Next != nil {
+		t.InHand = adviceOn(turn.Next)
+	} else if turn.Noted {
+		return advice.GoOnAfterNote
 	}
 	if turn.Status == plan.NeedsInput {
 		t.AskedQuestion = turn.Reported
@@ -90,4 +93,8 @@ func (c *call) advise(ctx context.Context, turn engine.Turn, agent string) strin
 		t.ReplanAfter = turn.Replan.StepID
 	}
 	return t.Next()
+}
+
+func adviceOn(step *plan.Brief) *advice.InHand {
+	return &advice.InHand{NeedsEvidence: step.DoneWhen != "", NeedsOutput: step.OutputSchema != nil, SumsUp: step.SumsUp}
 }

@@ -59,11 +59,19 @@ func cutList[T any](c *cutter, name string, list []T, rest string) []T {
 	if len(list) <= c.listItems {
 		return list
 	}
+	c.noteMore(name, len(list)-c.listItems, rest)
+	return list[:c.listItems]
+}
+
+// noteMore says how many entries of a list were left out, if any, and where they are.
+func (c *cutter) noteMore(name string, count int, rest string) {
+	if count == 0 {
+		return
+	}
 	if c.more == nil {
 		c.more = map[string]string{}
 	}
-	c.more[name] = fmt.Sprintf("%d more in %s", len(list)-c.listItems, rest)
-	return list[:c.listItems]
+	c.more[name] = fmt.Sprintf("%d more in %s", count, rest)
 }
 
 // largest returns the greatest n from least to most that fits, or least if none does.

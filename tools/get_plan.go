@@ -10,26 +10,29 @@ import (
 
 var getPlan = tool{
 	name:        "get_plan",
-	description: "Read a plan, one step or the history. With no arguments, find your open plan after losing context.",
+	description: "Read a plan, one step or the history. With no arguments, find your open plan and the step in hand after losing context.",
 	readOnly:    true,
 	handle:      (*call).getPlan,
 }
 
 type getReply struct {
 	head
-	Goal        string     `json:"goal,omitempty"`
-	Constraints string     `json:"constraints,omitempty"`
-	Answer      string     `json:"answer,omitempty"`
-	Ready       []string   `json:"ready,omitempty"`
-	Steps       items      `json:"steps,omitempty"`
-	Step        *wholeStep `json:"step,omitempty"`
-	Events      items      `json:"events,omitempty"`
+	Current     []*brief            `json:"current,omitempty"`
+	Counts      map[plan.Status]int `json:"counts,omitempty"`
+	Goal        string              `json:"goal,omitempty"`
+	Constraints string              `json:"constraints,omitempty"`
+	Answer      string              `json:"answer,omitempty"`
+	Ready       []string            `json:"ready,omitempty"`
+	Steps       items               `json:"steps,omitempty"`
+	Step        *wholeStep          `json:"step,omitempty"`
+	Events      items               `json:"events,omitempty"`
 	surroundings
 	foot
 }
 
 type stepLine struct {
 	ID           string            `json:"id"`
+	Parent       string            `json:"parent,omitempty"`
 	Title        string            `json:"title"`
 	Status       plan.Status       `json:"status"`
 	DependsOn    []string          `json:"depends_on"`
@@ -71,6 +74,8 @@ type reading struct {
 	// start begins each reply to the agent that reads.
 	start head
 	agent string
+	// held is set for a reply that has the briefs of the steps in hand.
+	held inHand
 }
 
 func (r reading) page(args validate.GetArgs, from cursor, around surroundings) ([]byte, error) {
@@ -95,7 +100,14 @@ func (r reading) page(args validate.GetArgs, from cursor, around surroundings) (
 	case from.kind == inTexts:
 		return r.charterPage(from), nil
 	}
-	return r.stepsPage(from.offset, around), nil
+	if from.kind == "" {
+		r.held.briefs, r.held.count = r.Current(r.agent, mostBriefs)
+	}
+	page, whole := r.stepsPage(from.offset, around)
+	if !whole && args.PlanID == "" && from.kind == "" {
+		return r.summaryPage(around), nil
+	}
+	return page, nil
 }
 
 // finish adds what every reply about the plan has.
@@ -103,11 +115,12 @@ func (r reading) finish(reply getReply, c *cutter, next cursor) getReply {
 	earlier := reply.Messages
 	reply.head = r.start
 	reply.Messages = append(earlier, r.start.Messages...)
-	reply.foot = c.foot(r.overview.Advice(r.agent), nil, next)
+	reply.foot = c.foot(r.advise(), nil, next)
 	return reply
 }
 
-func (r reading) stepsPage(from int, around surroundings) []byte {
+// stepsPage also reports whether it reaches the last step.
+func (r reading) stepsPage(from int, around surroundings) (_ []byte, whole bool) {
 	var charter plan.Charter
 	var ready []string
 	var heard []plan.Message
@@ -115,26 +128,29 @@ func (r reading) stepsPage(from int, around surroundings) []byte {
 		heard = r.heardOnPlan()
 		charter, ready = r.Charter(), r.overview.Ready
 	}
-	return listPage{
+	encoded := listPage{
 		from: from, count: len(r.Steps),
 		item: func(i int, c *cutter) any {
 			s, rest := r.Steps[i], inStep(r.Steps[i].ID)
 			line := stepLine{
-				ID: s.ID, Title: c.text(r.Spec(s).Title, rest), Status: s.Status,
+				ID: s.ID, Parent: s.Parent, Title: c.text(r.Spec(s).Title, rest), Status: s.Status,
 				DependsOn: cutList(c, "depends_on", s.DependsOn, rest), Agent: agentOf(s), FailureCount: s.FailureCount,
 			}
 			line.More = c.more
 			return line
 		},
 		reply: func(c *cutter, page items, next cursor) any {
+			whole = next.kind == "" // as of the last call, which builds the reply
 			return r.finish(getReply{
-				head: head{Inbox: plan.Inbox{Messages: c.messages(heard, inHistory)}},
-				Goal: c.text(charter.Goal, inCharter), Constraints: c.text(charter.Constraints, inCharter),
-				Answer: c.text(charter.Answer, inCharter), Ready: cutList(c, "ready", ready, "steps, as those pending with every prerequisite completed"),
+				Current: c.current(r.held),
+				head:    head{Inbox: plan.Inbox{Messages: c.messages(heard, inHistory)}},
+				Goal:    c.text(charter.Goal, inCharter), Constraints: c.text(charter.Constraints, inCharter),
+				Answer: c.text(charter.Answer, inCharter), Ready: cutList(c, "ready", ready, inReady),
 				Steps: page, surroundings: around.cut(c),
 			}, c, next)
 		},
 	}.encode()
+	return encoded, whole
 }
 
 func (r reading) charterPage(from cursor) []byte {

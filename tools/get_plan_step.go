@@ -43,6 +43,12 @@ func (w *window) step(s plan.DocumentStep) *wholeStep {
 	s.PreviousResult, s.Explanation = w.text(s.PreviousResult), w.text(s.Explanation)
 	s.HoldReason, s.Reason = w.text(s.HoldReason), w.text(s.Reason)
 	page := &wholeStep{DocumentStep: s}
+	page.Notes = nil
+	for _, note := range s.Notes {
+		if part := w.text(note); part != "" {
+			page.Notes = append(page.Notes, part)
+		}
+	}
 	for i, f := range s.Failures {
 		if w.part(func() {
 			f.Result, f.Evidence, f.Output = w.text(f.Result), w.text(f.Evidence), w.json(f.Output)

@@ -47,6 +47,7 @@ func (c *cutter) foot(sentence string, warnings []string, next cursor) foot {
 // The calls that return what was cut.
 const (
 	inSteps   = "get_plan with plan_id"
+	inReady   = "steps, as those pending with every prerequisite completed"
 	inHistory = "get_plan with plan_id and history"
 	inCharter = "get_plan with plan_id and cursor " + inTexts + ":0"
 )
@@ -57,12 +58,14 @@ func inStep(id string) string { return "get_plan with plan_id and step_id " + id
 type brief struct {
 	ID string `json:"id"`
 	plan.Spec
+	Parent         *plan.Enclosing `json:"parent,omitempty"`
 	DependsOn      []string        `json:"depends_on"`
 	Claim          int             `json:"claim"`
 	Resumed        bool            `json:"resumed,omitempty"`
 	Approved       bool            `json:"approved,omitempty"`
 	HoldReason     string          `json:"hold_reason,omitempty"`
 	Inputs         []plan.Input    `json:"inputs,omitempty"`
+	Notes          []string        `json:"notes,omitempty"`
 	Failures       []failure       `json:"failures,omitempty"`
 	PreviousResult string          `json:"previous_result,omitempty"`
 	Explanation    string          `json:"explanation,omitempty"`
@@ -94,15 +97,20 @@ func (c *cutter) brief(b *plan.Brief) *brief {
 		Questions: c.questions(b.Questions, rest), Messages: c.messages(b.Messages, rest),
 	}
 	out.Call = own.json(b.ResolvedCall, rest+", as resolved_call")
-	for _, input := range cutList(c, "inputs", b.Inputs, "get_plan with plan_id and each prerequisite as step_id") {
-		rest := inStep(input.ID)
-		out.Inputs = append(out.Inputs, plan.Input{
-			ID: input.ID, Title: c.text(input.Title, rest), Result: c.text(input.Result, rest), Output: c.json(input.Output, rest),
-		})
-	}
+	out.Parent, out.Inputs, out.Notes = c.enclosing(b.Parent), c.inputs("inputs", b.Inputs), c.notes("notes", b.Notes, rest)
 	// The latest failures are the ones to learn from.
 	for i := len(b.Failures) - len(cutList(c, "failures", b.Failures, rest)); i < len(b.Failures); i++ {
 		out.Failures = append(out.Failures, failure{i + 1, c.failure(b.Failures[i], rest)})
+	}
+	return out
+}
+
+func (c *cutter) inputs(name string, inputs []plan.Input) (out []plan.Input) {
+	for _, input := range cutList(c, name, inputs, "get_plan with plan_id and each prerequisite as step_id") {
+		rest := inStep(input.ID)
+		out = append(out, plan.Input{
+			ID: input.ID, Title: c.text(input.Title, rest), Result: c.text(input.Result, rest), Output: c.json(input.Output, rest),
+		})
 	}
 	return out
 }

@@ -25,7 +25,8 @@ type updateReply struct {
 	// Created is true if a checklist started a new plan.
 	Created bool `json:"created,omitempty"`
 	plan.Effect
-	Ready []string `json:"ready,omitempty"`
+	Placed []plan.Placement `json:"placed,omitempty"`
+	Ready  []string         `json:"ready,omitempty"`
 	foot
 }
 
@@ -64,6 +65,11 @@ func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 			"reopened": &reply.Reopened, "released": &reply.Released, "held": &reply.Held,
 		} {
 			*ids = cutList(cut, name, *ids, inHistory)
+		}
+		for _, placed := range cutList(cut, "placed", revised.Placed, inSteps) {
+			placed.WaitsFor = cutList(cut, "waits_for", placed.WaitsFor, inSteps)
+			placed.AwaitedBy = cutList(cut, "awaited_by", placed.AwaitedBy, inSteps)
+			reply.Placed = append(reply.Placed, placed)
 		}
 		reply.Ready = cutList(cut, "ready", revised.Ready, inSteps)
 		reply.foot = cut.foot(sentence, warnings, cursor{})

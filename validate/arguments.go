@@ -2,6 +2,7 @@ package validate
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/plan"
@@ -51,12 +52,19 @@ func ExecuteStep(raw json.RawMessage) (ExecuteArgs, error) {
 	problems := read(raw, executeSchema(), &args)
 	for i, problem := range problems {
 		if problem.Where == "status" {
-			problems[i].Message += " To take a step, leave status out."
+			problems[i].Message += ` To take a step, leave status out; to skip or reopen one, call update_plan with op "skip" or "reopen".`
 		}
+	}
+	problems = append(problems, args.nameSteps()...)
+	if args.Status == plan.InProgress && args.Result == "" && args.StepID != "" && args.StepIDs == nil {
+		args.Status = "" // with nothing to note, it can only mean to take the step
+	}
+	if args.Status == plan.InProgress && args.Unexpected {
+		problems.Add(plan.InvalidArguments, "unexpected", "It cannot go with a note. Leave it out, and call update_plan if later steps are wrong.")
 	}
 	if args.Status == "" {
 		if args.Result != "" || args.Evidence != "" || args.Output != nil && string(args.Output) != "{}" || args.Unexpected {
-			problems.Add(plan.InvalidArguments, "status", "A report needs a status: completed, failed, blocked, needs_input or needs_approval. To take a step, leave out result, evidence, output and unexpected.")
+			problems.Add(plan.InvalidArguments, "status", "A report needs a status: completed, in_progress, failed, blocked, needs_input or needs_approval. To take a step, leave out result, evidence, output and unexpected.")
 		}
 		return args, problems.Err()
 	}
@@ -70,6 +78,25 @@ func ExecuteStep(raw json.RawMessage) (ExecuteArgs, error) {
 		problems.Add(plan.InvalidArguments, "auto", "It has the model do a step, so it cannot go with a status. Leave one of them out.")
 	}
 	return args, problems.Err()
+}
+
+// nameSteps leaves StepID as the first step named, and StepIDs set only if there are several.
+func (a *ExecuteArgs) nameSteps() plan.Refusal {
+	switch {
+	case len(a.StepIDs) > maxStepsAtOnce:
+		return plan.Refuse(plan.TooLarge, "step_ids", "It has %d ids, and the limit is %d.", len(a.StepIDs), maxStepsAtOnce)
+	case len(a.StepIDs) > 0 && a.StepID != "" && !slices.Contains(a.StepIDs, a.StepID):
+		return plan.Refuse(plan.InvalidArguments, "step_ids", "It takes the place of step_id. Put every id in it.")
+	case len(a.StepIDs) > 1 && a.Status == "":
+		return plan.Refuse(plan.InvalidArguments, "step_ids",
+			"It reports steps, so it needs status and result. Steps need not be taken first.")
+	case len(a.StepIDs) > 0:
+		a.StepID = a.StepIDs[0]
+	}
+	if len(a.StepIDs) < 2 {
+		a.StepIDs = nil
+	}
+	return nil
 }
 
 // AggregateArgs are the arguments of aggregate.

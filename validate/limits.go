@@ -19,10 +19,11 @@ const (
 	MaxTextBytes  = 256 << 10
 	MaxNesting    = schema.MaxNesting
 
-	maxAgentChars = 256
-	maxNameBytes  = 1000
-	maxJSONBytes  = toolcall.MaxPlainOutputBytes
-	maxListItems  = 2 * MaxSteps
+	maxAgentChars  = 256
+	maxNameBytes   = 1000
+	maxJSONBytes   = toolcall.MaxPlainOutputBytes
+	maxStepsAtOnce = 200
+	maxListItems   = 2 * MaxSteps
 )
 
 // kindOf has the kind of each of a step's fields, by name.

@@ -14,7 +14,11 @@ func Lint(draft plan.Draft) []string {
 	const manySteps = 15
 	var warnings, vagueTitles []string
 	checkable := false
+	topLevel := 0
 	for _, s := range draft.Steps {
+		if s.Parent == "" {
+			topLevel++
+		}
 		checkable = checkable || s.DoneWhen != "" || len(s.Checks) > 0 || s.OutputSchema != nil
 		if s.Details == "" && vague(s.Title) {
 			vagueTitles = append(vagueTitles, text.Clip(s.Title, 40))
@@ -23,8 +27,8 @@ func Lint(draft plan.Draft) []string {
 	if vagueTitles != nil {
 		warnings = append(warnings, fmt.Sprintf("These titles are vague, so say what to act on: %s.", text.List(vagueTitles)))
 	}
-	if len(draft.Steps) > manySteps {
-		warnings = append(warnings, fmt.Sprintf("The plan has %d steps; more than %d tend to go stale before they are reached.", len(draft.Steps), manySteps))
+	if topLevel > manySteps {
+		warnings = append(warnings, fmt.Sprintf("The plan has %d steps; more than %d tend to go stale before they are reached.", topLevel, manySteps))
 	}
 	if !checkable {
 		warnings = append(warnings, "No step has a done condition (done_when or checks).")

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -24,11 +25,12 @@ type normaliser struct {
 var spellings = map[string]string{
 	"done": "completed", "complete": "completed", "finished": "completed",
 	"fail": "failed", "failure": "failed", "todo": "pending", "notstarted": "pending", "started": "inprogress",
+	"canceled": "cancelled", "skipped": "cancelled",
 }
 
 func isName(field string) bool {
 	switch field {
-	case "id", "plan_id", "step_id", "depends_on", "before", "agent", "cursor":
+	case "id", "plan_id", "step_id", "step_ids", "parent", "depends_on", "before", "agent", "cursor":
 		return true
 	}
 	return false
@@ -179,7 +181,7 @@ func (n *normaliser) object(raw json.RawMessage, s *shape, field, where string) 
 		if property := s.Properties[name]; property == nil {
 			known := slices.Sorted(maps.Keys(s.Properties))
 			n.problems.Add(plan.InvalidArguments, schema.Member(where, name), "There is no such field.%s The fields are %s.",
-				text.Suggest(name, known), strings.Join(known, ", "))
+				cmp.Or(guessAt(field, name), text.Suggest(name, known)), strings.Join(known, ", "))
 		} else if value := n.value(fields[name], property, name, schema.Member(where, name)); value != nil {
 			object[name] = value
 		}

@@ -27,6 +27,11 @@ func (a UpdateArgs) Checklist() plan.Checklist {
 func UpdatePlan(raw json.RawMessage) (UpdateArgs, error) {
 	var args UpdateArgs
 	problems := read(raw, updateSchema(), &args)
+	for i, item := range args.Items {
+		if item.Status == "cancelled" {
+			args.Items[i].Status = plan.Skipped
+		}
+	}
 	if len(args.Items) > 0 {
 		if len(args.Changes) > 0 {
 			problems.Add(plan.InvalidArguments, "changes", "Send either changes or a checklist as plan, not both.")
@@ -62,7 +67,7 @@ var stepFields, clearable = func() (all, optional []string) {
 func usableFields(c plan.Change) []string {
 	switch {
 	case c.Op == plan.OpAdd:
-		return append([]string{"before"}, stepFields...)
+		return append([]string{"before", "parent"}, stepFields...)
 	case c.Op == plan.OpSkip:
 		return []string{"id", "rewire"}
 	case c.Op == plan.OpEdit || c.Op == plan.OpReopen && c.ID != "":
@@ -79,7 +84,7 @@ func givenFields(c plan.Change) []string {
 		}
 	}
 	for name, given := range map[string]bool{
-		"id": c.ID != "", "depends_on": c.DependsOn != nil,
+		"id": c.ID != "", "parent": c.Parent != "", "depends_on": c.DependsOn != nil,
 		"before": len(c.Before) > 0, "clear": len(c.Clear) > 0, "rewire": c.Rewire,
 	} {
 		if given {
@@ -103,6 +108,10 @@ func change(c plan.Change, where string) plan.Refusal {
 	for _, field := range given {
 		switch {
 		case slices.Contains(usable, field):
+		case field == "parent":
+			refuse(field, `A step's parent cannot change. To move a step, skip it and use op "add" with the new parent.`)
+		case field == "before" && c.Op == plan.OpEdit:
+			refuse(field, `The op "edit" cannot use it. Edit the depends_on of the steps that must wait.`)
 		case c.Op == plan.OpReopen && c.ID == "":
 			refuse(field, `Without an id, "reopen" only opens the plan. Name the step, or leave this out.`)
 		default:

@@ -6,6 +6,7 @@ import "fmt"
 const (
 	WaitForChecks = "The checks are still running, and the step is not completed yet: " +
 		"make the same call again to wait for them."
+	GoOnAfterNote  = "The note is saved, and the step is still yours: go on with it, then report it with execute_step."
 	ContinuePaging = "There is more: make the same call again with this cursor."
 	GiveAnswer     = "The plan is closed: give the user the answer."
 	ChoosePlan     = "Call get_plan with the plan_id of the plan that you were working on, " +
