@@ -108,7 +108,11 @@ func (p *Plan) MarkDone(call Call, stepID, result string, revision *int) error {
 		return refuseFinished(s)
 	}
 	if !p.unlocked(s) {
-		unmet := slices.DeleteFunc(slices.Clone(s.DependsOn), p.completed)
+		unmet := slices.DeleteFunc(p.waitsFor(s), p.completed)
+		if len(unmet) == 0 {
+			return Refuse(ApprovalRequired, at(s), "It is part of step %s, which must be approved first.",
+				text.Quote(s.ancestor(p.awaitsApproval).ID))
+		}
 		return Refuse(PrerequisiteUnmet, at(s), "These must be completed first: %s.", text.List(unmet))
 	}
 	if s.Status == InProgress {

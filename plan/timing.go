@@ -120,7 +120,7 @@ func (t *timekeeper) startHold(id string) {
 		return
 	}
 	moments := []time.Time{w.due, t.restarted}
-	for _, prerequisite := range t.byID[id].DependsOn {
+	for _, prerequisite := range t.prerequisites(t.byID[id]) {
 		moments = append(moments, t.completed[prerequisite])
 	}
 	w.switchTo(waiting, slices.MaxFunc(moments, time.Time.Compare))

@@ -50,7 +50,7 @@ func mayComeLater(turn engine.Turn, err error) bool {
 // report applies a report. With wait, one that hands over no step goes on to wait for one.
 func (c *call) report(ctx context.Context, args validate.ExecuteArgs) (engine.Turn, error) {
 	turn, err := c.withApproval(ctx, args, c.Engine.Report)
-	declined := args.TakeNext != nil && !*args.TakeNext
+	declined := args.TakeNext != nil && !*args.TakeNext || turn.Noted
 	if err != nil || !args.Wait || declined || turn.Next != nil || turn.Checking || turn.Replan != nil {
 		return turn, err
 	}

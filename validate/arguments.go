@@ -71,7 +71,9 @@ func ExecuteStep(raw json.RawMessage) (ExecuteArgs, error) {
 	if args.StepID == "" {
 		problems.Add(plan.InvalidArguments, "step_id", "A report must name its step.")
 	}
-	if args.Result == "" {
+	if args.Result == "" && args.Status == plan.InProgress {
+		problems.Add(plan.InvalidArguments, "result", "It holds the note to save. To take a step, leave status out.")
+	} else if args.Result == "" {
 		problems.Add(plan.InvalidArguments, "result", "A report needs one: what was done or found, or what went wrong.")
 	}
 	if args.Auto {
