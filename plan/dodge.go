@@ -56,6 +56,8 @@ func (p *Plan) lastPasses() map[string]int {
 	return passed
 }
 
+const notPassedSince = "no completed step has since passed "
+
 func (p *Plan) whyDodged(s *Step, passed map[string]int) string {
 	work := p.Work(s)
 	switch {
@@ -77,7 +79,7 @@ func (p *Plan) whyDodged(s *Step, passed map[string]int) string {
 	if len(owed) == 0 {
 		return ""
 	}
-	return "no completed step has since passed " + text.List(owed)
+	return notPassedSince + text.List(owed)
 }
 
 // noteSkip keeps what Dodges needs to know of a skip that has just been recorded.
@@ -101,7 +103,11 @@ func (p *Plan) importShortfall(doc *Document) {
 	const mostBytes, mostReasons = 500, 10
 	evident := p.dodgesByStep()
 	for _, d := range doc.Steps {
-		if s := p.byID[d.ID]; s != nil && d.Dodged != "" && d.Dodged != evident[d.ID] {
+		switch s := p.byID[d.ID]; {
+		case s == nil || d.Dodged == "" || d.Dodged == evident[d.ID]:
+		case s.has(checked) && strings.HasPrefix(d.Dodged, notPassedSince):
+			p.editWork(s).FinishedAt = p.Events // so that only a pass from here on counts
+		default:
 			p.editWork(s).Dodged = text.Clip(d.Dodged, mostBytes)
 		}
 	}

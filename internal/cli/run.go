@@ -93,10 +93,15 @@ func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 		return printDraft(cmd, a, planID)
 	}
 	answer, err := r.Run(ctx, planID, f.Options)
+	if answer != "" {
+		if err := printAnswer(cmd, answer); err != nil {
+			return err
+		}
+	}
 	if err != nil {
 		return resumable(cmd, planID, err)
 	}
-	return printAnswer(cmd, answer)
+	return nil
 }
 
 // roles are those to insist on before anything is spent.

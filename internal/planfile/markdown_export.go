@@ -17,6 +17,7 @@ const (
 	fieldResult    = "Result"
 	fieldEvidence  = "Evidence"
 	fieldQuestion  = "Question"
+	fieldDodged    = "Skipped though"
 	fieldVerified  = "Verified"
 )
 
@@ -83,6 +84,7 @@ func writeStep(out *strings.Builder, step plan.DocumentStep) {
 		writeField(out, "Reply", exchange.Answer)
 	}
 	writeField(out, "Explanation", step.Explanation)
+	writeField(out, fieldDodged, step.Dodged)
 	writeField(out, fieldResult, step.Result)
 	writeField(out, fieldEvidence, step.Evidence)
 	writeField(out, "Output", string(step.Output))

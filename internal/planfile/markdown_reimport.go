@@ -76,6 +76,8 @@ func (it *item) setExportedField(name, text string) {
 		it.Result = text
 	case fieldEvidence:
 		it.Evidence = text
+	case fieldDodged:
+		it.Dodged = text
 	case fieldVerified: // a file cannot vouch for itself
 	default:
 		it.setSpecField(name, text)

@@ -93,7 +93,7 @@ type outcome struct {
 
 // Run carries a plan on from wherever it stands and returns its answer. If it
 // cannot be finished, the error is an *Unfinished. Whatever the error, the
-// plan can be run again.
+// plan can be run again, unless it has closed as partial: the answer then comes with the error.
 func (r *Runner) Run(ctx context.Context, planID string, options Options) (string, error) {
 	run := &run{
 		Runner: r, Options: options, planID: planID, agent: agentPrefix + strings.ToLower(rand.Text()[:5]),
@@ -129,7 +129,11 @@ func (r *Runner) Run(ctx context.Context, planID string, options Options) (strin
 			break
 		}
 	}
-	return r.aggregate(ctx, planID, false)
+	answer, err := r.aggregate(ctx, planID, false)
+	if err != nil {
+		return "", err
+	}
+	return answer, run.closedShort(ctx)
 }
 
 // pickUp finds what is left from before, and refuses early a plan that could

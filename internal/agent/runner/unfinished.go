@@ -1,11 +1,13 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
@@ -41,7 +43,27 @@ func (r *run) unfinished(ctx context.Context) error {
 	return stop
 }
 
+// closedShort is unfinished for a plan that has its answer. It also tells of gates that were skipped at no cost.
+func (r *run) closedShort(ctx context.Context) error {
+	var warning string
+	err := r.Engine.View(ctx, r.planID, func(p *plan.Plan, _ time.Time) error {
+		warning = engine.SkippedGatesWarning(p)
+		return nil
+	})
+	if warning != "" {
+		r.tell("warning: %s", warning)
+	}
+	return cmp.Or(err, r.unfinished(ctx))
+}
+
 func (r *run) causes(p *plan.Plan, overview plan.Overview) []string {
+	if p.State == plan.StatePartial && p.Done == p.Total {
+		causes := p.Shortfall()
+		if p.Dodges() != nil {
+			causes = append(causes, fmt.Sprintf("To accept the skips, run `%s`.", advice.ApproveCommand(p.ID, false)))
+		}
+		return causes
+	}
 	if p.State.Closed() {
 		return []string{"It was closed before every step was done."}
 	}

@@ -37,6 +37,7 @@ func (s Screen) Plan(p *engine.Snapshot) string {
 		fmt.Fprintf(&b, "\n%s\n", s.heldHint(p))
 	}
 	s.openQuestions(&b, p)
+	s.trust(&b, p)
 	s.times(&b, p)
 	if p.Answer != "" {
 		b.WriteString("\n")

@@ -62,6 +62,10 @@ func (s Screen) checkRuns(b *strings.Builder, indent string, runs []plan.CheckRu
 		if !run.Passed {
 			outcome = fmt.Sprintf("failed with exit code %d", run.ExitCode)
 		}
-		s.field(b, indent, "Check "+text.Line(run.Name), fmt.Sprintf("%s in %s\n%s", outcome, time.Duration(run.DurationMS)*time.Millisecond, run.Output))
+		outcome += fmt.Sprint(" in ", time.Duration(run.DurationMS)*time.Millisecond)
+		if where := run.Where(); where != "" {
+			outcome += ", " + where
+		}
+		s.field(b, indent, "Check "+text.Line(run.Name), outcome+"\n"+run.Output)
 	}
 }
