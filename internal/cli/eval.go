@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/agent/model"
 	"github.com/planstep/planstep/internal/agent/runner"
 	"github.com/planstep/planstep/internal/agent/solve"
+	"github.com/planstep/planstep/internal/agent/tot"
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/sys/textfile"
 	"github.com/planstep/planstep/plan"
@@ -24,6 +26,7 @@ type evalFlags struct {
 	styles                   []string
 	samples, limit, parallel int
 	asJSON                   bool
+	search                   tot.Search
 }
 
 func newEvalCommand() *cobra.Command {
@@ -35,17 +38,25 @@ func newEvalCommand() *cobra.Command {
 		Args:  takes(1, 1),
 		RunE:  f.run,
 	}
-	cmd.Flags().StringSliceVar(&f.styles, "style", []string{"cot", "ps", "ps+", runStyle}, "the `styles` to score")
+	cmd.Flags().StringSliceVar(&f.styles, "style", []string{"cot", "ps", "ps+", runStyle}, "the `styles` to score, which may include tot")
 	cmd.Flags().IntVar(&f.samples, "samples", 1, "the `number` of samples that vote, in every style but run")
 	cmd.Flags().IntVar(&f.limit, "limit", 0, "use only this `number` of questions, from the top (default: all)")
 	cmd.Flags().IntVar(&f.parallel, "parallel", 4, "the `number` of questions under way at once")
 	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print the scores as JSON")
+	addSearchFlags(cmd, &f.search)
 	return cmd
 }
 
 func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
 	cases, err := readCases(args[0])
 	if err := errors.Join(err, atLeast(cmd, 1, "samples", "limit", "parallel")); err != nil {
+		return err
+	}
+	searches := slices.ContainsFunc(f.styles, func(name string) bool {
+		style, _ := solve.ParseStyle(name)
+		return style == solve.TreeOfThoughts
+	})
+	if err := checkSearchFlags(cmd, f.search, searches); err != nil {
 		return err
 	}
 	if f.limit > 0 {
@@ -115,7 +126,8 @@ func (f *evalFlags) methods(ctx context.Context, a *app.App) ([]solve.Method, er
 		if err != nil {
 			return nil, fmt.Errorf("%w, or %s", err, runStyle)
 		}
-		methods = append(methods, solve.Solver{Style: style, Samples: f.samples, Instructions: a.Settings.CustomInstructions}.Method())
+		solver := solve.Solver{Style: style, Samples: f.samples, Instructions: a.Settings.CustomInstructions, Search: f.search}
+		methods = append(methods, solver.Method())
 	}
 	return methods, a.Models.Team().Need(model.Planning)
 }

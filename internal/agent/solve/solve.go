@@ -1,5 +1,6 @@
 // Package solve answers a question by Plan-and-Solve prompting (Wang et al.,
-// 2023), and scores ways of answering on questions whose answers are known.
+// 2023) or Tree of Thoughts, and scores ways of answering on questions
+// whose answers are known.
 package solve
 
 import (
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/agent/tot"
 )
 
 // Style is the way a model is asked to reason.
@@ -21,13 +23,14 @@ const (
 	ChainOfThought   Style = "cot"
 	PlanAndSolve     Style = "ps"
 	PlanAndSolvePlus Style = "ps+"
+	TreeOfThoughts   Style = "tot"
 )
 
 // ParseStyle returns the style with this name.
 func ParseStyle(name string) (Style, error) {
 	style := Style(strings.ToLower(strings.TrimSpace(name)))
-	if style.instruction() == "" {
-		return "", fmt.Errorf("unknown style %q: use cot, ps or ps+", name)
+	if style != TreeOfThoughts && style.instruction() == "" {
+		return "", fmt.Errorf("unknown style %q: use cot, ps, ps+ or tot", name)
 	}
 	return style, nil
 }
@@ -50,12 +53,14 @@ const extraction = "Now give the final answer alone, with no working and no sent
 // Solver answers questions with the planning model.
 type Solver struct {
 	Style Style
-	// Samples is how many times a question is solved before the vote.
+	// Samples is how many times a question is solved before the vote or, in a tree, each thought is rated.
 	Samples int
 	// Parallel bounds the samples under way at once.
 	Parallel int
 	// Instructions are the system message, if any.
 	Instructions string
+	// Search is for TreeOfThoughts.
+	Search tot.Search
 }
 
 // Solution is the answer that most samples gave. A tie goes to the earliest.
@@ -68,8 +73,11 @@ type Solution struct {
 	Failures []error
 }
 
-// Solve makes two calls for each sample. It fails when no sample has an answer.
+// Solve searches a tree, or else makes two calls for each sample. It fails when it has no answer.
 func (s Solver) Solve(ctx context.Context, team *model.Team, question string) (Solution, error) {
+	if s.Style == TreeOfThoughts {
+		return s.searchTree(ctx, team, question)
+	}
 	samples := make([]Solution, max(s.Samples, 1))
 	failures := make([]error, len(samples))
 	var group errgroup.Group
@@ -93,12 +101,16 @@ func (s Solver) Solve(ctx context.Context, team *model.Team, question string) (S
 	return winner, nil
 }
 
-func (s Solver) sample(ctx context.Context, team *model.Team, question string) (Solution, error) {
-	var request model.Request
+func (s Solver) request(words string) (request model.Request) {
 	if s.Instructions != "" {
 		request.Messages = append(request.Messages, model.System(s.Instructions))
 	}
-	request.Messages = append(request.Messages, model.User(question+"\n\n"+s.Style.instruction()))
+	request.Messages = append(request.Messages, model.User(words))
+	return request
+}
+
+func (s Solver) sample(ctx context.Context, team *model.Team, question string) (Solution, error) {
+	request := s.request(question + "\n\n" + s.Style.instruction())
 	reasoning, err := team.Ask(ctx, model.Planning, request)
 	if err != nil {
 		return Solution{}, err
