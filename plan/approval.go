@@ -76,6 +76,10 @@ func (p *Plan) Hold(stepID string) (*Hold, error) {
 // HoldBefore returns what a person must decide next for a step to start, or
 // with no id for the first held step. It is nil if nothing can be decided now.
 func (p *Plan) HoldBefore(stepID string) *Hold {
+	if stepID == "" && p.Held == 0 && p.closingWaits() {
+		hold, _ := p.planHold()
+		return hold
+	}
 	s := p.byID[stepID]
 	if stepID == "" {
 		s = p.first(func(s *Step) bool { return s.Status == NeedsApproval })
@@ -106,7 +110,9 @@ func (p *Plan) planHold() (*Hold, error) {
 	switch {
 	case covered != nil:
 		return p.newHold("", covered), nil
-	case (p.Approved || held == nil) && p.Dodges() != nil:
+	case p.finishedUnapproved():
+		return p.newHold("", p.standing()), nil
+	case p.closingWaits(), (p.Approved || held == nil) && p.Dodges() != nil:
 		return p.newHold("", nil), nil
 	case p.Approved:
 		// Never a step's own gate: approving a plan twice must not pass one.
@@ -160,6 +166,9 @@ func (p *Plan) Decide(call Call, d Decision) (bool, error) {
 	}
 	p.record(call, kind, p.byID[hold.StepID], d.Reason)
 	p.tellDecision(call, d, hold.StepID)
+	if hold.StepID == "" {
+		p.decideDifference(call, d)
+	}
 	if d.Approve && hold.StepID == "" {
 		p.acceptDodges(call)
 	}

@@ -77,7 +77,8 @@ func (p *Plan) ApplyChecklist(call Call, c Checklist) (Effect, error) {
 	}
 	matched, leftOut := p.match(c.Items)
 	order := keepCompleted(c.Items, matched, leftOut, p.standing())
-	if p.readsAs(c, matched, order) && (!p.State.Closed() || p.Done == p.Total) {
+	closes := p.State == StateReadyToAggregate && !call.Ruled
+	if p.readsAs(c, matched, order) && !closes && (!p.State.Closed() || p.Done == p.Total) {
 		return Effect{Repeated: true}, nil
 	}
 	if err := p.refuseIfClosed(); err != nil {
@@ -88,6 +89,14 @@ func (p *Plan) ApplyChecklist(call Call, c Checklist) (Effect, error) {
 	}
 	if problems := append(Problems(c.inSequence()), p.checklistObstacles(call, c, matched, leftOut)...); problems != nil {
 		return Effect{}, problems
+	}
+
+	if denial := p.refuseIfDenied(c, matched); denial != nil {
+		return Effect{}, denial
+	}
+	c, waiting := p.asApproved(c, matched)
+	if waiting != nil && p.readsAs(c, matched, order) {
+		return Effect{}, p.refuseTick(waiting)
 	}
 
 	r := p.revise(call, c.Explanation)
@@ -112,11 +121,11 @@ func (p *Plan) ApplyChecklist(call Call, c Checklist) (Effect, error) {
 
 // readsAs reports whether applying the list would change nothing.
 func (p *Plan) readsAs(c Checklist, matched, order []*Step) bool {
-	if c.Restates(p.Charter()) || !slices.Equal(order, p.standing()) || p.State == StateReadyToAggregate {
+	if c.Restates(p.Charter()) || !slices.Equal(order, p.standing()) {
 		return false
 	}
 	for i, item := range c.Items {
-		if matched[i].Status != item.Status || p.Spec(matched[i]).Title != item.Step {
+		if matched[i].listed() != item.Status || p.Spec(matched[i]).Title != item.Step {
 			return false
 		}
 	}
@@ -124,7 +133,7 @@ func (p *Plan) readsAs(c Checklist, matched, order []*Step) bool {
 }
 
 func (p *Plan) checklistObstacles(call Call, c Checklist, matched, leftOut []*Step) Refusal {
-	if s := p.first(func(s *Step) bool { return p.Approval || p.Gates(s) != nil }); s != nil {
+	if s := p.first(func(s *Step) bool { return s.has(checked|gated) || p.Spec(s).OutputSchema != nil }); s != nil {
 		return Refuse(InvalidArguments, at(s), "It has a gate, which a checklist cannot pass.").
 			Advise(advice.LeaveChecklistForm{WasChecklist: true})
 	}
@@ -143,7 +152,7 @@ func (p *Plan) checklistObstacles(call Call, c Checklist, matched, leftOut []*St
 		}
 	}
 	for i, s := range matched {
-		if s != nil && s.Status != c.Items[i].Status {
+		if s != nil && s.listed() != c.Items[i].Status {
 			moves(s, c.Items[i].Status)
 		}
 	}
@@ -172,11 +181,12 @@ func (r *revision) write(item Item, s *Step) *Step {
 	}
 	if r.Spec(s).Title != item.Step {
 		s.Epoch++
+		s.set(amended, r.Approval)
 		r.effect.Edited = append(r.effect.Edited, s.ID)
 		r.record(r.call, EventEdited, s, "", r.rewrite(s, Change{DraftStep: DraftStep{Spec: Spec{Title: item.Step}}})...)
 	}
 	switch {
-	case s.Status == item.Status:
+	case s.listed() == item.Status:
 	case s.Status == Completed || s.Status == Blocked:
 		r.sendBack(s, Change{})
 	case item.Status == Pending:
@@ -188,6 +198,9 @@ func (r *revision) write(item Item, s *Step) *Step {
 // tick starts and completes steps as their items say, and closes a finished list.
 func (r *revision) tick(c Checklist, steps []*Step) {
 	for i, s := range steps {
+		if r.awaitsApproval(s) && s.Status != Completed {
+			break
+		}
 		switch c.Items[i].Status {
 		case s.Status:
 		case InProgress:
@@ -202,7 +215,7 @@ func (r *revision) tick(c Checklist, steps []*Step) {
 	}
 	r.Fingerprint = c.Fingerprint()
 	r.settle()
-	if r.State == StateReadyToAggregate {
+	if r.State == StateReadyToAggregate && !r.call.Ruled {
 		r.close()
 		r.record(r.call, EventCompleted, nil, "")
 	}

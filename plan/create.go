@@ -53,7 +53,7 @@ func New(call Call, header Header, draft Draft) (*Plan, error) {
 
 func begin(call Call, header Header, draft Draft) *Plan {
 	p := &Plan{Header: header, byID: map[string]*Step{}, read: newTexts(), unsaved: newTexts()}
-	p.Created, p.Revision, p.Approval = call.Now, 1, draft.Approval
+	p.Created, p.Revision, p.Approval = call.Now, 1, draft.Approval || header.Approval
 	p.read.Charter = &Charter{Constraints: draft.Constraints}
 	p.GoalDigest = digest(draft.Goal)
 	p.setGoal(draft.Goal)

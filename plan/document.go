@@ -103,6 +103,11 @@ func Import(call Call, header Header, doc *Document) (*Plan, error) {
 	switch {
 	case doc.State == StateAbandoned:
 		p.State = StateAbandoned
+	case call.Ruled && p.Done == p.Total:
+		if doc.Answer != "" {
+			p.record(call, EventReopened, nil, "", FieldChange{Field: "answer", From: doc.Answer})
+		}
+		return p, problems.Err()
 	case doc.State == StatePartial || doc.Answer != "" || doc.State.Closed() && p.Done == p.Total:
 		p.close()
 	}

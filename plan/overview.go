@@ -34,6 +34,7 @@ func (p *Plan) Overview(now time.Time) Overview {
 	if p.State.Closed() {
 		return o
 	}
+	o.PlanHeld = p.State == StateReadyToAggregate && p.closingWaits()
 	for _, s := range p.Steps {
 		switch {
 		case p.ready(s, now):

@@ -14,7 +14,7 @@ func (p *Plan) ShowBeside(passages ...Passage) { p.beside = append(p.beside, pas
 func (p *Plan) passages(stepID string) []Passage {
 	var passages []Passage
 	if stepID == "" {
-		passages = p.dodgePassages()
+		passages = append(p.differencePassages(), p.dodgePassages()...)
 	}
 	passages = append(passages, p.beside...)
 	return passages

@@ -112,6 +112,9 @@ type Call struct {
 	MaxAttempts int
 	// Worktree is the folder in which the caller works, if it is one of the plan's repository.
 	Worktree string
+	// Ruled is true if an owner's rules have a say in closing the plan. A finished checklist
+	// or import then stays open, for the caller to close once it has looked at the files.
+	Ruled bool
 	// FirstFormatOnly is true if the store cannot take a plan that names a feature.
 	// What worked before features must then work without them.
 	FirstFormatOnly bool

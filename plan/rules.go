@@ -1,6 +1,17 @@
 package plan
 
-import "time"
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/planstep/planstep/internal/store/feature"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
+)
+
+// This file holds a plan to its owner's rules. The caller looks at the files, and the plan judges what was found.
 
 // RuleSet is what one source, a configuration or a project's trusted file, asks of a plan that is to close.
 type RuleSet struct {
@@ -10,3 +21,97 @@ type RuleSet struct {
 	Required []string `json:"required,omitempty"`
 	Protect  []string `json:"protect,omitempty"`
 }
+
+// ruling is how a plan stands with its owner's rules.
+type ruling struct {
+	// Sets are the rules that the plan was made under.
+	Sets []RuleSet `json:"sets,omitempty"`
+	// Difference waits for a person. Denial is their word against it.
+	Difference Difference `json:"difference,omitzero"`
+	Denial     string     `json:"denial,omitempty"`
+	// Runs are those of the required checks at the last try to close.
+	Runs []CheckRun `json:"runs,omitempty"`
+}
+
+var rulings = recordKind[ruling]{name: "rules", feature: feature.Rules}
+
+// eventChecked records that a required check passed.
+const eventChecked = "checked"
+
+// ruling reads no record of a plan that has never been under rules.
+func (p *Plan) ruling() ruling {
+	if !slices.Contains(strings.Fields(p.Features), string(feature.Rules)) {
+		return ruling{}
+	}
+	return rulings.read(p, "")
+}
+
+// NoteRules records the rules that a new plan is made under, and the marks of the files that they protect.
+func (p *Plan) NoteRules(call Call, sets []RuleSet, files map[string]string) {
+	rulings.edit(p, call, "").Sets = sets
+	if len(files) > 0 {
+		*notedFiles.edit(p, call, "") = files
+	}
+}
+
+// NotedRules returns the rules that the plan was made under.
+func (p *Plan) NotedRules() []RuleSet { return p.ruling().Sets }
+
+// Findings are what came of looking at the files of a plan that is to close.
+type Findings struct {
+	// Runs are those of the required checks, up to the first that failed.
+	Runs       []CheckRun
+	Difference Difference
+}
+
+// Judge records findings, and returns why the plan may not close, if it may not. That refusal comes with
+// a change to be stored. With partial, a failed check lets the plan close, but not as completed.
+func (p *Plan) Judge(call Call, found Findings, partial bool) (problems Refusal) {
+	rulings.edit(p, call, "").Runs = found.Runs
+	p.NoteDifference(call, found.Difference)
+	var unmet []string
+	for _, run := range found.Runs {
+		if run.Passed {
+			p.record(call, eventChecked, nil, requiredOutcome(run))
+			continue
+		}
+		output := strings.TrimSpace(run.Output)
+		p.record(call, EventCheckFailed, nil, requiredOutcome(run), FieldChange{Field: "output", To: output})
+		if unmet = append(unmet, requiredOutcome(run)); !partial {
+			remedy := advice.MendAndClose{PlanID: p.ID, Checklist: p.Checklist}
+			failed := Refuse(CheckFailed, "", "%s", requiredOutcome(run))
+			problems = failed.adviseAndQuote(remedy, "Its output ends:\n"+output)
+		}
+	}
+	if problems = append(p.refuseDifference(), problems...); problems == nil && unmet != nil {
+		charter := p.editCharter()
+		charter.Shortfall = append(charter.Shortfall, unmet...)
+	}
+	return problems
+}
+
+func requiredOutcome(run CheckRun) string {
+	outcome := "passed"
+	if !run.Passed {
+		outcome = fmt.Sprintf("failed with exit code %d", run.ExitCode)
+	}
+	return strings.TrimSpace(fmt.Sprintf("The required check %s %s %s", text.Quote(run.Name), outcome, run.Where())) + "."
+}
+
+// finishedUnapproved is true of a plan that no person has approved, and that has no step left to wait
+// for one, since it was imported finished.
+func (p *Plan) finishedUnapproved() bool {
+	return p.Approval && !p.Approved && p.State == StateReadyToAggregate && p.Total > 0
+}
+
+// RefuseUnapproved keeps a plan from being completed that needs a person's approval and has had none.
+func (p *Plan) RefuseUnapproved() error {
+	if !p.finishedUnapproved() {
+		return nil
+	}
+	return Refuse(ApprovalRequired, "", "Every plan here needs a person's approval, and this one has had none.").
+		Advise(advice.ApproveToClose{PlanID: p.ID, Checklist: p.Checklist})
+}
+
+// closingWaits reports whether a person must decide before the plan may close.
+func (p *Plan) closingWaits() bool { return p.finishedUnapproved() || len(p.Difference().Files) > 0 }

@@ -3,12 +3,14 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
@@ -79,8 +81,16 @@ func (c *call) aggregate(ctx context.Context, raw json.RawMessage) (reply []byte
 }
 
 func (c *call) storeAnswer(ctx context.Context, args validate.AggregateArgs) ([]byte, error) {
-	overview, repeated, err := c.Engine.Answer(ctx, args.PlanID, args.Answer, args.Partial)
-	if err != nil {
+	var overview plan.Overview
+	var repeated bool
+	err := c.withPlanApproval(ctx, func() (err error) {
+		overview, repeated, err = c.Engine.TryAnswer(ctx, args.PlanID, args.Answer, args.Partial)
+		return err
+	})
+	if errors.Is(err, jobs.ErrRunning) {
+		waiting := executeReply{head: c.headOfRead(ctx, overview), Checking: true, foot: foot{Next: advice.WaitToClose}}
+		return text.JSON(waiting), nil
+	} else if err != nil {
 		return nil, err
 	}
 	var warnings []string

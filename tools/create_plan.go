@@ -21,6 +21,7 @@ var createPlan = tool{
 type createReply struct {
 	head
 	Repeated bool          `json:"repeated,omitempty"`
+	Rules    string        `json:"rules,omitempty"`
 	Ready    []string      `json:"ready,omitempty"`
 	Steps    []writtenStep `json:"steps,omitempty"`
 	Step     *brief        `json:"step,omitempty"`
@@ -48,7 +49,7 @@ func (c *call) createReply(ctx context.Context, created engine.Created, agent st
 	start := c.headOfRead(ctx, created.Overview) // only a repeat finds a plan with messages
 	return fit(maxReply, func(cut *cutter) any {
 		reply := createReply{
-			head: start, Repeated: created.Repeated,
+			head: start, Repeated: created.Repeated, Rules: created.Rules,
 			Ready: cutList(cut, "ready", created.Ready, inSteps), Steps: cut.writtenSteps(written), Step: cut.brief(created.Next),
 		}
 		reply.foot = cut.foot(sentence, created.Warnings, cursor{})

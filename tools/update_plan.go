@@ -23,7 +23,9 @@ var updatePlan = tool{
 type updateReply struct {
 	head
 	// Created is true if a checklist started a new plan.
-	Created bool `json:"created,omitempty"`
+	Created  bool   `json:"created,omitempty"`
+	Checking bool   `json:"checking,omitempty"`
+	Rules    string `json:"rules,omitempty"`
 	plan.Effect
 	Placed []plan.Placement `json:"placed,omitempty"`
 	Ready  []string         `json:"ready,omitempty"`
@@ -38,8 +40,11 @@ func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 	}
 	var revised engine.Revised
 	if len(args.Items) > 0 {
-		revised, err = c.Engine.Checklist(ctx, args.PlanID, args.Checklist())
-		c.planID = cmp.Or(args.PlanID, revised.PlanID)
+		err = c.withPlanApproval(ctx, func() (err error) {
+			revised, err = c.Engine.Checklist(ctx, args.PlanID, args.Checklist())
+			c.planID = cmp.Or(args.PlanID, revised.PlanID)
+			return err
+		})
 	} else {
 		revised, err = c.Engine.Update(ctx, args.PlanID, args.Update)
 	}
@@ -49,6 +54,10 @@ func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 	sentence := advice.KeepChecklist(revised.Started, revised.State.Closed())
 	if len(args.Items) == 0 {
 		sentence = c.advise(ctx, engine.Turn{Overview: revised.Overview}, args.Agent)
+	} else if revised.Checking {
+		sentence = advice.WaitToClose
+	} else if revised.PlanHeld {
+		sentence = c.awaitChecklist(ctx, revised.PlanID)
 	}
 	var warnings []string
 	if held := revised.Effect.Held; held != nil {
@@ -60,6 +69,7 @@ func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 	start := c.headOfWrite(ctx, revised.Overview, string(text.JSON([]any{args.Update, args.Items})), revised.Repeated)
 	return fit(maxReply, func(cut *cutter) any {
 		reply := updateReply{head: start, Created: revised.Started, Effect: revised.Effect}
+		reply.Checking, reply.Rules = revised.Checking, revised.Rules
 		for name, ids := range map[string]*[]string{
 			"added": &reply.Added, "edited": &reply.Edited, "skipped": &reply.Skipped,
 			"reopened": &reply.Reopened, "released": &reply.Released, "held": &reply.Held,

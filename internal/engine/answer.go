@@ -2,18 +2,32 @@ package engine
 
 import (
 	"context"
+	"errors"
 
+	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/plan"
 )
 
-// Answer stores a plan's answer and closes it.
+// Answer stores a plan's answer and closes it, however long its required checks take.
 func (e *Engine) Answer(
 	ctx context.Context, planID, answer string, partial bool,
 ) (overview plan.Overview, repeated bool, err error) {
-	err = e.change(ctx, planID, agentOf(ctx), func(p *plan.Plan, call plan.Call) error {
-		stored, err := p.Answer(call, answer, partial)
-		overview, repeated = p.Overview(call.Now), !stored
-		return err
+	for {
+		if overview, repeated, err = e.TryAnswer(ctx, planID, answer, partial); !errors.Is(err, jobs.ErrRunning) {
+			return overview, repeated, err
+		} else if ctx.Err() != nil {
+			return overview, false, ctx.Err()
+		}
+	}
+}
+
+// TryAnswer is Answer for a host. It returns jobs.ErrRunning if the checks outlast its patience.
+func (e *Engine) TryAnswer(
+	ctx context.Context, planID, answer string, partial bool,
+) (overview plan.Overview, repeated bool, err error) {
+	outcome, err := e.close(ctx, &closer{
+		planID: planID, agent: agentOf(ctx), partial: partial,
+		apply: func(p *plan.Plan, call plan.Call) (bool, error) { return p.Answer(call, answer, partial) },
 	})
-	return overview, repeated, err
+	return outcome.Overview, outcome.repeated, err
 }

@@ -13,6 +13,9 @@ import (
 // Hold returns what a person is asked about a step, or with no step id about
 // the plan. It is nil, with no error, if they have already approved.
 func (e *Engine) Hold(ctx context.Context, planID, stepID string) (hold *plan.Hold, err error) {
+	if stepID == "" {
+		e.refreshDifference(ctx, planID)
+	}
 	beside := e.passagesFromFiles(ctx, planID)
 	err = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
 		p.ShowBeside(beside...)
@@ -46,8 +49,11 @@ func (e *Engine) Decide(ctx context.Context, planID string, decision plan.Decisi
 	err = e.write(e.AsPerson(ctx, via), Approver, func(t *txn) error {
 		return t.change(planID, "", func(p *plan.Plan, call plan.Call) error {
 			p.ShowBeside(beside...)
-			applied, err = p.Decide(call, decision)
-			return err
+			shown := p.Difference().Files
+			if applied, err = p.Decide(call, decision); err != nil || len(p.Difference().Files) > 0 {
+				return err
+			}
+			return t.approveFiles(p, shown)
 		})
 	})
 	return applied, err

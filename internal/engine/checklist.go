@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/plan"
 )
@@ -11,6 +12,30 @@ import (
 // Checklist makes a plan read as the list sent. With no id it finds the
 // checklist that the list continues, or starts one.
 func (e *Engine) Checklist(ctx context.Context, planID string, list plan.Checklist) (Revised, error) {
+	revised, err := e.applyChecklist(ctx, planID, list, nil)
+	if errors.Is(err, errFilesNotNoted) {
+		var footing footing
+		if footing, err = e.newFooting(ctx); err == nil {
+			revised, err = e.applyChecklist(ctx, planID, list, &footing)
+		}
+	}
+	if err != nil || revised.State != plan.StateReadyToAggregate {
+		return revised, err
+	}
+	// The ticks are stored, and the owner's rules have kept the plan open.
+	outcome, err := e.close(ctx, &closer{
+		planID: revised.PlanID, agent: agentOf(ctx),
+		apply: func(p *plan.Plan, call plan.Call) (bool, error) { return p.CloseChecklist(call, list) },
+	})
+	if revised.Checking = errors.Is(err, jobs.ErrRunning); err != nil && !revised.Checking {
+		return revised, err
+	}
+	revised.Overview, revised.Repeated = outcome.Overview, revised.Repeated && outcome.repeated
+	return revised, nil
+}
+
+// applyChecklist stores a list. Most lists continue a plan, so files are noted only once one is known to start one.
+func (e *Engine) applyChecklist(ctx context.Context, planID string, list plan.Checklist, noted *footing) (Revised, error) {
 	var revised Revised
 	err := e.write(ctx, Executor, func(t *txn) (err error) {
 		id := planID
@@ -21,6 +46,13 @@ func (e *Engine) Checklist(ctx context.Context, planID string, list plan.Checkli
 		}
 		if id != "" {
 			return t.change(id, agentOf(ctx), func(p *plan.Plan, call plan.Call) error {
+				if list.Items[len(list.Items)-1].Status == plan.Completed {
+					rules, err := e.rulesOf(p)
+					if err != nil {
+						return err
+					}
+					call.Ruled = rules.OnClosing()
+				}
 				effect, err := p.ApplyChecklist(call, list)
 				revised.Effect, revised.Overview = effect, p.Overview(call.Now)
 				return e.admit(p, err, nil)
@@ -30,12 +62,20 @@ func (e *Engine) Checklist(ctx context.Context, planID string, list plan.Checkli
 		if err != nil {
 			return err
 		}
-		p, err := plan.NewChecklist(call, e.newHeader(t.who), list)
+		footing, err := e.footingInTransaction(noted)
+		if err != nil {
+			return err
+		}
+		call.Ruled, revised.Rules = footing.OnClosing(), e.describe(footing.Rules)
+		p, err := plan.NewChecklist(call, footing.header(t), list)
 		if err != nil {
 			return err
 		}
 		revised.Started, revised.Overview = true, p.Overview(call.Now)
 		if err := e.admit(p, nil, nil); err != nil {
+			return err
+		}
+		if err := footing.bind(t, p, call); err != nil {
 			return err
 		}
 		return t.save(p, nil)

@@ -19,10 +19,13 @@ const baselinePatience = 5 * time.Second
 type Created struct {
 	Turn
 	Warnings []string
+	// Rules tells the agent what closing the plan will take.
+	Rules string
 }
 
 // Vet returns all that Create would find wrong with a draft.
 func (e *Engine) Vet(draft plan.Draft) error {
+	draft = e.namingChecks(draft)
 	p, err := plan.New(plan.Call{}, e.newHeader(Principal{}), draft)
 	return e.admit(p, err, checksOfDraft(draft))
 }
@@ -44,7 +47,12 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 		return Created{}, err
 	}
 	firstCommit := e.Place.Head()
-	var created Created
+	args.Draft = e.namingChecks(args.Draft)
+	footing, err := e.newFooting(ctx)
+	if err != nil {
+		return Created{}, err
+	}
+	created := Created{Rules: e.describe(footing.Rules)}
 	var passed []string
 	start := func(p *plan.Plan, call plan.Call) (err error) {
 		if args.Start {
@@ -54,12 +62,12 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 		passed = p.Charter().PassedAtStart
 		return err
 	}
-	err := e.write(ctx, Executor, func(t *txn) error {
+	err = e.write(ctx, Executor, func(t *txn) error {
 		call, err := t.call(args.Agent)
 		if err != nil {
 			return err
 		}
-		header := e.newHeader(t.who)
+		header := footing.header(t)
 		header.Fingerprint = fingerprint
 		p, err := plan.New(call, header, args.Draft)
 		if err := e.admit(p, err, nil); err != nil {
@@ -78,6 +86,9 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 		case similar != "":
 			created.Warnings = []string{fmt.Sprintf(`The open plan %s was made for the same goal; if this one replaces it, close it with update_plan and op "abandon".`, similar)}
 		}
+		if err := footing.bind(t, p, call); err != nil {
+			return err
+		}
 		if err := start(p, call); err != nil {
 			return err
 		}
@@ -87,7 +98,7 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 		return Created{}, err
 	}
 	if !created.Repeated {
-		passed = e.runBaseline(ctx, created.PlanID, args.Draft)
+		passed = e.runBaseline(ctx, created.PlanID, args.Draft, footing.Required())
 	}
 	created.Warnings = slices.Concat(e.denialWarnings(ctx, created.PlanID, args.Draft), created.Warnings,
 		PassedAtStartWarnings(passed), validate.Lint(args.Draft))
@@ -120,12 +131,13 @@ func PassedAtStartWarnings(names []string) []string {
 }
 
 // runBaseline runs each command of a new plan once, and returns those known to
-// pass after a short wait. Slower ones are recorded when they end.
-func (e *Engine) runBaseline(ctx context.Context, planID string, draft plan.Draft) []string {
+// pass after a short wait. Slower ones are recorded when they end. A required
+// check is left out: it guards against harm, and is meant to pass already.
+func (e *Engine) runBaseline(ctx context.Context, planID string, draft plan.Draft, required []string) []string {
 	var commands []string
 	for _, s := range draft.Steps {
 		for _, name := range s.Checks {
-			if check.IsCommand(name) && !slices.Contains(commands, name) {
+			if check.IsCommand(name) && !slices.Contains(commands, name) && !slices.Contains(required, name) {
 				commands = append(commands, name)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/planstep/planstep/internal/engine/check"
@@ -37,9 +38,12 @@ type Config struct {
 // context's error for work that was cancelled.
 type Engine struct {
 	Config
-	store      store.Store
-	checking   jobs.Group[Turn]
-	baselines  jobs.Group[struct{}]
+	store     store.Store
+	checking  jobs.Group[Turn]
+	baselines jobs.Group[struct{}]
+	closing   jobs.Group[closed]
+	// closers has the latest *closer of each plan whose required checks run, by the job's key.
+	closers    sync.Map
 	checkSlots chan struct{}
 	waiters    waiters
 }
@@ -60,6 +64,7 @@ func (e *Engine) StopChecks() {
 	e.waiters.stopped.Store(true)
 	e.checking.Close()
 	e.baselines.Close()
+	e.closing.Close()
 }
 
 // Ping reports whether the store can be read.
@@ -109,7 +114,7 @@ func (e *Engine) transact(ctx context.Context, run func(context.Context, func(st
 		}
 		return err
 	})
-	if err == nil || plan.Problems(err) != nil || errors.Is(err, context.Canceled) {
+	if err == nil || plan.Problems(err) != nil || errors.Is(err, context.Canceled) || errors.Is(err, errFilesNotNoted) {
 		return err
 	}
 	return plan.Refuse(plan.StoreUnavailable, "", "").Advise(advice.MendStore{Fault: err.Error()})

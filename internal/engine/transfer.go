@@ -14,18 +14,26 @@ func (e *Engine) Import(ctx context.Context, docs []*plan.Document) ([]plan.Head
 			return nil, err
 		}
 	}
+	footing, err := e.newFooting(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var headers []plan.Header
-	err := e.write(ctx, Executor, func(t *txn) error {
+	err = e.write(ctx, Executor, func(t *txn) error {
 		call, err := t.call("")
 		if err != nil {
 			return err
 		}
+		call.Ruled = footing.OnClosing()
 		for _, doc := range docs {
-			header := e.newHeader(t.who)
+			header := footing.header(t)
 			roomToReplan := max(e.MaxSteps, len(doc.Steps)/4)
 			header.Cap = min(len(doc.Steps)+roomToReplan, validate.MaxSteps)
 			p, err := plan.Import(call, header, doc)
 			if err := e.admit(p, err, nil); err != nil {
+				return err
+			}
+			if err := footing.bind(t, p, call); err != nil {
 				return err
 			}
 			if err := t.save(p, nil); err != nil {

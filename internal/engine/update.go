@@ -12,6 +12,10 @@ type Revised struct {
 	plan.Effect
 	// Started is true if a checklist began a new plan.
 	Started bool
+	// Rules tells the agent of a new checklist what closing it will take.
+	Rules string
+	// Checking is true while a finished checklist's required checks still run.
+	Checking bool
 	// Placed says where the steps went that changes added.
 	Placed []plan.Placement
 }
@@ -20,6 +24,7 @@ type Revised struct {
 func (e *Engine) Update(ctx context.Context, planID string, update plan.Update) (Revised, error) {
 	var revised Revised
 	err := e.change(ctx, planID, agentOf(ctx), func(p *plan.Plan, call plan.Call) error {
+		update := e.namingChecksIn(p, update)
 		effect, err := p.Update(call, update)
 		revised.Effect, revised.Overview = effect, p.Overview(call.Now)
 		if effect.Added != nil {

@@ -30,8 +30,11 @@ const (
 	Questions Name = "questions"
 )
 
+// Rules are an owner's required checks and protected files, which a plan must not be closed without.
+const Rules Name = "rules"
+
 // Known lists the features of this build, each declared as a constant beside it. Only tests add to it at run time.
-var Known = []Name{SubSteps, Notes, ToolSteps, Messages, Questions}
+var Known = []Name{SubSteps, Notes, ToolSteps, Messages, Questions, Rules}
 
 // Add returns a plan's list of features with one more. The list is a string of
 // sorted words, because a slice would keep plan.Header from being compared.

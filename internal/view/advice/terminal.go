@@ -33,7 +33,7 @@ func Terminal(r Remedy) string {
 		first, size := utf8.DecodeRuneInString(r.Fault)
 		return string(unicode.ToUpper(first)) + r.Fault[size:] + "."
 	}
-	return ""
+	return rulesForTerminal(r)
 }
 
 // What a command tells a person to do next.

@@ -1,0 +1,186 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/planstep/planstep/internal/engine/jobs"
+	"github.com/planstep/planstep/plan"
+)
+
+// closer is a call that closes a plan: an answer, or a finished checklist.
+type closer struct {
+	planID, agent string
+	partial       bool
+	// apply reports false for a repeat.
+	apply func(*plan.Plan, plan.Call) (bool, error)
+}
+
+// closed is what came of a closer.
+type closed struct {
+	plan.Overview
+	repeated bool
+	// by is the call that was applied or refused.
+	by *closer
+	// events and files are how the plan and its worktrees stood at a refusal.
+	events int
+	files  fileStamps
+}
+
+// close is the one door by which a stored plan is closed under its owner's rules. It returns
+// jobs.ErrRunning while the required checks run. Calls on one plan share a run, and the latest closes it.
+func (e *Engine) close(ctx context.Context, c *closer) (closed, error) {
+	if err := e.Require(ctx, Executor); err != nil {
+		return closed{}, err
+	}
+	key, deadline := e.JobKey(ctx, c.planID), time.Now().Add(e.Patience)
+	for {
+		if e.closing.Find(key) != nil {
+			e.closers.Store(key, c)
+		}
+		began := false
+		outcome, err := e.closing.Do(ctx, e, jobs.Call[closed]{
+			Key: key, Patience: time.Until(deadline),
+			Begin: func() (jobs.Task[closed], error) {
+				began = true
+				return e.beginClosing(ctx, key, c)
+			},
+		})
+		if errors.Is(err, jobs.ErrRunning) {
+			overview, unread := e.Overview(ctx, c.planID)
+			return closed{Overview: overview}, cmp.Or(unread, err)
+		}
+		if e.closing.Find(key) == nil {
+			e.closers.CompareAndDelete(key, c)
+		}
+		if outcome.by == nil || began && outcome.by == c || err != nil && e.stillRefused(ctx, c, outcome) {
+			return outcome, err
+		}
+	}
+}
+
+// stillRefused reports whether a refusal that waited to be collected holds for this call, and for the files as they are.
+func (e *Engine) stillRefused(ctx context.Context, c *closer, refused closed) (holds bool) {
+	err := e.View(ctx, c.planID, func(p *plan.Plan, _ time.Time) error {
+		holds = p.Events == refused.events && c.partial == refused.by.partial
+		return nil
+	})
+	return err != nil || holds && !refused.files.outOfDate(ctx)
+}
+
+// beginClosing closes a plan that is under no rule on files. For one that is, it changes
+// nothing and returns the work of looking at them.
+func (e *Engine) beginClosing(ctx context.Context, key string, c *closer) (task jobs.Task[closed], err error) {
+	var due *inspection
+	err = e.write(ctx, Executor, func(t *txn) error {
+		return t.change(c.planID, c.agent, func(p *plan.Plan, call plan.Call) (err error) {
+			if due, err = t.inspectionOf(p, call, c.partial); err == nil && due == nil {
+				task.Answer, err = c.finish(p, call)
+			}
+			return err
+		})
+	})
+	if err == nil && due != nil {
+		e.closers.Store(key, c)
+		task.Work = func(ctx context.Context) (closed, jobs.Stamp, error) {
+			found, err := e.inspect(ctx, due)
+			latest, ok := e.closers.LoadAndDelete(key)
+			if err != nil {
+				return closed{}, jobs.Expired(), err
+			} else if ok {
+				c = latest.(*closer)
+			}
+			return e.finishClosing(ctx, c, due, found)
+		}
+	}
+	return task, err
+}
+
+func (c *closer) finish(p *plan.Plan, call plan.Call) (closed, error) {
+	stored, err := c.apply(p, call)
+	return closed{Overview: p.Overview(call.Now), repeated: !stored, by: c}, err
+}
+
+// inspectionOf returns what the rules ask before a plan closes, or nil if they ask nothing.
+func (t *txn) inspectionOf(p *plan.Plan, call plan.Call, partial bool) (*inspection, error) {
+	if p.State.Closed() {
+		return nil, nil
+	}
+	if err := p.Aggregable(call.Now, partial); err != nil {
+		return nil, err
+	}
+	rules, err := t.engine.rulesOf(p)
+	if err == nil && rules.ApprovePlans {
+		err = p.RefuseUnapproved()
+	}
+	if err != nil || !rules.OnFiles() {
+		return nil, err
+	}
+	e := t.engine
+	due := &inspection{place: e.livingPlace(placeOf(p)), dirs: e.closingDirs(p), required: rules.Required()}
+	due.guard, err = t.guardOf(p, rules.Protect(), due.dirs)
+	return due, err
+}
+
+// finishClosing commits what was found, and closes the plan if that allows it.
+func (e *Engine) finishClosing(ctx context.Context, c *closer, due *inspection, found findings) (closed, jobs.Stamp, error) {
+	var outcome closed
+	var refusal plan.Refusal
+	err := e.write(ctx, Executor, func(t *txn) error {
+		return t.change(c.planID, c.agent, func(p *plan.Plan, call plan.Call) (err error) {
+			if p.State.Closed() {
+				outcome, err = c.finish(p, call)
+				return err
+			}
+			if p.Revision != due.guard.Revision || p.Done != due.guard.Done {
+				return plan.Refuse(plan.StaleRevision, "",
+					"The plan changed while its required checks ran, so it was not closed. Close it again.")
+			}
+			if refusal = p.Judge(call, found.Findings, c.partial); refusal != nil {
+				outcome = closed{Overview: p.Overview(call.Now), by: c, events: p.Events, files: found.files}
+				return t.carryToEach(p, due.dirs)
+			}
+			if outcome, err = c.finish(p, call); err != nil || p.State != plan.StateCompleted {
+				return cmp.Or(err, t.carryToEach(p, due.dirs))
+			}
+			return t.settle(p, found.intact)
+		})
+	})
+	if err != nil {
+		return closed{}, jobs.Expired(), err
+	} else if refusal != nil {
+		return outcome, jobs.Stamp{}, refusal // stillRefused knows when it is out of date
+	}
+	return outcome, jobs.Expired(), nil
+}
+
+// closingDirs are the worktrees whose files count: this server's, and those where the work was done.
+func (e *Engine) closingDirs(p *plan.Plan) []string {
+	own, _ := e.checkDir(e.livingPlace(placeOf(p)), "") // only a dir can be refused
+	if dirs := existing(append(workedIn(p), own)); len(dirs) > 0 {
+		return dirs
+	}
+	return []string{p.Workspace} // if that is gone too, the checks fail there
+}
+
+// workedIn lists the folder of each completed step. The plan's own is not one if no work was done there.
+func workedIn(p *plan.Plan) (dirs []string) {
+	for _, s := range p.Steps {
+		if s.Status == plan.Completed {
+			dirs = append(dirs, cmp.Or(p.Work(s).Dir, p.Dir))
+		}
+	}
+	return dirs
+}
+
+// existing returns those of the folders that exist, once each.
+func existing(dirs []string) []string {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(dirs))), func(dir string) bool {
+		info, err := os.Stat(dir)
+		return errors.Is(err, os.ErrNotExist) || err == nil && !info.IsDir()
+	})
+}

@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/engine/protect"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan"
+)
+
+// footing is what a plan that is made now starts from: the owner's rules, and the files that they protect.
+type footing struct {
+	check.Rules
+	files protect.Note
+}
+
+// newFooting walks the worktree if files are protected, so it must not be called inside a transaction.
+func (e *Engine) newFooting(ctx context.Context) (f footing, err error) {
+	if f.Rules, err = e.Checks.Rules(e.Place); err == nil && len(f.Protect()) > 0 {
+		f.files, err = e.copies().Take(context.WithoutCancel(ctx), e.Place.Dir, f.Protect())
+	}
+	return f, rulesUnknown(err)
+}
+
+// errFilesNotNoted ends a transaction that found that it needs a newFooting.
+var errFilesNotNoted = errors.New("the protected files have not been noted")
+
+// footingInTransaction returns the footing that was made beforehand, or else one that takes no walk of files.
+func (e *Engine) footingInTransaction(made *footing) (footing, error) {
+	if made != nil {
+		return *made, nil
+	}
+	rules, err := e.Checks.Rules(e.Place)
+	if err == nil && len(rules.Protect()) > 0 {
+		return footing{}, errFilesNotNoted
+	}
+	return footing{Rules: rules}, rulesUnknown(err)
+}
+
+// rulesUnknown refuses a call whose rules cannot be applied, so that no fault switches them off.
+func rulesUnknown(err error) error {
+	if err == nil {
+		return nil
+	}
+	return plan.Refuse(plan.StoreUnavailable, "", "").Advise(advice.MendStore{Fault: err.Error()})
+}
+
+// header is that of a new plan under these rules.
+func (f footing) header(t *txn) plan.Header {
+	header := t.engine.newHeader(t.who)
+	header.Approval = f.ApprovePlans
+	return header
+}
+
+// bind notes the rules in a new plan. That names a feature, so that no build closes it that does not know rules.
+func (f footing) bind(t *txn, p *plan.Plan, call plan.Call) (err error) {
+	if !f.OnFiles() {
+		return nil
+	}
+	var files protect.Note
+	if len(f.Protect()) > 0 && !p.State.Closed() {
+		if files, err = t.carryOver(p, f.files); err != nil {
+			return err
+		}
+	}
+	sets := slices.DeleteFunc(slices.Clone(f.Sets), func(s plan.RuleSet) bool { return len(s.Required)+len(s.Protect) == 0 })
+	p.NoteRules(call, sets, files)
+	return nil
+}
+
+// describe tells the agent of a new plan what closing it will take.
+func (e *Engine) describe(rules check.Rules) string {
+	required := rules.Required()
+	for i, name := range required {
+		required[i] = fmt.Sprintf("%s (%s)", name, text.Clip(e.Checks.CommandLine(e.Place, name), 100))
+	}
+	return advice.Rules(required, rules.Protect())
+}
+
+// rulesOf returns the rules that a stored plan is under. It reads two small files.
+func (e *Engine) rulesOf(p *plan.Plan) (check.Rules, error) {
+	rules, err := e.Checks.Rules(placeOf(p))
+	return rules.Keeping(p.NotedRules()), rulesUnknown(err)
+}
+
+// namingChecks returns a draft whose checks are names, where a model wrote their commands.
+func (e *Engine) namingChecks(draft plan.Draft) plan.Draft {
+	draft.Steps = slices.Clone(draft.Steps)
+	for i := range draft.Steps {
+		draft.Steps[i].Checks = e.Checks.Named(e.Place, draft.Steps[i].Checks)
+	}
+	return draft
+}
+
+// namingChecksIn is namingChecks for a revision of a plan.
+func (e *Engine) namingChecksIn(p *plan.Plan, update plan.Update) plan.Update {
+	update.Changes = slices.Clone(update.Changes)
+	for i := range update.Changes {
+		update.Changes[i].Checks = e.Checks.Named(placeOf(p), update.Changes[i].Checks)
+	}
+	return update
+}

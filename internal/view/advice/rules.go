@@ -1,0 +1,92 @@
+package advice
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/planstep/planstep/internal/sys/text"
+)
+
+// The remedies under an owner's rules.
+type (
+	// MendAndClose is for a required check that failed.
+	MendAndClose struct {
+		PlanID    string
+		Checklist bool
+	}
+	// ApproveToClose is for a plan that a person must approve before it closes.
+	ApproveToClose struct {
+		PlanID               string
+		Checklist, OrRestore bool
+	}
+	// ApproveChecklist is for a tick on an item that is not approved.
+	ApproveChecklist struct{ PlanID string }
+	// ChangeChecklist is for an item that a person denied.
+	ChangeChecklist struct{}
+)
+
+// WaitToClose is for a call that returns while the required checks still run.
+const WaitToClose = "The required checks are still running, and the plan is not closed yet: " +
+	"change no file, and make the same call again to wait for them."
+
+func closeAgain(checklist bool) string {
+	if checklist {
+		return "send the list again"
+	}
+	return "call aggregate again"
+}
+
+func (r MendAndClose) forModel() string {
+	return "The plan stays open. Mend the cause, then " + closeAgain(r.Checklist) +
+		". To close it as partial instead, call aggregate with plan_id " + r.PlanID + ", answer and partial true."
+}
+
+func (r ApproveToClose) forModel() string {
+	how := askToApprove(r.PlanID, "")
+	if r.OrRestore {
+		how = "restore the files, or " + how
+	}
+	return "The plan stays open: " + how + ", then " + closeAgain(r.Checklist) + "."
+}
+
+func (r ApproveChecklist) forModel() string {
+	return "Do not do it; " + askToApprove(r.PlanID, "") + ", then send the list again."
+}
+
+func (ChangeChecklist) forModel() string {
+	return "Reword it, or say in explanation why it stays or goes; a person is then asked again."
+}
+
+// AwaitChecklist follows a checklist with items that wait for a person.
+func AwaitChecklist(planID string) string {
+	return "Items that are new or changed stay pending until they are approved: " + askToApprove(planID, "") +
+		", then call update_plan with plan_id and the whole list as plan."
+}
+
+// Rules tells an agent what closing a new plan will take. Each required check comes with its command.
+func Rules(required, protect []string) string {
+	var rules []string
+	if len(required) > 0 {
+		rules = append(rules, fmt.Sprintf("Closing this plan runs these checks, which must pass: %s.",
+			text.Clip(strings.Join(required, ", "), 600)))
+	}
+	if len(protect) > 0 {
+		rules = append(rules, fmt.Sprintf("Changing or deleting a file that matches %s needs a person's approval; "+
+			"new files are free.", text.Clip(text.List(protect), 600)))
+	}
+	return strings.Join(rules, " ")
+}
+
+// DecideOnTick is a clause for AwaitChecklist, in a host that can ask its user.
+const DecideOnTick = " (sending it with such an item in_progress also asks them in this host)"
+
+// rulesForTerminal is Terminal for the remedies of this file.
+func rulesForTerminal(r Remedy) string {
+	switch r := r.(type) {
+	case MendAndClose:
+		return "The plan stays open until it passes."
+	case ApproveToClose:
+		return "Run `" + Command("approve", r.PlanID, "") + "`."
+	}
+	return ""
+}

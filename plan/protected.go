@@ -1,0 +1,104 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/internal/store/feature"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
+)
+
+// Difference is how protected files differ from what was noted, with no person's approval.
+type Difference struct {
+	Files []ChangedFile `json:"files,omitempty"`
+	// Text shows it to a person.
+	Text string `json:"text,omitempty"`
+}
+
+// ChangedFile is a protected file of a worktree. Its Mark stands for its content, and is empty if it is gone.
+type ChangedFile struct {
+	Dir  string `json:"dir"`
+	Path string `json:"path"`
+	Mark string `json:"mark,omitempty"`
+}
+
+// notedFiles is apart from the ruling, since it is large and written once.
+var notedFiles = recordKind[map[string]string]{name: "protected", feature: feature.Rules}
+
+// NotedFiles returns the marks that the protected files had when the plan was made, by path.
+func (p *Plan) NotedFiles() map[string]string { return notedFiles.read(p, "") }
+
+// Difference returns what waits for a person's approval before the plan may close.
+func (p *Plan) Difference() Difference {
+	if p.State.Closed() {
+		return Difference{}
+	}
+	return p.ruling().Difference
+}
+
+// NoteDifference replaces the difference that waits for a person.
+func (p *Plan) NoteDifference(call Call, found Difference) {
+	if slices.Equal(p.ruling().Difference.Files, found.Files) {
+		return
+	}
+	ruling := rulings.edit(p, call, "")
+	ruling.Difference, ruling.Denial = found, ""
+	if len(found.Files) > 0 {
+		p.record(call, EventHeld, nil, found.sentence())
+	}
+}
+
+func (d Difference) sentence() string {
+	paths := make([]string, len(d.Files))
+	for i, file := range d.Files {
+		paths[i] = file.Path
+	}
+	return "Protected files were changed or deleted: " + text.List(distinct(paths)) + "."
+}
+
+func (p *Plan) refuseDifference() Refusal {
+	ruling := p.ruling()
+	if len(ruling.Difference.Files) == 0 {
+		return nil
+	}
+	return Refuse(ApprovalRequired, "", "%s", strings.TrimSpace(ruling.Difference.sentence()+" "+ruling.Denial)).
+		Advise(advice.ApproveToClose{PlanID: p.ID, Checklist: p.Checklist, OrRestore: true})
+}
+
+// differencePassages show a person the difference, and how the required checks stand.
+func (p *Plan) differencePassages() []Passage {
+	difference := p.Difference()
+	if len(difference.Files) == 0 {
+		return nil
+	}
+	// The text may be cut, so the token covers the files through their digest.
+	passages := []Passage{{
+		Title: "Protected files that were changed",
+		Text:  difference.Text + "\nDigest: " + digest(difference.Files),
+	}}
+	var outcomes []string
+	for _, run := range p.ruling().Runs {
+		outcomes = append(outcomes, requiredOutcome(run))
+	}
+	if outcomes != nil {
+		passages = append(passages, Passage{Title: "At the last try to close", Text: strings.Join(outcomes, "\n")})
+	}
+	return passages
+}
+
+// decideDifference applies a person's decision on the difference that they were shown.
+func (p *Plan) decideDifference(call Call, d Decision) {
+	if len(p.Difference().Files) == 0 {
+		return
+	}
+	ruling := rulings.edit(p, call, "")
+	if d.Approve {
+		ruling.Difference, ruling.Denial = Difference{}, ""
+		return
+	}
+	ruling.Denial = "Denied by " + call.Caller + "."
+	if !text.Blank(d.Reason) {
+		ruling.Denial += " " + strings.TrimSuffix(text.Clip(d.Reason, 1000), ".") + "."
+	}
+}
