@@ -78,6 +78,10 @@ func (t *txn) carryTo(p *plan.Plan, dir string) error {
 	if dir == "" || dir == p.Dir || len(p.NotedRules()) == 0 || len(p.NotedFiles()) == 0 {
 		return nil
 	}
+	var held worktreeNote
+	if err := t.readShared(worktreeNoteName(p.Header, dir), &held); err != nil || held.Files != nil && !held.Settled {
+		return err
+	}
 	return t.editWorktreeNote(p.Header, dir, func(s *worktreeNote) { s.add(p.NotedFiles()) })
 }
 

@@ -98,15 +98,17 @@ func (e *Engine) finishReport(
 func (e *Engine) applyReport(
 	ctx context.Context, args validate.ExecuteArgs, from string, verdict *plan.Verdict,
 ) (turn Turn, place workspace.Place, err error) {
-	err = e.change(ctx, args.PlanID, args.Agent, func(p *plan.Plan, call plan.Call) (err error) {
-		call.Worktree = cmp.Or(from, call.Worktree)
-		if turn.Move, err = p.Report(call, args.Report, verdict); err != nil {
-			return err
-		}
-		turn.sumUp(p, call)
-		turn.Reported = args.StepID
-		place, turn.Left = placeOf(p), jobs.StepStamp(p, args.StepID)
-		return nil
+	err = e.write(ctx, Executor, func(t *txn) error {
+		return t.change(args.PlanID, args.Agent, func(p *plan.Plan, call plan.Call) (err error) {
+			call.Worktree = cmp.Or(from, call.Worktree)
+			if turn.Move, err = p.Report(call, args.Report, verdict); err != nil {
+				return err
+			}
+			turn.sumUp(p, call)
+			turn.Reported = args.StepID
+			place, turn.Left = placeOf(p), jobs.StepStamp(p, args.StepID)
+			return t.carryTo(p, call.Worktree)
+		})
 	})
 	if err != nil {
 		return Turn{}, place, err
