@@ -30,6 +30,13 @@ var commands = map[string]command{
 	"hold-before": with(holdBefore),
 	"decide":      with(decide),
 
+	"note":  with(note),
+	"reply": with(reply),
+	"edit":  with(edit),
+	"done":  with(done),
+	"inbox": with(inbox),
+	"times": func(c *turn) (any, error) { return fmt.Sprintf("%+v", c.plan.Timings(c.now)), nil },
+
 	"step":      with(step),
 	"graph":     graph,
 	"summary":   summary,

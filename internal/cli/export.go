@@ -36,6 +36,9 @@ func newExportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			for i := range doc.History {
+				doc.History[i].Imported = false // an import marks every entry, so a file has no use for the mark
+			}
 			exported, err := write(doc)
 			if err == nil {
 				_, err = fmt.Fprint(cmd.OutOrStdout(), exported)

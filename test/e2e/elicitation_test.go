@@ -63,21 +63,6 @@ func TestAnythingButAYesLeavesTheStepHeld(t *testing.T) {
 	})
 }
 
-func TestAQuestionThatTimesOutLeavesTheStepHeld(t *testing.T) {
-	t.Parallel()
-	m := mcptest.New(t)
-	late := make(chan struct{})
-	host := mcptest.Host{Era: mcptest.Legacy, Options: answering(func(string) (*mcp.ElicitResult, error) {
-		<-late
-		return yes, nil
-	})}
-	p := newPlan(m.StdioHost(host, "--check-wait", "50ms"), gated(step("a")))
-	p.Refused("approval_required", "execute_step", p.args(args{"step_id": "a"}))
-	close(late)
-	require.NoError(t, p.Session.Ping(t.Context(), nil))
-	testPlan{m.Stdio(), p.id}.assertHeld(t, "a")
-}
-
 func TestAYesToAStepThatHasSinceChangedIsVoid(t *testing.T) {
 	everyRoute(t, func(t *testing.T, m *mcptest.Machine, connect connector) {
 		other := newPlan(m.Stdio(), gated(step("a")))

@@ -29,6 +29,8 @@ type conversation struct {
 	use func(ctx context.Context, tool *toolbox.Tool, arguments string) (toolbox.Result, error)
 	// lacked, if set, is told of a call to any other tool.
 	lacked func(name string)
+	// afterTools, if set, may add to the conversation between the results of tools and the model's next turn.
+	afterTools func()
 
 	calls, corrections int
 }
@@ -72,6 +74,9 @@ func (c *conversation) answer(ctx context.Context) (string, error) {
 				result.Text = "Error: " + result.Text
 			}
 			c.add(call.Answer(c.Team.Redact(result.Text)))
+		}
+		if c.afterTools != nil {
+			c.afterTools()
 		}
 	}
 }

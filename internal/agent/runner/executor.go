@@ -46,6 +46,8 @@ type execution struct {
 	finished []plan.ToolCall
 	// wanted are the tools that the model has called without having them.
 	wanted []string
+	// heard is the Seq of the last message that was there to tell the model.
+	heard int
 }
 
 // execute has the execution model do a step that args.Agent has taken, and
@@ -70,6 +72,9 @@ func (r *Runner) execute(ctx context.Context, args validate.ExecuteArgs, brief *
 		reply, err := executor.answer(ctx)
 		if err != nil {
 			return e.stopped(ctx, err)
+		}
+		if e.hearNews(ctx, executor) {
+			continue // the report was written without it
 		}
 		var attempt Attempt
 		report, problems := readReport(reply, brief.OutputSchema != nil)
@@ -97,9 +102,12 @@ func (r *Runner) execute(ctx context.Context, args validate.ExecuteArgs, brief *
 
 // begin opens a conversation that holds this step and only its tools.
 func (e *execution) begin(ctx context.Context) (*conversation, error) {
-	values := map[string]string{"step": e.Team.Redact(describeStep(e.brief))}
+	values := map[string]string{}
 	err := e.Engine.View(ctx, e.args.PlanID, func(p *plan.Plan, _ time.Time) error {
-		values["task"] = describeTask(p.Charter().Goal, p.Charter().Constraints)
+		values["task"] = describeSteeredTask(p, p.MessagesOn(""))
+		// The step may have been taken some time ago.
+		e.heard, e.brief.Messages = p.LastMessage, p.MessagesOn(e.brief.ID)
+		values["step"] = e.Team.Redact(describeStep(e.brief))
 		values["previous_results"] = describeResults(upstream(p, e.brief.DependsOn))
 		e.finished = callsBeforeInterruption(p, e.brief)
 		return nil
@@ -115,6 +123,7 @@ func (e *execution) begin(ctx context.Context) (*conversation, error) {
 		executor.offer(tool)
 	}
 	executor.use, executor.lacked = e.useTool, func(name string) { e.wanted = append(e.wanted, name) }
+	executor.afterTools = func() { e.hearNews(ctx, executor) }
 	return executor, err
 }
 

@@ -33,7 +33,7 @@ func readReport(reply string, wantsOutput bool) (plan.Report, plan.Refusal) {
 	if args.Status == "" || slices.ContainsFunc(problems, func(p plan.Problem) bool { return p.Where == "status" }) {
 		// The validator's advice, to leave it out, is for hosts.
 		problems = slices.DeleteFunc(problems, func(p plan.Problem) bool { return p.Where == "status" })
-		problems.Add(plan.InvalidArguments, "status", "It must be completed, failed, blocked or needs_approval.")
+		problems.Add(plan.InvalidArguments, "status", "It must be completed, failed, blocked, needs_input or needs_approval.")
 	}
 	if args.Status != plan.Completed || args.Unexpected {
 		args.Reason = knownReason(found.text("reason"))
@@ -77,7 +77,7 @@ func spellsToolCall(reply string) bool {
 }
 
 const (
-	failedPattern  = `status["'*\s]*:["'*\s]*(?:failed|blocked|needs.approval)\b`
+	failedPattern  = `status["'*\s]*:["'*\s]*(?:failed|blocked|needs.approval|needs.input)\b`
 	accountPattern = `(?:result|reason)["'*\s]*:`
 )
 

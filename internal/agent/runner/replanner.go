@@ -105,7 +105,9 @@ func (r *Runner) replan(ctx context.Context, planID string, why trigger) (bool, 
 			facts[i] = factsOf(step).withTools(step, r.Tools)
 		}
 		header = p.Header
-		values = map[string]string{"task": describeTask(p.Charter().Goal, p.Charter().Constraints), "plan": jsonLines(facts), "trigger": why.String()}
+		values = map[string]string{
+			"task": describeSteeredTask(p, p.MessagesAfter(0)), "plan": jsonLines(facts), "trigger": why.String(),
+		}
 		return nil
 	})
 	if err != nil || values == nil {

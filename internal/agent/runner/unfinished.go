@@ -85,6 +85,12 @@ func (r *run) causes(p *plan.Plan, overview plan.Overview) []string {
 				name(id), advice.ApproveCommand(p.ID, true)))
 		}
 	}
+	for _, id := range overview.Asking {
+		if question, err := p.Question(id); err == nil {
+			causes = append(causes, fmt.Sprintf("%s asks: %s Answer with `%s`.",
+				name(id), text.Clip(question.Text, 1000), advice.AnswerCommand(p.ID, id)))
+		}
+	}
 	for _, s := range overview.Taken {
 		causes = append(causes, fmt.Sprintf("%s is held by another agent until %s. %s",
 			name(s.ID), s.LeaseUntil.Format(time.RFC3339), advice.ResumeAndTakeOver))

@@ -30,6 +30,8 @@ type Reply struct {
 	Steps, Results, Unfinished            []Step
 	Events                                []Event
 	Plans                                 []Reply
+	Messages                              []Message
+	MoreMessages                          int `json:"more_messages"`
 	Replan                                *struct {
 		Trigger    string
 		StepID     string `json:"step_id"`
@@ -64,12 +66,21 @@ type Step struct {
 	Resumed, Verified, Approval, Approved bool
 	Tools, Checks                         []string
 	Output                                json.RawMessage
+	Messages                              []Message
+	Questions                             []struct{ Question, Answer string }
 	Inputs, Failures                      []Step
 	CheckRuns                             []struct {
 		Name, Output string
 		Passed       bool
 		ExitCode     int `json:"exit_code"`
 	} `json:"check_runs"`
+}
+
+// Message is a person's.
+type Message struct {
+	Seq              int
+	From, Kind, Text string
+	StepID           string `json:"step_id"`
 }
 
 // Event is an entry of the history.
@@ -85,6 +96,14 @@ func (r Reply) HasCode(code string) bool {
 	return regexp.MustCompile(`(?m)^(Error|-) ` + code + `\b`).MatchString(r.Refusal)
 }
 
+// Said is the reply's messages, each as "kind step: text".
+func (r Reply) Said() (said []string) {
+	for _, m := range r.Messages {
+		said = append(said, strings.TrimSpace(m.Kind+" "+m.StepID)+": "+m.Text)
+	}
+	return said
+}
+
 // ReadReply reads a result, and checks the rules that hold for every reply.
 func ReadReply(t testing.TB, result *mcp.CallToolResult) (reply Reply) {
 	t.Helper()
@@ -95,6 +114,9 @@ func ReadReply(t testing.TB, result *mcp.CallToolResult) (reply Reply) {
 	assert.LessOrEqual(t, len(reply.Text), 10_000, "the reply is too long")
 	if result.IsError {
 		reply.Refusal = reply.Text
+		if _, messages, ok := strings.Cut(reply.Text, "\nMessages from a person: "); ok {
+			assert.NoError(t, json.Unmarshal([]byte(messages), &reply.Messages))
+		}
 		assert.True(t, strings.HasPrefix(reply.Text, "Error"), reply.Text)
 		assert.Nil(t, result.StructuredContent)
 		return reply

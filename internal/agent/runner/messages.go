@@ -1,0 +1,52 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// recentMessages bounds those of a person's messages that one prompt has.
+const recentMessages = 50
+
+// addMessages quotes each text, so that where a person's words end is plain.
+func (p *passage) addMessages(messages []plan.Message) {
+	for _, m := range lastOf(messages, recentMessages) {
+		about := "the plan"
+		if m.StepID != "" {
+			about = "step " + text.Quote(m.StepID)
+		}
+		p.add(fmt.Sprintf("From a person, to be followed (%s on %s)", m.Kind, about), string(text.JSON(m.Text)))
+	}
+}
+
+// describeSteeredTask is the value of {task} for a stored plan, with what people have said since.
+func describeSteeredTask(stored *plan.Plan, messages []plan.Message) string {
+	var p passage
+	p.WriteString(describeTask(stored.Charter().Goal, stored.Charter().Constraints))
+	p.addMessages(messages)
+	return p.String()
+}
+
+// hearNews gives a model at work what people have said of its step, or of the
+// plan, since it was last told. It reports whether there was anything.
+func (e *execution) hearNews(ctx context.Context, executor *conversation) bool {
+	// What cannot be read now is given at the next turn.
+	news, _ := e.Engine.MessagesAfter(ctx, map[string]int{e.args.PlanID: e.heard})
+	messages := news[e.args.PlanID]
+	if messages == nil {
+		return false
+	}
+	e.heard = messages[len(messages)-1].Seq
+	var p passage
+	p.addMessages(slices.DeleteFunc(messages, func(m plan.Message) bool { return m.StepID != "" && m.StepID != e.brief.ID }))
+	if p.Len() == 0 {
+		return false
+	}
+	executor.add(model.User(e.Team.Redact("This came while you worked. Take it into account, then report." + p.String())))
+	return true
+}
