@@ -52,6 +52,7 @@ type world struct {
 var operations = map[string]func(*world, *rapid.T) error{
 	"take": (*world).take, "report": (*world).report, "progress": (*world).progress, "update": (*world).update,
 	"checklist": (*world).checklist, "decide": (*world).decide, "answer": (*world).answer,
+	"skip the rest": (*world).skipTheRest,
 }
 
 func TestRandomOperationsKeepTheInvariants(t *testing.T) {
@@ -77,7 +78,9 @@ func TestRandomOperationsKeepTheInvariants(t *testing.T) {
 		require.Positive(t, outcomes[name+" accepted"], name)
 		require.Positive(t, outcomes[name+" refused"], name)
 	}
-	for _, name := range []string{"checks passed", "check failed", "output fitted", "output refused", "gate loosened"} {
+	for _, name := range []string{
+		"checks passed", "check failed", "output fitted", "output refused", "gate loosened", "dodged", "dodge accepted",
+	} {
 		require.Positive(t, outcomes[name], name)
 	}
 }
@@ -125,6 +128,7 @@ func (w *world) apply(t *rapid.T, name string, operation func(*world, *rapid.T) 
 	w.checkInvariants(t)
 	w.checkApprovals(t, before)
 	w.checkGates(t, before)
+	w.checkDodges(t)
 }
 
 func (w *world) read(t *rapid.T) {
