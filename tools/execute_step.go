@@ -96,5 +96,7 @@ func (c *call) advise(ctx context.Context, turn engine.Turn, agent string) strin
 }
 
 func adviceOn(step *plan.Brief) *advice.InHand {
-	return &advice.InHand{NeedsEvidence: step.DoneWhen != "", NeedsOutput: step.OutputSchema != nil, SumsUp: step.SumsUp}
+	return &advice.InHand{
+		NeedsEvidence: step.DoneWhen != "", NeedsOutput: step.OutputSchema != nil || step.Call != nil, SumsUp: step.SumsUp,
+	}
 }

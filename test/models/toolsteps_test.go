@@ -97,7 +97,7 @@ func TestAHostGetsTheResolvedCallHoweverLarge(t *testing.T) {
 func TestCallIsAdvertisedOnlyWithItsMethod(t *testing.T) {
 	m := mcptest.New(t)
 	advertised := func(flags ...string) int {
-		listed, err := m.Stdio(flags...).ListTools(t.Context(), nil)
+		listed, err := m.Stdio(flags...).Session.ListTools(t.Context(), nil)
 		require.NoError(t, err)
 		encoded, err := json.Marshal(listed)
 		require.NoError(t, err)
