@@ -11,7 +11,7 @@ import (
 
 // skipTheRest sometimes skips all that is unfinished, which random changes seldom come to.
 func (w *world) skipTheRest(t *rapid.T) error {
-	update := plan.Update{Explanation: w.text()}
+	update := plan.Update{Explanation: "enough"}
 	for _, s := range w.doc.Steps {
 		if s.Status != plan.Completed && s.Status != plan.Skipped {
 			update.Changes = append(update.Changes, plan.Change{Op: plan.OpSkip, DraftStep: plan.DraftStep{ID: s.ID}})
