@@ -71,6 +71,11 @@ func (a *Admitted) Import(ctx context.Context) (Report, error) {
 	}
 	for i, header := range headers {
 		a.Plans[i].PlanID, a.Plans[i].State = header.ID, header.State
+		nested := slices.ContainsFunc(a.plans[i].Steps, func(step plan.DocumentStep) bool { return step.Parent != "" })
+		if nested && header.Features == "" {
+			a.Warnings = append(a.Warnings, fmt.Sprintf("Plan %s has its sub-steps as plain steps, in the same order: "+
+				"this database can hold parents only after `planstep migrate --upgrade`.", header.ID))
+		}
 	}
 	return a.Report, nil
 }
@@ -82,7 +87,7 @@ func (f *File) Validate(e *engine.Engine, strict bool) (Report, error) {
 		return Report{}, err
 	}
 	if f.Format == FormatCreatePlan {
-		admitted.Warnings = append(admitted.Warnings, createPlanWarnings(f.Plans[0], e.MaxSteps)...)
+		admitted.Warnings = append(admitted.Warnings, createPlanWarnings(f.Plans[0], e)...)
 	}
 	return admitted.Report, nil
 }
@@ -116,17 +121,18 @@ func remainingWork(doc *plan.Document) plan.Draft {
 		if step.Status == plan.Completed || step.Status == plan.Skipped {
 			step.Checks = nil
 		}
-		draft.Steps = append(draft.Steps, plan.DraftStep{ID: step.ID, Spec: step.Spec, DependsOn: step.DependsOn})
+		draft.Steps = append(draft.Steps, plan.DraftStep{ID: step.ID, Parent: step.Parent, Spec: step.Spec, DependsOn: step.DependsOn})
 	}
 	return draft
 }
 
 // createPlanWarnings says what create_plan would make of arguments that import takes as they are.
-func createPlanWarnings(doc *plan.Document, maxSteps int) []string {
+func createPlanWarnings(doc *plan.Document, e *engine.Engine) []string {
 	warnings := validate.Lint(remainingWork(doc))
-	if len(doc.Steps) > maxSteps {
+	if plan.Problems(e.Vet(remainingWork(doc))).Has(plan.TooManySteps) {
 		warnings = append(warnings,
-			fmt.Sprintf("The plan can be imported, but create_plan takes at most %d steps (%s).", maxSteps, plan.TooManySteps))
+			fmt.Sprintf("The plan can be imported, but create_plan takes at most %d steps at one level, and %d in all (%s).",
+				e.MaxSteps, max(e.MaxSteps, e.MaxTotalSteps), plan.TooManySteps))
 	}
 	return warnings
 }

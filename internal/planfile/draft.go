@@ -24,6 +24,8 @@ type draft struct {
 	edges int
 	// source is the file, if it has the shape of a Document.
 	source value
+	// treeIsImplied is true if the file, like a plan, leaves unsaid what its sub-steps imply.
+	treeIsImplied bool
 	// repairs and notes are both warnings, but only repairs fail a strict import.
 	repairs []repair
 	notes   []string
@@ -182,6 +184,7 @@ func (d *draft) document() *plan.Document {
 		}
 		doc.Steps = append(doc.Steps, it.DocumentStep)
 	}
+	d.nest(doc.Steps)
 	return &doc
 }
 

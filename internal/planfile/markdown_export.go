@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/steptree"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -14,6 +15,7 @@ const (
 	exportByline   = "planstep plan "
 	fieldStatus    = "Status"
 	fieldDependsOn = "Depends on"
+	fieldProgress  = "Progress"
 	fieldResult    = "Result"
 	fieldEvidence  = "Evidence"
 	fieldQuestion  = "Question"
@@ -35,8 +37,12 @@ func Markdown(doc *plan.Document) string {
 		exportByline, markdownLine(doc.ID), markdownLine(spaced(doc.State)), doc.Revision, completed, len(doc.Steps))
 	writeSection(&out, "Constraints", doc.Constraints)
 	out.WriteString("\n## Steps\n\n")
-	for _, step := range doc.Steps {
-		writeStep(&out, step)
+	for _, row := range steptree.Rows(doc.Steps) {
+		var item strings.Builder
+		writeStep(&item, *row.DocumentStep)
+		for line := range strings.Lines(item.String()) {
+			out.WriteString(strings.Repeat("  ", row.Depth) + line)
+		}
 	}
 	writeSection(&out, "Answer", doc.Answer)
 	return out.String()
@@ -75,6 +81,9 @@ func writeStep(out *strings.Builder, step plan.DocumentStep) {
 		if field.Name != "title" {
 			writeField(out, field.Label, field.Text(step.Spec))
 		}
+	}
+	for _, note := range step.Notes {
+		writeField(out, fieldProgress, note)
 	}
 	for _, failure := range step.Failures {
 		writeField(out, "Failed attempt", paragraphs(failure.Result, failure.Reason))

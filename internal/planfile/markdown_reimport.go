@@ -51,14 +51,20 @@ func readMarkdownExport(file outline) (*draft, error) {
 			return nil, errorAt(box.line, "%w", err)
 		}
 	}
-	for at := range d.items {
+	d.treeIsImplied = true
+	lastChild := map[int]int{}
+	for at, box := range file.boxes {
+		if box.parent != noParent {
+			d.adopt(box.parent, at)
+		}
 		ids, states := prerequisites[at]
 		for _, id := range ids {
 			d.wantID(at, unescape(id[1]))
 		}
-		if !states && at > 0 {
-			d.want(at, at-1, byOrder)
+		if sibling, follows := lastChild[box.parent]; follows && !states {
+			d.want(at, sibling, byOrder)
 		}
+		lastChild[box.parent] = at
 	}
 	return d, nil
 }
@@ -72,6 +78,8 @@ func (it *item) setExportedField(name, text string) {
 		}
 	case fieldQuestion:
 		it.Questions = append(it.Questions, plan.Exchange{Question: text})
+	case fieldProgress:
+		it.Notes = append(it.Notes, text)
 	case fieldResult:
 		it.Result = text
 	case fieldEvidence:

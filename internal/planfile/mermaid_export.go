@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/steptree"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -40,11 +41,34 @@ func Mermaid(doc *plan.Document) string {
 	for i, step := range doc.Steps {
 		node := fmt.Sprintf("s%d", i+1)
 		nodes[step.ID], byStatus[step.Status] = node, append(byStatus[step.Status], node)
-		fmt.Fprintf(&out, "  %s[\"%s %s · %s\"]\n", node, signs[step.Status], mermaidText(step.ID), mermaidText(step.Title))
 	}
-	for _, step := range doc.Steps {
-		for _, id := range step.DependsOn {
-			fmt.Fprintf(&out, "  %s --> %s\n", nodes[id], nodes[step.ID])
+	// A parent is a frame round its children, with its own node after them.
+	frame := func(row *steptree.Row) string { return "in_" + nodes[row.ID] }
+	var draw func(rows []*steptree.Row)
+	draw = func(rows []*steptree.Row) {
+		for _, row := range rows {
+			margin, label := strings.Repeat("  ", row.Depth+1), mermaidText(row.ID)+" · "+mermaidText(row.Title)
+			node := fmt.Sprintf("%s[\"%s %s\"]\n", nodes[row.ID], signs[row.Status], label)
+			if row.Children == nil {
+				out.WriteString(margin + node)
+				continue
+			}
+			fmt.Fprintf(&out, "%ssubgraph %s[\"%s\"]\n", margin, frame(row), label)
+			draw(row.Children)
+			fmt.Fprintf(&out, "%s  %s%[1]send\n", margin, node)
+		}
+	}
+	draw(steptree.Roots(doc.Steps))
+	for _, row := range steptree.Rows(doc.Steps) {
+		start := nodes[row.ID]
+		if row.Children != nil {
+			start = frame(row)
+		}
+		for _, id := range row.Prerequisites() {
+			fmt.Fprintf(&out, "  %s --> %s\n", nodes[id], start)
+		}
+		for _, id := range lastChildren(row) {
+			fmt.Fprintf(&out, "  %s --> %s\n", nodes[id], nodes[row.ID])
 		}
 	}
 	for _, look := range mermaidLooks {
@@ -53,6 +77,22 @@ func Mermaid(doc *plan.Document) string {
 		}
 	}
 	return out.String()
+}
+
+// lastChildren returns the ids of the children that no sibling waits for, and that are not skipped.
+func lastChildren(parent *steptree.Row) (ids []string) {
+	awaited := map[string]bool{}
+	for _, child := range parent.Children {
+		for _, id := range child.DependsOn {
+			awaited[id] = awaited[id] || child.Status != plan.Skipped
+		}
+	}
+	for _, child := range parent.Children {
+		if !awaited[child.ID] && child.Status != plan.Skipped {
+			ids = append(ids, child.ID)
+		}
+	}
+	return ids
 }
 
 // mermaidText lets through only what is known to mean nothing in a label, and

@@ -46,7 +46,7 @@ func readCreatePlan(root value) (*plan.Document, error) {
 	}
 	doc := &plan.Document{Goal: args.Goal, Constraints: args.Constraints, Approval: args.Approval}
 	for _, step := range args.Steps {
-		doc.Steps = append(doc.Steps, plan.DocumentStep{ID: step.ID, Spec: step.Spec, DependsOn: step.DependsOn})
+		doc.Steps = append(doc.Steps, plan.DocumentStep{ID: step.ID, Parent: step.Parent, Spec: step.Spec, DependsOn: step.DependsOn})
 	}
 	return doc, nil
 }
@@ -80,6 +80,8 @@ func readExportedStep(v value) (plan.DocumentStep, error) {
 		switch name {
 		case "id":
 			step.ID = member.id()
+		case "parent":
+			step.Parent = member.id()
 		case "depends_on":
 			step.DependsOn = []string{}
 			for id := range member.elements() {
@@ -161,10 +163,12 @@ func draftOf(doc *plan.Document) (*draft, error) {
 			return nil, err
 		}
 	}
+	lastChild := map[string]int{}
 	for at, step := range doc.Steps {
-		if step.DependsOn == nil && at > 0 {
-			d.want(at, at-1, stated)
+		if sibling, follows := lastChild[step.Parent]; follows && step.DependsOn == nil {
+			d.want(at, sibling, stated)
 		}
+		lastChild[step.Parent] = at
 		for _, id := range step.DependsOn {
 			d.wantID(at, id)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/view/steptree"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -40,10 +41,16 @@ func (s Screen) Frame(p *engine.Snapshot, trouble string) string {
 	return home + eraseLine + strings.Join(lines, "\r\n"+eraseLine) + eraseBelow
 }
 
-// focus is the position of the step that most deserves to be in view.
+// focus is the line of the step that most deserves to be in view.
 func focus(p *engine.Snapshot) int {
+	rows := steptree.Rows(p.Steps)
 	for _, status := range []plan.Status{plan.InProgress, plan.NeedsApproval, plan.NeedsInput, plan.Blocked, plan.Pending} {
-		if i := slices.IndexFunc(p.Steps, func(step plan.DocumentStep) bool { return step.Status == status }); i >= 0 {
+		// A parent is pending for as long as its children are worked on.
+		shows := func(row *steptree.Row) bool {
+			done, total := row.Progress()
+			return row.Status == status && (status != plan.Pending || done == total)
+		}
+		if i := slices.IndexFunc(rows, shows); i >= 0 {
 			return i
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/internal/view/steptree"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -62,21 +63,21 @@ func (s Screen) stepLines(p *engine.Snapshot) []string {
 		idWidth = max(idWidth, min(runewidth.StringWidth(text.Line(step.ID)), widestAligned))
 	}
 	lines := make([]string, len(p.Steps))
-	for i, step := range p.Steps {
+	for i, step := range steptree.Rows(p.Steps) {
+		margin := strings.Repeat("  ", step.Depth)
 		id := runewidth.FillRight(text.Line(step.ID), idWidth)
-		note := strings.Join(notes(p, i), ", ")
+		note := strings.Join(notes(p, step), ", ")
 		if note != "" {
 			note = "  (" + s.fit(note, s.Width*3/5) + ")"
 		}
-		title := s.fit(step.Title, len("x   ")+runewidth.StringWidth(id+note))
-		lines[i] = s.mark(step.Status) + " " + s.paint(dim, id) + "  " + title + s.paint(dim, note)
+		title := s.fit(step.Title, len("x   ")+runewidth.StringWidth(margin+id+note))
+		lines[i] = margin + s.mark(step.Status) + " " + s.paint(dim, id) + "  " + title + s.paint(dim, note)
 	}
 	return lines
 }
 
 // notes says what a step's mark and its place in the list do not.
-func notes(p *engine.Snapshot, i int) (notes []string) {
-	step := p.Steps[i]
+func notes(p *engine.Snapshot, step *steptree.Row) (notes []string) {
 	ready := slices.Contains(p.Ready, step.ID)
 	standing := p.Standing[step.ID]
 	if standing.Label == engine.LeftUnfinished {
@@ -95,11 +96,12 @@ func notes(p *engine.Snapshot, i int) (notes []string) {
 			notes = append(notes, standing.Label)
 		}
 	case plan.Pending:
-		followsPrevious := i > 0 && slices.Equal(step.DependsOn, []string{p.Steps[i-1].ID})
+		after := step.Prerequisites()
+		followsPrevious := slices.Equal(after, []string{step.Previous})
 		if ready {
 			notes = append(notes, "ready")
-		} else if !followsPrevious && len(step.DependsOn) > 0 {
-			notes = append(notes, "after "+few(step.DependsOn))
+		} else if !followsPrevious && len(after) > 0 {
+			notes = append(notes, "after "+few(after))
 		}
 	default:
 		notes = append(notes, text.Line(standing.Label))
@@ -107,8 +109,14 @@ func notes(p *engine.Snapshot, i int) (notes []string) {
 	if standing.Approved && step.Status == plan.Pending {
 		notes = append(notes, "approved")
 	}
+	if done, total := step.Progress(); total > 0 && step.Status != plan.Completed {
+		notes = append(notes, fmt.Sprintf("%d/%d done", done, total))
+	}
 	if step.FailureCount > 0 {
 		notes = append(notes, text.Count(step.FailureCount, "failure"))
+	}
+	if last := len(step.Notes) - 1; last >= 0 && step.Status == plan.InProgress {
+		notes = append(notes, "noted: "+text.Line(text.Clip(step.Notes[last], 200)))
 	}
 	return notes
 }

@@ -24,6 +24,7 @@ func (s Screen) Step(step engine.StepSnapshot) string {
 	s.field(&b, "  ", "Status", status)
 	s.field(&b, "  ", "Time", timeSpent(step.Standing.Timing, time.Millisecond))
 	s.field(&b, "  ", "Agent", step.Agent)
+	s.field(&b, "  ", "Part of", step.Parent)
 	s.field(&b, "  ", "After", strings.Join(step.DependsOn, ", "))
 	for _, field := range plan.Fields() {
 		if field.Name == "approval" && step.Standing.Approved {
@@ -39,6 +40,9 @@ func (s Screen) Step(step engine.StepSnapshot) string {
 		s.field(&b, "  ", f[0], f[1])
 	}
 	s.conversation(&b, step)
+	for _, note := range step.Notes {
+		s.field(&b, "  ", "Progress", note)
+	}
 	s.checkRuns(&b, "  ", step.CheckRuns)
 	for i, failure := range step.Failures {
 		fmt.Fprintf(&b, "  %s\n", s.paint(red, fmt.Sprintf("Failure %d", i+1)))
