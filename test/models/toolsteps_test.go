@@ -69,7 +69,7 @@ func TestAHostGetsTheResolvedCallHoweverLarge(t *testing.T) {
 	assert.Contains(t, host.Call("execute_step", report).Text,
 		`"call":{"tool":"send","arguments":{"id":9007199254740993,"n":123456789012345678901}}`)
 
-	brief := host.Complete(planID, "2").Text
+	brief := host.Call("execute_step", args{"plan_id": planID, "step_id": "3"}).Text
 	assert.LessOrEqual(t, len(brief), 10_000)
 	assert.Contains(t, brief, "in get_plan with plan_id and step_id 3, as resolved_call")
 	joined := func(stepID, field string) (whole string) {

@@ -20,7 +20,7 @@ const toolStepsNote = `A step that is exactly one tool call can have "call": {"t
 	`(a JSON Pointer; without "path", all of it) and makes step 2 a prerequisite, ` +
 	`{"$text": ["Dear ", {"$from": "2", "path": "/name"}]} builds a string, and {"$literal": …} is taken as it stands. ` +
 	`Give such a step "depends_on": [] unless it must also wait for a step that it does not refer to. ` +
-	`Use a path only where you know the shape of the output.`
+	`Use a path only where you know the shape of the output: a step with no call has one only by "output_schema".`
 
 // maxShownSchema bounds each schema in a planner's prompt.
 const maxShownSchema = 8 << 10
