@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -18,7 +17,7 @@ type Checklist struct {
 	Items       []Item
 }
 
-// Item is one line of a checklist.
+// Item is one line of a checklist. One that is cancelled has the status Skipped.
 type Item struct {
 	Step   string `json:"step"`
 	Status Status `json:"status"`
@@ -32,20 +31,8 @@ func (c Checklist) Restates(charter Charter) bool {
 	return c.Goal != "" && c.Goal != charter.Goal || c.Constraints != "" && c.Constraints != charter.Constraints
 }
 
-func (c Checklist) inSequence() error {
-	var problems Refusal
-	open := -1
-	for i, item := range c.Items {
-		if open >= 0 && item.Status != Pending {
-			problems.Add(PrerequisiteUnmet, fmt.Sprintf("plan[%d]", i), "%s is %s, but %s comes before it and is not completed. Finish the items in order, or reorder them.",
-				text.Quote(item.Step), item.Status, text.Quote(c.Items[open].Step))
-		}
-		if open < 0 && item.Status != Completed {
-			open = i
-		}
-	}
-	return problems.Err()
-}
+// untitled starts the goal of a checklist that came with none.
+const untitled = "Checklist: "
 
 // NewChecklist starts a plan from a checklist.
 func NewChecklist(call Call, header Header, c Checklist) (*Plan, error) {
@@ -54,7 +41,7 @@ func NewChecklist(call Call, header Header, c Checklist) (*Plan, error) {
 	}
 	draft := Draft{Goal: c.Goal, Constraints: c.Constraints}
 	if draft.Goal == "" {
-		draft.Goal = "Checklist: " + c.Items[0].Step
+		draft.Goal = untitled + c.Items[0].Step
 	}
 	for _, item := range c.Items {
 		draft.Steps = append(draft.Steps, DraftStep{Spec: Spec{Title: item.Step}})
@@ -65,6 +52,10 @@ func NewChecklist(call Call, header Header, c Checklist) (*Plan, error) {
 		return nil, err
 	}
 	p.unsaved.Events[0].Explanation = c.Explanation
+	for s, dependsOn := range chain(p.Steps, c.Items, p.Steps) {
+		s.DependsOn = dependsOn
+	}
+	p.Fingerprint = c.Fingerprint()
 	p.revise(call, c.Explanation).tick(c, p.Steps)
 	return p, nil
 }
@@ -75,6 +66,8 @@ func (p *Plan) ApplyChecklist(call Call, c Checklist) (Effect, error) {
 		return Effect{}, Refuse(InvalidArguments, "plan", "This plan is not a checklist.").
 			Advise(advice.LeaveChecklistForm{})
 	}
+	sent := c
+	c.Items = p.withoutSettled(c.Items)
 	matched, leftOut := p.match(c.Items)
 	order := keepCompleted(c.Items, matched, leftOut, p.standing())
 	closes := p.State == StateReadyToAggregate && !call.Ruled
@@ -87,7 +80,7 @@ func (p *Plan) ApplyChecklist(call Call, c Checklist) (Effect, error) {
 	if c.Revision != nil && *c.Revision != p.Revision {
 		return Effect{}, p.staleRevision(*c.Revision)
 	}
-	if problems := append(Problems(c.inSequence()), p.checklistObstacles(call, c, matched, leftOut)...); problems != nil {
+	if problems := append(Problems(sent.inSequence()), p.checklistObstacles(call, c, matched, leftOut)...); problems != nil {
 		return Effect{}, problems
 	}
 
@@ -110,11 +103,15 @@ func (p *Plan) ApplyChecklist(call Call, c Checklist) (Effect, error) {
 		matched[i] = r.write(item, matched[i])
 	}
 	order = keepCompleted(c.Items, matched, leftOut, p.standing())
-	for i, s := range order {
-		r.rewire(s, idsOf(order[max(i-1, 0):i]))
+	waits := chain(order, c.Items, matched)
+	for _, s := range order {
+		if dependsOn, stands := waits[s]; stands {
+			r.rewire(s, dependsOn)
+		}
 	}
 	p.Steps = append(order, slices.DeleteFunc(p.Steps, func(s *Step) bool { return s.Status != Skipped })...)
 	r.keepReferences()
+	r.Fingerprint = sent.Fingerprint()
 	r.tick(c, matched)
 	return r.finish(""), nil
 }
@@ -137,13 +134,17 @@ func (p *Plan) checklistObstacles(call Call, c Checklist, matched, leftOut []*St
 		return Refuse(InvalidArguments, at(s), "It has a gate, which a checklist cannot pass.").
 			Advise(advice.LeaveChecklistForm{WasChecklist: true})
 	}
+	if s := p.first(func(s *Step) bool { return s.children != nil }); s != nil {
+		return Refuse(InvalidArguments, at(s), "It has sub-steps, which a checklist cannot show.").
+			Advise(advice.LeaveChecklistForm{WasChecklist: true})
+	}
 	var problems Refusal
 	var unexplained []string
 	moves := func(s *Step, to Status) {
 		if s.leased(call.Now) && s.Agent != call.Agent {
 			problems.Add(StepHeld, at(s), "It is held by %s, so the checklist cannot make it %s.", s.holder(), to)
 		}
-		if s.Status == Completed || to == Skipped {
+		if s.Status == Completed {
 			unexplained = append(unexplained, p.Spec(s).Title)
 		}
 		if to == Completed && p.Spec(s).DoneWhen != "" {
@@ -159,10 +160,13 @@ func (p *Plan) checklistObstacles(call Call, c Checklist, matched, leftOut []*St
 	for _, s := range leftOut {
 		if s.Status != Completed {
 			moves(s, Skipped)
+			unexplained = append(unexplained, p.Spec(s).Title)
 		}
 	}
 	if unexplained != nil && c.Explanation == "" {
-		problems.Add(InvalidArguments, "explanation", "The list leaves out unfinished items or moves completed ones back: %s. Put them back, or say why in explanation.", text.List(unexplained))
+		problems.Add(InvalidArguments, "explanation", "The list leaves out unfinished items or moves completed ones back: %s. "+
+			"Put them back, or say why in explanation. An unfinished item that is sent as cancelled needs none.",
+			text.List(unexplained))
 	}
 	return problems
 }
@@ -195,7 +199,7 @@ func (r *revision) write(item Item, s *Step) *Step {
 	return s
 }
 
-// tick starts and completes steps as their items say, and closes a finished list.
+// tick starts, completes and skips steps as their items say, and closes a finished list.
 func (r *revision) tick(c Checklist, steps []*Step) {
 	for i, s := range steps {
 		if r.awaitsApproval(s) && s.Status != Completed {
@@ -203,6 +207,8 @@ func (r *revision) tick(c Checklist, steps []*Step) {
 		}
 		switch c.Items[i].Status {
 		case s.Status:
+		case Skipped:
+			r.skip(s)
 		case InProgress:
 			r.claim(r.call, s, false)
 		case Completed:
@@ -213,7 +219,6 @@ func (r *revision) tick(c Checklist, steps []*Step) {
 			r.noteWorktree(r.call, s)
 		}
 	}
-	r.Fingerprint = c.Fingerprint()
 	r.settle()
 	if r.State == StateReadyToAggregate && !r.call.Ruled {
 		r.close()

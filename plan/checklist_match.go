@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -11,11 +12,27 @@ func (p *Plan) standing() []*Step {
 }
 
 // ContinuedBy reports whether a list that names no plan is this checklist sent again, and not another one.
-func (p *Plan) ContinuedBy(list Checklist, now time.Time) bool {
-	// With no workspace unrelated chats meet here, and one item in common says nothing.
-	recent := p.Workspace != "" && now.Sub(p.Updated) < time.Hour
-	shared := p.Shared(list.Items)
-	return 2*shared > len(list.Items) || shared > 0 && recent
+// In doubt it is another, since a second plan loses nothing and an overwritten one does.
+func (p *Plan) ContinuedBy(list Checklist, _ time.Time) bool {
+	standing := p.standing()
+	matched, taken := p.matchByText(list.Items)
+	shared, goal := len(taken), p.Charter().Goal
+	switch {
+	case list.Goal == goal:
+		return shared > 0
+	case list.Goal != "" && !(strings.HasPrefix(goal, untitled) && shared == len(standing)):
+		return false
+	case shared == len(list.Items) && shared > 1, shared == len(standing) && shared > 1:
+		return true
+	}
+	// Lists end alike, with "Run the tests" and "Commit", so it must also go on from where this one stands.
+	goesOn := len(standing) > 0 && !standing[0].started() && taken[standing[0]]
+	for i, s := range matched {
+		if status := list.Items[i].Status; s != nil && s.started() {
+			goesOn = goesOn || status == s.Status || s.Status == InProgress && status != Pending
+		}
+	}
+	return goesOn && (2*shared > len(list.Items) || 2*shared > len(standing) && shared > 1 || len(standing) == 1 && matched[0] != nil)
 }
 
 // Shared counts the items that have a step of the same text.

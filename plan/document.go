@@ -139,6 +139,7 @@ func (p *Plan) importStep(d DocumentStep, where string) Refusal {
 	d.Dir = ""
 	d.Failures = withoutDigests(d.Failures)
 	*p.editWork(s) = d.bare()
+	p.keepNotes(s, d.Notes)
 	s.set(watched, s.has(watched) || s.has(gated) && p.denial(s) != "")
 	p.WatchesForTwin = p.WatchesForTwin || s.has(watched)
 	return nil

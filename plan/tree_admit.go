@@ -2,7 +2,9 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/planstep/planstep/internal/store/feature"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 )
@@ -62,6 +64,8 @@ func (p *Plan) brokenTree() Refusal {
 		case s.parent == nil:
 			problems.Add(InvalidArguments, at(s), "Sub-steps go %d levels deep at most. Give it a parent nearer the top.",
 				maxDepth)
+		case s == parent.children[0] && p.hasCall(parent):
+			problems.Add(InvalidArguments, at(parent), "It has a call, so it cannot have sub-steps. Clear its call, or add steps before it.")
 		case parent.skipped() && !s.finished():
 			problems = append(problems, Refuse(StepSkipped, at(s), "Its parent %s is skipped.", text.Quote(parent.ID)).
 				Advise(advice.ReopenParent{})...)
@@ -73,6 +77,11 @@ func (p *Plan) brokenTree() Refusal {
 		}
 	}
 	return problems
+}
+
+// hasCall reads no text in a plan without tool steps.
+func (p *Plan) hasCall(s *Step) bool {
+	return strings.Contains(p.Features, string(feature.ToolSteps)) && p.Spec(s).Call != nil
 }
 
 func (s *Step) started() bool { return s.Status == InProgress || s.Status == Completed }

@@ -151,7 +151,7 @@ func printDraft(cmd *cobra.Command, a *app.App, planID string) error {
 	}
 	shown := plan.Hold{PlanID: doc.ID, Goal: doc.Goal, Constraints: doc.Constraints}
 	for _, s := range doc.Steps {
-		shown.Steps = append(shown.Steps, plan.HeldStep{ID: s.ID, Spec: s.Spec, DependsOn: s.DependsOn})
+		shown.Steps = append(shown.Steps, plan.HeldStep{ID: s.ID, Parent: s.Parent, Spec: s.Spec, DependsOn: s.DependsOn})
 	}
 	_, err = fmt.Fprint(cmd.OutOrStdout(), shown.String())
 	fmt.Fprintln(cmd.ErrOrStderr(), "To carry it out:", resumeCommand(cmd, planID))

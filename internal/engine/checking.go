@@ -92,6 +92,11 @@ func (e *Engine) checkDir(place workspace.Place, dir string) (string, error) {
 
 // keepClaim renews the reporter's lease while a step's commands run or wait their turn, until stop is called.
 func (e *Engine) keepClaim(ctx context.Context, args validate.ExecuteArgs, first Turn) (stop func()) {
+	for _, s := range first.Taken {
+		if s.Agent == args.Agent && slices.Contains(args.StepIDs, s.ID) {
+			args.StepID, first.Epoch = s.ID, s.Epoch // of several, the one in hand
+		}
+	}
 	holds := func(s plan.Step) bool { return s.ID == args.StepID && s.Agent == args.Agent }
 	lapsed := first.Status == plan.InProgress && slices.Contains(first.Ready, args.StepID)
 	if !slices.ContainsFunc(first.ChecksDue, check.IsCommand) || !lapsed && !slices.ContainsFunc(first.Taken, holds) {

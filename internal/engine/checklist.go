@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/store"
@@ -83,7 +84,8 @@ func (e *Engine) applyChecklist(ctx context.Context, planID string, list plan.Ch
 	return revised, err
 }
 
-// findChecklist returns the id of the latest checklist that a list continues, if any.
+// findChecklist returns the id of the checklist that a list continues, if any. Of
+// several in this worktree, it is the latest of those with the most items in common.
 func (t *txn) findChecklist(list plan.Checklist) (string, error) {
 	// Agents leave lists unfinished, and each candidate costs a load.
 	const mostCandidates = 100
@@ -108,8 +110,13 @@ func (t *txn) findChecklist(list plan.Checklist) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	mostShared := 0
+	if latest.ID != "" {
+		mostShared = len(list.Items)
+	}
 	for _, h := range candidates {
-		if !h.Updated.After(latest.Updated) {
+		later := h.Updated.After(latest.Updated)
+		if h.Dir != t.engine.Place.Dir || !later && mostShared == len(list.Items) {
 			continue
 		}
 		p, _, err := t.load(h.ID)
@@ -118,8 +125,9 @@ func (t *txn) findChecklist(list plan.Checklist) (string, error) {
 		} else if err != nil {
 			return "", err
 		}
-		if p.ContinuedBy(list, now) {
-			latest = h
+		shared := p.Shared(list.Items)
+		if (shared > mostShared || shared == mostShared && later) && p.ContinuedBy(list, now) {
+			latest, mostShared = h, shared
 		}
 	}
 	return latest.ID, nil
@@ -127,11 +135,12 @@ func (t *txn) findChecklist(list plan.Checklist) (string, error) {
 
 // finishedBy returns the latest checklist that this very call closed, since it may be a repeat.
 func (t *txn) finishedBy(list plan.Checklist) (found plan.Header, err error) {
-	if list.Items[len(list.Items)-1].Status != plan.Completed {
+	unfinished := func(item plan.Item) bool { return item.Status != plan.Completed && item.Status != plan.Skipped }
+	if slices.ContainsFunc(list.Items, unfinished) {
 		return found, nil
 	}
 	err = t.scan(tagDoneChecklist(t.who.Tenant, t.engine.Place.Workspace, list.Fingerprint()), func(h plan.Header) bool {
-		if !list.Restates((&source{txn: t, planID: h.ID}).Charter()) {
+		if h.Dir == t.engine.Place.Dir && !list.Restates((&source{txn: t, planID: h.ID}).Charter()) {
 			found = h
 		}
 		return found.ID == ""

@@ -27,7 +27,8 @@ func (e *Engine) Report(ctx context.Context, args validate.ExecuteArgs) (Turn, e
 	from := e.reportedFrom(ctx, args)
 	turn, err := e.checking.Do(ctx, e, jobs.Call[Turn]{
 		// The wording is left out, since a model that is told to repeat a report may reword it.
-		Key:      e.JobKey(ctx, args.PlanID, args.StepID, args.Agent, args.Status, cmp.Or(from, args.Dir, e.Place.Dir)),
+		Key: e.JobKey(ctx, args.PlanID, args.StepID, args.StepIDs, args.Agent, args.Status,
+			cmp.Or(from, args.Dir, e.Place.Dir)),
 		Patience: e.Patience,
 		Begin:    func() (jobs.Task[Turn], error) { return e.beginReport(ctx, args, from) },
 	})

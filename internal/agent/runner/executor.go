@@ -108,7 +108,7 @@ func (e *execution) begin(ctx context.Context) (*conversation, error) {
 		// The step may have been taken some time ago.
 		e.heard, e.brief.Messages = p.LastMessage, p.MessagesOn(e.brief.ID)
 		values["step"] = e.Team.Redact(describeStep(e.brief))
-		values["previous_results"] = describeResults(upstream(p, e.brief.DependsOn))
+		values["previous_results"] = describeResults(upstream(p, e.brief))
 		e.finished = callsBeforeInterruption(p, e.brief)
 		return nil
 	})
@@ -125,25 +125,6 @@ func (e *execution) begin(ctx context.Context) (*conversation, error) {
 	executor.use, executor.lacked = e.useTool, func(name string) { e.wanted = append(e.wanted, name) }
 	executor.afterTools = func() { e.hearNews(ctx, executor) }
 	return executor, err
-}
-
-// upstream returns these steps and all that they rest on, prerequisites first.
-func upstream(p *plan.Plan, ids []string) []plan.DocumentStep {
-	needed := map[string]bool{}
-	for _, id := range ids {
-		needed[id] = true
-	}
-	var steps []plan.DocumentStep
-	for _, s := range slices.Backward(p.InOrder()) {
-		if needed[s.ID] {
-			steps = append(steps, p.Whole(s))
-			for _, id := range s.DependsOn {
-				needed[id] = true
-			}
-		}
-	}
-	slices.Reverse(steps)
-	return steps
 }
 
 // stopped blocks the step if it is what ended the conversation.

@@ -47,7 +47,8 @@ const maxSchemaVisits = 2000
 
 // stepFacts is a step as the replanner sees it.
 type stepFacts struct {
-	ID string `json:"id"`
+	ID     string `json:"id"`
+	Parent string `json:"parent,omitempty"`
 	plan.Spec
 	DependsOn      []string       `json:"depends_on"`
 	Status         plan.Status    `json:"status"`
@@ -63,7 +64,7 @@ type stepFacts struct {
 
 func factsOf(step plan.DocumentStep) stepFacts {
 	facts := stepFacts{
-		ID: step.ID, Spec: step.Spec, DependsOn: step.DependsOn, Status: step.Status,
+		ID: step.ID, Parent: step.Parent, Spec: step.Spec, DependsOn: step.DependsOn, Status: step.Status,
 		FailureCount: step.FailureCount, Unexpected: step.Unexpected,
 	}
 	reason, runs, output := step.Reason, step.CheckRuns, step.Output

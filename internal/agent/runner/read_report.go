@@ -30,7 +30,7 @@ func readReport(reply string, wantsOutput bool) (plan.Report, plan.Refusal) {
 	}
 	args, err := validate.ExecuteStep(arguments.json())
 	problems = plan.Problems(err)
-	if args.Status == "" || slices.ContainsFunc(problems, func(p plan.Problem) bool { return p.Where == "status" }) {
+	if args.Status == "" || args.Status == plan.InProgress || slices.ContainsFunc(problems, func(p plan.Problem) bool { return p.Where == "status" }) {
 		// The validator's advice, to leave it out, is for hosts.
 		problems = slices.DeleteFunc(problems, func(p plan.Problem) bool { return p.Where == "status" })
 		problems.Add(plan.InvalidArguments, "status", "It must be completed, failed, blocked, needs_input or needs_approval.")

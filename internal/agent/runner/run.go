@@ -157,7 +157,7 @@ func (r *run) pickUp(ctx context.Context) error {
 			} else if s.Status != plan.Blocked {
 				problems.Add(plan.InvalidArguments, "--retry", "Step %s is %s, and only a blocked step can be tried again.", text.Quote(id), s.Status)
 			}
-			retry.Changes = append(retry.Changes, plan.Change{Op: plan.OpReopen, DraftStep: plan.DraftStep{ID: id}})
+			retry.Changes = append(retry.Changes, retryOf(p, id))
 		}
 		retry.Revision = new(p.Revision)
 		if r.Replan != Never {

@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"bytes"
 	"encoding/json"
+	"slices"
 
 	"github.com/planstep/planstep/internal/agent/model"
 	"github.com/planstep/planstep/internal/sys/text"
@@ -61,5 +63,9 @@ func reviewShape() *model.Shape {
 func reportShape() *model.Shape {
 	reason := property{"reason", object{"type": text.JSON("string"), "enum": text.JSON(executorReasons)}.json()}
 	wanted := property{"wanted_tools", []byte(`{"type":"array","items":{"type":"string"}}`)}
-	return shapeOf("report", 3, append(properties("execute_step", false, reportFields...), reason, wanted))
+	fields := properties("execute_step", false, reportFields...)
+	// An executor's reply ends its attempt, so it cannot be a note.
+	status := &fields[slices.Index(reportFields, "status")]
+	status.schema = bytes.Replace(status.schema, []byte(`"in_progress",`), nil, 1)
+	return shapeOf("report", 3, append(fields, reason, wanted))
 }

@@ -56,6 +56,7 @@ func describeStep(brief *plan.Brief) string {
 			p.add(cmp.Or(executorLabels[field.Name], field.Label), field.Text(brief.Spec))
 		}
 	}
+	p.addLongJob(brief)
 	if brief.Approved {
 		p.add("Approval", "a person has approved this step, so do not ask again")
 		p.add("What they were asked", text.Clip(brief.HoldReason, excerptBytes))
