@@ -145,7 +145,7 @@ func (p *Plan) quoteResult(s *Step) string {
 }
 
 func (p *Plan) claim(call Call, s *Step, byName bool) *Brief {
-	resumed := s.Status == InProgress
+	resumed, asked := s.Status == InProgress, s.Status == NeedsInput
 	if !s.heldBy(call.Agent) {
 		from := ""
 		if resumed {
@@ -160,6 +160,9 @@ func (p *Plan) claim(call Call, s *Step, byName bool) *Brief {
 	s.set(takenByName, byName)
 	s.LeaseUntil = call.Now.Add(call.Lease)
 	p.touch(call)
+	if asked {
+		p.settle() // it no longer waits for a person
+	}
 	brief := p.brief(s)
 	brief.Resumed = resumed
 	return brief
