@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -42,6 +41,8 @@ type stepResult struct {
 	Evidence string          `json:"evidence,omitempty"`
 	Output   json.RawMessage `json:"output,omitempty"`
 	Verified bool            `json:"verified,omitempty"`
+	// Checked says where its checks ran.
+	Checked string `json:"checked,omitempty"`
 }
 
 // missingResult is a step that is unfinished or skipped.
@@ -70,11 +71,15 @@ func (c *call) aggregate(ctx context.Context, raw json.RawMessage) (reply []byte
 	if err != nil {
 		return nil, err
 	}
+	var checks []engine.CheckStanding
+	if from.offset == 0 {
+		checks = c.Engine.CheckStandings(ctx, args.PlanID)
+	}
 	err = c.Engine.ViewAs(ctx, args.PlanID, args.Agent, func(p *plan.Plan, reader plan.Call) error {
 		if err := p.Aggregable(reader.Now, args.Partial); err != nil {
 			return err
 		}
-		reply = resultsPage(p, reader, from.offset)
+		reply = resultsPage(p, reader, checks, from.offset)
 		return nil
 	})
 	return reply, err
@@ -94,9 +99,10 @@ func (c *call) storeAnswer(ctx context.Context, args validate.AggregateArgs) ([]
 		return nil, err
 	}
 	var warnings []string
+	checks := c.Engine.CheckStandings(ctx, args.PlanID)
 	// The answer is stored, so failing to read the warnings must not look like a refusal.
 	_ = c.Engine.View(ctx, args.PlanID, func(p *plan.Plan, _ time.Time) error {
-		warnings = gateWarnings(p)
+		warnings = gateWarnings(p, checks)
 		return nil
 	})
 	start := c.headOfWrite(ctx, overview, args.Answer, repeated)
@@ -105,22 +111,7 @@ func (c *call) storeAnswer(ctx context.Context, args validate.AggregateArgs) ([]
 	}), nil
 }
 
-// gateWarnings tell where a gate shows less than it seems to.
-func gateWarnings(p *plan.Plan) []string {
-	warnings := engine.PassedAtStartWarnings(p.Charter().PassedAtStart)
-	var skipped []string
-	for _, s := range p.Steps {
-		if s.Status == plan.Skipped && p.Gates(s) != nil {
-			skipped = append(skipped, s.ID)
-		}
-	}
-	if skipped != nil {
-		warnings = append(warnings, fmt.Sprintf("These steps had gates, and were skipped without passing them: %s.", text.List(skipped)))
-	}
-	return warnings
-}
-
-func resultsPage(p *plan.Plan, reader plan.Call, from int) []byte {
+func resultsPage(p *plan.Plan, reader plan.Call, checks []engine.CheckStanding, from int) []byte {
 	start, now := headIn(p, reader), reader.Now
 	// One sequence runs through the three lists, so one cursor continues it.
 	section := func(s *plan.Step) int {
@@ -135,7 +126,7 @@ func resultsPage(p *plan.Plan, reader plan.Call, from int) []byte {
 	var charter plan.Charter
 	var warnings []string
 	if from == 0 {
-		charter, warnings = p.Charter(), gateWarnings(p)
+		charter, warnings = p.Charter(), gateWarnings(p, checks)
 	}
 	return listPage{
 		from: from, count: len(steps),
@@ -162,7 +153,7 @@ func (c *cutter) result(p *plan.Plan, s *plan.Step) any {
 	if s.Status == plan.Completed {
 		return stepResult{
 			ID: s.ID, Title: title, Result: c.text(work.Result, rest), Evidence: c.text(work.Evidence, rest),
-			Output: c.json(work.Output, rest), Verified: work.Verified,
+			Output: c.json(work.Output, rest), Verified: work.Verified, Checked: c.text(whereChecked(work), rest),
 		}
 	}
 	missing := missingResult{ID: s.ID, Title: title, Status: s.Status}

@@ -152,7 +152,13 @@ func (c *call) announceElsewhere(ctx context.Context, planID, stepID string) str
 		return advice.DecideOnServer(cmp.Or(c.Settings.PublicURL, "URL"))
 	}
 	if c.ShowHold != nil {
-		if hold := c.holdOn(ctx, planID, stepID); hold != nil && c.ShowHold(hold) {
+		// A tab is opened for each token, so this hold leaves out the files, which change as the agent works.
+		var hold *plan.Hold
+		_ = c.Engine.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+			hold = p.HoldBefore(stepID)
+			return nil
+		})
+		if hold != nil && c.ShowHold(hold) {
 			return advice.DecideInOpenedTab
 		}
 	}

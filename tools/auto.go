@@ -109,13 +109,14 @@ func (c *call) aggregateByModel(ctx context.Context, args validate.AggregateArgs
 		return nil, modelFailure(err, instead+" Or call again.")
 	}
 	var reply []byte
+	checks := c.Engine.CheckStandings(ctx, args.PlanID)
 	err = c.Engine.ViewAs(ctx, args.PlanID, args.Agent, func(p *plan.Plan, reader plan.Call) error {
 		start := headIn(p, reader)
 		if running {
 			reply = stillWorking(start, "the answer")
 			return nil
 		}
-		warnings := gateWarnings(p)
+		warnings := gateWarnings(p, checks)
 		reply = fit(maxReply, func(cut *cutter) any {
 			return aggregateReply{head: start, Answer: cut.text(answer, inCharter), foot: cut.foot(advice.GiveAnswer, warnings, cursor{})}
 		})

@@ -70,7 +70,8 @@ func (w *window) step(s plan.DocumentStep) *wholeStep {
 func (w *window) checkRuns(runs []plan.CheckRun) []plan.CheckRun {
 	var page []plan.CheckRun
 	for _, run := range runs {
-		if w.part(func() { run.Output = w.text(run.Output) }) {
+		run.Files = ""
+		if w.part(func() { run.Output, run.Dir, run.Commit = w.text(run.Output), w.text(run.Dir), w.text(run.Commit) }) {
 			page = append(page, run)
 		}
 	}

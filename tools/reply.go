@@ -119,7 +119,7 @@ func (c *cutter) failure(f plan.Failure, rest string) plan.Failure {
 	out := plan.Failure{Result: c.text(f.Result, rest), Evidence: c.text(f.Evidence, rest), Output: c.json(f.Output, rest), Reason: f.Reason}
 	for _, run := range f.CheckRuns {
 		if !run.Passed {
-			run.Output = c.text(run.Output, rest)
+			run.Output, run.Dir, run.Commit, run.Files = c.text(run.Output, rest), c.text(run.Dir, rest), "", ""
 			out.CheckRuns = append(out.CheckRuns, run)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
@@ -60,6 +61,16 @@ func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 		sentence = c.awaitChecklist(ctx, revised.PlanID)
 	}
 	var warnings []string
+	if revised.Started {
+		warnings = c.Engine.ChecklistWarnings(ctx, revised.PlanID, args.Checklist())
+	}
+	if len(args.Items) > 0 && revised.State == plan.StatePartial {
+		// The list is stored, so failing to read the warnings must not look like a refusal.
+		_ = c.Engine.View(ctx, revised.PlanID, func(p *plan.Plan, _ time.Time) error {
+			warnings = append(warnings, shortfallWarnings(p)...)
+			return nil
+		})
+	}
 	if held := revised.Effect.Held; held != nil {
 		warnings = append(warnings, fmt.Sprintf("This change loosens a gate, so a person must now approve: %s.", text.List(held)))
 	}

@@ -52,7 +52,12 @@ func TestOnlyAFileWithContentInsideTheWorkspaceCounts(t *testing.T) {
 	m.Write("folder/real.txt", "text")
 	require.NoError(t, os.Symlink(outside, filepath.Join(m.Dir, "link.txt")))
 	require.NoError(t, os.Symlink(filepath.Dir(outside), filepath.Join(m.Dir, "up")))
-	for _, path := range []string{"missing.txt", "empty.txt", "folder", "../outside.txt", "folder/../../outside.txt", outside, "link.txt", "up/outside.txt"} {
+	for _, path := range []string{"../outside.txt", "folder/../../outside.txt", outside} {
+		check := checked(step("a"), "file:"+path)
+		assert.Contains(t, c.Refused("unknown_check", "create_plan", args{"goal": "Write", "steps": check}), m.Dir+" counts")
+		c.Refused("unknown_check", "update_plan", newPlan(c, step("a")).changes(with(check, args{"op": "edit"})))
+	}
+	for _, path := range []string{"missing.txt", "empty.txt", "folder", "link.txt", "up/outside.txt"} {
 		p := newPlan(c, checked(step("a"), "file:"+path))
 		c.Refused("check_failed", "execute_step", p.report("a", "completed"))
 	}
