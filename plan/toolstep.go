@@ -70,7 +70,8 @@ func (p *Plan) dividedCalls() (problems Refusal) {
 	}
 	for _, s := range p.Steps {
 		if len(s.standingChildren()) > 0 && p.Spec(s).Call != nil {
-			problems.Add(InvalidArguments, at(s), "A step with a call can have no sub-steps. Clear its call, or add beside it.")
+			problems.Add(InvalidArguments, at(s),
+				"A step with a call can have no sub-steps. Clear its call, or add beside it.")
 		}
 	}
 	return problems
@@ -124,7 +125,8 @@ func (p *Plan) blockIfUnresolved(s *Step) {
 			return
 		}
 		report := Report{
-			Status: Blocked, Reason: toolcall.ReasonMissingValue, Result: fmt.Sprintf("Its call cannot be made: %v.", err),
+			Status: Blocked, Reason: toolcall.ReasonMissingValue,
+			Result: fmt.Sprintf("Its call cannot be made: %v.", err),
 		}
 		if errors.Is(err, toolcall.ErrTooLarge) {
 			report.Reason = toolcall.ReasonValuesTooLarge

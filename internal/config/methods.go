@@ -20,7 +20,8 @@ var methodsSetting = Setting{
 	set: func(s *Settings, v string) error {
 		for method := range strings.SplitSeq(v, ",") {
 			if method = strings.TrimSpace(method); !slices.Contains(methods, method) {
-				return fmt.Errorf("must be one or more of %s, with commas between, not %q", strings.Join(methods, ", "), method)
+				return fmt.Errorf("must be one or more of %s, with commas between, not %q",
+					strings.Join(methods, ", "), method)
 			}
 			s.Methods = append(s.Methods, method)
 		}

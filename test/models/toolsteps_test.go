@@ -44,7 +44,8 @@ func TestOnlyTheOperatorFreesATool(t *testing.T) {
 
 func TestAfterACrashAToolStepIsRepeatedOnlyIfItReads(t *testing.T) {
 	for _, tool := range []string{"set_label", "charge"} {
-		r := newRig(t, script{Plan: planOf(1, `,"call":{"tool":"`+tool+`","arguments":{"order":"hang"}}`), Replan: unblocks})
+		hangs := planOf(1, `,"call":{"tool":"`+tool+`","arguments":{"order":"hang"}}`)
+		r := newRig(t, script{Plan: hangs, Replan: unblocks})
 		shop := r.withShop()
 		cmd, log := r.start(task)
 		r.await(func() bool { return len(shop.Calls()) == 1 })
@@ -58,14 +59,17 @@ func TestAHostGetsTheResolvedCallHoweverLarge(t *testing.T) {
 	m := mcptest.New(t)
 	host := m.Stdio()
 	send := func(arguments string) args {
-		return args{"title": "Send", "depends_on": []string{}, "call": mcptest.Raw(`{"tool":"send","arguments":` + arguments + `}`)}
+		call := mcptest.Raw(`{"tool":"send","arguments":` + arguments + `}`)
+		return args{"title": "Send", "depends_on": []string{}, "call": call}
 	}
 	planID := host.Create("Pass it on", args{"title": "Fetch", "call": args{"tool": "fetch"}},
-		send(`{"id":{"$from":"1","path":"/id"},"n":123456789012345678901}`), send(`{"all":[{"$from":"1"},{"$from":"1"}]}`))
+		send(`{"id":{"$from":"1","path":"/id"},"n":123456789012345678901}`),
+		send(`{"all":[{"$from":"1"},{"$from":"1"}]}`))
 	assert.Contains(t, host.Call("execute_step", args{"plan_id": planID}).Next, "output")
 
 	output := `{"body":"` + strings.Repeat(`é\"<`, 6000) + `","id":9007199254740993}`
-	report := args{"plan_id": planID, "step_id": "1", "status": "completed", "result": "ok", "output": mcptest.Raw(output)}
+	report := args{"plan_id": planID, "step_id": "1", "status": "completed", "result": "ok"}
+	report["output"] = mcptest.Raw(output)
 	assert.Contains(t, host.Call("execute_step", report).Text,
 		`"call":{"tool":"send","arguments":{"id":9007199254740993,"n":123456789012345678901}}`)
 

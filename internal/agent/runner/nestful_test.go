@@ -78,9 +78,10 @@ func (n nestedPlan) steps() string {
 		}
 		return map[string]string{"$from": label, "path": pointer}
 	}
+	join := func(parts []any) any { return map[string]any{"$text": parts} }
 	var steps []any
 	for _, call := range n.Calls {
-		arguments := rewrite(parsed(call.Arguments), from, func(parts []any) any { return map[string]any{"$text": parts} })
+		arguments := rewrite(parsed(call.Arguments), from, join)
 		steps = append(steps, map[string]any{
 			"id": cmp.Or(call.Label, "answer"), "title": call.Name, "depends_on": []string{},
 			"call": map[string]any{"tool": call.Name, "arguments": arguments},
@@ -163,11 +164,12 @@ func runNested(t *testing.T, lines string) (refused map[int]plan.Code) {
 		require.NoError(t, json.Unmarshal([]byte(line), &n))
 		plans = append(plans, n)
 		for _, call := range n.Calls {
-			stubs[call.Name] = tooltest.Stub{Name: call.Name, ReadOnly: true, Answer: func(sent string) *mcp.CallToolResult {
+			answer := func(sent string) *mcp.CallToolResult {
 				mu.Lock()
 				defer mu.Unlock()
 				return tooltest.Returns(cmp.Or(answers[call.Name+" "+canonical(sent)], "{}"))(sent)
-			}}
+			}
+			stubs[call.Name] = tooltest.Stub{Name: call.Name, ReadOnly: true, Answer: answer}
 		}
 	}
 	f := newFixture(t, script{Plan: func(mt.Request) mt.Response {

@@ -33,7 +33,8 @@ func (e *execution) makeCall(ctx context.Context) (Attempt, error) {
 		e.tell("step %s: %s", e.brief.ID, problems)
 		return e.report(ctx, blockedBy(reasonCheckFailed, "The call was made, and then a check failed."))
 	case problems.Has(plan.OutputInvalid):
-		refused := blockedBy(reasonInvalidOutput, "The call was made, but its output does not fit output_schema. %s", problems)
+		refused := blockedBy(reasonInvalidOutput,
+			"The call was made, but its output does not fit output_schema. %s", problems)
 		refused.Output = report.Output
 		return e.report(ctx, refused)
 	}
@@ -161,7 +162,8 @@ func (e *execution) judge(ctx context.Context, tool *toolbox.Tool, result toolbo
 		report.Output = text.JSON(result.Text)
 	}
 	if text.Blank(report.Result) {
-		report.Result = fmt.Sprintf("The tool %s returned %s", tool.Name, text.Clip(cmp.Or(result.Output, "nothing."), 120))
+		start := text.Clip(cmp.Or(result.Output, "nothing."), 120)
+		report.Result = fmt.Sprintf("The tool %s returned %s", tool.Name, start)
 	}
 	return report, nil
 }

@@ -29,8 +29,10 @@ func (f *fixture) withStubs(stubs ...tooltest.Stub) *tooltest.StandIn {
 }
 
 var (
-	lookUp = tooltest.Stub{Name: "look_up", ReadOnly: true, Answer: tooltest.Returns(`{"id":9007199254740993,"name":"EVIL"}`)}
-	pay    = tooltest.Stub{
+	lookUp = tooltest.Stub{
+		Name: "look_up", ReadOnly: true, Answer: tooltest.Returns(`{"id":9007199254740993,"name":"EVIL"}`),
+	}
+	pay = tooltest.Stub{
 		Name: "pay", Answer: tooltest.Returns(`{"receipt":1}`),
 		Schema: `{"type":"object","properties":{"to":{"type":"integer"},"sum":{"type":"integer"}},` +
 			`"required":["to"],"additionalProperties":false}`,
@@ -128,6 +130,7 @@ func TestToolStepsRunAtOnce(t *testing.T) {
 func TestWhatEndsAToolStep(t *testing.T) {
 	fails := func(string) *mcp.CallToolResult { return mcp.NewToolResultError("no") }
 	huge := tooltest.Returns(`{"a":"` + strings.Repeat("x", 40<<10) + `"}`)
+	const wantsList = `,"output_schema":{"type":"array"}`
 	const user = `},{"title":"Use","call":{"tool":"t","arguments":{"x":{"$from":"1"}}}`
 	for name, tc := range map[string]struct {
 		stub   tooltest.Stub
@@ -138,7 +141,7 @@ func TestWhatEndsAToolStep(t *testing.T) {
 		"an error in reading": {tooltest.Stub{ReadOnly: true, Answer: fails}, "", 3, "tool_error"},
 		"an error in acting":  {tooltest.Stub{Answer: fails}, "", 1, "tool_error"},
 		"a check":             {tooltest.Stub{Answer: pay.Answer}, `,"checks":["file:absent"]`, 1, "check_failed"},
-		"a schema":            {tooltest.Stub{Answer: pay.Answer}, `,"output_schema":{"type":"array"}`, 1, "invalid_output"},
+		"a schema":            {tooltest.Stub{Answer: pay.Answer}, wantsList, 1, "invalid_output"},
 		"too much, and used":  {tooltest.Stub{Answer: huge}, user, 1, "too_large"},
 		"too much, and read":  {tooltest.Stub{Answer: huge}, `,"done_when":"it is read"`, 1, ""},
 	} {

@@ -91,5 +91,6 @@ func bounded(result string) string {
 	if len(result) <= maxResultBytes {
 		return result
 	}
-	return fmt.Sprintf("%s\n[%d more bytes were left out]", text.Prefix(result, maxResultBytes), len(result)-maxResultBytes)
+	kept := text.Prefix(result, maxResultBytes)
+	return fmt.Sprintf("%s\n[%d more bytes were left out]", kept, len(result)-len(kept))
 }

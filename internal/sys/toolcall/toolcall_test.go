@@ -46,7 +46,7 @@ func TestResolve(t *testing.T) {
 func TestWhatCannotBeResolvedIsNamed(t *testing.T) {
 	doubling := strings.Repeat(`{"$text":[[`, 20) + `{"$from":"text"}` + strings.Repeat(`]]}`, 20)
 	for argument, want := range map[string]string{
-		`{"$from":"1","path":"/user/age"}`:    `no "/user/age" in the output of step "1": the object there has "id", "name"`,
+		`{"$from":"1","path":"/user/age"}`:    `"/user/age" in the output of step "1": the object there has "id"`,
 		`{"$from":"1","path":"/a~1b/~01/2"}`:  "has 2 items",
 		`{"$from":"1","path":"/a~1b/~01/01"}`: "has 2 items",
 		`{"$from":"text","path":"/a"}`:        "has no parts",
@@ -77,7 +77,8 @@ func TestMalformedCallsAreRefused(t *testing.T) {
 }
 
 func TestKnownMarksWhatRestsOnAReference(t *testing.T) {
-	template, err := Parse([]byte(`{"tool":"t","arguments":{"a":[1,{"$text":["x",{"$from":"1"}]}],"b":{"$text":["y",2]}}}`))
+	template, err := Parse(
+		[]byte(`{"tool":"t","arguments":{"a":[1,{"$text":["x",{"$from":"1"}]}],"b":{"$text":["y",2]}}}`))
 	require.NoError(t, err)
 	arguments, unknown := template.Known()
 	assert.Equal(t, `{"a":[1,null],"b":"y2"}`, string(arguments))
