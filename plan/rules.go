@@ -47,10 +47,14 @@ func (p *Plan) ruling() ruling {
 }
 
 // NoteRules records the rules that a new plan is made under, and the marks of the files that they protect.
-func (p *Plan) NoteRules(call Call, sets []RuleSet, files map[string]string) {
+// Nobody can tell who changed those that are uncommitted by then, so the history names them.
+func (p *Plan) NoteRules(call Call, sets []RuleSet, files map[string]string, uncommitted []string) {
 	rulings.edit(p, call, "").Sets = sets
 	if len(files) > 0 {
 		*notedFiles.edit(p, call, "") = files
+	}
+	if len(uncommitted) > 0 {
+		p.record(call, EventBaseline, nil, "Protected files already differed from the last commit: "+text.List(uncommitted)+".")
 	}
 }
 

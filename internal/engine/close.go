@@ -167,11 +167,12 @@ func (e *Engine) closingDirs(p *plan.Plan) []string {
 	return []string{p.Workspace} // if that is gone too, the checks fail there
 }
 
-// workedIn lists the folder of each completed step. The plan's own is not one if no work was done there.
+// workedIn lists the folders that completed steps were reported from. The plan's own is not one if no work was done there.
 func workedIn(p *plan.Plan) (dirs []string) {
+	dirs = p.Worktrees()[1:] // a step's Dir alone may be an imported file's word
 	for _, s := range p.Steps {
-		if s.Status == plan.Completed {
-			dirs = append(dirs, cmp.Or(p.Work(s).Dir, p.Dir))
+		if s.Status == plan.Completed && (len(dirs) == 0 || !slices.Contains(dirs, p.Work(s).Dir)) {
+			return append(dirs, p.Dir)
 		}
 	}
 	return dirs

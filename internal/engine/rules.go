@@ -17,12 +17,16 @@ import (
 type footing struct {
 	check.Rules
 	files protect.Note
+	// uncommitted are the protected files that differ from the last commit already.
+	uncommitted []string
 }
 
 // newFooting walks the worktree if files are protected, so it must not be called inside a transaction.
 func (e *Engine) newFooting(ctx context.Context) (f footing, err error) {
 	if f.Rules, err = e.Checks.Rules(e.Place); err == nil && len(f.Protect()) > 0 {
-		f.files, err = e.copies().Take(context.WithoutCancel(ctx), e.Place.Dir, f.Protect())
+		ctx = context.WithoutCancel(ctx)
+		f.files, err = e.copies().Take(ctx, e.Place.Dir, f.Protect())
+		f.uncommitted = e.copies().Committed(ctx, e.Place.Dir, f.Protect(), "").Paths()
 	}
 	return f, rulesUnknown(err)
 }
@@ -69,7 +73,7 @@ func (f footing) bind(t *txn, p *plan.Plan, call plan.Call) (err error) {
 		}
 	}
 	sets := slices.DeleteFunc(slices.Clone(f.Sets), func(s plan.RuleSet) bool { return len(s.Required)+len(s.Protect) == 0 })
-	p.NoteRules(call, sets, files)
+	p.NoteRules(call, sets, files, f.uncommitted)
 	return nil
 }
 
