@@ -40,6 +40,8 @@ const (
 	OutputInvalid     Code = "output_invalid"
 	ApprovalRequired  Code = "approval_required"
 	ModelUnavailable  Code = "model_unavailable"
+	Unsolvable        Code = "unsolvable"
+	Undecided         Code = "undecided"
 	Forbidden         Code = "forbidden"
 	StoreUnavailable  Code = "store_unavailable"
 	InternalError     Code = "internal_error"

@@ -19,7 +19,7 @@ import (
 
 // This file is where the tools turn to the model roles, when there are any.
 
-// writtenStep is a step that the host has not seen, since a model wrote it.
+// writtenStep is a step that the host has not seen, since a model or the formal planner wrote it.
 type writtenStep struct {
 	ID        string   `json:"id"`
 	Title     string   `json:"title"`
@@ -36,6 +36,11 @@ func (c *call) planFromGoal(ctx context.Context, args validate.CreateArgs) ([]by
 	} else if err != nil {
 		return nil, modelFailure(err, "Call again, or write the steps yourself.")
 	}
+	return c.writtenReply(ctx, created, args.Agent), nil
+}
+
+// writtenReply lists the steps of a plan that the host did not write.
+func (c *call) writtenReply(ctx context.Context, created engine.Created, agent string) []byte {
 	var written []writtenStep
 	// The plan is stored, so failing to list its steps must not look like a refusal.
 	_ = c.Engine.View(ctx, created.PlanID, func(p *plan.Plan, now time.Time) error {
@@ -45,7 +50,7 @@ func (c *call) planFromGoal(ctx context.Context, args validate.CreateArgs) ([]by
 		}
 		return nil
 	})
-	return c.createReply(ctx, created, args.Agent, written), nil
+	return c.createReply(ctx, created, agent, written)
 }
 
 func (c *cutter) writtenSteps(written []writtenStep) (steps []writtenStep) {

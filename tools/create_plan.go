@@ -34,6 +34,9 @@ func (c *call) createPlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 	if err != nil {
 		return nil, append(plan.Problems(err), plan.Problems(c.Engine.Vet(args.Draft))...)
 	}
+	if args.Problem != "" {
+		return c.planFromProblem(ctx, args)
+	}
 	if len(args.Steps) == 0 {
 		return c.planFromGoal(ctx, args)
 	}

@@ -21,6 +21,9 @@ type CreateArgs struct {
 	plan.Draft
 	Start bool   `json:"start"`
 	Agent string `json:"agent"`
+	// Domain and Problem are PDDL, whose solution is to be the steps.
+	Domain  string `json:"domain"`
+	Problem string `json:"problem"`
 }
 
 // CreatePlan reads the arguments of create_plan. With a refusal it still
@@ -28,6 +31,9 @@ type CreateArgs struct {
 func CreatePlan(raw json.RawMessage) (CreateArgs, error) {
 	var args CreateArgs
 	problems := read(raw, createSchema(), &args)
+	if problems == nil {
+		problems = formalArguments(args)
+	}
 	for i, step := range args.Steps {
 		problems = append(problems, outputSchema(step.OutputSchema, schema.Member(schema.Item("steps", i), "output_schema"))...)
 		problems = append(problems, call(step.Call, schema.Member(schema.Item("steps", i), "call"))...)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"github.com/planstep/planstep/internal/agent/formal"
 	"github.com/planstep/planstep/internal/agent/runner"
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
@@ -17,6 +18,7 @@ type App struct {
 	Engine   *engine.Engine
 	// Models is never nil, but its team may have no role.
 	Models *runner.Service
+	Formal *formal.Service
 	// ShowHold, if set, puts a question before the person at this machine when
 	// their host cannot, and reports whether it is now on their screen.
 	ShowHold func(*plan.Hold) bool
@@ -38,6 +40,7 @@ func Open(settings config.Settings) (*App, error) {
 		return nil, err
 	}
 	a.Engine = engine.New(plans, engineConfig)
+	a.Formal = formal.NewService(a.Engine, Planner(settings))
 	if a.Models, err = openModels(settings, a.Engine); err != nil {
 		return nil, errors.Join(err, a.Engine.Close())
 	}
@@ -48,6 +51,7 @@ func Open(settings config.Settings) (*App, error) {
 func (a *App) Interrupt() {
 	a.Engine.StopChecks()
 	a.Models.Close()
+	a.Formal.Close()
 }
 
 // Close ends background work and closes the store.

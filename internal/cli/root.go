@@ -52,6 +52,7 @@ func newRootCommand() *cobra.Command {
 	addGroup(root, "Move plans:", newImportCommand(), newValidateCommand(), newExportCommand(), newBackupCommand(), newMigrateCommand(), newDeleteCommand(),
 		newPruneCommand())
 	addGroup(root, "Use a model:", newRunCommand(), newSolveCommand(), newEvalCommand())
+	addGroup(root, "Plan formally:", newPDDLCommand())
 	root.AddCommand(newVersionCommand())
 	addCompletionCommand(root)
 	return root

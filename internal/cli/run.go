@@ -21,6 +21,7 @@ type runFlags struct {
 	budget   model.Budget
 	resume   string
 	planOnly bool
+	planner  plannerFlags
 }
 
 func newRunCommand() *cobra.Command {
@@ -44,8 +45,8 @@ func newRunCommand() *cobra.Command {
 	flags.StringVar((*string)(&f.Replan), "replan", string(f.Replan), "`when` to replan: never, on_failure or every_step")
 	flags.BoolVar(&f.FinalCheck, "final-check", false, "ask the replanner once more when every step is done")
 	flags.IntVar(&f.MaxReplans, "max-replans", f.MaxReplans, "the `number` of revisions that the replanner may make")
-	flags.IntVar(&f.budget.Calls, "call-budget", 0, "stop after this `number` of model calls (default: no limit)")
-	flags.IntVar(&f.budget.Tokens, "token-budget", 0, "start no call after this `number` of tokens (default: no limit)")
+	addBudgetFlags(cmd, &f.budget)
+	f.planner.add(cmd)
 	for _, name := range []string{"plan-only", "constraints", "approval"} {
 		cmd.MarkFlagsMutuallyExclusive("resume", name)
 	}
@@ -64,7 +65,8 @@ func (f *runFlags) check(cmd *cobra.Command, args []string) error {
 	case !slices.Contains([]runner.Policy{runner.Never, runner.OnFailure, runner.EveryStep}, f.Replan):
 		return fmt.Errorf("--replan must be never, on_failure or every_step, not %q", f.Replan)
 	}
-	return errors.Join(atLeast(cmd, 1, "parallel", "call-budget", "token-budget"), atLeast(cmd, 0, "max-replans"))
+	return errors.Join(f.planner.check(),
+		atLeast(cmd, 1, "parallel", "call-budget", "token-budget"), atLeast(cmd, 0, "max-replans"))
 }
 
 func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
@@ -84,7 +86,7 @@ func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 	if f.resume != "" {
 		planID, err = a.Engine.Resolve(ctx, f.resume)
 	} else if f.draft.Goal, err = argumentOrInput(cmd, args[0]); err == nil {
-		planID, err = r.Plan(ctx, f.draft)
+		planID, err = f.planner.plan(cmd, a, r, f.draft)
 	}
 	if err != nil {
 		return err

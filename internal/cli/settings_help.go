@@ -16,6 +16,7 @@ func shownSettings(cmd *cobra.Command) []string {
 	}
 	plans := []string{"config", "store", "tenant"}
 	models := []string{"model", "prompt_dir", "mcp_config", "max_tool_calls", "methods"}
+	formal := []string{"pddl_planner", "pddl_timeout"}
 	switch cmd.Name() {
 	case "version", "help", "completion", "uninstall":
 		return nil
@@ -28,11 +29,13 @@ func shownSettings(cmd *cobra.Command) []string {
 		}
 		return keys
 	case "install":
-		return slices.Concat(plans, models, []string{"workspace", "max_steps", "max_total_steps", "max_attempts", "lease", "check_wait", "open_browser"})
+		return slices.Concat(plans, models, formal, []string{"workspace", "max_steps", "max_total_steps", "max_attempts", "lease", "check_wait", "open_browser"})
 	case "run":
-		return slices.Concat(plans, models, []string{"workspace", "max_steps", "max_total_steps", "max_attempts", "lease"})
+		return slices.Concat(plans, models, formal, []string{"workspace", "max_steps", "max_total_steps", "max_attempts", "lease"})
 	case "eval":
 		return slices.Concat(models, []string{"config", "max_steps", "max_total_steps", "max_attempts"})
+	case "pddl":
+		return []string{"config", "pddl_planner"}
 	case "solve":
 		return []string{"config", "model"}
 	case "doctor":

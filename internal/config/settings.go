@@ -32,6 +32,7 @@ type Settings struct {
 	Policy            Policy
 	Methods           []string
 	ModelSettings
+	PDDLSettings
 	TeamSettings
 }
 
@@ -58,7 +59,7 @@ func (s Setting) Flag() string { return strings.ReplaceAll(s.Key, "_", "-") }
 func (s Setting) Variable() string { return "PLANSTEP_" + strings.ToUpper(s.Key) }
 
 // All lists the settings.
-func All() []Setting { return slices.Concat(coreSettings, modelSettings, teamSettings) }
+func All() []Setting { return slices.Concat(coreSettings, modelSettings, pddlSettings, teamSettings) }
 
 var coreSettings = []Setting{
 	{

@@ -24,9 +24,14 @@ type Created struct {
 }
 
 // Vet returns all that Create would find wrong with a draft.
-func (e *Engine) Vet(draft plan.Draft) error {
+func (e *Engine) Vet(draft plan.Draft) error { return e.vet(draft, 0) }
+
+// vet is Vet for a plan with a cap of its own.
+func (e *Engine) vet(draft plan.Draft, stepCap int) error {
 	draft = e.namingChecks(draft)
-	p, err := plan.New(plan.Call{}, e.newHeader(Principal{}), draft)
+	header := e.newHeader(Principal{})
+	header.Cap = stepCap
+	p, err := plan.New(plan.Call{}, header, draft)
 	return e.admit(p, err, checksOfDraft(draft))
 }
 
@@ -42,8 +47,13 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 	if err := e.Require(ctx, Executor); err != nil {
 		return Created{}, err
 	}
+	// The formal planner's steps are one level however many they are, and have no author to advise.
+	stepCap, solved := 0, args.Problem != ""
+	if solved && len(args.Steps) > e.MaxSteps {
+		stepCap = min(len(args.Steps)+e.MaxSteps, e.MaxTotalSteps)
+	}
 	// Looking for a check's command reads files, which is not done under the store's lock.
-	if err := e.Vet(args.Draft); err != nil {
+	if err := e.vet(args.Draft, stepCap); err != nil {
 		return Created{}, err
 	}
 	firstCommit := e.Place.Head()
@@ -68,7 +78,7 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 			return err
 		}
 		header := footing.header(t)
-		header.Fingerprint = fingerprint
+		header.Fingerprint, header.Cap = fingerprint, stepCap
 		p, err := plan.New(call, header, args.Draft)
 		if err := e.admit(p, err, nil); err != nil {
 			return err
@@ -101,7 +111,10 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 		passed = e.runBaseline(ctx, created.PlanID, args.Draft, footing.Required())
 	}
 	created.Warnings = slices.Concat(e.denialWarnings(ctx, created.PlanID, args.Draft), created.Warnings,
-		PassedAtStartWarnings(passed), validate.Lint(args.Draft))
+		PassedAtStartWarnings(passed))
+	if !solved {
+		created.Warnings = append(created.Warnings, validate.Lint(args.Draft)...)
+	}
 	return created, nil
 }
 
