@@ -1,6 +1,7 @@
 package planfile
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -43,6 +44,8 @@ func lines(all ...string) string { return strings.Join(all, "\n") + "\n" }
 type graphCase struct {
 	name, file, graph string
 	repairs           []string
+	// doubts are the lines that must be warned of.
+	doubts []int
 }
 
 func runGraphCases(t *testing.T, cases []graphCase) {
@@ -51,6 +54,7 @@ func runGraphCases(t *testing.T, cases []graphCase) {
 			file := read(t, c.file)
 			require.Len(t, file.Plans, 1)
 			require.Equal(t, c.graph, graph(file.Plans[0]))
+			require.Equal(t, c.doubts, doubtedLines(t, file), file.Doubts)
 			require.Len(t, file.Repairs, len(c.repairs))
 			for i, part := range c.repairs {
 				require.Contains(t, file.Repairs[i], part)
@@ -68,4 +72,15 @@ func stepOf(t testing.TB, doc *plan.Document, id string) plan.DocumentStep {
 	}
 	require.Fail(t, "no such step", id)
 	return plan.DocumentStep{}
+}
+
+func doubtedLines(t testing.TB, file *File) (numbers []int) {
+	t.Helper()
+	for _, doubt := range file.Doubts {
+		var number int
+		_, err := fmt.Sscanf(doubt, "Line %d", &number)
+		require.NoError(t, err)
+		numbers = append(numbers, number)
+	}
+	return numbers
 }

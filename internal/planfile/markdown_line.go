@@ -30,19 +30,25 @@ var (
 func measure(raw string) sourceLine {
 	var line sourceLine
 	for offset, r := range raw {
-		switch {
-		case r == '\t':
-			line.indent += 4 - line.indent%4
-		case r == '\u3000':
-			line.indent += 2
-		case unicode.IsSpace(r), r == '>' && offset == 0:
-			line.indent++
-		default:
+		width := indentWidth(r, line.indent, offset)
+		if width == 0 {
 			line.text = strings.TrimSpace(raw[offset:])
-			return line
+			break
 		}
+		line.indent += width
 	}
 	return line
+}
+
+// indentWidth is how many columns a character takes at the start of a line, or 0 if it is no indent.
+func indentWidth(r rune, column, offset int) int {
+	switch {
+	case r == '\t':
+		return 4 - column%4
+	case r == '\u3000':
+		return 2
+	}
+	return count(unicode.IsSpace(r) || r == '>' && offset == 0)
 }
 
 func parseCheckbox(text string) (*checkbox, bool) {

@@ -3,192 +3,165 @@ package planfile
 import (
 	"slices"
 	"strings"
-
-	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/validate"
 )
 
-const (
-	reference = `#?(?:[A-Za-z]{1,6}[-_]?)?\d+(?:\.\d+)*[a-z]?`
-	// referenceList is ids and ranges of them, such as "T001, T004-T007 and T010".
-	referenceList = reference + `(?:(?:\s*(?:[-–—,&+/]|\.\.|and|to|through)\s*)+` + reference + `)*`
-)
-
-var (
-	// phrasePattern finds the words that lead a task's dependencies.
-	phrasePattern = text.LazyRegexp(`(?i)(?:\b(?:depends (?:up)?on|dependent on|blocked by)\b[*_]*\s*:?` +
-		`|(?:\b|_)(?:depends|depends_on|dependency|dependencies|deps|prerequisites?)[*_]*\s*:|(?:依赖|依存)[*_]*\s*[:：]` +
-		`|(?:[(\[]|^(?:[-*+] )?[*_]*)(?:after|requires|needs|depends(?: (?:up)?on)?)\b[*_]*\s*:?)[*_\s]*`)
-	// nextReferencePattern reads one id or range, and what may stand before it.
-	nextReferencePattern = text.LazyRegexp(`^(?:[\s,;&+/、，*_\[\]` + "`" + `]|(?i:and|tasks?|steps?|items?)\b|-\s|\([^()]*\))*(` +
-		reference + `)(?:\s*(?:[-–—~]|\.\.\.?|to|through)\s*(` + reference + `))?(?:\b|_)`)
-	nonePattern     = text.LazyRegexp(`(?i)^\(?(?:(?:none|nothing|n/a|no dependencies)(?:\b|_)|[-–—]?\s*$|无|なし)`)
-	allAbovePattern = text.LazyRegexp(`(?i)\ball (?:of )?(?:the )?(?:prior|previous|preceding|earlier|above)\b`)
-	// sentencePattern reads a line of a "Dependencies" section, such as "T008 blocks T009, T015".
-	sentencePattern = text.LazyRegexp(`^(?:[-*+] )?(` + referenceList + `)\s*(?:\([^()]*\)\s*)?:?\s*(?i:(blocks?|before|→|->)|depends? on|requires?|after|(?:is |are )?blocked by):?\s+(.+)`)
-)
-
-// dependencyStatements returns the text that follows each "depends on" and its like.
-func dependencyStatements(title string, body []sourceLine) []string {
-	var statements []string
-	for at, line := range append([]sourceLine{{text: title}}, body...) {
-		if line.code || !mayStateDependency(line.text) {
-			continue
-		}
-		for _, span := range phrasePattern().FindAllStringIndex(line.text, 8) {
-			statement := line.text[span[1]:]
-			if statement == "" && at > 0 {
-				statement = joinLines(body[at : at+valueLines(body, at-1)])
-			}
-			if statement != "" {
-				statements = append(statements, statement)
-			}
-		}
-	}
-	return statements
-}
-
-// mayStateDependency spares most lines phrasePattern, which is slow on long ones.
-func mayStateDependency(line string) bool {
-	line = strings.ToLower(line)
-	return slices.ContainsFunc([]string{"dep", "blocked", "prerequisite", "after", "requires", "needs", "依"},
-		func(word string) bool { return strings.Contains(line, word) })
-}
-
-// references reads the ids that start a statement, up to the first other word.
-// unknown has those that look like this file's ids and name no task.
-func (c *checklist) references(statement string, from int) (found []int, unknown []string) {
-	for len(found)+len(unknown) < validate.MaxSteps {
-		match := nextReferencePattern().FindStringSubmatch(statement)
-		if match == nil {
-			break
-		}
-		statement = statement[len(match[0]):]
-		first, ok := c.lookUp(match[1], from)
-		if !ok && !c.looksLikeID(match[1]) || isQuantity(match[0], match[1], statement) {
-			break
-		}
-		if !ok {
-			unknown = append(unknown, match[1])
-			continue
-		}
-		last := first
-		if match[2] != "" {
-			if last, ok = c.rangeEnd(match[1], match[2], from); !ok {
-				last, unknown = first, append(unknown, match[2])
-			}
-		}
-		for at := min(first, last); at <= max(first, last); at++ {
-			if first == last || !c.within(from, at) {
-				found = append(found, at)
-			}
-		}
-	}
-	return found, unknown
-}
-
-// isQuantity tells "after 2 days" from "after 2" and "after task 2 is done".
-func isQuantity(matched, id, rest string) bool {
-	word, spaced := strings.CutPrefix(rest, " ")
-	return matched == id && strings.Trim(id, "0123456789") == "" && spaced && word != "" &&
-		word[0] >= 'a' && word[0] <= 'z' && !nextReferencePattern().MatchString(rest)
-}
-
-func (c *checklist) looksLikeID(id string) bool {
-	if letters := strings.TrimRight(idPrefix(id), "-_"); letters != "" && letters != "#" {
-		return c.prefixes[strings.ToUpper(letters)]
-	}
-	return c.numbered > 0 && id[0] != '#'
-}
-
-func idPrefix(id string) string { return id[:strings.IndexAny(id, "0123456789")] }
-
-// lookUp prefers the nearest task above, since numbers may start again in each section.
-func (c *checklist) lookUp(id string, from int) (int, bool) {
-	id = strings.TrimPrefix(id, "#")
-	prefix := idPrefix(id)
-	letters, number := strings.ToUpper(strings.TrimRight(prefix, "-_")), id[len(prefix):]
-	for _, spelling := range []string{id, letters + number, letters + "-" + number} {
-		for _, at := range slices.Backward(c.byID[spelling]) {
-			if at < from && !c.items[at].madeUpID {
-				return at, true
-			}
-		}
-		if at, ok := c.find(spelling, from); ok {
-			return at, true
-		}
-	}
-	return 0, false
-}
-
-// rangeEnd finds the end of "T004-T007", which may be written "T004-007".
-func (c *checklist) rangeEnd(first, last string, from int) (int, bool) {
-	if idPrefix(last) == "" {
-		last = idPrefix(first) + last
-	}
-	return c.lookUp(last, from)
+// ordering is what a Markdown file says of its tasks' order.
+type ordering struct {
+	// lines has each task's title and text.
+	lines [][]sourceLine
+	// parallel marks the tasks that need not wait for the one before, and states those that name all they wait for.
+	parallel, states []bool
+	// afterAll marks those that say that they wait for all above.
+	afterAll []bool
+	// sentences are the lines that were read apart from any task.
+	sentences map[int]bool
+	// denied has the pairs of which the first is said not to wait for the second.
+	denied map[[2]int]bool
+	// sectionNeeds has the prerequisites that are stated under a section's heading.
+	sectionNeeds map[*heading][]int
 }
 
 // order gives each task its prerequisites: those it states, or else those that
 // its place in the file implies.
-func (c *checklist) order(prose []string) error {
-	states := make([]bool, len(c.items))
-	for at, statements := range c.statements {
-		for _, statement := range statements {
-			found, unknown := c.references(statement, at)
-			for _, to := range found {
-				c.want(at, to, stated)
+func (c *checklist) order(file outline) error {
+	c.states, c.afterAll = make([]bool, len(c.items)), make([]bool, len(c.items))
+	c.sentences, c.denied, c.sectionNeeds = map[int]bool{}, map[[2]int]bool{}, map[*heading][]int{}
+	c.readDiagrams(file)
+	c.readProse(file.loose)
+	for at, lines := range c.lines {
+		for _, s := range c.dependencyStatements(lines) {
+			if c.state(at, s); c.edges > maxEdges {
+				return errTooManyEdges
 			}
-			for _, id := range unknown {
-				c.wantID(at, id)
-			}
-			states[at] = states[at] || len(found) > 0 || nonePattern().MatchString(statement)
-		}
-		if slices.ContainsFunc(statements, allAbovePattern().MatchString) {
-			states[at] = false
-		}
-		if c.edges > maxEdges {
-			return errTooManyEdges
 		}
 	}
-	for _, line := range prose {
-		c.readSentence(line)
+	for _, h := range file.headings {
+		if h.hasTasks() && h.path != "" && h.end-h.first < len(c.items) {
+			c.readSectionNeeds(h)
+		}
 	}
 	families := map[int][]int{}
 	for at, it := range c.items {
 		families[it.parent] = append(families[it.parent], at)
 	}
-	for _, siblings := range families {
-		c.sequence(c.prerequisitesFirst(siblings), states)
+	needs := c.siblingNeeds()
+	for parent := noParent; parent < len(c.items) && c.edges <= maxEdges; parent++ {
+		c.sequence(prerequisitesFirst(families[parent], needs))
 	}
 	return nil
 }
 
-// readSentence adds to the implied order and does not replace it: such a
-// section lists the notable dependencies, not all of them.
-func (c *checklist) readSentence(line string) {
-	match := sentencePattern().FindStringSubmatch(strings.ReplaceAll(line, "**", ""))
-	if match == nil || idPrefix(match[1]) == "" {
+// understand reads a statement that is about the task at from. It warns if that is surely one of order, and unclear.
+func (c *checklist) understand(from int, s statement) (r referenced, none bool) {
+	if nonePattern().MatchString(s.text) {
+		return r, s.labelled && !s.weak || s.text != ""
+	}
+	if s.weak && s.line.loose && stepLabelPattern().MatchString(s.text) && c.boxes[from].level > 0 && c.boxes[from].id != "" &&
+		!stepLabelPattern().MatchString(c.boxes[from].under.text) {
+		return r, false // one of the task's own steps
+	}
+	r, unsure := c.worded(s, from)
+	if r.empty() && s.labelled {
+		r.found = c.titled(s.text, from)
+	}
+	if unsure || r.empty() && !r.group && s.labelled && !s.weak && !s.denied && !allAbovePattern().MatchString(s.text) {
+		c.doubt(s.line, notADependency)
+	}
+	return r, false
+}
+
+// titled finds the tasks in a list of whole titles.
+func (c *checklist) titled(list string, from int) (found []int) {
+	list, _, _ = strings.Cut(list, ")")
+	if at, ok := c.byTitle[squash(list)]; ok && at != from {
+		return []int{at}
+	}
+	for title := range strings.SplitSeq(strings.ReplaceAll(list, " and ", ","), ",") {
+		at, ok := c.byTitle[squash(title)]
+		if !ok || at == from {
+			return nil
+		}
+		found = append(found, at)
+	}
+	return found
+}
+
+// state applies what a task says of its own order.
+func (c *checklist) state(at int, s statement) {
+	r, none := c.understand(at, s)
+	if s.line.loose && !s.labelled && !r.empty() && c.mayStateOrder(s.line.text) {
+		c.doubt(s.line, notADependency) // a sentence about other tasks
 		return
 	}
-	waiting, _ := c.references(match[1], noParent)
-	awaited, _ := c.references(match[3], noParent)
-	if match[2] != "" {
-		waiting, awaited = awaited, waiting
+	c.relate(referenced{found: []int{at}}, r, s)
+	if !s.denied && !s.reversed {
+		c.states[at] = c.states[at] || none || len(r.found) > 0
+		c.afterAll[at] = c.afterAll[at] || allAbovePattern().MatchString(s.text)
 	}
-	for _, from := range waiting {
-		for _, to := range awaited {
-			if c.edges > maxEdges {
-				return
-			}
-			c.want(from, to, stated)
+}
+
+func (c *checklist) readSectionNeeds(h *heading) {
+	for _, s := range c.dependencyStatements(append([]sourceLine{h.sourceLine}, h.intro...)) {
+		if !s.labelled || s.denied {
+			continue
+		}
+		r, none := c.understand(h.first, s)
+		if len(r.unknown) > 0 {
+			c.doubt(s.line, notADependency)
+		}
+		r.unknown, r.found = nil, slices.DeleteFunc(r.found, func(to int) bool { return to >= h.first && to < h.end })
+		if s.reversed {
+			c.relate(referenced{found: c.required(h, noParent), group: true}, r, s)
+		} else if none || len(r.found) > 0 {
+			c.sectionNeeds[h] = append(c.sectionNeeds[h], r.found...)
 		}
 	}
 }
 
+// statingSection returns the nearest heading above a task that states its prerequisites.
+func (c *checklist) statingSection(at int) *heading {
+	for h := c.boxes[at].under; h != nil && c.items[at].parent < h.first; h = h.parent {
+		if _, states := c.sectionNeeds[h]; states {
+			return h
+		}
+	}
+	return nil
+}
+
+// siblingNeeds has, for each task, the siblings that it or a task under it is stated to need some of.
+func (c *checklist) siblingNeeds() [][]int {
+	depths, needs := make([]int, len(c.items)), make([][]int, len(c.items))
+	for at, it := range c.items {
+		if it.parent != noParent {
+			depths[at] = depths[it.parent] + 1
+		}
+	}
+	lift := func(from, to int) {
+		for c.items[from].parent != c.items[to].parent {
+			if depths[from] > depths[to] {
+				from = c.items[from].parent
+			} else {
+				to = c.items[to].parent
+			}
+		}
+		needs[from] = append(needs[from], to)
+	}
+	for at, it := range c.items {
+		for _, e := range it.wants {
+			lift(at, e.to)
+		}
+		if h := c.statingSection(at); h != nil && at == h.first {
+			for _, to := range c.sectionNeeds[h] {
+				lift(at, to)
+			}
+		}
+	}
+	return needs
+}
+
 // prerequisitesFirst moves a task ahead of an earlier sibling that states a
 // need for it, so that the implied order never contradicts a stated one.
-func (c *checklist) prerequisitesFirst(siblings []int) []int {
+func prerequisitesFirst(siblings []int, needs [][]int) []int {
 	ordered := make([]int, 0, len(siblings))
 	seen := map[int]bool{}
 	var place func(at int)
@@ -197,10 +170,8 @@ func (c *checklist) prerequisitesFirst(siblings []int) []int {
 			return
 		}
 		seen[at] = true
-		for _, e := range c.items[at].wants {
-			if c.items[e.to].parent == c.items[at].parent {
-				place(e.to)
-			}
+		for _, to := range needs[at] {
+			place(to)
 		}
 		ordered = append(ordered, at)
 	}
@@ -212,24 +183,52 @@ func (c *checklist) prerequisitesFirst(siblings []int) []int {
 
 // sequence makes each task wait for all before it, except that a run of [P]
 // tasks under one heading do not wait for each other.
-func (c *checklist) sequence(siblings []int, states []bool) {
+func (c *checklist) sequence(siblings []int) {
 	var loose []int // earlier tasks that nothing waits for yet
 	var base []int  // what was loose when this run began
 	previous := noParent
 	for _, at := range siblings {
-		if previous == noParent || !c.parallel[at] || !c.parallel[previous] || c.boxes[at].section != c.boxes[previous].section {
+		it, sameSection := c.items[at], previous != noParent && c.boxes[at].section == c.boxes[previous].section
+		if !sameSection || !c.parallel[at] || !c.parallel[previous] {
 			base = slices.Clone(loose)
 		}
-		if !states[at] {
-			for _, to := range base {
-				c.want(at, to, byOrder)
-			}
+		c.imply(at, base)
+		if sameSection && it.aside && it.blockedFor != "" && c.items[previous].aside && c.items[previous].blockedFor != "" && !c.states[at] {
+			c.want(at, previous, byOrder) // the steps of a rollback keep their order
+		}
+		if previous = at; it.aside {
+			continue
 		}
 		awaited := map[int]bool{}
-		for _, e := range c.items[at].wants {
+		for _, e := range it.wants {
 			awaited[e.to] = true
 		}
 		loose = append(slices.DeleteFunc(loose, func(to int) bool { return awaited[to] }), at)
-		previous = at
+	}
+}
+
+// imply makes a task wait for the earlier ones, as far as nothing else is stated.
+func (c *checklist) imply(at int, earlier []int) {
+	if c.states[at] && !c.afterAll[at] {
+		earlier = nil
+	}
+	if h := c.statingSection(at); h != nil && !c.afterAll[at] {
+		earlier = slices.DeleteFunc(slices.Clone(earlier), func(to int) bool { return to < h.first || to >= h.end })
+		if len(earlier) == 0 {
+			for _, to := range c.sectionNeeds[h] {
+				c.want(at, to, stated)
+			}
+		}
+	}
+	for _, to := range earlier {
+		if !c.denied[[2]int{at, to}] {
+			c.want(at, to, byOrder)
+			continue
+		}
+		for _, e := range c.items[to].wants {
+			if e.kind != toChild && !c.denied[[2]int{at, e.to}] {
+				c.want(at, e.to, byOrder)
+			}
+		}
 	}
 }

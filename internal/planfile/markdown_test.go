@@ -26,7 +26,7 @@ func TestMarkdownOrder(t *testing.T) {
 			"- [ ] T1 [P] a", "- [ ] T2 [P] b", "- [ ] T3 [P] c", "- [ ] T4 d (depends on T1-T3 tests)", "- [ ] T5 e (after T2–3)")},
 		{name: "a list under the label", graph: "1 2<1 3<2 4<1,2",
 			file: lines("- [ ] 1. a", "- [ ] 2. b", "- [ ] 3. c", "- [ ] 4. d", "  - Dependencies:", "    - 1", "    - Task 2")},
-		{name: "prose leaves the order", graph: "1 2<1 3<2 4<3 5", file: lines(
+		{name: "prose leaves the order", graph: "1 2<1 3<2 4<3 5", doubts: []int{3}, file: lines(
 			"- [ ] 1. a", "- [ ] 2. b", "  - _Effort: S, Dependencies: Design tokens, Risks: 1_", "- [ ] 3. c (after 1 week)",
 			"- [ ] 4. Install dependencies: react18", "- [ ] 5. e", "  - _Effort: S, Dependencies: None, Risks: few_")},
 		{name: "all prior tasks", graph: "T1 T2 T3<T1,T2",
@@ -37,7 +37,7 @@ func TestMarkdownOrder(t *testing.T) {
 			"- [ ] T1 a", "- [ ] T2 [P] b", "- [ ] T3 [P] c", "- [ ] T4 [P] d", "## Dependencies", "- T2 blocks T3", "- **T4** depends on T3")},
 		{name: "children", graph: "1 2<2.1,2.2,1 2.1<1 2.2<2.1,1 3<2",
 			file: lines("- [ ] a", "- [ ] b", "  - [ ] c", "  - [ ] d", "- [ ] e")},
-		{name: "children by number, started and optional", graph: "1✓ 2<2.1,2.2,2.3,1 2.1▸<1 2.2<2.1,1 2.3<2.2,1",
+		{name: "children by number, started and optional", graph: "1✓ 2<2.1,1 2.1▸<1 2.2<2.1,1 2.3<2.1,1",
 			file: lines("- [x] 1. a", "- [-] 2. b", "- [-] 2.1 c", "- [ ]* 2.2 d", "- [ ] 2.3* e")},
 		{name: "struck out is cancelled", graph: "1 2~<1 3<1", file: lines("- [ ] a", "- [ ] ~~b~~", "- [ ] c")},
 		{name: "a box ticked early frees nothing", graph: "1 2✓ 3✓<2 4<3,1",
@@ -70,7 +70,8 @@ func TestMarkdownFindsEveryCheckboxOutsideCode(t *testing.T) {
 	}
 	assert.Equal(t, []string{"dash", "star", "plus", "numbered", "quoted", "bare", "tight", "unspaced", "deep",
 		"after a tag", "holds code", "ends that code"}, titles)
-	assert.Equal(t, []string{"Checkboxes in comments, tables or indented code blocks were left out: 3, the first on line 35."}, file.Notes)
+	assert.Equal(t, []string{"HTML comments, with checkboxes from line 38 on, were left out: lines 37-39."}, file.Notes)
+	assert.Equal(t, []int{12, 35, 40}, doubtedLines(t, file))
 }
 
 func TestMarkdownMarks(t *testing.T) {
@@ -107,6 +108,11 @@ func TestMarkdownIDs(t *testing.T) {
 		"Task 4: Add it":         {"4", "Add it"},
 		"12. Add it":             {"12", "Add it"},
 		"*Add* it":               {"1", "*Add* it"},
+		"T001A Add it":           {"T001A", "Add it"},
+		"t205 Add it":            {"t205", "Add it"},
+		"Tarea 3: Add it":        {"3", "Add it"},
+		"t3 instances":           {"1", "t3 instances"},
+		"3D: a view":             {"1", "3D: a view"},
 		"S3 bucket":              {"1", "S3 bucket"},
 		"UTF-8 support":          {"1", "UTF-8 support"},
 		"3 eggs":                 {"1", "3 eggs"},
@@ -127,12 +133,13 @@ func TestMarkdownTexts(t *testing.T) {
 		"    * and are rounded",
 		"  ```go", "  if ok {", "      go on()", "  }", "  ```",
 		"- [ ] T2 Print it (done when: it is on the wall)",
-		"", "**Checkpoint**: belongs to no task"))
+		"", "**Checkpoint**: is for them all"))
 	assert.Equal(t, "Ship the café menu", doc.Goal)
 	require.Len(t, doc.Steps, 2)
 	assert.Equal(t, "Write a title that wraps", doc.Steps[0].Title)
 	assert.Equal(t, "prices add up\n- and are rounded", doc.Steps[0].DoneWhen)
 	assert.Equal(t, "- **Files**: `menu.go`\n```go\nif ok {\n    go on()\n}\n```\n\nOptional: yes\n\nSection: Phase 1 › Tests", doc.Steps[0].Details)
+	assert.Equal(t, "**Checkpoint**: is for them all", doc.Constraints)
 	assert.Equal(t, "it is on the wall", doc.Steps[1].DoneWhen)
 	assert.Equal(t, "Section: Phase 1 › Tests", doc.Steps[1].Details)
 }

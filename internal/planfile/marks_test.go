@@ -27,6 +27,10 @@ var markedFiles = map[string]markedFile{
 	"Task Master": {head: "```json\n{\"é\": {\"tasks\": [\n", between: ",\n", tail: "]}}\n```\n",
 		item:  `{"details": "\"status\": \"pending\" 茶", "status" : %[2]s, "id": "T%[1]d", "title": "t"}`,
 		words: map[plan.Status]string{plan.Pending: `"pending"`, plan.InProgress: `"in-progress"`, plan.Completed: `"done"`, plan.Skipped: `"cancelled"`}},
+	"criteria": {head: "# Tea\n", item: "## T%[1]d: Pour\n**Acceptance criteria:**\n- %[2]s full\n- %[2]s hot\n",
+		words: map[plan.Status]string{plan.Pending: "[ ]", plan.Completed: "[x]", plan.Skipped: "[skipped]"}},
+	"Cursor": {head: "---\nname: 茶\ntodos:\n", item: "  - {content: 茶 pending, id: T%d, status: \"%s\"}\n", tail: "---\n- [x] no task\n",
+		words: map[plan.Status]string{plan.Pending: "pending", plan.InProgress: "in_progress", plan.Completed: "completed", plan.Skipped: "cancelled"}},
 	"Ralph": {head: "{\"userStories\": [\n", between: ",\n", tail: "]}", item: "{\"id\": \"T%d\", \"title\": \"false 茶\", \"passes\":\n%s}",
 		words: map[plan.Status]string{plan.Pending: "false", plan.Completed: "true", plan.Skipped: `"skipped"`}},
 }
@@ -87,8 +91,10 @@ func TestMarksRoundTrip(t *testing.T) {
 func TestMarksInOddPlaces(t *testing.T) {
 	done := map[string]plan.Status{"1": plan.Completed}
 	for before, after := range map[string]string{
-		"- [] a\n- [X] b":                    "- [X] a\n- [X] b",
-		"> 1. **[WIP]** a":                   "> 1. **[x]** a",
+		"- [] a\n- [X] b":  "- [X] a\n- [X] b",
+		"> 1. **[WIP]** a": "> 1. **[x]** a",
+		"---\ntodos:\n- content: a\n  status: pending # so far\n---": "---\ntodos:\n- content: a\n  status: completed # so far\n---",
+		"---\nid: 1\ntitle: a\nstatus: To Do\nassignee: []\n---":     "---\nid: 1\ntitle: a\nstatus: Done\nassignee: []\n---",
 		"- [ ]* a":                           "- [x]* a",
 		"### [ ] a":                          "### [x] a",
 		"- [✔️] a":                           "- [✔️] a",
@@ -120,6 +126,7 @@ func TestMarksAreRefusedForAFileInFlux(t *testing.T) {
 		"- [ ] a\n- [ ] b\n- [":            "line 3: the file ends inside a checkbox",
 		"- [ ] a\n- [ ] b\n>>>>>>> topic":  "line 3: the file has an unresolved merge conflict",
 		"- [ ] a\n- [ ] b\n```\n<<<<<<< x": "line 4: the file has an unresolved merge conflict",
+		"---\ntodos:\n- a\n- b":            "never closed",
 		tasks(`1`, `2`)[:45]:               "not valid JSON",
 	} {
 		_, err := SetMarks([]byte(file), 0, map[string]plan.Status{"2": plan.Completed})

@@ -191,9 +191,9 @@ func readDrafts(text []byte) (Format, []*draft, error) {
 		return "", nil, errorAt(1, "the file is empty")
 	}
 	if !startsAsJSON(text) {
-		d, err := readMarkdown(string(text))
+		format, d, err := readText(string(text))
 		if trimmed[0] != '{' || !errors.Is(err, errNoPlan) {
-			return FormatMarkdown, []*draft{d}, err
+			return format, []*draft{d}, err
 		}
 	}
 	if tooManyTokens(text) {

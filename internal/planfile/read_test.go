@@ -13,7 +13,7 @@ import (
 var samples = map[Format]string{
 	FormatMarkdown: lines("---", "kind: tasks", "---", "# 茶を淹れる", "## Phase 1", "- [x] T1 Вскипятить воду 🔥", "  - **AC**: it boils",
 		"- [ ] T2 [P] Warm the pot", "  - Rinse it", "    - twice", "  - [ ] Empty it", "- [ ] T3 [P] Weigh", "  the leaves",
-		"## Phase 2", "- [ ] T4 Pour (depends on T2)", "```", "- [ ] no task", "```"),
+		"## Phase 2", "- [ ] T4 Pour (depends on T2)", "  - Keep it hot."),
 	FormatTaskMaster: lines(`{"tasks": [`, `  {"id": 1, "title": "茶 🔥", "status": "done"},`,
 		`  {"id": 2, "title": "Pour", "dependencies": [1], "subtasks": [{"id": 1, "title": "Lift"}]}`, `]}`),
 	FormatBeads:      lines(issue("茶-1", "closed"), issue("茶-2", "open", "blocks:茶-1")),
