@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/planstep/planstep/internal/store/feature"
 	"github.com/planstep/planstep/internal/sys/text"
@@ -61,20 +60,6 @@ func (p *Plan) brokenReference(s *Step, id string) Refusal {
 	}
 	return Refuse(PrerequisiteUnmet, at(s), "Its call takes a value from step %s, which would be skipped. "+
 		"Give it another call, or skip it too.", text.Quote(id))
-}
-
-// dividedCalls refuses a tool step that has sub-steps, since its call would do their work again.
-func (p *Plan) dividedCalls() (problems Refusal) {
-	if !slices.Contains(strings.Fields(p.Features), string(feature.ToolSteps)) {
-		return nil
-	}
-	for _, s := range p.Steps {
-		if len(s.standingChildren()) > 0 && p.Spec(s).Call != nil {
-			problems.Add(InvalidArguments, at(s),
-				"A step with a call can have no sub-steps. Clear its call, or add beside it.")
-		}
-	}
-	return problems
 }
 
 // ResolvedCall returns a step's call with its references filled in. It is nil

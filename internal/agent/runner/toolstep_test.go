@@ -218,7 +218,7 @@ func TestTheReplannerLearnsOfAWrongCheckAndTheAggregatorOfItsSkip(t *testing.T) 
 		Replan: says(`{"explanation":"Drop it","changes":[{"op":"skip","id":"1"}]}`),
 	})
 	f.withShop()
-	require.NoError(t, f.run())
+	require.ErrorContains(t, f.run(), "was skipped")
 
 	replanning := f.requests(model.Planning)[1]
 	assert.Contains(t, replanning.User(), `"reason":"wrong_check","check_exit_codes":{"file:absent":1},"calls":[`+
