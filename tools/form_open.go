@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -80,19 +81,35 @@ func (f *openForm) hasEnded() bool {
 
 // show applies the form's answer, or tells the client to take it down if ctx ends first.
 func (c *call) show(ctx context.Context, f *form, requestID int64) error {
-	host := server.ServerFromContext(ctx)
-	filled, err := host.RequestElicitation(ctx, mcp.ElicitationRequest{
-		Request: mcp.Request{Method: string(mcp.MethodElicitationCreate)}, Params: f.params,
-	})
-	if err == nil {
-		return c.settle(context.WithoutCancel(ctx), f.subject, filled)
+	host, settled := server.ServerFromContext(ctx), make(chan error, 1)
+	var replied atomic.Bool
+	go func() {
+		// Some clients reply even to a request that was withdrawn. Over HTTP the library turns away a
+		// reply that nothing waits for, and such a client then drops the connection.
+		listening, stop := context.WithTimeout(context.WithoutCancel(ctx), 2*questionLife)
+		defer stop()
+		expires := time.Now().Add(questionLife)
+		filled, _ := host.RequestElicitation(listening, mcp.ElicitationRequest{ // a form that broke has no answer
+			Request: mcp.Request{Method: string(mcp.MethodElicitationCreate)}, Params: f.params,
+		})
+		if time.Now().After(expires) {
+			filled = nil
+		}
+		replied.Store(true)
+		settled <- c.settle(listening, f.subject, filled)
+	}()
+	select {
+	case refusal := <-settled:
+		return refusal
+	case <-ctx.Done():
 	}
-	if ctx.Err() != nil {
-		// A client that has gone shows no form.
-		_ = host.SendNotificationToSpecificClient(server.ClientSessionFromContext(ctx).SessionID(),
-			string(mcp.MethodNotificationCancelled),
-			map[string]any{"requestId": requestID, "reason": "It was settled elsewhere, has changed, or has expired."})
+	if replied.Load() {
+		return <-settled // it is its own answer that made the form moot
 	}
+	// A client that has gone shows no form.
+	_ = host.SendNotificationToSpecificClient(server.ClientSessionFromContext(ctx).SessionID(),
+		string(mcp.MethodNotificationCancelled),
+		map[string]any{"requestId": requestID, "reason": "It was settled elsewhere, has changed, or has expired."})
 	return nil
 }
 
