@@ -157,7 +157,7 @@ func TestWhatACheckWritesDoesNotKeepItFromPassing(t *testing.T) {
 	for name, test := range map[string]struct{ script, state string }{
 		"a log":                       {"echo $$ >> log; touch report-$$", "completed"},
 		"a tracked file, as it was":   {"cp add.sh copy; mv copy add.sh", "completed"},
-		"a tracked file, ever longer": {"echo '#' >> add.sh", ""},
+		"a tracked file, ever longer": {"echo true >> add.sh", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t, "[checks.unit]\nrequired = true\nrun = ['sh', '-c', '"+test.script+"']\n")

@@ -28,7 +28,7 @@ func (s Screen) Frame(p *engine.Snapshot, trouble string) string {
 	switch {
 	case trouble != "":
 		bottom = append(bottom, s.paint(red, s.fit(trouble, 0)))
-	case len(p.Held) > 0:
+	case len(p.Held) > 0 || p.PlanHeld:
 		bottom = append(bottom, s.heldHint(p))
 	case len(p.Asking) > 0:
 		bottom = append(bottom, s.answerHint(p.ID, p.Asking[0]))

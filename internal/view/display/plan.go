@@ -34,7 +34,7 @@ func (s Screen) Plan(p *engine.Snapshot) string {
 	s.field(&b, "", "Constraints", p.Constraints)
 	s.messages(&b, "", p.Messages, "")
 	fmt.Fprintf(&b, "\n%s\n", strings.Join(s.stepLines(p), "\n"))
-	if len(p.Held) > 0 {
+	if len(p.Held) > 0 || p.PlanHeld {
 		fmt.Fprintf(&b, "\n%s\n", s.heldHint(p))
 	}
 	s.openQuestions(&b, p)
