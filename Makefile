@@ -4,9 +4,9 @@
 GO_TEST = go test -count=1 -timeout 40m $(if $(RACE),-race)
 LINT_VERSION = v2.15.0
 LINT = .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
-TAGS = browser,postgres,hosts,bench,compat,llama
+TAGS = browser,postgres,hosts,wine,bench,compat,llama
 
-.PHONY: build test test-postgres test-browser test-hosts test-llama test-compat lint lint-js lint-workflows bench demo dist
+.PHONY: build test test-postgres test-browser test-hosts test-wine test-llama test-compat lint lint-js lint-workflows bench demo dist
 
 build:
 	CGO_ENABLED=0 go build -o planstep .
@@ -27,6 +27,10 @@ test-browser:
 # Needs micromamba, or Node 24 and GoReleaser; installs pinned hosts under .tools.
 test-hosts:
 	bash test/hosts/run.sh
+
+# Needs Wine and MinGW's binutils, on amd64.
+test-wine:
+	bash test/wine/run.sh
 
 # Needs micromamba, or llama.cpp's llama-server.
 test-llama:

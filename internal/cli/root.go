@@ -53,7 +53,7 @@ func newRootCommand() *cobra.Command {
 		newPruneCommand())
 	addGroup(root, "Use a model:", newRunCommand(), newSolveCommand(), newEvalCommand())
 	addGroup(root, "Plan formally:", newPDDLCommand())
-	root.AddCommand(newVersionCommand())
+	root.AddCommand(newVersionCommand(), newRelayCommand())
 	addCompletionCommand(root)
 	return root
 }

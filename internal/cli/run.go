@@ -21,6 +21,7 @@ type runFlags struct {
 	budget   model.Budget
 	resume   string
 	planOnly bool
+	host     hostFlags
 	planner  plannerFlags
 }
 
@@ -29,7 +30,7 @@ func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run TASK | run --resume PLAN",
 		Short: "Have models plan a task, do its steps and write the answer",
-		Long: "Have models plan a task, do its steps and write the answer.\n" +
+		Long: "Have models plan a task, do its steps and write the answer. With --host, that host does it all.\n" +
 			"The answer goes to standard output, progress and tokens to standard error. A TASK of - is read from standard input.",
 		Args: f.check,
 		RunE: withApp(f.run),
@@ -47,6 +48,7 @@ func newRunCommand() *cobra.Command {
 	flags.IntVar(&f.MaxReplans, "max-replans", f.MaxReplans, "the `number` of revisions that the replanner may make")
 	addBudgetFlags(cmd, &f.budget)
 	f.planner.add(cmd)
+	f.host.add(cmd)
 	for _, name := range []string{"plan-only", "constraints", "approval"} {
 		cmd.MarkFlagsMutuallyExclusive("resume", name)
 	}
@@ -55,7 +57,10 @@ func newRunCommand() *cobra.Command {
 }
 
 func (f *runFlags) check(cmd *cobra.Command, args []string) error {
+	args, err := f.host.check(cmd, args)
 	switch {
+	case err != nil:
+		return err
 	case len(args) > 1:
 		return errors.New("put the task in quotes, as one argument")
 	case (len(args) == 1) == (f.resume != ""):
@@ -78,6 +83,11 @@ func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 	r, err := a.Models.Runner(ctx)
 	if err != nil {
 		return err
+	}
+	if f.host.Name != "" {
+		if r.Host, err = f.host.open(cmd, a, &f.Options); err != nil {
+			return err
+		}
 	}
 	r.Progress = progress(cmd)
 	r.Team = r.Team.Metered(meter).Notifying(r.Progress)
@@ -109,6 +119,8 @@ func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 // roles are those to insist on before anything is spent.
 func (f *runFlags) roles() []model.Role {
 	switch {
+	case f.host.Name != "":
+		return nil
 	case f.planOnly:
 		return []model.Role{model.Planning}
 	case f.resume != "":
@@ -133,7 +145,7 @@ func resumable(cmd *cobra.Command, planID string, cause error) error {
 // resumeCommand names the flags that were given and that a plan does not
 // keep. It leaves out their values, which may hold a password.
 func resumeCommand(cmd *cobra.Command, planID string) string {
-	names := []string{"config", "parallel", "replan", "final-check", "max-replans", "call-budget", "token-budget"}
+	names := []string{"host", "step-timeout", "config", "parallel", "replan", "final-check", "max-replans", "call-budget", "token-budget"}
 	for _, setting := range config.All() {
 		names = append(names, setting.Flag())
 	}
@@ -142,6 +154,9 @@ func resumeCommand(cmd *cobra.Command, planID string) string {
 		if cmd.Flag(name).Changed {
 			given = append(given, "--"+name)
 		}
+	}
+	if dash := cmd.ArgsLenAtDash(); cmd.Flag("host").Changed && dash >= 0 && dash < cmd.Flags().NArg() {
+		given = append(given, "flags after --")
 	}
 	return advice.Resume(planID, given)
 }

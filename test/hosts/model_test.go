@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -59,6 +60,7 @@ type model struct {
 	mu     sync.Mutex
 	script func(turn) move
 	seen   []turn
+	locked atomic.Bool
 }
 
 func startModel(t *testing.T, api api) *model {
@@ -66,6 +68,12 @@ func startModel(t *testing.T, api api) *model {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost || strings.Contains(strings.ToLower(r.URL.Path), "count") {
 			http.NotFound(w, r)
+			return
+		}
+		if m.locked.Load() {
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(http.StatusUnauthorized)
+			fmt.Fprint(w, `{"type": "error", "error": {"type": "authentication_error", "code": 401, "message": "Invalid key."}}`)
 			return
 		}
 		request, err := io.ReadAll(r.Body)
@@ -94,6 +102,9 @@ func (m *model) answer(shown turn) (next move, id string) {
 	m.seen = append(m.seen, shown)
 	return m.script(shown), fmt.Sprint("call_", len(m.seen))
 }
+
+// refuseKeys makes every later request fail as one with a wrong key does.
+func (m *model) refuseKeys() { m.locked.Store(true) }
 
 // play has the model answer each later request with script.
 func (m *model) play(script func(turn) move) {

@@ -63,11 +63,13 @@ func TestRelease(t *testing.T) {
 
 	t.Run("bundle", func(t *testing.T) {
 		u := newUser(t)
-		unpacked := filepath.Join(u.home, "extension")
+		unpacked := filepath.Join(u.home, "my $extension")
 		u.run("mcpb", "unpack", base+".mcpb", unpacked)
 		verdict, _ := u.run("mcpb", "validate", filepath.Join(unpacked, "manifest.json"))
 		assert.Contains(t, verdict, "validation passes")
 
+		// Claude Desktop is reported to unpack with this mode.
+		require.NoError(t, os.Chmod(filepath.Join(unpacked, "planstep"), 0o600))
 		chosen := filepath.Join(u.home, "chosen.db")
 		newUser(t).startBundle(unpacked, `{}`)
 		newUser(t).startBundle(unpacked, `{"store": "`+chosen+`"}`)

@@ -34,6 +34,9 @@ func (r *Runner) aggregate(ctx context.Context, planID string, partial bool) (an
 	if err != nil || answer != "" {
 		return answer, err
 	}
+	if r.Host != nil {
+		return r.Host.Answer(ctx, planID)
+	}
 	if answer, err = r.converse(model.Aggregation, r.Prompts.Render(prompts.AggregateStep, values), nil).answer(ctx); err != nil {
 		return "", err
 	}

@@ -61,6 +61,9 @@ func (r *Runner) execute(ctx context.Context, args validate.ExecuteArgs, brief *
 	if brief.Call != nil {
 		return e.makeCall(ctx)
 	}
+	if r.Host != nil {
+		return r.Host.Do(ctx, args, brief)
+	}
 	if problems := r.vetTools(brief.Tools, "step "+text.Quote(brief.ID)); problems != nil {
 		return Attempt{}, append(plan.Refuse(plan.ModelUnavailable, "", "The execution model lacks a tool that the step names."), problems...)
 	}

@@ -114,6 +114,9 @@ func (r *Runner) replan(ctx context.Context, planID string, why trigger) (bool, 
 		return false, err
 	}
 	r.tell("replanning: %s", why)
+	if r.Host != nil {
+		return r.Host.Revise(ctx, planID, why.String())
+	}
 	prompt := r.Prompts.Render(prompts.ReplanStep, values, r.planningNotes(max(header.Cap, r.Engine.MaxSteps))...)
 	replanner := r.converse(model.Planning, prompt, revisionShape(r.writesToolSteps()))
 	for {

@@ -53,6 +53,9 @@ func (r *Runner) Plan(ctx context.Context, draft plan.Draft) (string, error) {
 		return "", err
 	}
 	r.tell("planning")
+	if r.Host != nil {
+		return r.Host.Plan(ctx, args.Draft)
+	}
 	if args.Steps, err = r.writeSteps(ctx, args.Draft); err != nil {
 		return "", err
 	}
@@ -96,7 +99,7 @@ type outcome struct {
 // plan can be run again, unless it has closed as partial: the answer then comes with the error.
 func (r *Runner) Run(ctx context.Context, planID string, options Options) (string, error) {
 	run := &run{
-		Runner: r, Options: options, planID: planID, agent: agentPrefix + strings.ToLower(rand.Text()[:5]),
+		Runner: r, Options: options, planID: planID, agent: NewAgent(),
 		inFlight: map[string]bool{}, outcomes: make(chan outcome), starved: map[string]int{},
 	}
 	if err := run.pickUp(ctx); err != nil {
@@ -202,7 +205,7 @@ func (r *run) startReady(ctx context.Context) error {
 		if r.inFlight[id] {
 			continue
 		}
-		args := validate.ExecuteArgs{PlanID: r.planID, Agent: r.agent, Report: plan.Report{StepID: id, TakeOver: slices.Contains(r.inherited, id)}}
+		args := validate.ExecuteArgs{PlanID: r.planID, Agent: r.agentForStep(), Report: plan.Report{StepID: id, TakeOver: slices.Contains(r.inherited, id)}}
 		r.inherited = slices.DeleteFunc(r.inherited, func(other string) bool { return other == id })
 		turn, err := r.Engine.Take(ctx, args)
 		if movedOn(err) {
@@ -240,6 +243,8 @@ func (r *run) settle(o outcome) error {
 	status, account := o.attempt.Outcome()
 	r.tell("step %s %s: %s", o.stepID, status, text.Clip(account, 160))
 	switch {
+	case status == plan.InProgress:
+		r.inherited = append(r.inherited, o.stepID)
 	case r.Replan == Never:
 	case status == plan.Blocked:
 		r.triggers = append(r.triggers, trigger{stepBlocked, o.stepID})

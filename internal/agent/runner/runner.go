@@ -19,6 +19,8 @@ type Runner struct {
 	Team    *model.Team
 	Prompts *prompts.Roles
 	Tools   *toolbox.Toolbox
+	// Host, if set, takes the place of the team.
+	Host Host
 	// forHost says that a host, whose tools are not known, may do the steps.
 	forHost bool
 	// MaxToolCalls bounds one attempt at a step, and one review.
@@ -39,6 +41,9 @@ func (r *Runner) tell(format string, args ...any) {
 
 // vetTools refuses the names that no tool server offers.
 func (r *Runner) vetTools(names []string, where string) plan.Refusal {
+	if r.Host != nil {
+		return nil // the names are of its own tools
+	}
 	var known []string
 	for _, tool := range r.Tools.Tools() {
 		known = append(known, tool.Name)
