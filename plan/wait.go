@@ -1,9 +1,10 @@
 package plan
 
 // Idle reports whether the calling agent has nothing to take or to hear, in a
-// plan that may yet give it something. With an id, only that step would do.
+// plan that may yet give it something. With an id, only that step would do:
+// naming it ends in a refusal, which delivers no message, so one would end every wait.
 func (p *Plan) Idle(call Call, stepID string) bool {
-	if p.State.Closed() || p.State == StateReadyToAggregate || p.hasMessageFor(call) {
+	if p.State.Closed() || p.State == StateReadyToAggregate || stepID == "" && p.hasMessageFor(call) {
 		return false
 	}
 	takeable := func(s *Step) bool { return p.ready(s, call.Now) || s.heldBy(call.Agent) }

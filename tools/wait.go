@@ -21,7 +21,7 @@ func (c *call) take(ctx context.Context, args validate.ExecuteArgs) (engine.Turn
 	}
 	for c.Engine.Await(c.cancellable, args.PlanID, args.Agent, args.StepID, c.deadline()) {
 		turn, err = c.Engine.Take(ctx, args)
-		if !mayComeLater(turn, err) || !c.lostToAnother(ctx, args) {
+		if args.StepID != "" || !mayComeLater(turn, err) || !c.lostToAnother(ctx, args) {
 			break
 		}
 	}

@@ -34,11 +34,12 @@ func (e *Engine) Await(ctx context.Context, planID, agent, stepID string, deadli
 	}
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	var before plan.State
+	var before plan.Header
 	return e.Watch(ctx, planID, agent, func(p *plan.Plan, call plan.Call) bool {
-		stuck := p.State == plan.StateNeedsReplan && before != "" && before != p.State
-		before = p.State
-		return stuck || !p.Idle(call, stepID)
+		stuck := p.State == plan.StateNeedsReplan && before.State != p.State
+		news := before.ID != "" && (stuck || p.LastMessage > before.LastMessage)
+		before = p.Header
+		return news || !p.Idle(call, stepID)
 	})
 }
 

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -56,6 +57,17 @@ func TestAWaitForNothingEndsAtCheckWait(t *testing.T) {
 		assert.Equal(t, "needs_approval", reply.State)
 		assert.Contains(t, reply.Next, "planstep answer "+p.id+" a TEXT")
 	}
+}
+
+func TestAMessageThatARefusalCannotDeliverDoesNotEndEveryWait(t *testing.T) {
+	m, c := serve(t, "--check-wait", "300ms")
+	p := newPlan(c, gated(step("a")))
+	m.Run("note", p.id, "I am at lunch")
+	began := time.Now()
+	reply := <-p.waiting(args{"step_id": "a"})
+	assert.GreaterOrEqual(t, time.Since(began), 300*time.Millisecond)
+	assert.True(t, reply.HasCode("approval_required"), reply.Text)
+	assert.Equal(t, []string{"note: I am at lunch"}, reply.Said())
 }
 
 func TestMoreWaitersThanWorkersLeaveRoomForOtherCalls(t *testing.T) {
