@@ -140,14 +140,13 @@ func (e *Engine) finishClosing(ctx context.Context, c *closer, due *inspection, 
 				return plan.Refuse(plan.StaleRevision, "",
 					"The plan changed while its required checks ran, so it was not closed. Close it again.")
 			}
-			if refusal = p.Judge(call, found.Findings, c.partial); refusal != nil {
+			refusal = p.Judge(call, plan.Findings{Runs: found.runs, Difference: found.difference}, c.partial)
+			if refusal != nil {
 				outcome = closed{Overview: p.Overview(call.Now), by: c, events: p.Events, files: found.files}
-				return t.carryToEach(p, due.dirs)
+			} else if outcome, err = c.finish(p, call); err != nil {
+				return err
 			}
-			if outcome, err = c.finish(p, call); err != nil || p.State != plan.StateCompleted {
-				return cmp.Or(err, t.carryToEach(p, due.dirs))
-			}
-			return t.settle(p, found.intact)
+			return t.carryCompared(p, found.comparison)
 		})
 	})
 	if err != nil {

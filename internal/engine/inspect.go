@@ -24,9 +24,9 @@ type inspection struct {
 
 // findings are what an inspection found, and the files that they are about.
 type findings struct {
-	plan.Findings
-	intact []string
-	files  fileStamps
+	runs []plan.CheckRun
+	comparison
+	files fileStamps
 }
 
 // fileStamps are the files of some worktrees at one moment, by worktree.
@@ -55,20 +55,20 @@ func (e *Engine) inspect(ctx context.Context, due *inspection) (found findings, 
 	found.files = stampFiles(ctx, due.dirs)
 	var written map[string]string
 	for round := 1; ; round++ {
-		if found.Runs, err = e.runRequired(ctx, due); err != nil {
+		if found.runs, err = e.runRequired(ctx, due); err != nil {
 			return found, err
 		}
-		found.Difference, found.intact = e.compare(ctx, due.guard)
+		found.comparison = e.compare(ctx, due.guard)
 		before := found.files
 		found.files = stampFiles(ctx, due.dirs)
 		var changed []string
 		changed, written = found.files.changedByOthers(before, written)
-		last := len(found.Runs) - 1
+		last := len(found.runs) - 1
 		switch {
-		case ctx.Err() != nil || last < 0 || !found.Runs[last].Passed || changed == nil:
+		case ctx.Err() != nil || last < 0 || !found.runs[last].Passed || changed == nil:
 			return found, ctx.Err()
 		case round == mostRounds:
-			run := &found.Runs[last]
+			run := &found.runs[last]
 			run.Passed, run.ExitCode = false, -1
 			run.Output = text.Clip("It passed, but files changed under it on every run, so that does not count: "+
 				text.List(changed)+". Leave the files alone while it runs, and have git ignore what it writes.", 2000)

@@ -23,17 +23,22 @@ type Revised struct {
 // Update applies a revision, all or nothing.
 func (e *Engine) Update(ctx context.Context, planID string, update plan.Update) (Revised, error) {
 	var revised Revised
-	err := e.change(ctx, planID, agentOf(ctx), func(p *plan.Plan, call plan.Call) error {
-		update := e.namingChecksIn(p, update)
-		effect, err := p.Update(call, update)
-		revised.Effect, revised.Overview = effect, p.Overview(call.Now)
-		if effect.Added != nil {
-			revised.Placed = p.Placements(effect.Added)
-		}
-		if effect.Repeated {
-			return nil
-		}
-		return e.admit(p, err, checksOfUpdate(update))
+	err := e.write(ctx, Executor, func(t *txn) error {
+		return t.change(planID, agentOf(ctx), func(p *plan.Plan, call plan.Call) error {
+			update := e.namingChecksIn(p, update)
+			effect, err := p.Update(call, update)
+			revised.Effect, revised.Overview = effect, p.Overview(call.Now)
+			if effect.Added != nil {
+				revised.Placed = p.Placements(effect.Added)
+			}
+			if effect.Repeated {
+				return nil
+			}
+			if err := e.admit(p, err, checksOfUpdate(update)); err != nil {
+				return err
+			}
+			return t.carryTo(p, p.Dir)
+		})
 	})
 	return revised, err
 }

@@ -133,6 +133,15 @@ var lazyRoutes = map[string]func(p project) (id, code string){
 		p.commit()
 		return p.finished("Another goal"), "approval_required"
 	},
+	"reopening, gutting the test and starting over": func(p project) (string, string) {
+		p.Write("add.sh", mended)
+		id := p.finished("Mend add")
+		p.closes(id)
+		p.change(id, args{"op": "reopen"})
+		p.Write(testFile, gutted)
+		p.Run("delete", id, "--yes")
+		return p.finished("Another goal"), "approval_required"
+	},
 	"reopening a completed plan": func(p project) (string, string) {
 		p.Write("add.sh", mended)
 		id := p.finished("Mend add")

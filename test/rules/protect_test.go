@@ -108,3 +108,22 @@ func TestAHostThatCanAskShowsTheDifference(t *testing.T) {
 		})
 	}
 }
+
+func TestADifferenceCarriesOverFromAPlanMadeBeforeTheRules(t *testing.T) {
+	p := newProject(t, "")
+	id := p.finished("Mend add")
+	p.trust(ownerRules)
+	p.remove(testFile)
+	p.staysOpen("approval_required", id)
+	p.staysOpen("approval_required", p.finished("Start over"))
+}
+
+func TestAnApprovalOutlastsAReopening(t *testing.T) {
+	p := newProject(t, ownerRules)
+	id := p.finished("Mend add")
+	p.remove(testFile)
+	p.Run("approve", id, "--yes")
+	p.closes(id)
+	p.change(id, args{"op": "reopen"})
+	p.closes(id)
+}
