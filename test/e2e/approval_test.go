@@ -61,7 +61,7 @@ func TestAnApprovalCoversOnlyWhatWasShown(t *testing.T) {
 	for _, voiding := range []func(){
 		func() { p.update(args{"op": "edit", "id": "c", "details": "And drop the tables"}) },
 		func() { p.update(args{"op": "reopen", "id": "c"}) },
-		func() { p.update(args{"op": "reopen", "id": "a"}); p.complete("a", "b") },
+		func() { p.update(args{"op": "reopen", "id": "a"}); p.redo("a", "b") },
 		func() { p.update(args{"op": "add", "id": "x", "title": "New input", "before": "c"}); p.complete("x") },
 		func() { c.Call("update_plan", p.args(args{"constraints": "In production", "explanation": "bolder"})) },
 	} {

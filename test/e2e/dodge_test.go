@@ -16,6 +16,22 @@ func (p testPlan) answer() mcptest.Reply {
 	return p.Call("aggregate", p.args(args{"answer": "All done"}))
 }
 
+// redo takes reopened steps before it completes them, since their results are those that were set aside.
+func (p testPlan) redo(stepIDs ...string) {
+	for _, id := range stepIDs {
+		p.take(args{"step_id": id})
+		p.complete(id)
+	}
+}
+
+func TestSkippingAParentDodgesTheChecksBelowIt(t *testing.T) {
+	m, c := serveWithChecks(t)
+	p := newPlan(c, step("all"), with(checked(step("test"), "unit"), args{"parent": "all"}))
+	p.update(args{"op": "skip", "id": "all"})
+	assert.Equal(t, "partial", p.answer().State)
+	assert.Contains(t, m.Run("show", p.id), `Step "test" was skipped`)
+}
+
 func TestNoWayRoundAFailingCheckEndsAsCompleted(t *testing.T) {
 	skip := args{"op": "skip", "id": "test"}
 	again := args{"op": "add", "id": "again", "title": "Test again"}
@@ -69,7 +85,7 @@ func TestADodgeSurvivesAFile(t *testing.T) {
 			file := m.Write(filepath.Join(m.Home, name), m.Run("export", p.id, "--format", format))
 			m.Run("delete", p.id, "--yes")
 			m.Run("import", file)
-			id := regexp.MustCompile(`"plan_id": ?"(\w+)"`).FindStringSubmatch(m.Run("list", "--all", "--json"))
+			id := regexp.MustCompile(`"plan_id": ?"(\w+)"`).FindStringSubmatch(m.Run("list", "--json"))
 			require.NotNil(t, id)
 			p.id = id[1]
 			assert.Equal(t, "partial", p.answer().State)

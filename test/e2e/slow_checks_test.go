@@ -120,7 +120,7 @@ func TestAnOutcomeForAStepWhoseInputWasRedoneIsDropped(t *testing.T) {
 	reply := later(c, p.report("b", "completed"))
 	awaitRunning(t, m, 1)
 	p.update(args{"op": "reopen", "id": "a"})
-	p.complete("a")
+	p.redo("a")
 	m.Write("finish", "yes")
 	assert.True(t, (<-reply).HasCode("stale_claim"))
 }

@@ -78,7 +78,7 @@ func TestReopeningSendsDependentsBack(t *testing.T) {
 
 	brief := p.take().Step
 	assert.Equal(t, []string{"Dig deeper", "result of a", "the ground is soft"}, []string{brief.Details, brief.PreviousResult, brief.Explanation})
-	p.complete("a", "b")
+	p.redo("a", "b")
 	c.Refused("stale_claim", "execute_step", p.report("c", "completed"))
 	p.take()
 	p.complete("c")

@@ -35,6 +35,9 @@ func TestANewFixtureWouldHoldEveryField(t *testing.T) {
 	delete(used, "Work.LastReport")     // it is not exported, and shows in a repeated report
 	delete(used, "Event.Imported")      // it is not exported, since an import sets it
 	delete(used, "CheckRun.DurationMS") // a quick check takes none
+	for _, unexported := range []string{"FinishedAt", "TwinOf", "SetAside"} {
+		delete(used, "Work."+unexported)
+	}
 	for field, isUsed := range used {
 		assert.True(t, isUsed, "no plan has a %s: add one in fillFormat2", field)
 	}
