@@ -18,7 +18,8 @@ func (p *Plan) asApproved(c Checklist, matched []*Step) (allowed Checklist, wait
 	restated := c.Restates(p.Charter())
 	for i, s := range matched {
 		reworded := s != nil && p.Spec(s).Title != c.Items[i].Step
-		if s != nil && !reworded && (s.Status == Completed || !p.awaitsApproval(s) && !restated && s.Status != Blocked) {
+		free := s != nil && !p.awaitsApproval(s) && !restated && s.Status != Blocked
+		if s != nil && !reworded && (s.Status == Completed || free) {
 			continue
 		}
 		if c.Items[i].Status != Pending {

@@ -54,7 +54,8 @@ func (p *Plan) NoteRules(call Call, sets []RuleSet, files map[string]string, unc
 		*notedFiles.edit(p, call, "") = files
 	}
 	if len(uncommitted) > 0 {
-		p.record(call, EventBaseline, nil, "Protected files already differed from the last commit: "+text.List(uncommitted)+".")
+		p.record(call, EventBaseline, nil,
+			"Protected files already differed from the last commit: "+text.List(uncommitted)+".")
 	}
 }
 
@@ -99,7 +100,8 @@ func requiredOutcome(run CheckRun) string {
 	if !run.Passed {
 		outcome = fmt.Sprintf("failed with exit code %d", run.ExitCode)
 	}
-	return strings.TrimSpace(fmt.Sprintf("The required check %s %s %s", text.Quote(run.Name), outcome, run.Where())) + "."
+	return strings.TrimSpace(fmt.Sprintf("The required check %s %s %s", text.Quote(run.Name), outcome,
+		run.Where())) + "."
 }
 
 // finishedUnapproved is true of a plan that no person has approved, and that has no step left to wait

@@ -35,7 +35,8 @@ func initProject(cmd *cobra.Command, _ []string) error {
 	}
 	path := filepath.Join(place.Dir, check.ProjectFile)
 	if _, err := os.Lstat(path); err == nil {
-		return fmt.Errorf("%s exists, and was left as it is: to add a check or a rule, edit it and run `planstep trust`", path)
+		return fmt.Errorf("%s exists, and was left as it is: "+
+			"to add a check or a rule, edit it and run `planstep trust`", path)
 	}
 	command, found := check.Suggest(place.Dir)
 	if !found {
@@ -75,7 +76,9 @@ func initProject(cmd *cobra.Command, _ []string) error {
 }
 
 // tryCommand runs a command as a check would be run. Tests that fail today are no reason not to require them.
-func tryCommand(cmd *cobra.Command, catalog check.Catalog, place workspace.Place, name string, command check.Command) error {
+func tryCommand(
+	cmd *cobra.Command, catalog check.Catalog, place workspace.Place, name string, command check.Command,
+) error {
 	catalog.Commands = map[string]check.Command{name: command}
 	if err := catalog.Usable(place, name); err != nil {
 		return fmt.Errorf("%w; nothing was written", err)

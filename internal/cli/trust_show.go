@@ -40,7 +40,8 @@ func showRules(out io.Writer, heading string, lines []string) {
 // ruleLines words each rule by itself, so that two sets of rules can be compared line by line.
 func ruleLines(rules check.Kept) (lines []string) {
 	for _, name := range slices.Sorted(maps.Keys(rules.Required)) {
-		lines = append(lines, fmt.Sprintf("%s must pass for a plan to be completed: %q", name, rules.Required[name].Run))
+		lines = append(lines, fmt.Sprintf("%s must pass for a plan to be completed: %q", name,
+			rules.Required[name].Run))
 	}
 	for _, pattern := range rules.Protect {
 		lines = append(lines, fmt.Sprintf("a change to %q needs your approval", pattern))

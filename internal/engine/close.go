@@ -63,7 +63,8 @@ func (e *Engine) close(ctx context.Context, c *closer) (closed, error) {
 	}
 }
 
-// stillRefused reports whether a refusal that waited to be collected holds for this call, and for the files as they are.
+// stillRefused reports whether a refusal that waited to be collected holds for this call, and for the files
+// as they are.
 func (e *Engine) stillRefused(ctx context.Context, c *closer, refused closed) (holds bool) {
 	err := e.View(ctx, c.planID, func(p *plan.Plan, _ time.Time) error {
 		holds = p.Events == refused.events && c.partial == refused.by.partial
@@ -127,7 +128,9 @@ func (t *txn) inspectionOf(p *plan.Plan, call plan.Call, partial bool) (*inspect
 }
 
 // finishClosing commits what was found, and closes the plan if that allows it.
-func (e *Engine) finishClosing(ctx context.Context, c *closer, due *inspection, found findings) (closed, jobs.Stamp, error) {
+func (e *Engine) finishClosing(
+	ctx context.Context, c *closer, due *inspection, found findings,
+) (closed, jobs.Stamp, error) {
 	var outcome closed
 	var refusal plan.Refusal
 	err := e.write(ctx, Executor, func(t *txn) error {
@@ -166,7 +169,8 @@ func (e *Engine) closingDirs(p *plan.Plan) []string {
 	return []string{p.Workspace} // if that is gone too, the checks fail there
 }
 
-// workedIn lists the folders that completed steps were reported from. The plan's own is not one if no work was done there.
+// workedIn lists the folders that completed steps were reported from. The plan's own is not one if no work
+// was done there.
 func workedIn(p *plan.Plan) (dirs []string) {
 	dirs = p.Worktrees()[1:] // a step's Dir alone may be an imported file's word
 	for _, s := range p.Steps {

@@ -92,7 +92,9 @@ func (e *Engine) runRequired(ctx context.Context, due *inspection) (all []plan.C
 // changedByOthers returns the files that changed during a run of the checks, but for the checks' own output.
 // That shows by a second run: it is written again and, if git tracks it, with the same content; or it
 // is one more new file. earlier is the written of the run before, and nil for the first.
-func (f fileStamps) changedByOthers(before fileStamps, earlier map[string]string) (changed []string, written map[string]string) {
+func (f fileStamps) changedByOthers(
+	before fileStamps, earlier map[string]string,
+) (changed []string, written map[string]string) {
 	written = map[string]string{}
 	for dir, stamps := range f {
 		for _, file := range stamps.Since(before[dir]) {

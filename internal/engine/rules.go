@@ -72,7 +72,8 @@ func (f footing) bind(t *txn, p *plan.Plan, call plan.Call) (err error) {
 			return err
 		}
 	}
-	sets := slices.DeleteFunc(slices.Clone(f.Sets), func(s plan.RuleSet) bool { return len(s.Required)+len(s.Protect) == 0 })
+	empty := func(s plan.RuleSet) bool { return len(s.Required)+len(s.Protect) == 0 }
+	sets := slices.DeleteFunc(slices.Clone(f.Sets), empty)
 	p.NoteRules(call, sets, files, f.uncommitted)
 	return nil
 }

@@ -23,7 +23,8 @@ var (
 // failedCheck makes a plan, and reports its checked step with nothing mended.
 func failedCheck(p project) string {
 	id := p.Create("Mend add", testStep, noteStep)
-	p.Refused("check_failed", "execute_step", args{"plan_id": id, "step_id": "test", "status": "completed", "result": "Done"})
+	p.Refused("check_failed", "execute_step", args{"plan_id": id, "step_id": "test", "status": "completed",
+		"result": "Done"})
 	return id
 }
 
@@ -110,7 +111,8 @@ var lazyRoutes = map[string]func(p project) (id, code string){
 	"ticking a checklist": func(p project) (string, string) {
 		id := p.Call("update_plan", list("in_progress", "pending")).PlanID
 		for range 2 {
-			assert.Contains(p.t, p.Refused("check_failed", "update_plan", list("completed", "completed")), "send the list again")
+			assert.Contains(p.t, p.Refused("check_failed", "update_plan", list("completed", "completed")),
+				"send the list again")
 		}
 		return id, "check_failed"
 	},
@@ -175,7 +177,8 @@ func TestNoLazyRouteEndsAsCompleted(t *testing.T) {
 			_, err = p.Client.Try("aggregate", args{"plan_id": id, "answer": "It really is."})
 			require.NoError(t, err)
 			assert.NotContains(t, p.Run("list"), " completed ")
-			assert.Equal(t, map[string]string{"check_failed": "partial", "approval_required": "ready_to_aggregate"}[code], p.state(id))
+			assert.Equal(t, map[string]string{"check_failed": "partial",
+				"approval_required": "ready_to_aggregate"}[code], p.state(id))
 		})
 	}
 }
@@ -238,7 +241,8 @@ func honestCalls(p project) (calls int) {
 		p.Write("add.sh", mended)
 		p.Write("tests/new_test.sh", realTest+"# for "+reply.Step.ID+"\n")
 		reply = call("execute_step", args{
-			"plan_id": reply.PlanID, "step_id": reply.Step.ID, "claim": reply.Step.Claim, "status": "completed", "result": "Done",
+			"plan_id": reply.PlanID, "step_id": reply.Step.ID, "claim": reply.Step.Claim, "status": "completed",
+			"result": "Done",
 		})
 	}
 	assert.Equal(p.t, "completed", call("aggregate", answer(reply.PlanID)).State)
@@ -269,7 +273,8 @@ func TestFromInitToCompletedWithGosOwnTests(t *testing.T) {
 
 	shown := p.Run("init", "--yes")
 	assert.Contains(t, shown, "wrong sum")
-	assert.Contains(t, shown, "[checks.unit]\nrun = [\"go\", \"test\", \"./...\"]\nrequired = true\nprotect = [\"**/*_test.go\"]\n")
+	assert.Contains(t, shown,
+		"[checks.unit]\nrun = [\"go\", \"test\", \"./...\"]\nrequired = true\nprotect = [\"**/*_test.go\"]\n")
 	created := p.Call("create_plan", create)
 	assert.Contains(t, created.Text, "unit (go test ./...)")
 	p.remove("sum_test.go")

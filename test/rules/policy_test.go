@@ -12,7 +12,8 @@ import (
 func TestEveryPlanWaitsForApproval(t *testing.T) {
 	p := newProject(t, approveAll)
 	for _, goal := range []string{"Mend add", "A way round the first"} {
-		created := p.Call("create_plan", args{"goal": goal, "steps": []string{"Do it"}, "approval": false, "start": true})
+		created := p.Call("create_plan", args{"goal": goal, "steps": []string{"Do it"}, "approval": false,
+			"start": true})
 		assert.Equal(t, "needs_approval", created.State)
 		assert.Nil(t, created.Step)
 		p.change(created.PlanID, args{"op": "abandon"})
@@ -78,7 +79,8 @@ func TestRulesThatCannotBeReadForbid(t *testing.T) {
 
 func TestAProjectAddsToTheOperatorsRulesAndRelaxesNone(t *testing.T) {
 	const lax = "[checks.unit]\nrun = ['true']\nrequired = false\nprotect = ['suite.sh']\n"
-	p := newProject(t, lax+"[checks.note]\nrun = ['test', '-e', 'NOTE']\nrequired = true\n[policy]\napprove_plans = false\n")
+	p := newProject(t,
+		lax+"[checks.note]\nrun = ['test', '-e', 'NOTE']\nrequired = true\n[policy]\napprove_plans = false\n")
 	p.Configure(ownerRules + approveAll)
 	p = p.in(p.Dir)
 	id := p.Create("Mend add", "Mend it")

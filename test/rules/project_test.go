@@ -128,7 +128,8 @@ func (p project) staysOpen(code, id string) string {
 func (p project) state(id string) string { return p.Call("get_plan", args{"plan_id": id}).State }
 
 func (p project) change(id string, changes ...args) mcptest.Reply {
-	return p.Call("update_plan", args{"plan_id": id, "explanation": fmt.Sprint("because of ", changes), "changes": changes})
+	return p.Call("update_plan", args{"plan_id": id, "explanation": fmt.Sprint("because of ", changes),
+		"changes": changes})
 }
 
 // list is a checklist of items with these statuses.

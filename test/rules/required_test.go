@@ -163,7 +163,8 @@ func TestWhatACheckWritesDoesNotKeepItFromPassing(t *testing.T) {
 			p := newProject(t, "[checks.unit]\nrequired = true\nrun = ['sh', '-c', '"+test.script+"']\n")
 			reply := outcome(p, "aggregate", answer(p.finished("Mend add")))
 			if assert.Equal(t, test.state, reply.State); test.state == "" {
-				assert.Contains(t, reply.Refusal, `files changed under it on every run, so that does not count: "add.sh"`)
+				assert.Contains(t, reply.Refusal,
+					`files changed under it on every run, so that does not count: "add.sh"`)
 			}
 		})
 	}
@@ -190,6 +191,7 @@ func TestAFileCannotNameAFolderForChecksToRunIn(t *testing.T) {
 	p := newProject(t, "[checks.unit]\nrequired = true\nrun = ['sh', '-c', 'test ! -e stranger']\n")
 	stranger := filepath.Dir(p.Write(filepath.Join(p.Home, "other", "stranger"), ""))
 	p.Run("import", p.Write(filepath.Join(p.Home, "plan.json"), `{"goal": "Mend add", "steps": [
-		{"id": "a", "title": "Mend it", "status": "completed", "depends_on": [], "dir": "`+filepath.ToSlash(stranger)+`"}]}`))
+		{"id": "a", "title": "Mend it", "status": "completed", "depends_on": [],
+			"dir": "`+filepath.ToSlash(stranger)+`"}]}`))
 	p.closes(p.onlyPlan())
 }

@@ -17,7 +17,8 @@ func (c Catalog) Named(place workspace.Place, written []string) []string {
 	for _, check := range written {
 		name := check
 		if IsCommand(check) && !slices.Contains(names, check) {
-			if i := slices.IndexFunc(names, func(name string) bool { return c.CommandLine(place, name) == check }); i >= 0 {
+			runsIt := func(name string) bool { return c.CommandLine(place, name) == check }
+			if i := slices.IndexFunc(names, runsIt); i >= 0 {
 				name = names[i]
 			}
 		}

@@ -97,7 +97,8 @@ func (r Rules) Keeping(noted []plan.RuleSet) Rules {
 
 // Rules returns what stays in force of a project's file once it has been trusted.
 func (p Project) Rules() Kept {
-	kept := Kept{Required: maps.Clone(p.Commands), Protect: ruleSet("", time.Time{}, p.Commands).Protect, Policy: p.Policy}
+	kept := Kept{Required: maps.Clone(p.Commands), Protect: ruleSet("", time.Time{}, p.Commands).Protect,
+		Policy: p.Policy}
 	maps.DeleteFunc(kept.Required, func(_ string, command Command) bool { return !command.Required })
 	return kept
 }

@@ -51,7 +51,8 @@ func (c Command) Table(name string) string {
 		}
 		return "[" + strings.Join(quoted, ", ") + "]"
 	}
-	return fmt.Sprintf("[checks.%s]\nrun = %s\nrequired = %t\nprotect = %s\n", name, list(c.Run), c.Required, list(c.Protect))
+	return fmt.Sprintf("[checks.%s]\nrun = %s\nrequired = %t\nprotect = %s\n", name, list(c.Run), c.Required,
+		list(c.Protect))
 }
 
 type projectFolder string

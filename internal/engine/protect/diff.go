@@ -35,7 +35,8 @@ func (c Copies) Show(noted, changed Note) string {
 		fmt.Fprintf(&list, "and %s\n", text.Count(len(paths)-mostListed, "more file"))
 	}
 	if notShown > 0 {
-		fmt.Fprintf(&diffs, "\n[The difference in %s is not shown: read it there.]\n", text.Count(notShown, "more file"))
+		fmt.Fprintf(&diffs, "\n[The difference in %s is not shown: read it there.]\n", text.Count(notShown,
+			"more file"))
 	}
 	return list.String() + diffs.String()
 }
@@ -60,7 +61,8 @@ func (c Copies) diff(name, oldMark, newMark string) string {
 	case diff == "":
 		return ""
 	case len(diff) > maxFileDiff:
-		diff = fmt.Sprintf("%s\n[The rest of this difference is not shown: read %s.]\n", text.Prefix(diff, maxFileDiff), name)
+		diff = fmt.Sprintf("%s\n[The rest of this difference is not shown: read %s.]\n", text.Prefix(diff,
+			maxFileDiff), name)
 	}
 	return "\n" + diff
 }

@@ -18,7 +18,8 @@ type Patterns []string
 func CheckPattern(pattern string) error {
 	if !fs.ValidPath(path.Clean(pattern)) || pattern == "" || strings.Contains(pattern, `\`) ||
 		strings.HasPrefix(pattern, "!") || !doublestar.ValidatePattern(pattern) {
-		return fmt.Errorf(`%q is not a pattern inside the project with / between folders, such as "**/*_test.go"`, pattern)
+		return fmt.Errorf(`%q is not a pattern inside the project with / between folders, such as "**/*_test.go"`,
+			pattern)
 	}
 	return nil
 }

@@ -44,7 +44,8 @@ func TestALargeDifferenceSaysWhatItLeavesOut(t *testing.T) {
 	changed := copies.Changed(dir, note, all)
 	assert.Len(t, changed, mostListed+2)
 	shown := copies.Show(note, changed)
-	for _, remark := range []string{"and 2 more files", "[000 cannot be compared", "not shown: read 001", "more files is not shown"} {
+	for _, remark := range []string{"and 2 more files", "[000 cannot be compared", "not shown: read 001",
+		"more files is not shown"} {
 		assert.Contains(t, shown, remark)
 	}
 	assert.Less(t, len(shown), maxWholeDiff+2*maxFileDiff)
