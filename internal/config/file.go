@@ -39,6 +39,12 @@ func readFile(path string) (f file, err error) {
 	}
 	var top map[string]any
 	if err := toml.Unmarshal(data, &top); err != nil {
+		if fault, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, column := fault.Position()
+			if stray := text.Stray(data, line, column); stray != "" {
+				return f, fmt.Errorf("%s, line %d: %s", f.path, line, stray)
+			}
+		}
 		return f, f.located(err)
 	}
 	f.values = map[string]string{}

@@ -68,6 +68,9 @@ func (c *checklist) mayStateOrder(sentence string) bool {
 			return len(r.found) > 0 && !r.plain && !r.group
 		})
 	}
+	if first, last := strings.IndexAny(sentence, "0123456789"), strings.LastIndexAny(sentence, "0123456789"); last-first < 4 {
+		return false
+	}
 	word := orderWordPattern().FindStringIndex(sentence)
 	return word != nil && namesTask(sentence[:word[0]]) && namesTask(sentence[word[1]:])
 }
@@ -75,7 +78,7 @@ func (c *checklist) mayStateOrder(sentence string) bool {
 // readSentence adds to the implied order and does not replace it: such
 // sentences list the notable dependencies, not all of them.
 func (c *checklist) readSentence(line sourceLine, sentence string) (understood bool) {
-	for subject := c.references(sentence, noParent); !subject.empty(); {
+	for subject := c.references(sentence, noParent); !subject.empty() && c.edges <= maxEdges; {
 		verb := verbPattern().FindStringSubmatch(subject.rest)
 		if verb == nil || subject.plain && !c.statesID(subject.found) {
 			break

@@ -105,7 +105,11 @@ func (c *checklist) worded(s statement, from int) (r referenced, unsure bool) {
 	if r.empty() && (!s.labelled || s.weak) {
 		return r, false
 	}
-	clause := remarkPattern().ReplaceAllString(text.Prefix(r.rest, maxClauseBytes), " ")
+	clause := text.Prefix(r.rest, maxClauseBytes)
+	if next := strings.TrimSpace(clause); strings.HasPrefix(next, "→") || strings.HasPrefix(next, "->") || !strings.ContainsAny(next, "0123456789") {
+		return r, false
+	}
+	clause = remarkPattern().ReplaceAllString(clause, " ")
 	if end := clauseEndPattern().FindStringIndex(clause); end != nil {
 		clause = clause[:end[0]]
 	}

@@ -31,18 +31,36 @@ var (
 		`|n['’]t|不再?|无|無|~~)(?: (?:be|directly|strictly|really|hard|mais))?[\s*_(\[]*$`)
 	leadPattern = text.LazyRegexp(`(?:^(?:[-*+|]|\d+[.)])?|[(\[（,;|—–.]| -)[^\pL\pN]*$`)
 
-	dependencyCues = []string{"dep", "dép", "block", "bloq", "prer", "pre-r", "pré", "after", "before", "requ", "needs", "依", "前", "取决",
-		"先行", "完了後", "ngt ", "ngig", "voraus", "tigt", "erfordert", "nach", "despu", "apó", "apo", "aprè", "cessite"}
+	dependencyCues = []string{"depend", "deps", "dépend", "block", "bloq", "prer", "pre-r", "pré", "requisitos", "must ", "依", "前", "取决",
+		"先行", "完了後", "ngt ", "ngig", "voraus"}
+	leadingCues = []string{"after", "before", "requ", "needs", "tigt", "erfordert", "nach", "despu", "depois", "apó", "apos", "apr", "cessite"}
 )
+
+// mayStateDependency spares most lines phrasePattern, which is slow on long ones.
+func mayStateDependency(line string) bool {
+	line = strings.ToLower(line)
+	for rest := line; ; {
+		if containsAny(rest[:min(len(rest), 32)], leadingCues) {
+			return true
+		}
+		bracket := strings.IndexAny(rest, "([")
+		if bracket < 0 {
+			return containsAny(line, dependencyCues)
+		}
+		rest = rest[bracket+1:]
+	}
+}
 
 // dependencyStatements finds what a task's title and lines say of its order.
 func (c *checklist) dependencyStatements(lines []sourceLine) (statements []statement) {
 	for at, line := range lines {
-		if line.code || !containsAny(strings.ToLower(line.text), dependencyCues) || c.sentences[line.number] {
+		if line.code || !mayStateDependency(line.text) || c.sentences[line.number] {
 			continue
 		}
-		for _, m := range postfixPattern().FindAllStringSubmatch(line.text, 8) {
-			statements = append(statements, statement{line: line, text: m[1], denied: m[2] != ""})
+		if strings.ContainsAny(line.text, "依完") {
+			for _, m := range postfixPattern().FindAllStringSubmatch(line.text, 8) {
+				statements = append(statements, statement{line: line, text: m[1], denied: m[2] != ""})
+			}
 		}
 		for _, span := range phrasePattern().FindAllStringSubmatchIndex(line.text, 8) {
 			s := newStatement(line, span)

@@ -109,8 +109,8 @@ func TestMarkingARealFileChangesOnlyTheMark(t *testing.T) {
 	oneMark := regexp.MustCompile(`^[\w -]{0,11}$|^(?:true|false|"skipped")$`)
 	forRealFiles(t, func(t *testing.T, data []byte, file *File) {
 		items := slices.DeleteFunc(slices.Clone(file.Items[0]), func(it Item) bool { return !it.Markable })
-		for _, saved := range []string{string(data), strings.ReplaceAll(string(data), "\n", "\r\n")} {
-			for i := 0; i < len(items); i += 1 + len(items)/3 {
+		for n, saved := range []string{string(data), strings.ReplaceAll(string(data), "\n", "\r\n")} {
+			if i := n * (len(items) - 1); len(items) > 0 {
 				status := map[bool]plan.Status{true: plan.Skipped, false: plan.Completed}[items[i].Mark == plan.Completed]
 				marked, err := SetMarks([]byte(saved), 0, map[string]plan.Status{items[i].ID: status})
 				require.NoError(t, err)

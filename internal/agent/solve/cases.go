@@ -29,6 +29,10 @@ func ReadCases(file []byte) ([]Case, error) {
 			Question string          `json:"question"`
 			Answer   json.RawMessage `json:"answer"`
 		}
+		if bytes.HasPrefix(bytes.TrimSpace(content), []byte("[")) {
+			return nil, fmt.Errorf(`line %d starts a JSON array; write one question on each line, `+
+				`as jq -c '.[]' does`, line)
+		}
 		if json.Unmarshal(content, &record) != nil {
 			return nil, fmt.Errorf(`line %d is not a JSON object like {"question": "…", "answer": "…"}`, line)
 		}

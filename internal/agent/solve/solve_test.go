@@ -65,7 +65,8 @@ func TestReadCases(t *testing.T) {
 
 	for text, want := range map[string]string{
 		"\n":                             "no questions",
-		"\n[1]":                          "line 2 is not a JSON object",
+		"\n[1]":                          "line 2 starts a JSON array",
+		"\n1":                            "line 2 is not a JSON object",
 		`{"question":"a"}`:               "line 1 needs both",
 		`{"question":"a","answer":null}`: "line 1 needs both",
 	} {
