@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
@@ -25,8 +27,14 @@ func (e *Engine) Import(ctx context.Context, docs []*plan.Document) ([]plan.Head
 			return err
 		}
 		call.Ruled = footing.OnClosing()
-		for _, doc := range docs {
-			header := footing.header(t)
+		// A store takes many new keys fastest in their order.
+		fresh := make([]plan.Header, len(docs))
+		for i := range fresh {
+			fresh[i] = footing.header(t)
+		}
+		slices.SortFunc(fresh, func(a, b plan.Header) int { return strings.Compare(a.ID, b.ID) })
+		for i, doc := range docs {
+			header := fresh[i]
 			roomToReplan := max(e.MaxSteps, len(doc.Steps)/4)
 			header.Cap = min(len(doc.Steps)+roomToReplan, validate.MaxSteps)
 			p, err := plan.Import(call, header, doc)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/textfile"
 	"github.com/planstep/planstep/internal/sys/workspace"
 )
@@ -85,14 +86,14 @@ func (p *Project) parse(content []byte) error {
 	}
 	err = toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&file)
 	if err != nil {
-		return explainTOML(err)
+		return explainTOML(content, err)
 	}
 	p.Policy = file.Policy
 	p.Commands, err = file.Checks.Commands()
 	return err
 }
 
-func explainTOML(err error) error {
+func explainTOML(content []byte, err error) error {
 	const shape = `the file holds only [checks.NAME] tables, each with run = ["program", "argument"] and perhaps ` +
 		`timeout = "10m", required = true and protect = ["pattern"], and a [policy] table with approve_plans = true`
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
@@ -105,6 +106,9 @@ func explainTOML(err error) error {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := bad.Position()
+		if stray := text.Stray(content, line, column); stray != "" {
+			return fmt.Errorf("line %d, column %d: %s", line, column, stray)
+		}
 		return fmt.Errorf("line %d, column %d is not valid: %s", line, column, shape)
 	}
 	return fmt.Errorf("%w: %s", err, shape)

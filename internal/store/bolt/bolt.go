@@ -101,6 +101,9 @@ func (s *Store) transact(ctx context.Context, write bool, fn func(store.Tx) erro
 		// A repeated call acknowledges the first, whose process may have died before its sync.
 		return s.guard(db.Sync)
 	}
+	if err := s.guard(t.putTags); err != nil {
+		return err
+	}
 	if t.needs > t.format {
 		return s.commitUpgraded(t)
 	}

@@ -42,6 +42,8 @@ type tx struct {
 	bolt  *bbolt.Tx
 	tags  *shelf
 	wrote bool
+	// newTags are the keys for tags that putTags has yet to write.
+	newTags map[string]bool
 	// format is the file's, and needs is the one that the writes so far need.
 	format, needs int
 	// wasEmpty says that the file held no plan when an update of an older format began.
@@ -136,6 +138,9 @@ func (t *tx) Scan(tag string, visit func([]byte) bool) error {
 	if t.tags == nil {
 		return nil
 	}
+	if err := t.store.guard(t.putTags); err != nil {
+		return err
+	}
 	prefix, cursor := []byte(tag+"\x00"), t.tags.bucket.Cursor()
 	if err := t.store.guard(func() error { return t.tags.checkPlace(prefix) }); err != nil {
 		return err
@@ -196,12 +201,24 @@ func (t *tx) retag(plan *shelf, w store.Write) error {
 		return err
 	}
 	when := binary.BigEndian.AppendUint64(nil, ^uint64(max(w.Created.UnixMicro(), 0)))
+	if t.newTags == nil {
+		t.newTags = map[string]bool{}
+	}
 	for _, tag := range w.Tags {
-		if err := t.tags.put(tagKey(tag, when, w.ID), nil); err != nil {
+		t.newTags[string(tagKey(tag, when, w.ID))] = true
+	}
+	return plan.put(tagsKey, append(when, strings.Join(w.Tags, "\x00")...))
+}
+
+// putTags writes in key order, or an update that saves many plans would take quadratic time.
+func (t *tx) putTags() error {
+	for _, key := range slices.Sorted(maps.Keys(t.newTags)) {
+		if err := t.tags.put([]byte(key), nil); err != nil {
 			return err
 		}
 	}
-	return plan.put(tagsKey, append(when, strings.Join(w.Tags, "\x00")...))
+	clear(t.newTags)
+	return nil
 }
 
 func (t *tx) untag(plan *shelf, id string) error {
@@ -210,7 +227,9 @@ func (t *tx) untag(plan *shelf, id string) error {
 		return err
 	}
 	for tag := range strings.SplitSeq(string(stored[timeBytes:]), "\x00") {
-		if err := t.tags.bucket.Delete(tagKey(tag, stored[:timeBytes], id)); err != nil {
+		key := tagKey(tag, stored[:timeBytes], id)
+		delete(t.newTags, string(key))
+		if err := t.tags.bucket.Delete(key); err != nil {
 			return err
 		}
 	}
