@@ -75,7 +75,8 @@ func (c Change) account(effect Effect) string {
 	for _, name := range c.Clear {
 		lines = append(lines, name+": none")
 	}
-	if others := slices.DeleteFunc(slices.Clone(effect.Reopened), func(id string) bool { return id == c.ID }); len(others) > 0 {
+	others := slices.DeleteFunc(slices.Clone(effect.Reopened), func(id string) bool { return id == c.ID })
+	if len(others) > 0 {
 		lines = append(lines, "Also to be done again: "+text.List(others)+".")
 	}
 	if effect.Released != nil {

@@ -76,7 +76,8 @@ func (p *Plan) AnswerQuestion(call Call, stepID, token, answer string) error {
 		return err
 	}
 	if token != "" && token != question.Token {
-		return Refuse(StaleRevision, "", "The question has changed since it was shown. Read it again before you answer.")
+		return Refuse(StaleRevision, "",
+			"The question has changed since it was shown. Read it again before you answer.")
 	}
 	s := p.byID[stepID]
 	s.endClaim(Pending)

@@ -31,7 +31,8 @@ func (p *Plan) revisionPassages(stepID string) []Passage {
 		return nil
 	}
 	if rest := len(lines) - mostLines; rest > 0 {
-		lines = append(lines[:mostLines], fmt.Sprintf("… and %d more lines: read the history before you decide.", rest))
+		lines = append(lines[:mostLines],
+			fmt.Sprintf("… and %d more lines: read the history before you decide.", rest))
 	}
 	return []Passage{{Title: "What has changed since the plan was approved", Text: strings.Join(lines, "\n")}}
 }
@@ -41,7 +42,8 @@ func (p *Plan) revisionLines(e Event) (lines []string) {
 	short := func(value string) string { return text.Line(text.Clip(value, 300)) }
 	switch s := p.byID[e.StepID]; {
 	case e.Kind == EventUpdated:
-		lines = []string{fmt.Sprintf("Revision %d: %s", e.Revision, cmp.Or(short(e.Explanation), "no reason was given"))}
+		why := cmp.Or(short(e.Explanation), "no reason was given")
+		lines = []string{fmt.Sprintf("Revision %d: %s", e.Revision, why)}
 	case s == nil:
 		return nil
 	case e.Kind == EventAdded || e.Kind == EventSkipped:

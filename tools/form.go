@@ -106,7 +106,8 @@ func (c *call) settle(ctx context.Context, about subject, filled *mcp.Elicitatio
 		_, err = c.Engine.AnswerQuestion(ctx, about.PlanID, about.StepID, about.Token, answer, via)
 	case !about.Question && (approve == true || approve == false && !text.Blank(reason)):
 		_, err = c.Engine.Decide(ctx, about.PlanID, plan.Decision{
-			StepID: about.StepID, Token: about.Token, Approve: approve == true, Reason: text.Clip(reason, validate.MaxTextBytes),
+			StepID: about.StepID, Token: about.Token, Approve: approve == true,
+			Reason: text.Clip(reason, validate.MaxTextBytes),
 		}, via)
 	}
 	return err

@@ -49,7 +49,9 @@ func (c *call) open(ctx context.Context, f *form) *openForm {
 		}
 	}
 	showing, withdraw := context.WithTimeout(ctx, questionLife)
-	opened := &openForm{subject: f.subject, requestID: 1, opened: time.Now(), withdraw: withdraw, ended: make(chan struct{})}
+	opened := &openForm{
+		subject: f.subject, requestID: 1, opened: time.Now(), withdraw: withdraw, ended: make(chan struct{}),
+	}
 	if previous != nil {
 		opened.requestID = previous.requestID + 1
 		previous.withdraw()

@@ -82,7 +82,8 @@ func (c *call) refusalText(ctx context.Context, refusal plan.Refusal) string {
 	}
 	tail := "\n" + messagesFollow + string(text.JSON(inbox.Messages))
 	if inbox.More > 0 {
-		tail = fmt.Sprintf("\nAfter the messages below, %d more will come with your next accepted calls.%s", inbox.More, tail)
+		tail = fmt.Sprintf("\nAfter the messages below, %d more will come with your next accepted calls.%s",
+			inbox.More, tail)
 	}
 	return text.Clip(words, maxReply-len(tail)-len("…")) + tail
 }
@@ -110,7 +111,9 @@ func (c *cutter) messages(messages []plan.Message, rest string) (kept []plan.Mes
 
 func (c *cutter) questions(asked []plan.Exchange, rest string) (kept []plan.Exchange) {
 	for _, exchange := range latest(c, "questions", asked, rest) {
-		kept = append(kept, plan.Exchange{Question: c.text(exchange.Question, rest), Answer: c.own().text(exchange.Answer, rest)})
+		kept = append(kept, plan.Exchange{
+			Question: c.text(exchange.Question, rest), Answer: c.own().text(exchange.Answer, rest),
+		})
 	}
 	return kept
 }

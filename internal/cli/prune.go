@@ -64,7 +64,8 @@ func parseAge(given string) (time.Duration, error) {
 			}
 		}
 	}
-	return 0, errors.New("--older-than needs a whole number, up to 65535, of days, hours or seconds, such as 30d or 12h")
+	return 0, errors.New("--older-than needs a whole number, up to 65535, " +
+		"of days, hours or seconds, such as 30d or 12h")
 }
 
 func prune(cmd *cobra.Command, plans pruner, before time.Time) error {

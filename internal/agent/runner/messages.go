@@ -43,10 +43,12 @@ func (e *execution) hearNews(ctx context.Context, executor *conversation) bool {
 	}
 	e.heard = messages[len(messages)-1].Seq
 	var p passage
-	p.addMessages(slices.DeleteFunc(messages, func(m plan.Message) bool { return m.StepID != "" && m.StepID != e.brief.ID }))
+	onOtherStep := func(m plan.Message) bool { return m.StepID != "" && m.StepID != e.brief.ID }
+	p.addMessages(slices.DeleteFunc(messages, onOtherStep))
 	if p.Len() == 0 {
 		return false
 	}
-	executor.add(model.User(e.Team.Redact("This came while you worked. Take it into account, then report." + p.String())))
+	const lead = "This came while you worked. Take it into account, then report."
+	executor.add(model.User(e.Team.Redact(lead + p.String())))
 	return true
 }
