@@ -202,13 +202,16 @@ func (r *revision) write(item Item, s *Step) *Step {
 // tick starts, completes and skips steps as their items say, and closes a finished list.
 func (r *revision) tick(c Checklist, steps []*Step) {
 	for i, s := range steps {
-		if r.awaitsApproval(s) && s.Status != Completed {
+		if c.Items[i].Status == Skipped {
+			r.skip(s)
+		}
+	}
+	for i, s := range steps {
+		if r.awaitsApproval(s) && !s.finished() {
 			break
 		}
 		switch c.Items[i].Status {
 		case s.Status:
-		case Skipped:
-			r.skip(s)
 		case InProgress:
 			r.claim(r.call, s, false)
 		case Completed:

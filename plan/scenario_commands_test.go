@@ -63,7 +63,7 @@ func (c *turn) admit(err error) error {
 	if c.plan == nil {
 		return err
 	}
-	rules := plan.Rules{MaxSteps: c.settings.MaxSteps}
+	rules := plan.Rules{MaxSteps: c.settings.MaxSteps, MaxTotalSteps: 3 * c.settings.MaxSteps}
 	return append(plan.Problems(err), plan.Problems(c.plan.Admit(rules))...).Err()
 }
 
