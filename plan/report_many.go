@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/planstep/planstep/internal/view/advice"
 )
@@ -21,7 +22,7 @@ func (p *Plan) reportMany(call Call, r Report, verdict *Verdict) (Move, error) {
 	}
 	if verdict != nil && verdict.Epoch != due.Epoch && due.ChecksDue != nil {
 		return Move{}, Refuse(StaleClaim, "step_ids",
-			"One of the steps changed while their checks ran, so the outcome was dropped.").Advise(advice.ReadAgain{})
+			"One of the steps changed while their checks ran, so the outcome was dropped. Read them, and report again.")
 	}
 	if due.ChecksDue != nil && !verdict.decides(due.ChecksDue) {
 		return due, nil
@@ -54,6 +55,10 @@ func (p *Plan) split(call Call, r Report) (steps []*Step, reports []Report, err 
 		s, err := p.Find(id)
 		if err != nil {
 			return nil, nil, err
+		}
+		// Whoever reports a parent with one of its children knows of the split that ended the claim on it.
+		if slices.ContainsFunc(steps, func(earlier *Step) bool { return earlier.parent == s }) {
+			s.set(released, false)
 		}
 		steps = append(steps, s)
 	}
@@ -122,7 +127,7 @@ func noneStored(problems Refusal, now *advice.Situation) Refusal {
 		case nil:
 			continue
 		}
-		problems[i].cause = "None of step_ids was stored. " + problem.cause
+		problems[i].cause = strings.TrimSpace("None of step_ids was stored. " + problem.cause)
 	}
 	return problems.For(advice.Model)
 }
@@ -132,11 +137,12 @@ func (p *Plan) verdictOn(s *Step, all *Verdict) *Verdict {
 	if all == nil || !s.has(checked) || s.Status == Completed {
 		return nil
 	}
-	own := *all
-	own.Epoch = s.Epoch
-	own.Runs = slices.DeleteFunc(slices.Clone(all.Runs), func(run CheckRun) bool {
-		return !slices.Contains(p.Spec(s).Checks, run.Name)
-	})
+	own := Verdict{Epoch: s.Epoch}
+	for _, name := range p.Spec(s).Checks {
+		if i := slices.IndexFunc(all.Runs, func(run CheckRun) bool { return run.Name == name }); i >= 0 {
+			own.Runs = append(own.Runs, all.Runs[i])
+		}
+	}
 	return &own
 }
 

@@ -126,6 +126,9 @@ func (p *Plan) unapproved(call Call, s *Step) Refusal {
 	}
 	switch holder := s.ancestor(p.awaitsApproval); {
 	case holder == nil:
+	case holder.Denied():
+		return Refuse(StepBlocked, at(s), "It is part of step %s, which a person denied.", text.Quote(holder.ID)).
+			Advise(advice.HeedDenial{})
 	case holder.Status == Blocked:
 		return Refuse(StepBlocked, at(holder), "It is blocked, and holds its sub-steps.").Advise(advice.Replan{})
 	case p.reached(holder):
