@@ -13,24 +13,26 @@ import (
 
 // checkInvariants is written apart from the rules, which it would otherwise only echo.
 func (w *world) checkInvariants(t *rapid.T) {
-	status, standing := map[string]plan.Status{}, 0
+	status, standing, siblings := map[string]plan.Status{}, 0, map[string]int{}
 	for _, s := range w.doc.Steps {
 		require.NotContains(t, status, s.ID, "an id is used twice")
 		if status[s.ID] = s.Status; s.Status != plan.Skipped {
 			standing++
+			siblings[s.Parent]++
+			require.LessOrEqual(t, siblings[s.Parent], propertyCap)
 		}
 	}
-	require.LessOrEqual(t, standing, propertyCap)
+	require.LessOrEqual(t, standing, propertyTotalCap)
 	ordered := map[string]bool{}
 	for range w.doc.Steps {
 		for _, s := range w.doc.Steps {
-			ordered[s.ID] = !slices.ContainsFunc(s.DependsOn, func(id string) bool { return !ordered[id] })
+			ordered[s.ID] = !slices.ContainsFunc(waitsFor(w.doc, s), func(id string) bool { return !ordered[id] })
 		}
 	}
 	for _, s := range w.doc.Steps {
 		require.True(t, ordered[s.ID], "step %s is behind a cycle or an unknown id", s.ID)
-		for _, id := range s.DependsOn {
-			if s.Status == plan.InProgress || s.Status == plan.Completed {
+		for _, id := range waitsFor(w.doc, s) {
+			if started(s) {
 				require.Equal(t, plan.Completed, status[id], "step %s ran ahead of %s", s.ID, id)
 			}
 			require.False(t, status[id] == plan.Skipped && s.Status != plan.Skipped,

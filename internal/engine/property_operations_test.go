@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -27,8 +28,12 @@ func (w *world) start(t *rapid.T) {
 		for i := range count {
 			s := plan.DraftStep{Spec: plan.Spec{Title: w.text(), Approval: oneIn(t, 5)}, DependsOn: []string{}}
 			s.Checks, s.OutputSchema = drawChecks(t), drawSchema(t)
+			// Under the latest step of the top level, and after any step before that one or under it.
+			if top := len(draft.Steps) - 1; i > 0 && oneIn(t, 3) {
+				s.Parent = cmp.Or(draft.Steps[top].Parent, fmt.Sprint(top+1))
+			}
 			for earlier := range i {
-				if oneIn(t, 2) {
+				if oneIn(t, 2) && fmt.Sprint(earlier+1) != s.Parent {
 					s.DependsOn = append(s.DependsOn, fmt.Sprint(earlier+1))
 				}
 			}
@@ -63,10 +68,8 @@ func (w *world) report(t *rapid.T) error {
 
 // progress completes the first step that is open, so that plans get deep enough to undo.
 func (w *world) progress(t *rapid.T) error {
-	i := slices.IndexFunc(w.doc.Steps, func(s plan.DocumentStep) bool {
-		return s.Status == plan.Pending || s.Status == plan.InProgress
-	})
-	s := w.doc.Steps[max(i, 0)]
+	open := slices.DeleteFunc(w.workable(), func(s plan.DocumentStep) bool { return s.Status == plan.NeedsApproval })
+	s := append(open, w.doc.Steps[0])[0]
 	output := drawOutput(t)
 	if s.OutputSchema != nil && oneIn(t, 2) {
 		output = json.RawMessage(pickOne(t, fitting[string(s.OutputSchema)]...))
@@ -117,6 +120,7 @@ func (w *world) change(t *rapid.T) plan.Change {
 	}
 	if c.Op == plan.OpAdd && !oneIn(t, 10) {
 		c.ID, c.Before = fmt.Sprint("added", w.texts), w.stepIDs(t)
+		c.Parent = pickOne(t, "", w.stepID(t))
 	}
 	return c
 }
@@ -138,7 +142,10 @@ func (w *world) checklist(t *rapid.T) error {
 		if i < done || oneIn(t, 20) {
 			item.Status = plan.Completed
 		} else if i == done && oneIn(t, 2) {
-			item.Status = plan.InProgress
+			item.Status, done = plan.InProgress, done+pickOne(t, 0, 1)
+		}
+		if oneIn(t, 12) {
+			item.Status = plan.Skipped
 		}
 		list.Items = append(list.Items, item)
 	}

@@ -52,7 +52,8 @@ type world struct {
 var operations = map[string]func(*world, *rapid.T) error{
 	"take": (*world).take, "report": (*world).report, "progress": (*world).progress, "update": (*world).update,
 	"checklist": (*world).checklist, "decide": (*world).decide, "answer": (*world).answer,
-	"skip the rest": (*world).skipTheRest,
+	"skip the rest": (*world).skipTheRest, "several": (*world).several, "note": (*world).note,
+	"split": (*world).splitStep, "approve": (*world).approve, "cut": (*world).cut,
 }
 
 func TestRandomOperationsKeepTheInvariants(t *testing.T) {
@@ -78,9 +79,9 @@ func TestRandomOperationsKeepTheInvariants(t *testing.T) {
 		require.Positive(t, outcomes[name+" accepted"], name)
 		require.Positive(t, outcomes[name+" refused"], name)
 	}
-	for _, name := range []string{
+	for _, name := range append([]string{
 		"checks passed", "check failed", "output fitted", "output refused", "gate loosened", "dodged", "dodge accepted",
-	} {
+	}, treeOutcomes...) {
 		require.Positive(t, outcomes[name], name)
 	}
 }
@@ -89,7 +90,7 @@ func newWorld(t *testing.T, r *rapid.T, outcomes map[string]int) *world {
 	place, err := workspace.Locate(t.TempDir())
 	require.NoError(r, err)
 	config := Config{
-		Place: place, MaxSteps: propertyCap, MaxAttempts: 2, Lease: time.Minute,
+		Place: place, MaxSteps: propertyCap, MaxTotalSteps: propertyTotalCap, MaxAttempts: 2, Lease: time.Minute,
 		Patience: time.Hour, Local: Principal{Role: Approver},
 	}
 	path := filepath.Join(place.Dir, "plans.db")
@@ -129,6 +130,7 @@ func (w *world) apply(t *rapid.T, name string, operation func(*world, *rapid.T) 
 	w.checkApprovals(t, before)
 	w.checkGates(t, before)
 	w.checkDodges(t)
+	w.checkTree(t, before)
 }
 
 func (w *world) read(t *rapid.T) {
