@@ -104,7 +104,7 @@ func (r reading) page(args validate.GetArgs, from cursor, around surroundings) (
 		r.held.briefs, r.held.count = r.Current(r.agent, mostBriefs)
 	}
 	page, whole := r.stepsPage(from.offset, around)
-	if !whole && args.PlanID == "" && from.kind == "" {
+	if !whole && around.found {
 		return r.summaryPage(around), nil
 	}
 	return page, nil

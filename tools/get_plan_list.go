@@ -18,6 +18,8 @@ type surroundings struct {
 	PlansCursor string `json:"plans_cursor,omitempty"`
 	// Checks are the names of the commands that a step's checks may use.
 	Checks []string `json:"checks,omitempty"`
+	// found is true on the first page of a plan that the caller did not name.
+	found bool
 }
 
 func (s surroundings) cut(c *cutter) surroundings {
@@ -63,7 +65,7 @@ func (c *call) findPlan(ctx context.Context, args validate.GetArgs, from cursor)
 			if from.kind == "" {
 				around = surroundings{Plans: planLines(headers[1:min(len(headers), others+1)]), Checks: c.Engine.Checks.Names(place)}
 			}
-			if from.kind == "" && len(headers) > others+1 {
+			if around.found = from.kind == ""; around.found && len(headers) > others+1 {
 				around.PlansCursor = cursor{kind: inPlans, offset: others + 1}.String()
 			}
 			return headers[0].ID, around, nil

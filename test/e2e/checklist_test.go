@@ -1,20 +1,22 @@
 package e2e
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
-// list is a checklist whose items start with "x " if completed, or "> " if in progress.
+// list is a checklist whose items start with "x " if completed, "> " if in progress, or "- " if cancelled.
 func list(lines ...string) args {
 	items := make([]args, len(lines))
 	for i, line := range lines {
 		items[i] = args{"step": line, "status": "pending"}
-		for mark, status := range map[string]string{"x ": "completed", "> ": "in_progress"} {
+		for mark, status := range map[string]string{"x ": "completed", "> ": "in_progress", "- ": "cancelled"} {
 			if rest, ok := strings.CutPrefix(line, mark); ok {
 				items[i] = args{"step": rest, "status": status}
 			}
@@ -59,8 +61,17 @@ func TestAChecklistIsASequence(t *testing.T) {
 	_, c := serve(t)
 	c.Refused("prerequisite_unmet", "update_plan", list("Wash", "x Peel"))
 	p := startList(c, "> Wash", "Peel")
-	c.Refused("prerequisite_unmet", "update_plan", list("> Wash", "> Peel"))
+	c.Refused("prerequisite_unmet", "update_plan", list("Wash", "> Peel"))
 	assert.Equal(t, []string{"> Wash", "Peel"}, p.lines())
+}
+
+func TestItemsRunSideBySideOrAreCancelled(t *testing.T) {
+	_, c := serve(t)
+	p := startList(c, "> Wash", "> Peel", "Chop", "Fry")
+	assert.Equal(t, []string{"1", "2"}, p.step("3").DependsOn)
+	c.Call("update_plan", list("> Wash", "x Peel", "Chop", "Fry"))
+	c.Call("update_plan", list("x Wash", "x Peel", "- Chop", "> Fry"))
+	assert.Equal(t, []string{"x Wash", "x Peel", "- Chop", "> Fry"}, p.lines())
 }
 
 func TestAnUnmatchedItemInPlaceIsARewording(t *testing.T) {
@@ -103,15 +114,31 @@ func TestAChecklistCannotTickOffAGate(t *testing.T) {
 	assert.Equal(t, []string{"> Wash", "Serve"}, p.lines())
 }
 
-func TestOneItemInCommonContinuesAListOnlyInAWorkspace(t *testing.T) {
+func TestListsWithAnItemInCommonKeepApart(t *testing.T) {
 	m, c := serve(t)
 	trip, contract := []string{"> Book flights", "Book a room", "Sum up"}, []string{"> Read it", "List risks", "Sum up"}
-	assert.Equal(t, startList(c, trip...).id, startList(c, contract...).id)
 	m.Dir = m.Home
-	chat := m.Stdio()
-	first := startList(chat, trip...)
-	assert.NotEqual(t, first.id, startList(chat, contract...).id)
-	assert.Equal(t, first.id, startList(chat, "x Book flights", "Book a room", "Sum up").id)
+	for _, chat := range []*mcptest.Client{c, m.Stdio()} {
+		first := startList(chat, trip...)
+		assert.NotEqual(t, first.id, startList(chat, contract...).id)
+		assert.Equal(t, first.id, startList(chat, "x Book flights", "Book a room", "Sum up").id)
+	}
+}
+
+func TestEachWorktreeKeepsItsOwnList(t *testing.T) {
+	m := mcptest.New(t)
+	other := filepath.Join(m.Home, "other")
+	m.Write(".git/HEAD", "ref: refs/heads/main\n")
+	m.Write(".git/worktrees/other/HEAD", "ref: refs/heads/other\n")
+	m.Write(".git/worktrees/other/commondir", "../..\n")
+	m.Write(".git/worktrees/other/gitdir", filepath.Join(other, ".git")+"\n")
+	m.Write(filepath.Join(other, ".git"), "gitdir: "+filepath.Join(m.Dir, ".git/worktrees/other")+"\n")
+	first := startList(m.Stdio(), "> Mend it", "Run the tests")
+	m.Dir = other
+	second := m.Stdio()
+	require.Equal(t, first.id, second.Call("get_plan", args{}).PlanID, "they share a workspace")
+	assert.NotEqual(t, first.id, startList(second, "x Mend it", "> Run the tests").id)
+	assert.Equal(t, []string{"> Mend it", "Run the tests"}, first.lines())
 }
 
 func TestAClosedListDoesNotStandInTheWayOfANewOne(t *testing.T) {

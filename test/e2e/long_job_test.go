@@ -168,7 +168,11 @@ func TestATreeSurvivesItsExports(t *testing.T) {
 		return fmt.Sprintf("%q", doc.Steps)
 	}
 	for format, name := range map[string]string{"json": "plan.json", "markdown": "plan.md"} {
-		var imported struct{ Plans []mcptest.Reply }
+		var imported struct {
+			Plans []struct {
+				PlanID string `json:"plan_id"`
+			}
+		}
 		file := m.Write(filepath.Join(m.Home, name), m.Run("export", p.id, "--format", format))
 		require.NoError(t, json.Unmarshal([]byte(m.Run("import", file, "--json")), &imported))
 		assert.Equal(t, shape(p.id), shape(imported.Plans[0].PlanID), format)
