@@ -190,7 +190,9 @@ func TestAFileOfAnyDepthAndWidthKeepsWhatParentsItCan(t *testing.T) {
 		file += fmt.Sprintf("  - [ ] Part %d\n", i)
 	}
 	m.Run("import", m.Write("tasks.md", file))
-	var listed struct{ Steps []struct{ Title, Parent string } }
+	var listed struct {
+		Steps []struct{ Title, Parent string }
+	}
 	require.NoError(t, json.Unmarshal([]byte(c.Call("get_plan", args{}).Text), &listed))
 	assert.Equal(t, "[{Top } {Middle 1} {Low 1.1} {Too low 1.1} {Wide } {Part 0 2}]", fmt.Sprint(listed.Steps[:6]))
 	assert.Equal(t, []string{"1.1.1.1"}, c.Call("get_plan", args{}).Ready)
