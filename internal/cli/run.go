@@ -30,7 +30,8 @@ func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run TASK | run --resume PLAN",
 		Short: "Have models plan a task, do its steps and write the answer",
-		Long: "Have models plan a task, do its steps and write the answer. With --host, that host does it all.\n" +
+		Long: "Have models plan a task, do its steps and write the answer.\n" +
+			"With --host, that host does it all, and is started afresh for each step.\n" +
 			"The answer goes to standard output, progress and tokens to standard error. A TASK of - is read from standard input.",
 		Args: f.check,
 		RunE: withApp(f.run),
@@ -145,7 +146,10 @@ func resumable(cmd *cobra.Command, planID string, cause error) error {
 // resumeCommand names the flags that were given and that a plan does not
 // keep. It leaves out their values, which may hold a password.
 func resumeCommand(cmd *cobra.Command, planID string) string {
-	names := []string{"host", "step-timeout", "config", "parallel", "replan", "final-check", "max-replans", "call-budget", "token-budget"}
+	names := []string{
+		"host", "step-timeout",
+		"config", "parallel", "replan", "final-check", "max-replans", "call-budget", "token-budget",
+	}
 	for _, setting := range config.All() {
 		names = append(names, setting.Flag())
 	}

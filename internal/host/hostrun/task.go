@@ -63,7 +63,8 @@ func (t *task) call(ctx context.Context, tool string, args object) (reply object
 	var request mcp.CallToolRequest
 	request.Params.Name, request.Params.RawArguments = tool, args.with("agent", t.agent).json()
 	var refusal plan.Refusal
-	result, err := t.server.GetTool(tool).Handler(app.WithRefusalWitness(ctx, func(r plan.Refusal) { refusal = r }), request)
+	ctx = app.WithRefusalWitness(ctx, func(r plan.Refusal) { refusal = r })
+	result, err := t.server.GetTool(tool).Handler(ctx, request)
 	switch {
 	case err != nil:
 		return nil, err
