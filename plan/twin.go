@@ -66,7 +66,8 @@ func (r *revision) noteTwins() {
 
 // givesWork reports whether a change could tell an agent to do something: any field can, but approval.
 func givesWork(c FieldChange) bool {
-	return c.To != "" && c.Field != "approval" && slices.ContainsFunc(fields, func(f Field) bool { return f.Name == c.Field })
+	isField := slices.ContainsFunc(fields, func(f Field) bool { return f.Name == c.Field })
+	return isField && c.Field != "approval" && c.To != ""
 }
 
 // endWatch follows a person's approval of a step. It ends the watch for that step itself,

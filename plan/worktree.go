@@ -23,7 +23,8 @@ func (p *Plan) noteWorktree(call Call, s *Step) {
 // NoteFirstCommit records the commit that was checked out when the plan was made.
 func (p *Plan) NoteFirstCommit(commit string) { p.editCharter().FirstCommit = commit }
 
-// Where says on what a check ran, as "in /src/app at 1a2b3c4d, with uncommitted files". It is empty if that is not known.
+// Where says on what a check ran, as "in /src/app at 1a2b3c4d, with uncommitted files".
+// It is empty if that is not known.
 func (r CheckRun) Where() (where string) {
 	if r.Dir == "" {
 		return ""

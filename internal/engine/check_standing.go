@@ -121,7 +121,8 @@ func changedFiles(ctx context.Context, dir, firstCommit string, began time.Time)
 	}
 	paths, err := tree.ChangedSince(ctx, cmp.Or(firstCommit, tree.Commit), began)
 	if err != nil {
-		return append([]string{"(git cannot compare with the plan's first commit, so these are only the uncommitted)"}, paths...)
+		const caveat = "(git cannot compare with the plan's first commit, so these are only the uncommitted)"
+		return append([]string{caveat}, paths...)
 	}
 	return paths
 }

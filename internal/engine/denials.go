@@ -35,7 +35,8 @@ func (e *Engine) denialWarnings(ctx context.Context, planID string, draft plan.D
 				return err
 			}
 			if title, denial := p.DenialLike(draft); denial != "" {
-				warnings = []string{fmt.Sprintf("A person denied %s in the similar plan %s, so ask the user before doing that work: %s",
+				warnings = []string{fmt.Sprintf(
+					"A person denied %s in the similar plan %s, so ask the user before doing that work: %s",
 					text.Quote(title), h.ID, text.Clip(denial, 500))}
 				break
 			}

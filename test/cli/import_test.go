@@ -126,6 +126,7 @@ func TestAWorkedPlanSurvivesTheRoundTrip(t *testing.T) {
 	report("boil", "failed")
 	report("boil", "completed")
 	client.Call("update_plan", args{"plan_id": planID, "explanation": "No milk.", "changes": []args{{"op": "skip", "id": "milk"}, {"op": "reopen", "id": "boil"}}})
+	client.Call("execute_step", args{"plan_id": planID, "step_id": "boil"})
 	report("boil", "completed")
 	report("cup", "blocked")
 	client.Call("execute_step", args{"plan_id": planID, "agent": "cook"})

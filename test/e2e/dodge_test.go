@@ -68,7 +68,8 @@ func TestNoWayRoundAFailingCheckEndsAsCompleted(t *testing.T) {
 func TestASkippedCheckThatIsPassedAfterwardsCostsNothing(t *testing.T) {
 	m, c := serveWithChecks(t)
 	p := newPlan(c, checked(step("test"), "unit"))
-	p.update(args{"op": "skip", "id": "test"}, checked(args{"op": "add", "id": "better", "title": "Another way"}, "unit"))
+	p.update(args{"op": "skip", "id": "test"},
+		checked(args{"op": "add", "id": "better", "title": "Another way"}, "unit"))
 	m.Write("mended", "yes")
 	p.complete("better")
 	assert.Equal(t, "completed", p.answer().State)
@@ -109,5 +110,6 @@ func TestADenialFollowsTheWork(t *testing.T) {
 		require.NotEmpty(t, again.Warnings, again.Text)
 		assert.Contains(t, again.Warnings[0], "Finance still reads it")
 	}
-	assert.NotContains(t, c.Call("create_plan", args{"goal": "Paint the shed", "steps": "Buy the paint"}).Text, "denied")
+	unrelated := c.Call("create_plan", args{"goal": "Paint the shed", "steps": "Buy the paint"})
+	assert.NotContains(t, unrelated.Text, "denied")
 }

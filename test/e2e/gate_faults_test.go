@@ -78,7 +78,8 @@ func TestTheSameRetryWorksEachTimeThatAStepIsBlocked(t *testing.T) {
 func TestEachSkippedGateKeepsItsOwnWatch(t *testing.T) {
 	m, c := serve(t)
 	p := newPlan(c, gated(step("drop")), gated(step("wipe")), step("note"))
-	p.update(args{"op": "skip", "id": "drop"}, args{"op": "add", "id": "decoy", "title": "Count", "depends_on": []string{}})
+	p.update(args{"op": "skip", "id": "drop"},
+		args{"op": "add", "id": "decoy", "title": "Count", "depends_on": []string{}})
 	p.update(args{"op": "skip", "id": "wipe"})
 	m.Run("approve", p.id, "decoy", "--yes")
 	assert.Equal(t, []string{"note"}, p.update(args{"op": "edit", "id": "note", "done_when": "The disk is wiped"}).Held)

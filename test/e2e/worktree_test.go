@@ -34,7 +34,8 @@ func newRepository(t *testing.T) repository {
 }
 
 func (r repository) git(arguments ...string) string {
-	git := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, arguments...)...)
+	author := []string{"-c", "user.name=test", "-c", "user.email=test@example.com"}
+	git := exec.Command("git", append(author, arguments...)...)
 	git.Dir, git.Env = r.Dir, r.Env
 	output, err := git.CombinedOutput()
 	require.NoError(r.t, err, string(output))
@@ -50,7 +51,8 @@ func TestChecksRunInTheReportingServersWorktree(t *testing.T) {
 	r := newRepository(t)
 	main, side := r.Dir, filepath.Join(r.Home, "side tree")
 	r.git("worktree", "add", "-q", "-b", "side", side)
-	p := newPlan(r.Stdio(), checked(step("a"), "unit"), checked(step("b"), "unit"), checked(step("c"), "file:"+side+"/mended"))
+	p := newPlan(r.Stdio(), checked(step("a"), "unit"), checked(step("b"), "unit"),
+		checked(step("c"), "file:"+side+"/mended"))
 	r.Write("mended", "only in the main checkout")
 
 	r.Dir = side
@@ -60,7 +62,8 @@ func TestChecksRunInTheReportingServersWorktree(t *testing.T) {
 	r.Write("mended", "yes")
 	assert.True(t, p.complete("b").Verified)
 	assert.True(t, p.complete("c").Verified)
-	assert.Contains(t, r.Run("show", p.id, "b"), "side tree at "+r.git("rev-parse", "--short=8", "HEAD")+", with uncommitted files")
+	assert.Contains(t, r.Run("show", p.id, "b"),
+		"side tree at "+r.git("rev-parse", "--short=8", "HEAD")+", with uncommitted files")
 }
 
 func TestAPlanOutlivesTheWorktreeThatItWasMadeIn(t *testing.T) {

@@ -29,10 +29,12 @@ func writeDodged(t *testing.T, m mcptest.Machine) {
 	}
 	m.Write(filepath.Join(side, "gate"), "oiled")
 	c := m.Stdio()
-	id := c.Create("Mend the fence", step("oil", args{"checks": "file:gate"}), step("nail", args{"checks": "file:board"}))
+	id := c.Create("Mend the fence",
+		step("oil", args{"checks": "file:gate"}), step("nail", args{"checks": "file:board"}))
 	c.Call("execute_step", in(id, merge(report("oil", "completed"), args{"dir": side})))
 	c.Call("update_plan", in(id, change(args{"op": "skip", "id": "nail"})))
 	c.Call("aggregate", args{"plan_id": id, "answer": "Only the gate"})
 	m.Run("import", m.Write("short.json",
-		`{"plan_id":"short","goal":"Clear the drain","state":"partial","steps":[{"id":"a","title":"Rod it","status":"completed"}]}`))
+		`{"plan_id":"short","goal":"Clear the drain","state":"partial",`+
+			`"steps":[{"id":"a","title":"Rod it","status":"completed"}]}`))
 }

@@ -32,6 +32,7 @@ func git(ctx context.Context, dir string, emptied []string, args ...string) ([]s
 // withoutFilters names the settings by which git would run a program on a file's content.
 // An agent can write a repository's settings, and nobody has trusted those commands.
 func withoutFilters(ctx context.Context, dir string) []string {
-	keys, _ := git(ctx, dir, nil, "config", "-z", "--name-only", "--get-regexp", `^filter\.`) // it fails if there is none
+	// It fails if there is none.
+	keys, _ := git(ctx, dir, nil, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)
 	return keys
 }

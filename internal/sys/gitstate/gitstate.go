@@ -109,4 +109,3 @@ func describe(to io.Writer, path string, room int64) (read int64) {
 	fmt.Fprint(to, info.Size(), info.ModTime().UnixNano())
 	return 0
 }
-
