@@ -15,7 +15,10 @@ const (
 	// diagnosisTime bounds the search for a reason. The verdict stands without one.
 	diagnosisTime = 5 * time.Second
 	// maxExplained bounds the goals whose lacks are traced.
-	maxExplained = 6
+	maxExplained    = 6
+	maxAlternatives = 3
+	// maxActionsToCompare bounds the tasks of which several repairs are held at once.
+	maxActionsToCompare = 20_000
 )
 
 // diagnose says why a task that is known to have no plan has none.
@@ -43,18 +46,49 @@ func (g *grounding) lacks(ctx context.Context, reached []bool) string {
 	goals := g.unreachedGoals(reached)
 	lines := []string{fmt.Sprintf("%s cannot be reached.", theGoals(goals))}
 	for len(goals) > 0 && len(lines) <= maxExplained {
-		found := newTracer(ctx, g, reached).trace(goals[0])
-		if lines = append(lines, found.words(goals[0])); found.facts == nil {
+		repairs := g.tryOut(ctx, newTracer(ctx, g, reached).trace(goals[0]))
+		best := repairs[0]
+		line := best.words(goals[0])
+		var others []string
+		for _, other := range repairs[1:min(len(repairs), 1+maxAlternatives)] {
+			if len(other.left) == len(best.left) && other.weight <= best.weight+1 {
+				others = append(others, listed(other.facts))
+			}
+		}
+		if others != nil {
+			line += " Or what it lacks may be " + strings.Join(others, "; or ") + "."
+		}
+		if lines = append(lines, line); best.after == nil || best.facts == nil {
 			break
 		}
-		var err error
-		if g, err = g.supposing(found.facts).ground(ctx); err != nil {
-			break
-		}
-		reached = strips.Reachable(g.task)
-		goals = g.unreachedGoals(reached)
+		g, goals, reached = best.after, best.left, strips.Reachable(best.after.task)
 	}
 	return strings.Join(lines, "\n")
+}
+
+// repair is a lack that has been made good, with the goals that are then still out of reach.
+type repair struct {
+	lack
+	// after is nil if there was no time to try it.
+	after *grounding
+	left  []literal
+}
+
+// tryOut puts first the lacks that account for the most goals, since one slip is likelier than several.
+func (g *grounding) tryOut(ctx context.Context, lacks []lack) (repairs []repair) {
+	for _, l := range lacks {
+		if after, err := g.supposing(l.facts).ground(ctx); err == nil && ctx.Err() == nil {
+			repairs = append(repairs, repair{l, after, after.unreachedGoals(strips.Reachable(after.task))})
+		}
+		if len(g.instances) > maxActionsToCompare {
+			break
+		}
+	}
+	if repairs == nil {
+		return []repair{{lack: lacks[0]}}
+	}
+	slices.SortStableFunc(repairs, func(a, b repair) int { return len(a.left) - len(b.left) })
+	return repairs
 }
 
 // supposing returns the problem with literals made true at the start.
@@ -95,12 +129,23 @@ func (g *grounding) conflict(ctx context.Context) string {
 	return theGoals(literals) + " cannot be reached: " + g.clash(goals[0], pairs)
 }
 
+// openGoals returns the goals that need not always hold, once each, in the author's order.
+func (g *grounding) openGoals() (goals []strips.Fact) {
+	seen := map[strips.Fact]bool{g.always: true}
+	for _, f := range g.goals {
+		if !seen[f] {
+			seen[f], goals = true, append(goals, f)
+		}
+	}
+	return goals
+}
+
 // exclusiveGoals returns one goal that never holds, or else two that never hold together.
 func (g *grounding) exclusiveGoals(pairs strips.Pairs) []strips.Fact {
 	if pairs == nil {
 		return nil
 	}
-	goals := g.task.Goal
+	goals := g.openGoals()
 	if at := slices.IndexFunc(goals, func(f strips.Fact) bool { return !pairs.Together(f, f) }); at >= 0 {
 		return goals[at : at+1]
 	}
@@ -120,7 +165,7 @@ func exclusive(facts []strips.Fact, pairs strips.Pairs) []strips.Fact {
 
 // fewestGoals drops each goal without which the task still has no plan, while there is time.
 func (g *grounding) fewestGoals(ctx context.Context) []strips.Fact {
-	goals := slices.DeleteFunc(slices.Clone(g.task.Goal), func(f strips.Fact) bool { return f == g.always })
+	goals := g.openGoals()
 	for i := len(goals) - 1; i >= 0 && ctx.Err() == nil; i-- {
 		task := g.task
 		task.Goal = slices.Delete(slices.Clone(goals), i, i+1)

@@ -26,9 +26,9 @@ func diagnosis(t *testing.T, domain, problem string) string {
 
 func TestAFactLeftOutIsNamed(t *testing.T) {
 	world := pddltest.Domain("blocksworld")
-	assert.Equal(t, "the goal (on a b) cannot be reached.\nFor (on a b), :init lacks (clear b): "+
-		"the nearest way is by (stack a b), which needs (clear b).",
-		diagnosis(t, world, edited(t, blocks, "(clear b)", "")))
+	assert.Contains(t, diagnosis(t, world, edited(t, blocks, "(clear b)", "")),
+		"the goal (on a b) cannot be reached.\nFor (on a b), :init lacks (clear b): "+
+			"the nearest way is by (stack a b), which needs (clear b).")
 	for _, fact := range []string{"(arm-free)", "(on-table a)"} {
 		assert.Contains(t, diagnosis(t, world, edited(t, blocks, fact, "")), ":init lacks "+fact+":")
 	}
@@ -53,7 +53,7 @@ func TestGoalsThatConflictAreNamed(t *testing.T) {
 }
 
 // Each fact of each family's :init is left out in turn. Often another fact would do as well.
-func TestMostDiagnosesNameTheVeryFactLeftOut(t *testing.T) {
+func TestMostDiagnosesMentionTheFactLeftOut(t *testing.T) {
 	var unsolvable, named int
 	for _, family := range pddltest.Families() {
 		whole := read(t, pddltest.Domain(family.Name), family.Problem(1))
@@ -74,5 +74,5 @@ func TestMostDiagnosesNameTheVeryFactLeftOut(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d", named, unsolvable)
-	assert.Greater(t, named, unsolvable*3/4)
+	assert.Greater(t, named, unsolvable*9/10)
 }

@@ -10,8 +10,10 @@ import (
 
 // How far-fetched it is that the author left a fact out. A trace looks for the lowest sum.
 const (
+	// oneWay is for a fixed fact whose reverse is stated, as a road often is.
+	oneWay = 1
 	likely = 2
-	// unusual is for a changing fact of a kind that :init never states.
+	// unusual is for a changing fact of a kind that :init never states, or has already stated of its subject.
 	unusual = 3
 	// doubtful is for taking a fact away, or giving an object a second kind.
 	doubtful = 7
@@ -21,6 +23,7 @@ const (
 )
 
 const (
+	maxTraces     = 12
 	maxTraceDepth = 8
 	maxTraceSteps = 1_000_000
 )
@@ -80,9 +83,11 @@ type tracer struct {
 	// stated has the facts of :init by predicate.
 	stated map[string][]literal
 	// kinds has the objects that a fixed predicate of one argument describes, as (truck t1) does.
-	kinds, wanted map[string]bool
-	known         map[traced]lack
-	steps         int
+	kinds map[string]bool
+	// ruledOut has the goals, and the facts that earlier traces blamed.
+	ruledOut map[string]bool
+	known    map[traced]lack
+	steps    int
 }
 
 type traced struct {
@@ -93,7 +98,7 @@ type traced struct {
 func newTracer(ctx context.Context, g *grounding, reached []bool) *tracer {
 	t := &tracer{
 		grounding: g, ctx: ctx, reached: reached,
-		stated: map[string][]literal{}, kinds: map[string]bool{}, wanted: map[string]bool{}, known: map[traced]lack{},
+		stated: map[string][]literal{}, kinds: map[string]bool{}, ruledOut: map[string]bool{}, known: map[traced]lack{},
 	}
 	for _, l := range g.init {
 		t.stated[l.predicate] = append(t.stated[l.predicate], l)
@@ -102,7 +107,7 @@ func newTracer(ctx context.Context, g *grounding, reached []bool) *tracer {
 		}
 	}
 	for _, l := range g.goal {
-		t.wanted[l.String()] = true
+		t.ruledOut[l.String()] = true
 	}
 	return t
 }
@@ -114,8 +119,26 @@ func (t *tracer) spent() bool {
 	return t.steps > maxTraceSteps || t.ctx.Err() != nil
 }
 
-// trace looks deeper and deeper, and keeps the likeliest lack.
-func (t *tracer) trace(goal literal) lack {
+// trace returns the likeliest lack, and then others that do without the facts already blamed.
+func (t *tracer) trace(goal literal) []lack {
+	lacks := []lack{t.likeliest(goal)}
+	for len(lacks) < maxTraces {
+		for _, fact := range lacks[len(lacks)-1].facts {
+			t.ruledOut[fact.String()] = true
+		}
+		clear(t.known)
+		other := t.likeliest(goal)
+		if other.weight >= contrary || other.weight > lacks[0].weight+likely {
+			break
+		}
+		lacks = append(lacks, other)
+	}
+	slices.SortStableFunc(lacks, func(a, b lack) int { return a.weight - b.weight })
+	return lacks
+}
+
+// likeliest looks deeper and deeper.
+func (t *tracer) likeliest(goal literal) lack {
 	best := t.explain(goal, 0)
 	for depth := 1; depth <= maxTraceDepth && best.weight > likely; depth++ {
 		if found := t.explain(goal, depth); found.weight < best.weight {
@@ -224,12 +247,18 @@ func (t *tracer) tryBindings(s *schema, arguments []string, conditions []literal
 func (t *tracer) weigh(l literal) int {
 	repeats := len(slices.Compact(slices.Sorted(slices.Values(l.terms)))) < len(l.terms)
 	switch {
-	case t.wanted[l.String()] || repeats || t.displaces(l):
+	case t.ruledOut[l.String()] || repeats || t.displaces(l):
 		return contrary
 	case l.negated || len(l.terms) == 1 && !t.changes(l) && t.kinds[l.terms[0]]:
 		return doubtful
-	case len(l.terms) > 0 && t.changes(l) && t.stated[l.predicate] == nil:
+	case t.changes(l) && t.stated[l.predicate] == nil:
 		return unusual
+	case len(l.terms) == 2 && !t.changes(l) && t.withinReach(literal{false, l.predicate, []string{l.terms[1], l.terms[0]}}):
+		return oneWay
+	case len(l.terms) > 1 && t.changes(l):
+		if slices.ContainsFunc(t.stated[l.predicate], func(stated literal) bool { return stated.terms[0] == l.terms[0] }) {
+			return unusual
+		}
 	}
 	return likely
 }

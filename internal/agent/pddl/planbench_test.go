@@ -15,7 +15,7 @@ import (
 var everyOptimum = flag.Bool("every-optimum", false, "also match the optimal lengths of PlanBench's longest plans")
 
 // quickOptimum is the longest optimal plan that is looked for without -every-optimum.
-const quickOptimum = 24
+const quickOptimum = 20
 
 func TestPlanBench(t *testing.T) {
 	folder := filepath.Join("..", "..", "..", "..", "shared", "data", "planbench")

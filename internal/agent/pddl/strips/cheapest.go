@@ -2,6 +2,9 @@ package strips
 
 import "context"
 
+// bytesPerItem allows for the spare room of a growing queue.
+const bytesPerItem = 24
+
 // The extra words of a state in the optimal search.
 const (
 	// spentWord is the cost of the cheapest known path to the state.
@@ -17,7 +20,9 @@ const (
 // queue. Until then it has a bound from its parent, whose cuts still stand but
 // for those that the action between them belongs to.
 func (s *space) cheapest(ctx context.Context, memory int) ([]int32, error) {
-	const bytesPerItem = 24
+	if f := s.fork(ctx); f != nil {
+		return f.cheapest(ctx, memory)
+	}
 	states, cuts, pruner := newRegistry(s.Facts, cheapestWords), newCutter(s), newStubborn(s)
 	child := newBitset(s.Facts, s.Init...)
 	states.add(child, root)

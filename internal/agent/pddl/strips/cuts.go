@@ -85,7 +85,11 @@ func (c *cutter) explore(state bitset) {
 		c.queue.push(heapItem{id: f})
 	}
 	for _, a := range c.unconditional {
-		c.fire(a)
+		if c.spare[a] == priceless {
+			c.unmet[a] = 1
+		} else {
+			c.fire(a)
+		}
 	}
 	for len(c.queue) > 0 {
 		if item := c.queue.pop(); item.key == c.depth[item.id] {

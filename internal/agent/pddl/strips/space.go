@@ -43,6 +43,11 @@ func prepare(ctx context.Context, task Task) (*space, error) {
 		}
 		s.keepActions(analysis.usable)
 	}
+	s.buildIndexes()
+	return s, ctx.Err()
+}
+
+func (s *space) buildIndexes() {
 	s.needers, s.adders, s.watchers = s.index(preOf), s.index(addOf), make([][]int32, s.Facts)
 	for i, a := range s.Actions {
 		if len(a.Pre) == 0 {
@@ -52,7 +57,6 @@ func prepare(ctx context.Context, task Task) (*space, error) {
 		rarest := slices.MinFunc(a.Pre, func(f, g Fact) int { return len(s.needers[f]) - len(s.needers[g]) })
 		s.watchers[rarest] = append(s.watchers[rarest], int32(i))
 	}
-	return s, ctx.Err()
 }
 
 func (s *space) keepActions(indexes []int) {

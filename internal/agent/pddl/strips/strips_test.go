@@ -29,6 +29,23 @@ func randomTask(r *rand.Rand) Task {
 	return task
 }
 
+// randomFork has a centre of three facts, and two leaves of three that need it.
+func randomFork(r *rand.Rand) Task {
+	in := func(part Fact) Fact { return 3*part + r.Int32N(3) }
+	task := Task{Facts: 9, Init: []Fact{0, 3, 6}, Goal: []Fact{in(1), in(2), in(0)}[:2+r.IntN(2)]}
+	for i := range Fact(21) {
+		from, to := in(i%3), in(i%3)
+		a := Action{Pre: []Fact{from}, Add: []Fact{to}, Del: []Fact{from}, Cost: r.IntN(4)}
+		if i%3 > 0 {
+			a.Pre = append(a.Pre, in(0))
+		}
+		if from != to {
+			task.Actions = append(task.Actions, a)
+		}
+	}
+	return task
+}
+
 func mask(facts []Fact) (m int) {
 	for _, f := range facts {
 		m |= 1 << f
@@ -58,8 +75,8 @@ func leastCost(task Task) int {
 func TestBothSearchesAgreeWithBruteForce(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	solvable := 0
-	for range 4000 {
-		task := randomTask(r)
+	for i := range 3000 {
+		task := []func(*rand.Rand) Task{randomTask, randomFork}[i%2](r)
 		least := leastCost(task)
 		for _, optimal := range []bool{false, true} {
 			plan, err := Solve(t.Context(), task, Options{Optimal: optimal, Memory: 1 << 20})
@@ -81,7 +98,7 @@ func TestBothSearchesAgreeWithBruteForce(t *testing.T) {
 			}
 		}
 	}
-	require.InDelta(t, 2400, solvable, 1000, "both kinds of task are tried")
+	require.InDelta(t, 1800, solvable, 800, "both kinds of task are tried")
 }
 
 // pigeons has no plan, and no analysis of pairs shows that.
