@@ -14,6 +14,7 @@ import (
 func TestEachStepGetsAFreshHostAndNoOtherStep(t *testing.T) {
 	r := newRig(t, []act{
 		report("2", "completed"),
+		{Tool: "execute_step", Args: `{"plan_id": "$PLAN", "step_ids": ["1", "2"], "status": "completed", "result": "both"}`},
 		{Tool: "aggregate", Args: `{"plan_id": "$PLAN", "answer": "Enough.", "partial": true}`},
 		{Tool: "create_plan", Args: `{"goal": "Another", "steps": ["Do it"]}`},
 		{Tool: "update_plan", Args: `{"plan_id": "$PLAN", "plan": [{"step": "Fetch cups", "status": "completed"}]}`},
@@ -26,11 +27,11 @@ func TestEachStepGetsAFreshHostAndNoOtherStep(t *testing.T) {
 	require.Len(t, starts, 3)
 	assert.Contains(t, starts[0].Prompt, "Boil the water")
 	assert.NotContains(t, starts[0].Prompt, "resumed")
-	for _, i := range []int{0, 1, 2, 3, 5} {
+	for _, i := range []int{0, 1, 2, 3, 4, 6} {
 		assert.Contains(t, starts[0].Replies[i], "Error forbidden", i)
 	}
-	assert.Contains(t, starts[0].Replies[4], "end your turn")
-	assert.NotContains(t, starts[0].Replies[4], "Fetch cups")
+	assert.Contains(t, starts[0].Replies[5], "end your turn")
+	assert.NotContains(t, starts[0].Replies[5], "Fetch cups")
 	assert.Contains(t, starts[1].Prompt, "Fetch cups")
 	assert.Contains(t, starts[2].Prompt, "result of 2")
 

@@ -80,7 +80,7 @@ func (s *stepTask) execute(ctx context.Context, args object, call caller) (objec
 	if err != nil {
 		return nil, err
 	}
-	if named := asked.StepID != "" || asked.Status != ""; asked.PlanID != s.planID || named && asked.StepID != s.brief.ID {
+	if asked.PlanID != s.planID || asked.StepID != "" && asked.StepID != s.brief.ID || asked.StepIDs != nil {
 		return nil, notYours("Your work is step " + text.Quote(s.brief.ID) + " of plan " + s.planID + ", and no other.")
 	}
 	if asked.Status != "" {
