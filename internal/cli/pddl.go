@@ -62,7 +62,7 @@ func newPDDLSolveCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&optimal, "optimal", false, "find a plan of the least cost, which takes far longer")
-	cmd.Flags().DurationVar(&timeout, "timeout", 0, "give up after this `duration` (default: the setting pddl_timeout, 30s)")
+	cmd.Flags().DurationVar(&timeout, "timeout", 0, "give up after this `duration` (default: pddl_timeout, or 30s)")
 	return cmd
 }
 

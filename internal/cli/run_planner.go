@@ -47,6 +47,8 @@ func (f *plannerFlags) plan(cmd *cobra.Command, a *app.App, r *runner.Runner, dr
 	if err != nil {
 		return "", err
 	}
-	author := formal.Author{Domain: domain, Team: r.Team, Instructions: a.Settings.CustomInstructions, Progress: r.Progress}
+	author := formal.Author{
+		Domain: domain, Team: r.Team, Instructions: a.Settings.CustomInstructions, Progress: r.Progress,
+	}
 	return a.Formal.Plan(cmd.Context(), author, draft)
 }

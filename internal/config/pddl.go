@@ -20,7 +20,7 @@ type PDDLSettings struct {
 var pddlSettings = []Setting{
 	{
 		Key:   "pddl_planner",
-		Usage: "an outside planner's `command`, with {domain}, {problem} and {plan} for its files (default: the built-in one)",
+		Usage: "an outside planner's `command`, with {domain}, {problem} and {plan} for its files",
 		set: func(s *Settings, v string) (err error) {
 			line := csv.NewReader(strings.NewReader(strings.NewReplacer("\n", " ", "\t", " ").Replace(v)))
 			line.Comma = ' '
@@ -35,7 +35,8 @@ var pddlSettings = []Setting{
 		},
 	},
 	{
-		Key: "pddl_timeout", Default: pddl.DefaultTimeout.String(), Usage: "the `duration` for which the formal planner searches",
-		set: func(s *Settings, v string) error { return duration(&s.PDDLTimeout, v, 24*time.Hour) },
+		Key: "pddl_timeout", Default: pddl.DefaultTimeout.String(),
+		Usage: "the `duration` for which the formal planner searches",
+		set:   func(s *Settings, v string) error { return duration(&s.PDDLTimeout, v, 24*time.Hour) },
 	},
 }

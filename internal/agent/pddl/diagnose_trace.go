@@ -253,7 +253,8 @@ func (t *tracer) weigh(l literal) int {
 		return doubtful
 	case t.changes(l) && t.stated[l.predicate] == nil:
 		return unusual
-	case len(l.terms) == 2 && !t.changes(l) && t.withinReach(literal{false, l.predicate, []string{l.terms[1], l.terms[0]}}):
+	case len(l.terms) == 2 && !t.changes(l) &&
+		t.withinReach(literal{false, l.predicate, []string{l.terms[1], l.terms[0]}}):
 		return oneWay
 	case len(l.terms) > 1 && t.changes(l):
 		if slices.ContainsFunc(t.stated[l.predicate], func(stated literal) bool { return stated.terms[0] == l.terms[0] }) {
