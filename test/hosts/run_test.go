@@ -105,6 +105,7 @@ func TestARunStopsWhenTheHostCannotSignIn(t *testing.T) {
 		s := h.seat(t)
 		planID := s.planWithACheck()
 		s.model.refuseKeys()
+		s.env = append(s.env, "CLAUDE_CODE_MAX_RETRIES=0") // else it goes on trying a refused key
 		_, progress, err := s.try("planstep", s.runArgs("--resume", planID, "--step-timeout", "4m")...)
 		require.Error(t, err)
 		t.Log(progress)
