@@ -102,7 +102,9 @@ func TestCreatePlanStoresASolution(t *testing.T) {
 
 	stack := c.Call("create_plan", args{"goal": "Seat everyone", "domain": blocksworld, "problem": twoBlocks, "start": true})
 	assert.Equal(t, "(lift a)", stack.Step.Title)
-	assert.Equal(t, "(stack a b)", c.Complete(stack.PlanID, "1").Step.Title)
+	c.Refused("prerequisite_unmet", "execute_step", args{"plan_id": stack.PlanID, "step_id": "2"})
+	c.Complete(stack.PlanID, "1")
+	assert.Equal(t, "(stack a b)", c.Call("execute_step", args{"plan_id": stack.PlanID}).Step.Title)
 
 	for want, bad := range map[string]struct{ code, domain, problem string }{
 		"has 41 actions, and max_total_steps is 40": {"too_many_steps", seating, party(41, 41)},
