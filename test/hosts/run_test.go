@@ -110,6 +110,7 @@ func TestARunStopsWhenTheHostCannotSignIn(t *testing.T) {
 		require.Error(t, err)
 		t.Log(progress)
 		assert.Contains(t, progress, "cannot start or sign in")
+		assert.Regexp(t, `Invalid key|401`, progress, "the host's own account")
 		history, _ := s.run("planstep", "history", planID)
 		assert.NotContains(t, history, "failed")
 	})

@@ -144,8 +144,11 @@ func (h *Host) start(ctx context.Context, t *task, prompt string, limit time.Dur
 
 func isApproversToken(variable string) bool { return strings.HasPrefix(variable, "PLANSTEP_TOKEN=") }
 
+// clutter is colour codes, and the frames of a stack trace, which would push its cause out of a quote.
+var clutter = text.LazyRegexp(`\x1b\[[0-9;]*m|(?m:^[ \t]+at .*$)`)
+
 func (h *Host) lastWords(output string) string {
-	words := text.Line(h.app.Models.Team().Redact(output))
+	words := text.Line(h.app.Models.Team().Redact(clutter().ReplaceAllString(output, "")))
 	return strings.TrimSpace(strings.ToValidUTF8(words[max(0, len(words)-lastWordsBytes):], ""))
 }
 
