@@ -12,6 +12,7 @@ import (
 	"github.com/planstep/planstep/internal/store/postgres"
 	"github.com/planstep/planstep/internal/team/httpguard"
 	"github.com/planstep/planstep/internal/team/metrics"
+	"github.com/planstep/planstep/internal/view/chat"
 	"github.com/planstep/planstep/internal/view/inspector"
 )
 
@@ -93,6 +94,7 @@ func (s *Server) mcpHandler() http.Handler {
 			http.Error(w, "this server keeps no sessions, and so has no stream to open or end", http.StatusMethodNotAllowed)
 			return
 		}
+		r = chat.WithoutSessions(w, r)
 		r.Header.Del(mcpserver.HeaderKeySessionID) // or callers who send the same one would share their request ids
 		handler.ServeHTTP(w, r)
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/sys/version"
+	"github.com/planstep/planstep/internal/view/chat"
 	"github.com/planstep/planstep/prompts"
 	"github.com/planstep/planstep/tools"
 )
@@ -78,10 +79,13 @@ func New(options Options) (*Server, error) {
 		mcpserver.WithResourceCapabilities(false, false),
 		mcpserver.WithToolHandlerMiddleware(observeTool),
 		mcpserver.WithToolHandlerMiddleware(s.inProject),
+		mcpserver.WithToolFilter(chat.Filter),
 		mcpserver.WithRecovery(),
 		mcpserver.WithHooks(hooks),
 	)
 	tools.Register(s.mcp, s.app)
+	chat.Register(s.mcp, hooks, s.app.Engine)
+	s.app.HasChatView = chat.Declared
 	s.registerPrompts()
 	s.registerResources(hooks)
 	return s, nil

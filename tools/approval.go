@@ -94,6 +94,10 @@ func (c *call) canAsk(ctx context.Context) bool {
 	return declared != nil && (declared.Form != nil || declared.URL == nil) && c.Engine.Require(ctx, engine.Approver) == nil
 }
 
+func (c *call) canSettleInChat(ctx context.Context) bool {
+	return c.HasChatView != nil && c.HasChatView(ctx) && c.Engine.Require(ctx, engine.Approver) == nil
+}
+
 func (c *call) ask(ctx context.Context, f *form) (err error) {
 	state := asked{subject: f.subject, Expires: time.Now().Add(questionLife).Unix()}
 	if state.Signature, err = c.sign(ctx, f.PlanID, state); err != nil {
@@ -128,7 +132,7 @@ func (c *call) announceHold(ctx context.Context, o plan.Overview) string {
 		return advice.FormNotStored(plan.Problems(c.formRefusal)[0].Message)
 	case len(o.Held) == 0 && len(o.Asking) > 0 && c.canAsk(ctx):
 		return advice.AnswerInHost
-	case len(o.Held) == 0 && len(o.Asking) > 0 && c.Settings.HTTP != "" && c.Settings.SignIn():
+	case len(o.Held) == 0 && len(o.Asking) > 0 && (c.canSettleInChat(ctx) || c.Settings.HTTP != "" && c.Settings.SignIn()):
 		return c.announceElsewhere(ctx, o.PlanID, "")
 	case len(o.Held) == 0:
 		return ""
@@ -148,6 +152,9 @@ func (c *call) announceRefusal(ctx context.Context, args validate.ExecuteArgs, e
 
 // announceElsewhere is for a host that cannot ask. Its remark says where else a person can decide.
 func (c *call) announceElsewhere(ctx context.Context, planID, stepID string) string {
+	if c.canSettleInChat(ctx) {
+		return advice.SettleInChatView
+	}
 	if c.Settings.HTTP != "" && c.Settings.SignIn() {
 		return advice.DecideOnServer(cmp.Or(c.Settings.PublicURL, "URL"))
 	}

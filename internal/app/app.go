@@ -2,6 +2,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"sync/atomic"
 
@@ -22,6 +23,8 @@ type App struct {
 	// ShowHold, if set, puts a question before the person at this machine when
 	// their host cannot, and reports whether it is now on their screen.
 	ShowHold func(*plan.Hold) bool
+	// HasChatView, if set, reports whether the host that makes a call shows plans in its conversation.
+	HasChatView func(context.Context) bool
 
 	notice atomic.Pointer[string]
 }

@@ -62,10 +62,14 @@ func (e *Engine) Decide(ctx context.Context, planID string, decision plan.Decisi
 // Sign returns a signature of message that only this plan's store can make, and every replica alike.
 func (e *Engine) Sign(ctx context.Context, planID, message string) (signature string, err error) {
 	err = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
-		mac := hmac.New(sha256.New, []byte(p.Secret))
-		mac.Write([]byte(message))
-		signature = base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
+		signature = sign(p, message)
 		return nil
 	})
 	return signature, err
+}
+
+func sign(p *plan.Plan, message string) string {
+	mac := hmac.New(sha256.New, []byte(p.Secret))
+	mac.Write([]byte(message))
+	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }

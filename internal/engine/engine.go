@@ -107,7 +107,7 @@ func (e *Engine) transact(ctx context.Context, run func(context.Context, func(st
 	// Hosts cancel calls that they still expect to take effect, such as those
 	// just before they close stdin. The store has deadlines of its own.
 	err := run(context.WithoutCancel(ctx), func(tx store.Tx) error {
-		t := &txn{Tx: tx, engine: e, who: e.Principal(ctx)}
+		t := &txn{Tx: tx, engine: e, who: e.Principal(ctx), permit: permitOf(ctx)}
 		err := fn(t)
 		if t.failure != nil {
 			return t.failure // fn worked from texts that were not read

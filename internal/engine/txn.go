@@ -18,6 +18,7 @@ type txn struct {
 	store.Tx
 	engine *Engine
 	who    Principal
+	permit *presented
 	// failure is the first error in loading a text, which a plan cannot return.
 	failure error
 	// extras and lacking are what a newer build has put in the plans that were read:
@@ -104,6 +105,9 @@ func (t *txn) change(id, agent string, fn func(*plan.Plan, plan.Call) error) err
 		return err
 	}
 	before := p.Header
+	if err := t.permit.use(p, call); err != nil {
+		return err
+	}
 	if err := fn(p, call); err != nil {
 		return err
 	}
