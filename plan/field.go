@@ -19,7 +19,7 @@ var fields = []Field{
 	{Name: "tools", Label: "Tools", member: func(s *Spec) any { return &s.Tools }},
 	{
 		Name: "checks", Label: "Checks",
-		Help:   "Must pass to complete: file:PATH, or a check's name from get_plan {}. Not shell commands",
+		Help:   "Must pass to complete: file:PATH, or a name in get_plan {}'s checks, if it has any. Not shell commands",
 		member: func(s *Spec) any { return &s.Checks },
 	},
 	{

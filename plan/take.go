@@ -160,7 +160,9 @@ func (p *Plan) claim(call Call, s *Step, byName bool) *Brief {
 		s.set(released|revised, false)
 		p.record(call, EventTaken, s, from)
 	}
-	s.set(takenByName, byName)
+	if !asked { // going on from a question takes a name, but is no choice of one step
+		s.set(takenByName, byName)
+	}
 	s.LeaseUntil = call.Now.Add(call.Lease)
 	p.touch(call)
 	if asked {

@@ -13,7 +13,7 @@ import (
 var createPlan = tool{
 	name: "create_plan",
 	description: "Store a plan for a task of 3+ steps; you do the work, it enforces the order. " +
-		"Cap 20 by default: group more into phases with parent. " +
+		"Cap 20 a level by default: group more into phases with parent. " +
 		"Not for a one-step task or open-ended debugging. start: true also takes the first step.",
 	handle: (*call).createPlan,
 }

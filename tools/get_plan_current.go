@@ -29,6 +29,10 @@ func (c *cutter) current(held inHand) (briefs []*brief) {
 
 // advise spares an agent that has its brief the call that would fetch it.
 func (r reading) advise() string {
+	// A checklist that was last revised by changes may have gained what a list cannot show.
+	if r.Checklist && r.State == plan.StateActive && r.Charter().LastUpdate == "" {
+		return advice.KeepChecklist(false, false)
+	}
 	if r.held.count == 0 || r.Checklist {
 		return r.overview.Advice(r.agent)
 	}

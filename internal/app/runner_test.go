@@ -21,7 +21,7 @@ func TestAToolServerDoesNotInheritTheStoresPassword(t *testing.T) {
 	t.Setenv("PROJECT_SETTING", "kept")
 	settings := config.Settings{Store: "postgres:///plans"}
 	settings.MCPConfig = tooltest.NewShop(t).ConfigFile(t)
-	tools, err := openTools(t.Context(), settings)
+	tools, err := openTools(t.Context(), settings, "")
 	require.NoError(t, err)
 	defer tools.Close()
 
