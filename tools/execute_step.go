@@ -97,6 +97,7 @@ func (c *call) advise(ctx context.Context, turn engine.Turn, agent string) strin
 
 func adviceOn(step *plan.Brief) *advice.InHand {
 	return &advice.InHand{
-		NeedsEvidence: step.DoneWhen != "", NeedsOutput: step.OutputSchema != nil || step.Call != nil, SumsUp: step.SumsUp,
+		StepID: step.ID, SumsUp: step.SumsUp,
+		NeedsEvidence: step.DoneWhen != "", NeedsOutput: step.OutputSchema != nil || step.Call != nil,
 	}
 }

@@ -81,6 +81,7 @@ type Turn struct {
 
 // InHand says what the report of a step must have.
 type InHand struct {
+	StepID                     string
 	NeedsEvidence, NeedsOutput bool
 	// SumsUp is true for a parent, and GoesOn for a step that the agent is in the middle of.
 	SumsUp, GoesOn bool
@@ -126,7 +127,7 @@ func (t Turn) doStep() string {
 	if t.InHand.SumsUp {
 		do = "Its sub-steps are done, and their results are in inputs: sum them up and do what is left of it"
 	} else if t.InHand.GoesOn {
-		do = "Go on with the step that you hold"
+		do = "You hold step " + text.Quote(t.InHand.StepID) + ": go on with it"
 	}
 	return fmt.Sprintf("%s, then call execute_step with %s, status, result.", do, strings.Join(arguments, ", "))
 }
