@@ -45,7 +45,7 @@ func TestDenyingAndThenApprovingAPlan(t *testing.T) {
 	b.sees("#question", "Review the plan", "Build", "Go live", "its own approval")
 	b.typeInto("#reason", "Test it first")
 	b.click("#deny")
-	b.sees(step("1"), "Blocked")
+	b.sees(step("1"), "Denied")
 	assert.Contains(t, c.Call("get_plan", args{"plan_id": id, "step_id": "1"}).Text, "Test it first")
 
 	c.Call("update_plan", args{"plan_id": id, "explanation": "As asked", "changes": []args{{"op": "edit", "id": "1", "title": "Build and test"}}})
@@ -68,11 +68,16 @@ func TestAQuestionThatChangesSaysSoAndOneThatDoesNotKeepsWhatIsTyped(t *testing.
 	b.sees("#approve:enabled")
 	assert.Equal(t, "Half a thought", eval[string](b, element("#reason")+".value"))
 
-	eval[bool](b, `new MutationObserver(() => window.armedAtOnce = document.getElementById('approve').matches(':enabled'))
+	eval[bool](b, `new MutationObserver(() => window.armedAtOnce ??= document.getElementById('deny').matches(':enabled'))
 		.observe(document.getElementById('decision'), {childList: true}), true`)
 	c.Call("update_plan", args{"plan_id": id, "explanation": "More", "changes": []args{{"op": "edit", "id": "live", "title": "Go live everywhere"}}})
-	b.sees("#question", "changed while it was open", "Go live everywhere")
+	b.sees("#decision", "changed while it was open", "Go live everywhere")
 	b.until("window.armedAtOnce === false")
+	assert.Equal(t, "Half a thought", eval[string](b, element("#reason")+".value"))
+	b.press(kb.Escape)
+	b.click("#review")
+	b.sees("#decision", "changed while it was open")
+	assert.Equal(t, "Half a thought", eval[string](b, element("#reason")+".value"))
 }
 
 func TestAnotherOriginCanNeitherReadNorApprove(t *testing.T) {
@@ -102,7 +107,7 @@ func TestTheListShowsAHeldStepWhileOtherWorkGoesOn(t *testing.T) {
 	b := open(t, m.Listen("inspect").URL)
 	b.sees(".plan", "Active")
 	require.Equal(t, "active", c.Complete(id, "1").State)
-	b.sees(".plan", "Needs approval")
+	b.sees(".plan", "Needs a person")
 	b.click("#review")
 	b.click("#approve")
 	b.sees(".plan", "Active")

@@ -113,8 +113,14 @@ func eval[T any](b tab, expression string) T {
 
 func (b tab) until(condition string) {
 	b.t.Helper()
-	for deadline := time.Now().Add(patience); !eval[bool](b, "Boolean("+condition+")"); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(50 * time.Millisecond) {
+		// Signing in loads the page anew, which fails a script that is on its way.
+		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
+		if holds {
+			return
+		}
 		if time.Now().After(deadline) {
+			require.NoError(b.t, err, condition)
 			require.FailNow(b.t, "never true: "+condition, "the page reads:\n%.2000s", eval[string](b, "document.body.innerText"))
 		}
 	}

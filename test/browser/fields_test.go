@@ -62,7 +62,7 @@ func TestThePageDropsNoFieldOfAStep(t *testing.T) {
 	b.click("#approve")
 	shows("#question", "Step 1", append(labels, oldTexts...))
 	b.click("#approve")
-	shows("#step .panel-status", "Ready", []string{"will ask first"})
+	shows("#step .panel-status", "Ready", []string{"approved"})
 	shows("#step", "Ready", append(labels, oldTexts...))
 
 	edit, newTexts := everyField(t, "new")

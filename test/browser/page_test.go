@@ -47,7 +47,9 @@ func TestAPlanIsFollowedLiveFromStartToAnswer(t *testing.T) {
 
 	c.Complete(id, "2")
 	c.Call("aggregate", args{"plan_id": id, "answer": "# Done\n\n| a |\n|--:|\n| **42** |"})
-	b.click("#tab-answer")
+	b.sees("#summary", "The answer has arrived")
+	b.sees("#tab-answer .dot")
+	b.click("#to-answer")
 	b.sees(".prose td strong", "42")
 	b.do(chromedp.Reload())
 	b.sees(".prose h1", "Done")
@@ -83,7 +85,7 @@ func TestTheKeyboardIsEnough(t *testing.T) {
 	tabTo := func(selector string) {
 		t.Helper()
 		for i := 0; !eval[bool](b, fmt.Sprintf("document.activeElement.matches(%q)", selector)); i++ {
-			require.Less(t, i, 12, "Tab does not reach %s", selector)
+			require.Less(t, i, 16, "Tab does not reach %s", selector)
 			b.press(kb.Tab)
 		}
 	}
@@ -132,7 +134,7 @@ func TestLightDarkAndNarrow(t *testing.T) {
 	b.assertFitsItsWidth()
 	b.click(step("2"))
 	b.sees("#step h2", "Test")
-	b.hasFocus("#panel") // the step that had the focus is no longer shown
+	b.hasFocus("#panel-text") // the step that had the focus is no longer shown
 	b.click("#close")
 	b.hasFocus(step("2"))
 	b.click("#menu")

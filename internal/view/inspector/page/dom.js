@@ -42,10 +42,13 @@ export function draw(region, inputs, build) {
   if (drawnFrom.get(region) === signature) return false;
   drawnFrom.set(region, signature);
   const focused = region.contains(document.activeElement) && document.activeElement.dataset.key;
+  const { selectionStart, selectionEnd } = document.activeElement ?? {};
   const open = new Map([...region.querySelectorAll('details[data-key]')].map(d => [d.dataset.key, d.open]));
   region.replaceChildren(nodes([build()]));
   for (const details of region.querySelectorAll('details[data-key]')) details.open = open.get(details.dataset.key) ?? details.open;
-  if (focused) byKey(region, focused)?.focus({ preventScroll: true });
+  const again = focused && byKey(region, focused);
+  if (again) again.focus({ preventScroll: true });
+  if (again instanceof HTMLTextAreaElement) again.setSelectionRange(selectionStart, selectionEnd);
   return true;
 }
 
@@ -56,5 +59,5 @@ let toastTimer;
 export function toast(message) {
   byId('toast').textContent = visible(message);
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => byId('toast').replaceChildren(), 8000);
+  toastTimer = setTimeout(() => byId('toast')?.replaceChildren(), 8000);
 }

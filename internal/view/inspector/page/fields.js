@@ -4,7 +4,7 @@ import { h } from './dom.js';
 export const section = (name, ...content) => h('section', { class: 'field' }, h('h3', {}, name), content);
 
 // A run of blank lines could push the rest of a text out of sight.
-const closedUp = text => text.trimEnd().replace(/\n[\s\p{Default_Ignorable_Code_Point}]*\n/gu, '\n\n');
+export const closedUp = text => text.trimEnd().replace(/\n[\s\p{Default_Ignorable_Code_Point}]*\n/gu, '\n\n');
 
 export const paragraph = text => h('p', { class: 'text', dir: 'auto' }, closedUp(text));
 

@@ -3,16 +3,27 @@ import { stepId } from './format.js';
 import { layOut, route } from './layout.js';
 import { remarks } from './model.js';
 import { icon, statuses } from './status.js';
+import { ancestors, childrenOf, fold } from './tree.js';
 
-let layout;
+// unfolded has the parents that show their sub-steps, and folded is the plan as that leaves it.
+const unfolded = new Set();
+let layout, folded, last = {};
 
 const bounds = ({ x, y, width, height }) => ({ left: `${x - width / 2}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
 
-const node = ({ step, ...box }) => h('button',
-  { class: `node ${step.shown}`, 'data-key': step.id, 'data-step': step.id, tabindex: -1, title: step.title, style: bounds(box) },
-  h('span', { class: 'node-head' }, icon(step.shown),
-    h('span', { class: 'node-status' }, [statuses[step.shown].label, ...remarks(step)].join(' · ')), stepId(step.id)),
-  h('span', { class: 'node-title', dir: 'auto' }, step.title));
+function node({ step, ...box }) {
+  const within = !unfolded.has(step.id) && step.inside, status = within || step.shown;
+  const words = [within ? statuses[within].label : step.label, ...remarks(step), step.parent && `in ${step.parent}`];
+  return h('button',
+    { class: `node ${status}${step.progress && !unfolded.has(step.id) ? ' stack' : ''}`, 'data-key': step.id, 'data-step': step.id, tabindex: -1, title: step.title, style: bounds(box) },
+    h('span', { class: 'node-head' }, icon(status), h('span', { class: 'node-status' }, words.filter(Boolean).join(' · ')), stepId(step.id)),
+    h('span', { class: 'node-title', dir: 'auto' }, step.title));
+}
+
+const toggle = (plan, { step, x, y, width, height }) => step.progress && h('button', {
+  class: 'unfold', 'data-fold': step.id, tabindex: -1, 'aria-expanded': String(unfolded.has(step.id)),
+  'aria-label': `Sub-steps of step ${step.id}`, style: { left: `${x + width / 2 - 10}px`, top: `${y + height - 11}px` },
+}, unfolded.has(step.id) ? '− Fold' : `+ ${childrenOf(plan, step.id).length}`);
 
 const frame = box => h('p', { class: 'frame', style: bounds(box) }, `${box.size} independent steps`);
 
@@ -45,14 +56,26 @@ export const graph = {
 
   show(view, plan, { found, selected }) {
     const width = Math.max(view.clientWidth, 240);
-    draw(view, ['graph', plan.version, width], () => {
-      layout = layOut(plan, width);
+    if (last.plan !== plan.plan_id) unfolded.clear();
+    if (last.plan !== plan.plan_id || last.selected !== selected) for (const { id } of ancestors(plan, selected)) unfolded.add(id);
+    last = { plan: plan.plan_id, selected };
+    draw(view, ['graph', plan.version, width, [...unfolded]], () => {
+      folded = fold(plan, id => unfolded.has(id));
+      layout = layOut(folded, width);
       return h('div', { class: 'graph', role: 'group', 'aria-label': 'Steps in layers. Arrow keys move between them.', style: { height: `${layout.height}px` } },
-        layout.tiers.flat().filter(box => !box.step).map(frame), edges(plan), layout.rows.flat().map(node));
+        layout.tiers.flat().filter(box => !box.step).map(frame), edges(plan), layout.rows.flat().map(box => [node(box), toggle(plan, box)]));
     });
-    const kept = new Set(found.map(step => step.id));
+    const kept = new Set(found.map(step => folded.standIn(step.id)));
     for (const element of view.querySelectorAll('.node')) element.classList.toggle('faded', !kept.has(element.dataset.step));
-    trace(view, plan, selected);
+    trace(view, folded, selected);
+  },
+
+  // standIn is the step that is drawn for one: itself, or the parent into which it is folded.
+  standIn: id => folded.standIn(id),
+
+  setFold(id, open = !unfolded.has(id)) {
+    if (open) unfolded.add(id);
+    else unfolded.delete(id);
   },
 
   // neighbour is the element that a key leads to from a step's.

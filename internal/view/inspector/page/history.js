@@ -6,9 +6,13 @@ const page = 300;
 const routine = event => event.step_id && (event.kind === 'taken' || event.kind === 'completed');
 const opensRevision = event => !event.step_id && ['created', 'updated'].includes(event.kind);
 
+const kindNames = new Map([['noted', 'Note'], ['needs_input', 'Question'], ['input_given', 'Answer given'], ['check_failed', 'Check failed']]);
+
 let limit = page, onlyChanges = false;
 
+// A file can claim anyone's name.
 const by = event => {
+  if (event.imported) return h('span', { class: 'muted' }, ' according to an imported file');
   const who = event.agent && event.caller ? `${event.agent}, signed in as ${event.caller}` : event.agent || event.caller;
   return who && h('span', { class: 'muted' }, ` by ${who}`);
 };
@@ -33,7 +37,7 @@ const changes = (event, fields) => event?.changes?.map(({ field, from, to }) => 
 // entry is one event. Given the plan, it also names and links to the event's step.
 export function entry(event, fields, plan) {
   const step = plan?.byId.get(event.step_id);
-  const what = event.step_id ? capital(words(event.kind)) : `Plan ${words(event.kind)}`;
+  const what = kindNames.get(event.kind) ?? (event.step_id ? capital(words(event.kind)) : `Plan ${words(event.kind)}`);
   return h('li', { class: 'event', 'data-kind': event.kind },
     h('div', { class: 'event-line' },
       h('span', { class: 'event-what' }, h('b', {}, what), ' ',

@@ -1,57 +1,68 @@
 // The page's state, the polling that keeps it current, and the wiring of its parts.
 import { listPlans, readHold, readPlan } from './api.js';
-import { showApproval } from './approval.js';
 import { byId, draw, h, visible } from './dom.js';
 import { Failure } from './failure.js';
 import { capital } from './format.js';
 import { index } from './model.js';
-import { followPlace, move, place } from './place.js';
+import { showPanel } from './panel.js';
+import { enter, followPlace, leave, loadAnew, move, place } from './place.js';
 import { poll } from './poll.js';
+import { followSending } from './sending.js';
+import { beginSession, endSession, followToken, session } from './session.js';
 import { showPlans } from './sidebar.js';
-import { showStep } from './step.js';
 import { showSummary } from './summary.js';
 import { offerThemes } from './theme.js';
 import { credentials } from './transport.js';
 import { focusStep, showViews } from './views.js';
 
 const plansPerPage = 100, mostPlans = 5000;
+// A server that takes this long is not called live. Files change with no write, so checks are read again this often.
+const slowReply = 5000, checksFreshFor = 30_000;
 const howToSignIn = 'Paste your token for this server, or open the whole address that planstep inspect printed.';
 
 const state = {
   listing: null,
   limit: plansPerPage,
   plan: null,
-  // question is the hold before the selected step, as of one version of the plan.
+  // question is the hold at the place, as of one version of the plan.
   question: null,
   // missing is a plan id that the server does not know.
   missing: null,
-  // refusal is why the server refused a token, which is not sent again.
-  refusal: null,
+  // returned is whether the person has come back to the window since the plan was read.
+  returned: false,
   troubles: {},
 };
 
 const openPlan = () => state.plan?.plan_id === place.plan ? state.plan : null;
 
-const signedOut = () => state.refusal?.token === credentials.token;
-
-// shutOut asks for another token, and leaves nothing on the page for whoever brings it.
-function shutOut(token, message) {
-  Object.assign(state, { refusal: { token, message }, listing: null, plan: null, question: null, troubles: {} });
-  for (const region of ['plans', 'account', 'summary', 'view', 'question', 'step', 'decision']) draw(byId(region), null, () => null);
+// shutOut asks for another token. The place is kept only if nobody has been at it.
+function shutOut(message, refused) {
+  endSession();
+  if (state.listing || state.plan) move({ plan: '', view: '', step: '', menu: '' });
+  document.title = 'Sign in · planstep';
+  byId('sign-in').hidden = false;
+  byId('sign-in-problem').textContent = capital(visible(message));
+  byId('sign-in-problem').className = refused ? 'problem' : 'muted';
+  byId('token').focus();
 }
 
 // keepFresh polls the server with a job, and draws what comes of it.
 function keepFresh(name, interval, job) {
   return poll(interval, async () => {
-    if (signedOut()) return;
-    const token = credentials.token;
+    if (followToken() || session.ended) return;
+    const slow = setTimeout(() => {
+      state.troubles[name] ??= 'planstep is slow to answer.';
+      render();
+    }, slowReply);
     try {
       await job();
       delete state.troubles[name];
     } catch (failure) {
       if (!(failure instanceof Failure)) throw failure;
-      if (failure.code === 'sign_in_required') shutOut(token, token ? failure.message : howToSignIn);
+      if (failure.code === 'sign_in_required') shutOut(credentials.token ? failure.message : howToSignIn, credentials.token);
       else state.troubles[name] = failure.message;
+    } finally {
+      clearTimeout(slow);
     }
     render();
   });
@@ -67,7 +78,9 @@ const refreshPlan = keepFresh('plan', 700, async () => {
   const id = place.plan, known = openPlan();
   if (!id) return;
   try {
-    const changed = await readPlan(id, known?.version);
+    const checksAreOld = known?.check_standings.length > 0 && (state.returned || Date.now() - known.received > checksFreshFor);
+    state.returned = false;
+    const changed = await readPlan(id, checksAreOld ? undefined : known?.version);
     if (id !== place.plan) return;
     Object.assign(state, { missing: null, plan: changed ? index(changed) : known });
     if (!known) arrive(state.plan);
@@ -81,32 +94,28 @@ const refreshPlan = keepFresh('plan', 700, async () => {
 
 // arrive opens a plan at what a person most likely came for, unless the address says otherwise.
 function arrive(plan) {
-  const unasked = !place.step && !place.view;
-  move({ plan: plan.plan_id, ...unasked && { step: plan.held[0] ?? '', view: plan.answer ? 'answer' : '' } });
+  const unasked = !place.step && !place.view && !place.form, step = plan.held[0] ?? plan.asking[0];
+  move({ plan: plan.plan_id, ...unasked && { view: plan.answer ? 'answer' : '', form: plan.plan_held && !step ? 'review' : '' } });
+  if (unasked && step) enter({ step });
 }
 
-async function refreshQuestion({ plan_id: planId, version, held }) {
-  const { step } = place;
-  if (!held.includes(step)) state.question = null;
+const isHeldHere = plan => place.step ? plan.held.includes(place.step) : place.form === 'review';
+
+async function refreshQuestion(plan) {
+  const { plan_id: planId, version } = plan, { step } = place;
+  if (!isHeldHere(plan)) state.question = null;
   else if (state.question?.step !== step || state.question.version !== version) {
-    state.question = { planId, step, version, hold: await readHold(planId, step) };
+    const waits = step || plan.plan_held || plan.state !== 'abandoned' && plan.steps.some(each => each.dodged);
+    state.question = { planId, step, version, hold: waits ? await readHold(planId, step) : null };
   }
 }
 
 function render() {
-  const wasSignedIn = byId('sign-in').hidden;
-  byId('sign-in').hidden = !signedOut();
-  byId('app').hidden = signedOut();
-  if (signedOut()) {
-    document.title = 'Sign in · planstep';
-    byId('sign-in-problem').textContent = capital(visible(state.refusal.message));
-    byId('sign-in-problem').className = state.refusal.token ? 'problem' : 'muted';
-    if (wasSignedIn) byId('token').focus();
-    return;
-  }
-  const plan = openPlan();
+  if (session.ended) return;
+  const plan = openPlan(), { question } = state;
+  byId('app').hidden = !state.listing && !plan && Object.keys(state.troubles).length === 0;
   renderFrame(plan);
-  renderPanel(plan);
+  showPanel(plan, plan && isHeldHere(plan) && question?.planId === plan.plan_id && question.step === place.step ? question.hold : undefined);
   if (plan) {
     showSummary(plan);
     showViews(plan);
@@ -115,7 +124,9 @@ function render() {
 
 function renderFrame(plan) {
   const { listing } = state, [trouble] = Object.values(state.troubles);
-  document.title = plan ? visible(`${plan.held.length ? 'Approval needed · ' : ''}${plan.goal.slice(0, 80)} · planstep`) : 'planstep';
+  const news = plan?.held.length || plan?.plan_held ? 'Approval needed · ' : plan?.asking.length ? 'Answer needed · ' : plan?.answer ? 'Finished · ' : '';
+  byId('app').classList.toggle('choosing', Boolean(place.menu));
+  document.title = plan ? visible(`${news}${plan.goal.slice(0, 80)} · planstep`) : 'planstep';
   draw(byId('trouble'), [trouble], () => trouble && `${trouble} This page may be out of date, and keeps trying.`);
   draw(byId('connection'), [!trouble], () => h('span', { class: trouble ? 'offline' : 'live' }, trouble ? 'Not live' : 'Live'));
   draw(byId('account'), [listing?.caller, listing?.role, credentials.typed], () => [
@@ -132,19 +143,6 @@ function renderFrame(plan) {
     : [h('h1', {}, 'No plans yet'), h('p', {}, 'Ask your agent to plan a task with planstep, or run ', h('code', {}, 'planstep import FILE'), '. The plan appears here at once.')]);
 }
 
-function renderPanel(plan) {
-  const step = plan?.byId.get(place.step), { question } = state, panel = byId('panel');
-  const hold = step && question?.planId === plan.plan_id && question.step === step.id ? question.hold : null;
-  panel.hidden = !step;
-  showApproval(hold, plan, refreshPlan);
-  byId('step').hidden = Boolean(hold && !hold.step_id);
-  if (step) showStep(byId('step'), plan, step, Boolean(hold));
-  if (panel.dataset.showing === (step?.id ?? '')) return;
-  panel.dataset.showing = step?.id ?? '';
-  byId('panel-text').scrollTop = 0;
-  if (step && !byId('main').checkVisibility()) panel.focus(); // in a narrow window it takes the plan's place
-}
-
 function showMorePlans() {
   state.limit = Math.min(state.limit + plansPerPage, mostPlans);
   refreshList();
@@ -152,36 +150,36 @@ function showMorePlans() {
 
 function signOut() {
   credentials.forget();
-  shutOut(null, 'You have signed out.');
-  render();
+  shutOut('You have signed out.');
 }
 
 function closePanel() {
   const { step } = place;
-  move({ step: '' });
-  focusStep(step);
+  leave(step && place.form ? { form: '' } : { step: '' });
+  if (!place.step) focusStep(step);
 }
 
 byId('sign-in').addEventListener('submit', event => {
   event.preventDefault();
   credentials.keepTyped(byId('token').value.trim());
   byId('token').value = '';
-  state.refusal = null;
-  refreshList();
-  refreshPlan();
+  byId('sign-in').hidden = true;
+  beginSession();
+  loadAnew();
 });
 byId('search').addEventListener('input', refreshList);
 byId('close').addEventListener('click', closePanel);
 byId('skip').addEventListener('click', () => byId('main').focus());
 byId('menu').addEventListener('click', () => {
-  byId('app').classList.add('choosing');
+  enter({ menu: 'open' });
   byId('search').focus();
 });
-byId('plans').addEventListener('click', event => event.target.closest('a') && byId('app').classList.remove('choosing'));
+addEventListener('focus', () => state.returned = true);
 addEventListener('keydown', event => {
-  if (event.key === 'Escape' && byId('app').classList.contains('choosing')) byId('app').classList.remove('choosing');
-  else if (event.key === 'Escape' && place.step) closePanel();
-  else if (event.key === '/' && !event.target.matches('input, select')) {
+  if (session.ended || event.isComposing) return;
+  if (event.key === 'Escape' && place.menu) leave({ menu: '' });
+  else if (event.key === 'Escape' && (place.step || place.form)) closePanel();
+  else if (event.key === '/' && !event.target.matches('input, select, textarea')) {
     event.preventDefault();
     byId(byId('find').checkVisibility() ? 'find' : 'search').focus();
   }
@@ -189,9 +187,17 @@ addEventListener('keydown', event => {
 
 offerThemes();
 followPlace(() => {
+  if (followToken() || session.ended) return;
   render();
   const plan = openPlan();
-  if (!plan || plan.held.includes(place.step)) refreshPlan();
+  if (!plan || isHeldHere(plan)) refreshPlan();
 });
+followSending(wrote => {
+  // What a hold shows of files can change while the plan does not.
+  if (wrote && state.question) state.question.version = null;
+  render();
+  if (wrote) refreshPlan();
+});
+beginSession();
 refreshList();
 refreshPlan();

@@ -1,47 +1,68 @@
-import { count } from './format.js';
+import { capital, count } from './format.js';
+import { isClosed, statuses } from './status.js';
+import { ancestors, childrenOf, descendants, links } from './tree.js';
 
-// index adds to a plan from the API what the views look up: steps by id, their
-// dependents, and the status to show, which tells a ready step from one that waits.
+const byUrgency = ['needs_approval', 'needs_input', 'in_progress', 'blocked', 'ready'];
+
+// describe gives a step the status to show, which tells a ready step from one that waits, and its words.
+function describe(step, standing, isReady) {
+  const plain = standing.label === step.status.replaceAll('_', ' ');
+  step.standing = standing;
+  step.shown = standing.label === 'left unfinished' ? 'unfinished' : step.status === 'pending' && isReady ? 'ready' : step.status;
+  step.label = plain ? statuses[step.shown].label : capital(standing.label);
+}
+
+// A parent is pending while its sub-steps are worked on, so it tells how they stand.
+function sumUp(plan, parent) {
+  const children = childrenOf(plan, parent.id).filter(step => step.status !== 'skipped'), all = descendants(plan, parent.id);
+  parent.progress = `${children.filter(step => step.status === 'completed').length} of ${count(children.length, 'sub-step')}`;
+  parent.inside = parent.shown === 'pending' && byUrgency.find(status => all.some(step => step.shown === status));
+}
+
+// index adds to a plan from the API what the views look up: steps by id, their dependents and their sub-steps.
 export function index(plan) {
   const ready = new Set(plan.ready);
-  plan.steps ??= [];
-  plan.history ??= [];
-  plan.held ??= [];
+  for (const list of ['steps', 'history', 'held', 'asking', 'messages', 'check_standings']) plan[list] ??= [];
+  Object.assign(plan, { closed: isClosed(plan.state), received: Date.now(), tally: {} });
+  if (plan.closed) Object.assign(plan, { held: [], asking: [], plan_held: false });
   plan.byId = new Map(plan.steps.map(step => [step.id, step]));
-  plan.dependents = new Map(plan.steps.map(step => [step.id, []]));
+  plan.children = Map.groupBy(plan.steps, step => step.parent ?? '');
   for (const step of plan.steps) {
-    step.depends_on ??= [];
-    step.shown = step.status === 'pending' && ready.has(step.id) ? 'ready' : step.status;
-    step.expired = step.status === 'in_progress' && ready.has(step.id);
-    for (const id of step.depends_on) plan.dependents.get(id).push(step.id);
+    // An imported parent also lists its sub-steps as prerequisites.
+    step.depends_on = (step.depends_on ?? []).filter(id => !ancestors(plan, id).includes(step));
+    describe(step, plan.standing[step.id], ready.has(step.id));
+    if (plan.closed) delete step.standing.question;
+    plan.tally[step.shown] = (plan.tally[step.shown] ?? 0) + 1;
   }
-  plan.tally = {};
-  for (const step of plan.steps) plan.tally[step.shown] = (plan.tally[step.shown] ?? 0) + 1;
-  return plan;
+  for (const step of plan.steps) if (plan.children.has(step.id)) sumUp(plan, step);
+  return Object.assign(plan, links(plan.steps));
 }
 
 // current is the step where the work is.
 export function current(plan) {
-  for (const status of ['needs_approval', 'in_progress', 'blocked', 'ready']) {
+  for (const status of byUrgency) {
     const step = plan.steps.find(step => step.shown === status);
     if (step) return step;
   }
 }
 
 export const remarks = step => [
-  step.status === 'in_progress' && step.agent,
-  step.expired && 'lease expired',
+  step.shown === 'in_progress' && step.agent,
+  step.progress,
   step.verified && 'verified',
   step.unexpected && 'unexpected',
   step.status !== 'completed' && step.failure_count > 0 && count(step.failure_count, 'failure'),
-  step.status === 'pending' && step.approval && 'will ask first',
+  ['pending', 'ready'].includes(step.shown) && (step.standing.approved ? 'approved' : step.approval && 'will ask first'),
 ].filter(Boolean);
 
+// matching lists steps as a tree does, but puts first one whose id or title is the very text.
 export function matching(plan, { text, status }) {
   const wanted = text.toLowerCase().split(/\s+/).filter(Boolean);
-  return plan.steps.filter(step => {
+  const whole = wanted.join(' '), is = name => name.toLowerCase().trim().replace(/\s+/g, ' ') === whole;
+  const rank = step => !whole ? 0 : [step.id === text.trim(), is(step.id), is(step.title), true].indexOf(true);
+  return descendants(plan, '').filter(step => {
     if (status && step.shown !== status) return false;
     const haystack = wanted.length ? [step.id, step.title, step.details, step.result, step.agent].join('\n').toLowerCase() : '';
     return wanted.every(word => haystack.includes(word));
-  });
+  }).sort((a, b) => rank(a) - rank(b));
 }

@@ -1,11 +1,15 @@
-// The place is what the page shows: a plan, a view of it and a step. It lives in the address's fragment.
+// The place is what the page shows: a plan, a view of it, a step, a form, and in a narrow window the menu of plans.
+// It lives in the address's fragment.
 import { credentials } from './transport.js';
 
-export const place = { plan: '', view: '', step: '' };
+export const place = { plan: '', view: '', step: '', form: '', menu: '' };
 
 let onMove;
 
-export const link = to => `#${new URLSearchParams(Object.entries({ ...place, ...to }).filter(([, value]) => value))}`;
+// A form belongs to its step, and the menu closes on any choice.
+const after = to => ({ ...place, menu: '', ...'step' in to && { form: '' }, ...to });
+
+export const link = to => `#${new URLSearchParams(Object.entries(after(to)).filter(([, value]) => value))}`;
 
 function read() {
   const fragment = new URLSearchParams(location.hash.slice(1));
@@ -18,10 +22,25 @@ function read() {
 
 // move changes the place without adding to the browser's history.
 export function move(to) {
-  Object.assign(place, to);
-  history.replaceState(null, '', link({}));
+  Object.assign(place, after({ menu: place.menu, ...to }));
+  history.replaceState(history.state, '', link({ menu: place.menu }));
   onMove();
 }
+
+// enter opens a step or the menu. Where that covers the plan, Back uncovers it.
+export function enter(to) {
+  const covers = to.menu || to.step && !place.step && matchMedia('(max-width: 760px)').matches;
+  if (covers) history.pushState({ from: link({}) }, '');
+  move(to);
+}
+
+// leave closes what enter or a link opened.
+export function leave(to) {
+  move(to);
+  if (history.state?.from === link({})) history.back();
+}
+
+export const loadAnew = () => location.reload();
 
 export function followPlace(moved) {
   onMove = moved;

@@ -1,10 +1,15 @@
 import { draw, h } from './dom.js';
-import { code, data, heading, prose, section, spec } from './fields.js';
+import { editLinks } from './editor.js';
+import { code, data, heading, paragraph, prose, section, spec } from './fields.js';
 import { duration, stepId, words } from './format.js';
 import { entry } from './history.js';
+import { messageList } from './messages.js';
 import { remarks } from './model.js';
 import { link } from './place.js';
-import { badge, icon, statuses } from './status.js';
+import { badge, icon } from './status.js';
+import { timeTaken } from './timing.js';
+import { ancestors, childrenOf } from './tree.js';
+import { whereItRan } from './trust.js';
 
 const fold = (key, open, summary, ...content) =>
   h('details', { class: 'fold', 'data-key': key, open }, h('summary', { 'data-key': `${key} summary` }, summary), content);
@@ -12,7 +17,7 @@ const fold = (key, open, summary, ...content) =>
 const checkRuns = (key, runs) => runs?.length > 0 && section('Check output', runs.map((run, i) => fold(`${key} check ${i}`, true,
   [icon(run.passed ? 'completed' : 'blocked'), h('code', {}, run.name),
     h('span', { class: 'muted' }, `${run.passed ? 'passed' : `failed, exit code ${run.exit_code}`} · ${duration(run.duration_ms)}`)],
-  run.output && h('pre', {}, run.output))));
+  whereItRan(run), run.output && h('pre', {}, run.output))));
 
 const report = (key, work) => [prose('Result', work.result), prose('Evidence', work.evidence), data('Output', work.output), checkRuns(key, work.check_runs)];
 
@@ -24,26 +29,45 @@ const toolCalls = step => step.trajectory?.length > 0 && section('Tool calls', s
   [h('code', {}, call.tool), h('span', { class: 'muted' }, !call.ended ? 'not seen to finish' : call.is_error ? 'failed' : duration(new Date(call.ended) - new Date(call.began)))],
   code('Arguments', call.arguments), code('Result', call.result))));
 
-const related = (name, steps) => steps.length > 0 && section(name, h('ul', { class: 'related' }, steps.map(({ id, title, shown }) =>
+const related = (name, steps) => steps.length > 0 && section(name, h('ul', { class: 'related' }, steps.map(({ id, title, shown, label }) =>
   h('li', {}, h('a', { href: link({ step: id }), 'data-key': `${name} ${id}` },
-    icon(shown), h('span', { class: 'unseen' }, `${statuses[shown].label}: `), h('span', { class: 'clipped', dir: 'auto' }, title), stepId(id))))));
+    icon(shown), h('span', { class: 'unseen' }, `${label}: `), h('span', { class: 'clipped', dir: 'auto' }, title), stepId(id))))));
 
-// showStep leaves out what the question shows, if one about this step is on the screen.
-export function showStep(region, plan, step, asked) {
-  const brief = id => (({ title, shown }) => ({ id, title, shown }))(plan.byId.get(id));
-  const before = step.depends_on.map(brief), after = plan.dependents.get(step.id).map(brief);
-  const events = plan.history.filter(event => event.step_id === step.id);
-  draw(region, [step, before, after, events.length, asked, link({})], () => [
+const notes = step => step.notes?.length > 0 && section('Progress notes, newest first',
+  step.notes.toReversed().map(note => h('div', { class: 'card' }, paragraph(note))));
+
+const answered = step => step.questions?.some(({ answer }) => answer) && section('Questions', step.questions.map(({ question, answer }) =>
+  answer && h('div', { class: 'card' }, h('b', {}, paragraph(question)), paragraph(answer))));
+
+// withStandings says of a step's check runs whether files have changed since, which is known for each check's latest.
+const withStandings = (plan, step) => step.check_runs?.map(run =>
+  ({ ...run, changed_since: plan.check_standings.some(latest => latest.step_id === step.id && latest.name === run.name && latest.changed_since) }));
+
+// showStep leaves out what a hold on the screen shows.
+export function showStep(region, plan, step, hold) {
+  const brief = ({ id, title, shown, label }) => ({ id, title, shown, label }), briefs = ids => ids.map(id => brief(plan.byId.get(id)));
+  const before = briefs(step.depends_on), after = briefs(plan.dependents.get(step.id));
+  const parents = ancestors(plan, step.id).map(brief), children = childrenOf(plan, step.id).map(brief);
+  const events = plan.history.filter(event => event.step_id === step.id), said = plan.messages.filter(message => message.step_id === step.id);
+  const asked = hold?.step_id === step.id, runs = withStandings(plan, step);
+  const inputs = [{ ...step, standing: step.standing.approved }, runs, before, after, parents, children, events.length, plan.closed, Boolean(hold), asked, link({})];
+  draw(region, inputs, () => [
     !asked && [
-      h('p', { class: 'panel-status' }, badge(step.shown), h('span', { class: 'muted' }, [`Step ${step.id}`, ...remarks(step)].join(' · '))),
+      h('p', { class: 'panel-status' }, badge(step.shown, step.label), h('span', { class: 'muted' }, [`Step ${step.id}`, ...remarks(step)].join(' · '))),
       heading('h2', step.title),
-      report(step.id, step),
+    ],
+    h('p', { class: 'timing muted' }), h('div', { class: 'edits' }, editLinks(plan, step)),
+    !asked && [
+      report(step.id, { ...step, check_runs: runs }),
       prose(step.status === 'skipped' ? 'Why it was skipped' : 'Why it was reopened', step.explanation),
-      prose('Why it needs approval', step.hold_reason),
+      prose('It counts against the plan', step.dodged), prose('Why it needs approval', step.hold_reason),
       spec(step, plan.fields),
     ],
+    notes(step), said.length > 0 && section('Messages', messageList(plan, said, false)), answered(step),
     attempts(step), prose('Previous result', step.previous_result), toolCalls(step),
-    !asked && related('Comes after', before), related('Leads to', after),
+    related('Part of', parents), !asked && [related('Sub-steps', children), related('Comes after', before)], related('Leads to', after),
     events.length > 0 && section('History', h('ol', { class: 'events' }, events.map(event => entry(event, plan.fields)))),
   ]);
+  const time = timeTaken(plan, step);
+  draw(region.querySelector('.timing'), time, () => time);
 }

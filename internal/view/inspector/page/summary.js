@@ -1,14 +1,24 @@
 import { byId, draw, h } from './dom.js';
+import { editLinks } from './editor.js';
 import { ago, count } from './format.js';
-import { link } from './place.js';
+import { link, place } from './place.js';
 import { icon, progress, stateBadge, statuses } from './status.js';
+import { checks, shortfall } from './trust.js';
 
-function callout(plan) {
-  if (plan.held.length === 0) return null;
-  const subject = plan.plan_held ? 'This plan waits' : plan.held.length === 1 ? 'A step waits' : `${count(plan.held.length, 'step')} wait`;
-  return h('p', { class: 'callout' }, icon('needs_approval'),
-    h('span', { class: 'clipped' }, h('b', {}, `${subject} for approval`), !plan.plan_held && h('span', { class: 'which' }, `: ${plan.byId.get(plan.held[0]).title}`)),
-    h('a', { id: 'review', class: 'button', href: link({ step: plan.held[0] }), 'data-key': 'review' }, 'Review'));
+const callout = (status, what, which, id, action, to) => h('p', { class: `callout ${status}` }, icon(status),
+  h('span', { class: 'clipped' }, h('b', {}, what), which && h('span', { class: 'which' }, `: ${which}`)),
+  h('a', { id, class: 'button', href: link(to), 'data-key': id }, action));
+
+const waiting = ids => ids.length === 1 ? 'A step waits' : `${count(ids.length, 'step')} wait`;
+
+function callouts(plan) {
+  const [held] = plan.held, [asking] = plan.asking, review = held ? { step: held } : { step: '', form: 'review' };
+  return [
+    plan.plan_held ? callout('needs_approval', 'This plan waits for approval', '', 'review', 'Review', review)
+      : held && callout('needs_approval', `${waiting(plan.held)} for approval`, plan.byId.get(held).title, 'review', 'Review', review),
+    asking && callout('needs_input', `${waiting(plan.asking)} for an answer`, plan.standing[asking].question?.question, 'to-question', 'Answer', { step: asking }),
+    plan.answer && place.view !== 'answer' && callout('completed', 'The answer has arrived', '', 'to-answer', 'Read it', { view: 'answer', step: '' }),
+  ];
 }
 
 // A long text shows its start, and opens to show the rest.
@@ -17,13 +27,14 @@ const folded = (key, long, content) => long ? h('details', { class: 'folded', 'd
 export function showSummary(plan) {
   const { goal, constraints } = plan, isLong = text => text.length > 160 || text.includes('\n');
   const parts = Object.keys(statuses).filter(status => status !== 'skipped').map(status => [status, plan.tally[status] ?? 0]);
-  draw(byId('summary'), [plan.version, ago(plan.updated), link({ step: '' })], () => [
+  draw(byId('summary'), [plan.version, plan.check_standings, ago(plan.updated), link({ step: '' })], () => [
     folded(`${plan.plan_id} goal`, isLong(goal), h('h1', { class: 'text', dir: 'auto' }, goal)),
     constraints && folded(`${plan.plan_id} constraints`, isLong(constraints), h('p', { class: 'text muted', dir: 'auto' }, h('b', {}, 'Constraints: '), constraints)),
-    h('p', { class: 'facts' }, stateBadge(plan.state),
+    h('div', { class: 'facts' }, stateBadge(plan.state),
       h('span', {}, `${plan.done} of ${count(plan.total, 'step')}`), h('span', {}, `Revision ${plan.revision}`),
-      h('span', {}, `Updated ${ago(plan.updated)}`), h('code', { title: 'The plan’s id' }, plan.plan_id)),
+      h('span', {}, `Updated ${ago(plan.updated)}`), h('code', { title: 'The plan’s id' }, plan.plan_id),
+      h('div', { class: 'edits' }, editLinks(plan))),
     progress(parts, plan.done, plan.total),
-    callout(plan),
+    callouts(plan), shortfall(plan), checks(plan),
   ]);
 }

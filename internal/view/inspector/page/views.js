@@ -4,14 +4,16 @@ import { byId, byKey, draw, h } from './dom.js';
 import { graph } from './graph.js';
 import { history } from './history.js';
 import { list } from './list.js';
+import { messages } from './messages.js';
 import { current, matching } from './model.js';
-import { move, place } from './place.js';
+import { enter, move, place } from './place.js';
 import { statuses } from './status.js';
 
-const views = { graph, list, history, answer };
+const views = { graph, list, messages, history, answer };
 const region = byId('view'), find = byId('find'), only = byId('only');
 
-let plan, found, anchor, last = {};
+// tried is whether Enter has opened a match of the text to find.
+let plan, found, anchor, tried, last = {};
 
 const viewName = () => Object.hasOwn(views, place.view) ? place.view : 'graph';
 
@@ -19,8 +21,8 @@ function showTabs() {
   const tab = ([name, { label }]) => h('button', {
     id: `tab-${name}`, role: 'tab', 'data-key': name, 'aria-selected': String(name === viewName()), 'aria-controls': 'view',
     tabindex: name === viewName() ? 0 : -1, onclick: () => move({ view: name }),
-  }, label);
-  draw(byId('tabs'), [viewName()], () => Object.entries(views).map(tab));
+  }, label, name === 'answer' && plan.answer && h('span', { class: 'dot', role: 'img', 'aria-label': 'has arrived' }));
+  draw(byId('tabs'), [viewName(), Boolean(plan.answer)], () => Object.entries(views).map(tab));
   region.setAttribute('aria-labelledby', `tab-${viewName()}`);
 }
 
@@ -38,15 +40,17 @@ function showFinder() {
 // markSteps makes one step the view's single tab stop.
 function markSteps(stop) {
   const elements = [...region.querySelectorAll('[data-step]')];
-  stop ??= [document.activeElement, byKey(region, place.step), byKey(region, current(plan)?.id), elements[0]].find(e => elements.includes(e));
+  stop ??= [document.activeElement, elementOf(place.step), elementOf(current(plan)?.id), elements[0]].find(e => elements.includes(e));
   for (const element of elements) {
     element.tabIndex = element === stop ? 0 : -1;
     element.ariaCurrent = element.dataset.step === place.step ? 'true' : null;
   }
 }
 
+const elementOf = id => byKey(region, views[viewName()].standIn?.(id) ?? id);
+
 function reveal(id) {
-  const element = byKey(region, id);
+  const element = elementOf(id);
   if (!element) return;
   anchor = id;
   const box = element.getBoundingClientRect(), frame = region.getBoundingClientRect();
@@ -60,7 +64,7 @@ export function showViews(latest) {
   showFinder();
   const view = views[viewName()], fresh = last.plan !== plan.plan_id || last.view !== view;
   region.dataset.view = viewName();
-  view.show(region, plan, { found, selected: place.step });
+  view.show(region, plan, { found, filtered: Boolean(find.value.trim() || only.value), selected: place.step });
   if (fresh) region.scrollTop = 0;
   if (view.neighbour) {
     markSteps();
@@ -70,18 +74,27 @@ export function showViews(latest) {
 }
 
 export function focusStep(id) {
-  const element = views[viewName()].neighbour && byKey(region, id);
+  const element = views[viewName()].neighbour && elementOf(id);
   (element || byId('main')).focus();
   if (element) markSteps(element);
 }
 
+function setFold(id, open) {
+  graph.setFold(id, open);
+  showViews(plan);
+  focusStep(id);
+}
+
 region.addEventListener('click', event => {
-  const element = event.target.closest('[data-step]');
-  if (element) move({ step: element.dataset.step });
+  const { step, fold } = event.target.closest('[data-step], [data-fold]')?.dataset ?? {};
+  if (fold) setFold(fold);
+  else if (step && step === place.step && !place.form) byId('panel-text').focus();
+  else if (step) enter({ step });
 });
 
 region.addEventListener('keydown', event => {
   if (!event.target.dataset.step || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (viewName() === 'graph' && ['+', '-'].includes(event.key)) return setFold(event.target.dataset.step, event.key === '+');
   const next = views[viewName()].neighbour(region, event.target, event.key);
   if (!next) return;
   event.preventDefault();
@@ -98,13 +111,17 @@ byId('tabs').addEventListener('keydown', event => {
 
 for (const control of [find, only]) {
   control.addEventListener('input', () => {
+    tried = false;
     showViews(plan);
     reveal(found[0]?.id);
   });
 }
 
 find.addEventListener('keydown', event => {
-  if (event.key === 'Enter' && found.length) move({ step: found[(found.findIndex(step => step.id === place.step) + 1) % found.length].id });
+  if (event.key !== 'Enter' || !found.length) return;
+  const next = tried ? found.findIndex(step => step.id === place.step) + 1 : 0;
+  tried = true;
+  enter({ step: found[next % found.length].id });
 });
 
 // A wrapped graph's rows shift with the width, so the step last looked at is brought back into view.

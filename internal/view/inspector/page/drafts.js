@@ -1,0 +1,32 @@
+// What a person has entered and not yet sent. It outlasts redrawing, and closing the form.
+import { h } from './dom.js';
+
+/** @type {Map<string, Record<string, any>>} */
+const drafts = new Map();
+
+/**
+ * The values of one form, by name. A control that has not been touched has none.
+ * @param {string} key
+ */
+export function draft(key) {
+  const values = drafts.get(key) ?? {};
+  drafts.set(key, values);
+  return values;
+}
+
+/** @param {string} key */
+export const discard = key => drafts.delete(key);
+
+/**
+ * A box for text, which grows with it.
+ * @param {string} key
+ * @param {string} name
+ * @param {Record<string, any>} attributes
+ * @returns {HTMLTextAreaElement}
+ */
+export function textBox(key, name, attributes, initial = '') {
+  const box = h('textarea', { rows: 1, dir: 'auto', 'data-key': `${key} ${name}`, ...attributes });
+  box.value = draft(key)[name] ?? initial;
+  box.addEventListener('input', () => draft(key)[name] = box.value);
+  return box;
+}

@@ -1,0 +1,48 @@
+// The panel beside the plan: a step, what a person is asked about it, or a form.
+/** @import { Hold, Plan } from './types.js' */
+import { showApproval } from './approval.js';
+import { showAsking } from './asking.js';
+import { showDecision } from './decision.js';
+import { draw, h } from './dom.js';
+import { showEditor } from './editor.js';
+import { showNoteBox } from './messages.js';
+import { place } from './place.js';
+import { showRefusal } from './sending.js';
+import { showStep } from './step.js';
+
+/** @param {string} id */
+const part = id => /** @type {HTMLElement} */ (document.getElementById(id));
+
+let showing = '';
+
+/**
+ * @param {Plan | null} plan
+ * @param {Hold | null | undefined} held what waits at this place, or undefined until that is known
+ */
+export function showPanel(plan, held) {
+  const selected = plan?.byId.get(place.step), panel = part('panel'), text = part('panel-text');
+  const hadFocus = panel.contains(document.activeElement);
+  const editing = showEditor(part('editor'), part('saving'), plan, selected);
+  const step = editing ? undefined : selected, hold = editing ? null : held ?? null;
+  const reviewing = Boolean(plan) && !selected && place.form === 'review';
+  panel.hidden = !step && !editing && !reviewing;
+
+  showApproval(part('question'), plan, hold);
+  showDecision(part('decision'), plan, hold, place.step);
+  showAsking(part('asking'), plan, step?.standing.question);
+  showNoteBox(part('noting'), step ? plan : null, place.step);
+  if (step) showStep(part('step'), plan, step, hold);
+  else draw(part('step'), [reviewing, held === null], () => reviewing && held === null && h('h2', {}, 'Nothing waits for your review'));
+
+  const refusal = part('refusal'), home = panel.hidden ? part('main') : part('panel-foot');
+  if (refusal.parentElement !== home) home.prepend(refusal);
+  showRefusal(refusal);
+
+  const now = panel.hidden ? '' : `${place.form} ${place.step}`, moved = now !== showing;
+  showing = now;
+  if (moved) text.scrollTop = 0;
+  if (panel.hidden) return;
+  // In a narrow window the panel takes the plan's place. A button that has been used may be gone.
+  const opened = moved && (place.form || !part('main').checkVisibility());
+  if (opened || hadFocus && !panel.contains(document.activeElement)) text.focus({ preventScroll: true });
+}

@@ -1,0 +1,59 @@
+// A person's writes go one at a time. Each shows its progress, and a refusal stays until it is dismissed.
+import { draw, h, toast } from './dom.js';
+import { Failure } from './failure.js';
+
+/** busy is the id of the button whose write is on its way. */
+export const sending = { busy: '', refusal: '' };
+
+/** @type {(wrote: boolean) => void} */
+let listener = () => {};
+
+/** @param {typeof listener} changed draws the page again, and after a write also reads the plan again */
+export function followSending(changed) {
+  listener = changed;
+}
+
+export const redraw = () => listener(false);
+
+/**
+ * @param {string} buttonId
+ * @param {string} what names the write in a refusal: "Your note"
+ * @param {() => Promise<string>} write resolves to the words that confirm it
+ */
+export async function send(buttonId, what, write) {
+  if (sending.busy) return;
+  Object.assign(sending, { busy: buttonId, refusal: '' });
+  redraw();
+  try {
+    toast(await write());
+  } catch (failure) {
+    if (!(failure instanceof Failure)) throw failure;
+    const unsure = ['no_answer', 'bad_answer'].includes(failure.code);
+    sending.refusal = `${what} ${unsure ? 'may not have arrived' : 'did not go through'}. ${failure.message}`;
+  } finally {
+    sending.busy = '';
+    listener(true);
+  }
+}
+
+/**
+ * A button that sends. Its region must be drawn again when sending.busy changes.
+ * @param {string} id
+ * @param {string} label
+ * @param {{onclick: () => void, primary?: boolean, disabled?: boolean}} options
+ */
+export const sendButton = (id, label, { onclick, primary, disabled }) => h('button', {
+  id, onclick, class: primary ? 'button primary' : 'button', 'data-key': id,
+  disabled: disabled || Boolean(sending.busy), 'aria-busy': sending.busy === id && 'true',
+}, sending.busy === id ? 'Sending…' : label);
+
+/** @param {HTMLElement} region */
+export function showRefusal(region) {
+  const dismiss = () => {
+    sending.refusal = '';
+    redraw();
+  };
+  draw(region, [sending.refusal], () => sending.refusal && [
+    h('p', { class: 'text' }, sending.refusal), h('button', { class: 'quiet', onclick: dismiss }, 'Dismiss'),
+  ]);
+}
