@@ -16,15 +16,18 @@ import (
 )
 
 func newInstallCommand() *cobra.Command {
-	cmd := hostCommand("install", "Add planstep to a host's configuration", install)
+	cmd := hostCommand("install", "Add planstep to a host's configuration", installWithHooks)
 	cmd.Long += "\nThe entry starts this binary, with the store and configuration in use here and any settings given as flags."
 	cmd.Example = "  planstep install claude-code\n  planstep install codex --store ~/plans.db\n  planstep install vscode --project --print"
 	cmd.Flags().Bool("print", false, "print the entry and change nothing")
+	cmd.Flags().Bool("hooks", false, "also add the hooks that remind, stop and guard the agent")
 	return cmd
 }
 
 func newUninstallCommand() *cobra.Command {
-	return hostCommand("uninstall", "Take planstep out of a host's configuration", uninstall)
+	cmd := hostCommand("uninstall", "Take planstep out of a host's configuration", uninstallWithHooks)
+	cmd.Flags().Bool("hooks", false, "take out only the hooks, and keep the server")
+	return cmd
 }
 
 // hostCommand makes a command whose one argument is a host.

@@ -53,7 +53,7 @@ func newRootCommand() *cobra.Command {
 		newPruneCommand())
 	addGroup(root, "Use a model:", newRunCommand(), newSolveCommand(), newEvalCommand())
 	addGroup(root, "Plan formally:", newPDDLCommand())
-	root.AddCommand(newVersionCommand(), newRelayCommand())
+	root.AddCommand(newVersionCommand(), newRelayCommand(), newHookCommand())
 	addCompletionCommand(root)
 	return root
 }

@@ -26,6 +26,10 @@ func newStatusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if oneLine, _ := cmd.Flags().GetBool("line"); oneLine {
+				_, err := fmt.Fprint(cmd.OutOrStdout(), status.Line())
+				return err
+			}
 			if status.Plan == nil && !wantsJSON(cmd) {
 				fmt.Fprintln(cmd.ErrOrStderr(), "No open plan in this workspace.")
 			}
@@ -33,6 +37,8 @@ func newStatusCommand() *cobra.Command {
 		}),
 	}
 	addJSONFlag(cmd)
+	cmd.Flags().Bool("line", false, "print one short line, for a status bar")
+	cmd.MarkFlagsMutuallyExclusive("json", "line")
 	return cmd
 }
 

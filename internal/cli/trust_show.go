@@ -49,6 +49,9 @@ func ruleLines(rules check.Kept) (lines []string) {
 	if rules.Policy.ApprovePlans {
 		lines = append(lines, "every plan needs your approval")
 	}
+	for _, command := range rules.Policy.ApproveCommands {
+		lines = append(lines, fmt.Sprintf("in a host with hooks, running %q needs your approval", command))
+	}
 	return lines
 }
 

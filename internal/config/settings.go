@@ -31,6 +31,7 @@ type Settings struct {
 	Checks            check.Catalog
 	Policy            Policy
 	Methods           []string
+	OnStop            string
 	ModelSettings
 	PDDLSettings
 	TeamSettings
@@ -104,6 +105,7 @@ var coreSettings = []Setting{
 		set: func(s *Settings, v string) error { s.HTTP = v; return nil },
 	},
 	methodsSetting,
+	onStopSetting,
 }
 
 func whole(target *int, value string, least, most int) (err error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/planstep/planstep/internal/agent/toolbox"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/toolcall"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/prompts"
 	"github.com/planstep/planstep/validate"
@@ -116,7 +117,7 @@ func (e *execution) begin(ctx context.Context) (*conversation, error) {
 		return nil
 	})
 	var given []*toolbox.Tool
-	for _, name := range e.brief.Tools {
+	for _, name := range toolcall.WithoutShell(e.brief.Tools) {
 		given = append(given, e.Tools.Find(name))
 	}
 	reasons := `"reason" is one of: ` + strings.Join(executorReasons, ", ") + "."

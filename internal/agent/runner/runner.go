@@ -9,6 +9,7 @@ import (
 	"github.com/planstep/planstep/internal/agent/toolbox"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/toolcall"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/prompts"
 )
@@ -49,7 +50,7 @@ func (r *Runner) vetTools(names []string, where string) plan.Refusal {
 		known = append(known, tool.Name)
 	}
 	var problems plan.Refusal
-	for _, name := range names {
+	for _, name := range toolcall.WithoutShell(names) {
 		switch {
 		case known == nil:
 			problems.Add(plan.InvalidArguments, where, "There is no tool %s: no tool server is connected (--mcp-config), so a step that a model does can name none.", text.Quote(name))

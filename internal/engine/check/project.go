@@ -95,7 +95,8 @@ func (p *Project) parse(content []byte) error {
 
 func explainTOML(content []byte, err error) error {
 	const shape = `the file holds only [checks.NAME] tables, each with run = ["program", "argument"] and perhaps ` +
-		`timeout = "10m", required = true and protect = ["pattern"], and a [policy] table with approve_plans = true`
+		`timeout = "10m", required = true and protect = ["pattern"], and a [policy] table with approve_plans = true ` +
+		`or approve_commands = ["git push"]`
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		keys := make([]string, len(unknown.Errors))
 		for i, each := range unknown.Errors {

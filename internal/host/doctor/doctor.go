@@ -46,6 +46,9 @@ func Examine(ctx context.Context, settings config.Settings, loadErr error, files
 			if finding := checkHost(ctx, file); ctx.Err() != nil || !yield(finding) {
 				return
 			}
+			if finding, present := checkHooks(ctx, file); ctx.Err() != nil || present && !yield(finding) {
+				return
+			}
 		}
 	}
 }

@@ -18,6 +18,7 @@ type File struct {
 	Host    Host
 	Path    string
 	Project string // the folder that the file applies to; empty if it applies to all
+	part    string // sets the backup apart from that of another edit to the same file
 }
 
 // Change is what Install or Uninstall did.
@@ -109,7 +110,7 @@ func (f File) beforeInstall(text []byte) ([]byte, bool) {
 	return backup, err == nil && bytes.Equal(installed, text)
 }
 
-func (f File) backupPath() string { return f.Path + ".planstep-backup" }
+func (f File) backupPath() string { return f.Path + ".planstep" + f.part + "-backup" }
 
 func (f File) edit(change func(text []byte) ([]byte, error)) (Change, error) {
 	mark, before, err := readText(f.Path)

@@ -129,7 +129,10 @@ func editTowards(text []byte, root jsonObject, path []string, want field) (_ []b
 
 // appendMember adds a last member to the object, in the file's own layout.
 func appendMember(text []byte, root, object jsonObject, member field) []byte {
-	added := quote(member.key) + ": " + member.value
+	added := member.value
+	if member.key != "" { // an element of a list has none
+		added = quote(member.key) + ": " + added
+	}
 	multiline := func(o jsonObject) bool { return bytes.ContainsRune(text[o.start:o.end], '\n') }
 	outer := indentAt(text, object.start)
 	indent := outer + indentUnit(text, root)
@@ -147,6 +150,7 @@ func appendMember(text []byte, root, object jsonObject, member field) []byte {
 		added = newline(text) + indent + added
 	case len(object.members) > 0:
 		added = " " + added
+	case member.key == "":
 	case multiline(root) || len(root.members) == 0:
 		added = newline(text) + indent + added + newline(text) + outer
 	}

@@ -2,6 +2,7 @@ package display
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,6 +44,24 @@ func (s *Status) Describe(p *plan.Plan, now time.Time) {
 		}
 	}
 	s.Next = overview.Advice("")
+}
+
+// Line is the plan's progress and what matters most about it, for a status bar. With no plan it is empty.
+func (s Status) Line() string {
+	if s.Plan == nil {
+		return ""
+	}
+	doing := words(s.Plan.State)
+	waits := func(step StatusStep) bool { return step.Status == plan.NeedsApproval || step.Status == plan.NeedsInput }
+	if len(s.Steps) > 0 {
+		step := s.Steps[max(slices.IndexFunc(s.Steps, waits), 0)]
+		label := words(step.Status)
+		if step.Status == plan.Pending {
+			label = "next"
+		}
+		doing = label + ": " + text.Clip(text.Line(step.Title), 48)
+	}
+	return fmt.Sprintf("%s %d/%d %s\n", s.Plan.ID, s.Plan.Done, s.Plan.Total, doing)
 }
 
 func (s Status) String() string {

@@ -1,0 +1,139 @@
+package hooks
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/internal/config"
+	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/host/hostsetup"
+	"github.com/planstep/planstep/internal/sys/shellline"
+	"github.com/planstep/planstep/internal/sys/toolcall"
+	"github.com/planstep/planstep/internal/sys/workspace"
+	"github.com/planstep/planstep/internal/view/advice"
+)
+
+// guard judges a tool call before it is made. What needs no store comes first, and holds without one.
+func (h *hook) guard() verdict {
+	deny := func(reason string) verdict { return verdict{block: true, text: reason} }
+	if name := personsCommand(h.tool.line); name != "" {
+		return deny(advice.NotYourCommand(name))
+	}
+	for _, file := range slices.Concat(h.tool.edits, h.tool.line.Writes) {
+		if h.isProtected(h.absolute(file)) {
+			return deny(advice.NotYourFile(file))
+		}
+	}
+	gated, edits := h.gatedCommands(), len(h.changedFiles()) > 0
+	var plans []standing
+	if file := conversationFile(h.conversation); (edits || gated != nil) && exists(file) {
+		// An error leaves no plans, and so no approval.
+		_ = editConversation(h.ctx, file, func(known *conversation) { h.known = known; plans = h.standings() })
+	}
+	if i := slices.IndexFunc(plans, standing.awaitsApproval); i >= 0 && edits {
+		return deny(advice.NoEditsBeforeApproval(plans[i].header.ID))
+	}
+	for _, pattern := range gated {
+		if !slices.ContainsFunc(plans, func(s standing) bool { return s.allows(pattern) }) {
+			reason := advice.CommandNeedsApproval(pattern, toolcall.Shell+pattern)
+			if h.fault != nil {
+				reason += advice.ApprovalUnknown
+			}
+			return deny(reason)
+		}
+	}
+	return verdict{}
+}
+
+// personsCommand returns the first command of a line that is for a person alone, or "".
+func personsCommand(line shellline.Line) string {
+	self := shellline.ProgramName(os.Args[0])
+	for _, c := range line.Commands {
+		asksForHelp := len(c.Args) == 2 && (c.Args[1] == "--help" || c.Args[1] == "-h")
+		if c.Program != "planstep" && c.Program != self || asksForHelp {
+			continue
+		}
+		c.Program = "planstep"
+		for _, name := range c.Args {
+			if _, guarded := advice.PersonsCommands[name]; guarded && c.Is("planstep "+name) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// gatedCommands returns those of approve_commands that the tool would run.
+func (h *hook) gatedCommands() (patterns []string) {
+	if !h.tool.isShell {
+		return nil
+	}
+	rules, err := h.Settings.Checks.Rules(h.place)
+	if err != nil {
+		h.fault = err // so no approval counts for the commands that are known
+	}
+	for _, pattern := range rules.ApproveCommands {
+		if slices.ContainsFunc(h.tool.line.Commands, func(c shellline.Command) bool { return c.Is(pattern) }) {
+			patterns = append(patterns, pattern)
+		}
+	}
+	return patterns
+}
+
+func (s standing) allows(pattern string) bool {
+	return slices.ContainsFunc(s.allowed, func(tool string) bool {
+		command, isShell := strings.CutPrefix(tool, toolcall.Shell)
+		return isShell && slices.Equal(strings.Fields(command), strings.Fields(pattern))
+	})
+}
+
+// changedFiles returns what a file tool changes, or what a shell plainly changes in the project.
+func (h *hook) changedFiles() (files []string) {
+	for _, file := range h.tool.edits {
+		files = append(files, h.absolute(file))
+	}
+	for _, file := range h.tool.line.Writes {
+		if _, inside := workspace.Rel(h.place.Dir, h.absolute(file)); inside {
+			files = append(files, h.absolute(file))
+		}
+	}
+	return files
+}
+
+func (h *hook) absolute(file string) string {
+	path, _ := config.Absolute(file, h.cwd) // without a home folder, ~ leads to nothing of ours
+	return path
+}
+
+func (h *hook) isProtected(file string) bool {
+	if strings.EqualFold(filepath.Base(file), check.ProjectFile) {
+		return true
+	}
+	file = withoutLinks(file)
+	covers := func(path string) bool {
+		_, inside := workspace.Rel(path, file)
+		return inside || withoutLinks(path) == file
+	}
+	if slices.ContainsFunc(h.Settings.OwnPaths(), covers) {
+		return true
+	}
+	if plugin := os.Getenv("CLAUDE_PLUGIN_ROOT"); plugin != "" && covers(filepath.Join(plugin, "hooks")) {
+		return true
+	}
+	return slices.ContainsFunc(hostsetup.AllHooks(h.place.Dir, h.cwd), func(hooks hostsetup.Hooks) bool {
+		return withoutLinks(hooks.Path) == file && hooks.Present()
+	})
+}
+
+// withoutLinks resolves the links in as much of a path as exists.
+func withoutLinks(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if dir := filepath.Dir(path); dir != path {
+		return filepath.Join(withoutLinks(dir), filepath.Base(path))
+	}
+	return path
+}

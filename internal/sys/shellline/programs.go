@@ -1,0 +1,151 @@
+package shellline
+
+import (
+	"slices"
+	"strings"
+)
+
+// wrapper is a program that runs the rest of its arguments.
+type wrapper struct {
+	// valued are its flags that take the next word, and operands counts the words before the command.
+	valued   string
+	operands int
+}
+
+var wrappers = map[string]wrapper{
+	"builtin": {}, "command": {}, "nohup": {}, "setsid": {}, "busybox": {}, "call": {}, "unbuffer": {},
+	"doas":    {valued: "-u -C"},
+	"env":     {valued: "-u -C --unset --chdir"},
+	"exec":    {valued: "-a"},
+	"flock":   {valued: "-w -E --timeout", operands: 1},
+	"ionice":  {valued: "-c -n"},
+	"nice":    {valued: "-n --adjustment"},
+	"stdbuf":  {valued: "-i -o -e"},
+	"sudo":    {valued: "-u -g -h -p -C -D -R -T -U -r -t --user --group --chdir"},
+	"time":    {valued: "-f -o"},
+	"timeout": {valued: "-k -s --signal --kill-after", operands: 1},
+	"watch":   {valued: "-n --interval"},
+	"xargs":   {valued: "-a -d -E -I -L -n -P -s --max-args --max-procs --delimiter --arg-file"},
+}
+
+// run notes a command, and what it runs and writes in turn.
+func (l *Line) run(argv []string, input string, depth int) {
+	for len(argv) > 0 && strings.Contains(argv[0], "=") && !strings.ContainsAny(argv[0][:1], `/.\~`) {
+		argv = argv[1:] // a variable, as env and sudo take them
+	}
+	if len(argv) == 0 {
+		return
+	}
+	program, args := ProgramName(argv[0]), argv[1:]
+	if program == "" || strings.Contains(program, unknown) {
+		return
+	}
+	l.Commands = append(l.Commands, Command{program, args})
+	if w, wraps := wrappers[program]; wraps {
+		l.unwrap(program, w.command(args), args, input, depth)
+		return
+	}
+	switch program {
+	case "sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "su", "script":
+		l.read(script(args, input), depth+1)
+	case "eval":
+		l.read(strings.Join(args, " "), depth+1)
+	case "cmd", "powershell", "pwsh":
+		if i := slices.IndexFunc(args, startsWindowsScript); i >= 0 {
+			l.read(strings.Join(args[i+1:], " "), depth+1)
+		}
+	case "find":
+		for i, arg := range args {
+			if (arg == "-exec" || arg == "-execdir") && depth < deepest {
+				l.run(args[i+1:], "", deepest)
+			}
+		}
+	case "cd", "pushd":
+		if folders := operands(args); len(folders) == 1 {
+			l.dir = l.from(folders[0])
+		}
+	default:
+		for _, file := range written(program, args, input) {
+			l.write(file)
+		}
+	}
+}
+
+func (l *Line) unwrap(program string, argv, args []string, input string, depth int) {
+	switch {
+	case len(argv) == 0, program == "command" && strings.EqualFold(args[0], "-v"):
+	case program == "watch", program == "env" && slices.Contains(args, "-S"):
+		l.read(strings.Join(argv, " "), depth+1)
+	case program == "xargs":
+		l.run(slices.Concat(argv, strings.Fields(input)), "", depth)
+	default:
+		l.run(argv, input, depth)
+	}
+}
+
+func (w wrapper) command(args []string) []string {
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		if len(args) > 1 && slices.Contains(strings.Fields(w.valued), args[0]) {
+			args = args[1:]
+		}
+		args = args[1:]
+	}
+	return args[min(w.operands, len(args)):]
+}
+
+// script returns what a shell is told to run: the word after -c, or its input if it is given no file.
+func script(args []string, input string) string {
+	for i, arg := range args {
+		if rest := operands(args[i+1:]); isFlag(arg) && arg[1] != '-' && strings.Contains(arg, "c") && rest != nil {
+			return rest[0]
+		}
+	}
+	if operands(args) == nil {
+		return input
+	}
+	return ""
+}
+
+func startsWindowsScript(arg string) bool {
+	return slices.Contains([]string{"/c", "/k", "-c", "-command"}, strings.ToLower(arg))
+}
+
+func operands(args []string) (list []string) {
+	for _, arg := range args {
+		if !isFlag(arg) {
+			list = append(list, arg)
+		}
+	}
+	return list
+}
+
+// written returns the files that the common file tools change.
+func written(program string, args []string, input string) []string {
+	files := operands(args)
+	inPlace := func(arg string) bool {
+		return strings.HasPrefix(arg, "-i") || slices.Contains([]string{"--in-place", "-pi", "-Ei", "-ri"}, arg)
+	}
+	switch {
+	case program == "apply_patch":
+		return Patched(input + "\n" + strings.Join(args, "\n"))
+	case slices.Contains([]string{"rm", "mv", "tee", "touch"}, program):
+		return files
+	case len(files) < 2:
+	case program == "cp", program == "ln", program == "truncate",
+		(program == "sed" || program == "perl") && slices.ContainsFunc(args, inPlace):
+		return files[len(files)-1:]
+	}
+	return nil
+}
+
+// Patched returns the files that a patch in the form of apply_patch changes.
+func Patched(patch string) (files []string) {
+	for line := range strings.Lines(patch) {
+		for _, heading := range []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
+			if file, ok := strings.CutPrefix(line, heading); ok {
+				files = append(files, strings.TrimSpace(file))
+			}
+		}
+	}
+	return files
+}
