@@ -17,7 +17,7 @@ import (
 var updatePlan = tool{
 	name: "update_plan",
 	description: "Revise a plan, all or nothing: plan_id, explanation, changes. reopen also resets steps downstream. " +
-		"Or, with no create_plan, keep a simple to-do list: send it whole as plan each time; cancelled drops an item.",
+		"Or, with no create_plan, keep a simple to-do list: send it whole as plan each time; cancelled drops an item; undoing one needs explanation.",
 	handle: (*call).updatePlan,
 }
 

@@ -33,7 +33,7 @@ func (s *Situation) denial() string {
 
 // question is a clause on a step that waits for an answer, and on the call that resumes it.
 func (s *Situation) question(ids ...string) string {
-	return fmt.Sprintf("%s waiting for an answer, so ask the user: if they answer in the chat, %s %s to resume it, and put their answer in its result; "+
+	return fmt.Sprintf("%s waiting for an answer, so ask the user: if they answer in the chat, %s %s to resume it, and give their answer when you report it; "+
 		"or they run `%s`", StepsAre(ids), callExecute(s.Agent, "plan_id", "step_id"), text.Quote(ids[0]),
 		AnswerCommand(s.PlanID, ids[0]))
 }
