@@ -76,7 +76,7 @@ func (p *Plan) Hold(stepID string) (*Hold, error) {
 // HoldBefore returns what a person must decide next for a step to start, or
 // with no id for the first held step. It is nil if nothing can be decided now.
 func (p *Plan) HoldBefore(stepID string) *Hold {
-	if stepID == "" && p.Held == 0 && p.closingWaits() {
+	if stepID == "" && (p.Held == 0 || p.State == StateReadyToAggregate) && p.closingWaits() {
 		hold, _ := p.planHold()
 		return hold
 	}

@@ -80,6 +80,9 @@ func (p *Plan) ApplyChecklist(call Call, c Checklist) (Effect, error) {
 	if c.Revision != nil && *c.Revision != p.Revision {
 		return Effect{}, p.staleRevision(*c.Revision)
 	}
+	if problems := p.refuseUndoing(call, c, matched); len(problems) > 0 {
+		return Effect{}, problems
+	}
 	if problems := append(Problems(sent.inSequence()), p.checklistObstacles(call, c, matched, leftOut)...); problems != nil {
 		return Effect{}, problems
 	}

@@ -10,6 +10,7 @@ import (
 
 // asApproved returns the list without the ticks that must wait for a person: those from the first item
 // that is new, reworded or not approved. It also returns that item's step, if it has one and ticks were taken off.
+// Cancelling waits for nobody: Dodges judges it.
 func (p *Plan) asApproved(c Checklist, matched []*Step) (allowed Checklist, waiting *Step) {
 	if !p.Approval {
 		return c, nil
@@ -19,14 +20,16 @@ func (p *Plan) asApproved(c Checklist, matched []*Step) (allowed Checklist, wait
 	for i, s := range matched {
 		reworded := s != nil && p.Spec(s).Title != c.Items[i].Step
 		free := s != nil && !p.awaitsApproval(s) && !restated && s.Status != Blocked
-		if s != nil && !reworded && (s.Status == Completed || free) {
+		if c.Items[i].Status == Skipped || s != nil && !reworded && (s.Status == Completed || free) {
 			continue
 		}
 		if c.Items[i].Status != Pending {
 			waiting = s
 		}
-		for later := range c.Items[i:] {
-			c.Items[i+later].Status = Pending
+		for later, item := range c.Items[i:] {
+			if item.Status != Skipped {
+				c.Items[i+later].Status = Pending
+			}
 		}
 		break
 	}
@@ -35,7 +38,7 @@ func (p *Plan) asApproved(c Checklist, matched []*Step) (allowed Checklist, wait
 
 // listed is a step's status as a checklist has it.
 func (s *Step) listed() Status {
-	if s.Status == NeedsApproval {
+	if s.Status == NeedsApproval || s.Status == NeedsInput {
 		return Pending
 	}
 	return s.Status
@@ -53,7 +56,7 @@ func (p *Plan) refuseIfDenied(c Checklist, matched []*Step) Refusal {
 		if !p.Approval || s == nil || s.Status != Blocked || p.Spec(s).Title != c.Items[i].Step || c.Explanation != "" {
 			continue
 		}
-		if failures := p.Work(s).Failures; len(failures) > 0 {
+		if failures := p.Work(s).Failures; len(failures) > 0 && c.Items[i].Status != Skipped {
 			return Refuse(StepBlocked, at(s), "It is blocked.").
 				adviseAndQuote(advice.ChangeChecklist{}, failures[len(failures)-1].Result)
 		}

@@ -47,6 +47,9 @@ func (p *Plan) settleOwnGate(s *Step, c Change, wasApproved bool) {
 	sameInputs := c.DependsOn == nil && !slices.Contains(c.Clear, "depends_on") && (c.Call == nil || !s.has(refers))
 	switch {
 	case c.Approval != nil && !*c.Approval || slices.Contains(c.Clear, "approval"):
+		if s.has(watched) {
+			p.endWatch(s)
+		}
 		s.set(gated|twin, false)
 		p.editWork(s).HoldReason = ""
 	case c.Op == OpEdit && c.Approval == nil && sameInputs:
@@ -75,10 +78,13 @@ func (c Change) account(effect Effect) string {
 	for _, name := range c.Clear {
 		lines = append(lines, name+": none")
 	}
-	others := slices.DeleteFunc(slices.Clone(effect.Reopened), func(id string) bool { return id == c.ID })
-	if len(others) > 0 {
-		lines = append(lines, "Also to be done again: "+text.List(others)+".")
+	also := func(what string, ids []string) {
+		if others := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == c.ID }); len(others) > 0 {
+			lines = append(lines, "Also "+what+": "+text.List(others)+".")
+		}
 	}
+	also("to be done again", effect.Reopened)
+	also("skipped", effect.Skipped)
 	if effect.Released != nil {
 		lines = append(lines, fmt.Sprintf("This ended the claim on %s.", text.List(effect.Released)))
 	}

@@ -46,7 +46,7 @@ type Header struct {
 	// Done and Total count completed steps and those that are not skipped.
 	Done  int `json:"done"`
 	Total int `json:"total"`
-	// Held counts the steps that wait for a person, which State hides while others go on.
+	// Held counts the steps that wait for a person, which State hides while others go on. A closing that waits is 1.
 	Held int `json:"held,omitempty"`
 	Cap  int `json:"cap"`
 	// TotalCap holds for all levels together, and Cap for each. Only a plan with sub-steps has it.

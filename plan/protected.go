@@ -47,6 +47,7 @@ func (p *Plan) NoteDifference(call Call, found Difference) {
 	if len(found.Files) > 0 {
 		p.record(call, EventHeld, nil, found.sentence())
 	}
+	p.settle()
 }
 
 func (d Difference) sentence() string {

@@ -34,11 +34,11 @@ func (p *Plan) reportMany(call Call, r Report, verdict *Verdict) (Move, error) {
 			return p.failChecks(call, s, reports[i], own.Runs), nil
 		}
 	}
-	all := Move{Repeated: true, Verified: true}
+	all, now := Move{Repeated: true, Verified: true}, p.Overview(call.Now).Situation(call.Agent)
 	for i, s := range steps {
 		move, err := p.Report(call, reports[i], p.verdictOn(s, verdict))
 		if err != nil {
-			return Move{}, err
+			return Move{}, noneStored(Problems(err), now)
 		}
 		move.Repeated, move.Verified = move.Repeated && all.Repeated, move.Verified && all.Verified
 		if move.Replan == nil {
@@ -112,7 +112,7 @@ func (p *Plan) rehearse(call Call, steps []*Step, reports []Report) (due Move, _
 	return due, nil
 }
 
-// noneStored rewords a refusal from a rehearsal, whose advice takes the steps before it for completed.
+// noneStored rewords the refusal of one of the steps, whose advice takes those before it for reported.
 func noneStored(problems Refusal, now *advice.Situation) Refusal {
 	for i, problem := range problems {
 		switch problem.remedy.(type) {

@@ -60,7 +60,9 @@ func (p *Plan) settle() {
 	case p.State.Closed():
 		p.Held = 0
 	case p.Done == p.Total:
-		p.State = StateReadyToAggregate
+		if p.State = StateReadyToAggregate; p.closingWaits() {
+			p.Held = 1
+		}
 	case active:
 		p.State = StateActive
 	case p.Held > 0:
@@ -87,5 +89,6 @@ func (p *Plan) refuseIfClosed() error {
 	if !p.State.Closed() {
 		return nil
 	}
-	return Refuse(PlanClosed, "", "The plan is closed (%s).", p.State).Advise(advice.ReopenPlan{})
+	return Refuse(PlanClosed, "", "The plan is closed (%s).", p.State).
+		Advise(advice.ReopenPlan{ByPerson: p.abandonedByPerson()})
 }

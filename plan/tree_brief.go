@@ -13,8 +13,11 @@ type Enclosing struct {
 	// Inputs leaves out those that the brief already has.
 	Inputs []Input `json:"inputs,omitempty"`
 	// Notes are what was learned before the parent was split.
-	Notes  []string   `json:"notes,omitempty"`
-	Parent *Enclosing `json:"parent,omitempty"`
+	Notes []string `json:"notes,omitempty"`
+	// Questions and Messages are the parent's own. What a person says of a whole holds for its parts.
+	Questions []Exchange `json:"questions,omitempty"`
+	Messages  []Message  `json:"messages,omitempty"`
+	Parent    *Enclosing `json:"parent,omitempty"`
 }
 
 // enclosing describes a step's parent, leaving out the inputs of the steps that are known.
@@ -26,7 +29,8 @@ func (p *Plan) enclosing(s *Step, known []string) *Enclosing {
 	spec := p.Spec(s.parent)
 	return &Enclosing{
 		ID: s.Parent, Title: spec.Title, Details: spec.Details, Inputs: p.inputsFrom(all[len(known):]),
-		Notes: p.Work(s.parent).Notes, Parent: p.enclosing(s.parent, all),
+		Notes: p.Work(s.parent).Notes, Questions: p.Work(s.parent).Questions, Messages: p.MessagesOn(s.Parent),
+		Parent: p.enclosing(s.parent, all),
 	}
 }
 

@@ -124,16 +124,21 @@ func (r *revision) reopenParts(s *Step, wasSkipped bool) (parts []*Step) {
 
 // voidAround voids the approvals that covered a changed step. A person who approved
 // a parent was shown its children, and a child's brief has its parent's details and inputs.
+// A person knows what they have written themselves, but not what other inputs or a new attempt will bring.
 func (r *revision) voidAround() {
 	changed, rewritten := map[*Step]bool{}, map[*Step]bool{}
 	for _, event := range r.unsaved.Events {
 		if event.Revision != r.Revision {
 			continue
 		}
+		byAgent := r.call.By != ByPerson
 		switch s := r.byID[event.StepID]; event.Kind {
 		case EventEdited, EventRewired:
-			changed[s], rewritten[s] = true, true
-		case EventAdded, EventSkipped, EventReopened:
+			rewired := slices.ContainsFunc(event.Changes, func(c FieldChange) bool { return c.Field == "depends_on" })
+			changed[s], rewritten[s] = changed[s] || byAgent, rewritten[s] || byAgent || rewired
+		case EventAdded, EventSkipped:
+			changed[s] = changed[s] || byAgent
+		case EventReopened:
 			changed[s] = true
 		}
 	}

@@ -16,6 +16,7 @@ func (c *cutter) enclosing(parent *plan.Enclosing) *plan.Enclosing {
 	return &plan.Enclosing{
 		ID: parent.ID, Title: c.own().text(parent.Title, rest), Details: c.own().text(parent.Details, rest),
 		Inputs: c.inputs("parent.inputs", parent.Inputs), Notes: c.notes("parent.notes", parent.Notes, rest),
+		Questions: c.questions(parent.Questions, rest), Messages: c.messages(parent.Messages, rest),
 		Parent: c.enclosing(parent.Parent),
 	}
 }

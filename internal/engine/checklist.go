@@ -47,7 +47,7 @@ func (e *Engine) applyChecklist(ctx context.Context, planID string, list plan.Ch
 		}
 		if id != "" {
 			return t.change(id, agentOf(ctx), func(p *plan.Plan, call plan.Call) error {
-				if list.Items[len(list.Items)-1].Status == plan.Completed {
+				if finishes(list) {
 					rules, err := e.rulesOf(p)
 					if err != nil {
 						return err
@@ -135,8 +135,7 @@ func (t *txn) findChecklist(list plan.Checklist) (string, error) {
 
 // finishedBy returns the latest checklist that this very call closed, since it may be a repeat.
 func (t *txn) finishedBy(list plan.Checklist) (found plan.Header, err error) {
-	unfinished := func(item plan.Item) bool { return item.Status != plan.Completed && item.Status != plan.Skipped }
-	if slices.ContainsFunc(list.Items, unfinished) {
+	if !finishes(list) {
 		return found, nil
 	}
 	err = t.scan(tagDoneChecklist(t.who.Tenant, t.engine.Place.Workspace, list.Fingerprint()), func(h plan.Header) bool {
@@ -146,4 +145,11 @@ func (t *txn) finishedBy(list plan.Checklist) (found plan.Header, err error) {
 		return found.ID == ""
 	})
 	return found, err
+}
+
+// finishes reports whether a list leaves nothing to do, and so may close its plan.
+func finishes(list plan.Checklist) bool {
+	return !slices.ContainsFunc(list.Items, func(item plan.Item) bool {
+		return item.Status != plan.Completed && item.Status != plan.Skipped
+	})
 }

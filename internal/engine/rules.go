@@ -87,6 +87,17 @@ func (e *Engine) describe(rules check.Rules) string {
 	return advice.Rules(required, rules.Protect())
 }
 
+// DescribeRules tells a model what closing a plan will take, or with nil one that is made here now.
+// It is empty if the rules cannot be read, which making or closing the plan reports.
+func (e *Engine) DescribeRules(p *plan.Plan) string {
+	if p == nil {
+		rules, _ := e.Checks.Rules(e.Place)
+		return e.describe(rules)
+	}
+	rules, _ := e.rulesOf(p)
+	return e.describe(rules)
+}
+
 // rulesOf returns the rules that a stored plan is under. It reads two small files.
 func (e *Engine) rulesOf(p *plan.Plan) (check.Rules, error) {
 	rules, err := e.Checks.Rules(placeOf(p))

@@ -27,7 +27,7 @@ func (r *Runner) aggregate(ctx context.Context, planID string, partial bool) (an
 		for _, s := range p.InOrder() {
 			steps = append(steps, p.Whole(s))
 		}
-		values["task"], values["results"] = describeSteeredTask(p, p.MessagesAfter(0)), describeResults(steps)
+		values["task"], values["results"] = r.describeSteeredTask(p, p.MessagesAfter(0)), describeResults(steps)
 		values["results"] += describeSkippedGates(p)
 		return p.Aggregable(now, partial)
 	})

@@ -108,9 +108,12 @@ func (r *Runner) execute(ctx context.Context, args validate.ExecuteArgs, brief *
 func (e *execution) begin(ctx context.Context) (*conversation, error) {
 	values := map[string]string{}
 	err := e.Engine.View(ctx, e.args.PlanID, func(p *plan.Plan, _ time.Time) error {
-		values["task"] = describeSteeredTask(p, p.MessagesOn(""))
+		values["task"] = e.describeSteeredTask(p, p.MessagesOn(""))
 		// The step may have been taken some time ago.
 		e.heard, e.brief.Messages = p.LastMessage, p.MessagesOn(e.brief.ID)
+		for parent := e.brief.Parent; parent != nil; parent = parent.Parent {
+			parent.Messages = p.MessagesOn(parent.ID)
+		}
 		values["step"] = e.Team.Redact(describeStep(e.brief))
 		values["previous_results"] = describeResults(upstream(p, e.brief))
 		e.finished = callsBeforeInterruption(p, e.brief)

@@ -13,6 +13,15 @@ import (
 // recentMessages bounds those of a person's messages that one prompt has.
 const recentMessages = 50
 
+const rulesLabel = "The owner's rules"
+
+func (p *passage) addQuestions(asked []plan.Exchange) {
+	for _, exchange := range asked {
+		p.add("Asked of a person before", text.Clip(exchange.Question, excerptBytes))
+		p.add("Their answer", exchange.Answer)
+	}
+}
+
 // addMessages quotes each text, so that where a person's words end is plain.
 func (p *passage) addMessages(messages []plan.Message) {
 	for _, m := range lastOf(messages, recentMessages) {
@@ -24,15 +33,16 @@ func (p *passage) addMessages(messages []plan.Message) {
 	}
 }
 
-// describeSteeredTask is the value of {task} for a stored plan, with what people have said since.
-func describeSteeredTask(stored *plan.Plan, messages []plan.Message) string {
+// describeSteeredTask is the value of {task} for a stored plan, with its owner's rules and what people have said since.
+func (r *Runner) describeSteeredTask(stored *plan.Plan, messages []plan.Message) string {
 	var p passage
 	p.WriteString(describeTask(stored.Charter().Goal, stored.Charter().Constraints))
+	p.add(rulesLabel, r.Engine.DescribeRules(stored))
 	p.addMessages(messages)
 	return p.String()
 }
 
-// hearNews gives a model at work what people have said of its step, or of the
+// hearNews gives a model at work what people have said of its step, what that is part of, or the
 // plan, since it was last told. It reports whether there was anything.
 func (e *execution) hearNews(ctx context.Context, executor *conversation) bool {
 	// What cannot be read now is given at the next turn.
@@ -43,8 +53,11 @@ func (e *execution) hearNews(ctx context.Context, executor *conversation) bool {
 	}
 	e.heard = messages[len(messages)-1].Seq
 	var p passage
-	onOtherStep := func(m plan.Message) bool { return m.StepID != "" && m.StepID != e.brief.ID }
-	p.addMessages(slices.DeleteFunc(messages, onOtherStep))
+	concerns := map[string]bool{"": true, e.brief.ID: true}
+	for parent := e.brief.Parent; parent != nil; parent = parent.Parent {
+		concerns[parent.ID] = true
+	}
+	p.addMessages(slices.DeleteFunc(messages, func(m plan.Message) bool { return !concerns[m.StepID] }))
 	if p.Len() == 0 {
 		return false
 	}

@@ -16,8 +16,11 @@ import (
 // writeSteps has the planning model write valid steps for a draft that has
 // none, and the review model, if there is one, read them. It stores nothing.
 func (r *Runner) writeSteps(ctx context.Context, draft plan.Draft) ([]plan.DraftStep, error) {
-	task := describeTask(draft.Goal, draft.Constraints)
-	prompt := r.Prompts.Render(prompts.PlanStep, map[string]string{"task": task}, r.planningNotes(r.Engine.MaxSteps)...)
+	var told passage
+	told.WriteString(describeTask(draft.Goal, draft.Constraints))
+	told.add(rulesLabel, r.Engine.DescribeRules(nil))
+	task := told.String()
+	prompt := r.Prompts.Render(prompts.PlanStep, map[string]string{"task": task}, r.planningNotes(plan.Header{})...)
 	planner := r.converse(model.Planning, prompt, planShape(r.writesToolSteps()))
 	steps, err := planner.validSteps(ctx, draft)
 	if err != nil || !r.Team.Has(model.Review) {
@@ -34,9 +37,16 @@ func (r *Runner) writeSteps(ctx context.Context, draft plan.Draft) ([]plan.Draft
 
 func (r *Runner) hostHasTheTools() bool { return r.forHost && len(r.Tools.Tools()) == 0 }
 
-// planningNotes tell a planner or replanner what a plan may use here.
-func (r *Runner) planningNotes(maxSteps int) []string {
-	notes := []string{fmt.Sprintf("A plan has at most %d steps.", maxSteps), describeTools(r.Tools.Tools())}
+// planningNotes tell a planner or replanner what a plan may use here. A stored plan may have higher caps.
+func (r *Runner) planningNotes(stored plan.Header) []string {
+	perLevel := max(stored.Cap, r.Engine.MaxSteps)
+	caps := fmt.Sprintf("A plan has at most %d steps.", perLevel)
+	if total := max(stored.TotalCap, r.Engine.MaxTotalSteps); total > perLevel {
+		caps = fmt.Sprintf(`A plan has at most %d steps at its top level. For a longer job, make those phases, and `+
+			`give each at most as many sub-steps that name it as their "parent", up to %d steps in all.`,
+			perLevel, total)
+	}
+	notes := []string{caps, describeTools(r.Tools.Tools())}
 	notes = append(notes, r.describeToolSteps())
 	if folder := r.Engine.Place.Dir; folder != "" {
 		notes = append(notes, "The workspace, which is the project's folder, is "+folder)

@@ -106,7 +106,7 @@ func (r *Runner) replan(ctx context.Context, planID string, why trigger) (bool, 
 		}
 		header = p.Header
 		values = map[string]string{
-			"task": describeSteeredTask(p, p.MessagesAfter(0)), "plan": jsonLines(facts), "trigger": why.String(),
+			"task": r.describeSteeredTask(p, p.MessagesAfter(0)), "plan": jsonLines(facts), "trigger": why.String(),
 		}
 		return nil
 	})
@@ -117,7 +117,7 @@ func (r *Runner) replan(ctx context.Context, planID string, why trigger) (bool, 
 	if r.Host != nil {
 		return r.Host.Revise(ctx, planID, why.String())
 	}
-	prompt := r.Prompts.Render(prompts.ReplanStep, values, r.planningNotes(max(header.Cap, r.Engine.MaxSteps))...)
+	prompt := r.Prompts.Render(prompts.ReplanStep, values, r.planningNotes(header)...)
 	replanner := r.converse(model.Planning, prompt, revisionShape(r.writesToolSteps()))
 	for {
 		reply, err := replanner.answer(ctx)

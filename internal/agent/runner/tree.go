@@ -16,6 +16,8 @@ func (p *passage) addLongJob(brief *plan.Brief) {
 		p.add("It is only a part of", parent.Title)
 		p.add("Details of that whole", parent.Details)
 		p.addNotes("Progress noted on that whole", parent.Notes)
+		p.addQuestions(parent.Questions)
+		p.addMessages(parent.Messages)
 	}
 	if brief.SumsUp {
 		p.add("Its sub-steps", "they are done, and their results are among the earlier ones; "+

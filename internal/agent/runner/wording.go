@@ -61,10 +61,7 @@ func describeStep(brief *plan.Brief) string {
 		p.add("Approval", "a person has approved this step, so do not ask again")
 		p.add("What they were asked", text.Clip(brief.HoldReason, excerptBytes))
 	}
-	for _, exchange := range brief.Questions {
-		p.add("Asked of a person before", text.Clip(exchange.Question, excerptBytes))
-		p.add("Their answer", exchange.Answer)
-	}
+	p.addQuestions(brief.Questions)
 	p.addMessages(brief.Messages)
 	p.add("Why it is done again", brief.Explanation)
 	p.add("Its result before", text.Clip(brief.PreviousResult, excerptBytes))

@@ -1,10 +1,16 @@
 package hostrun
 
-import "strings"
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/planstep/planstep/plan"
+)
 
 const (
 	doStep = "Do one step of a plan that planstep keeps. Its brief is the JSON below, and the step is already yours. " +
-		"Work within the goal, the constraints and any messages, which are the user's. Do no other step.\n" +
+		"Work within the goal, the constraints and any rules and messages, which are the user's. Do no other step.\n" +
 		"Then report it with planstep's execute_step tool, as `next` says: leaving without a report counts as a " +
 		"failure. If a check fails, mend the cause and report again. Later steps see only your result, so put in it " +
 		"what they need. Nobody reads this conversation: to ask the user something, report needs_input, and if you " +
@@ -30,4 +36,20 @@ const (
 // Hosts attach the file that follows an @, so that is written as JSON's escape for it.
 func prompt(instructions string, facts object) string {
 	return instructions + "\n\n" + strings.ReplaceAll(string(facts.json()), "@", `\u0040`) + "\n"
+}
+
+// withRules adds the owner's rules, which only the reply that made the plan has stated.
+func (h *Host) withRules(ctx context.Context, t *task, facts object) object {
+	rules := h.app.Engine.DescribeRules(nil)
+	if t.planID != "" {
+		// A plan that cannot be read fails the host's own calls.
+		_ = h.app.Engine.View(ctx, t.planID, func(p *plan.Plan, _ time.Time) error {
+			rules = h.app.Engine.DescribeRules(p)
+			return nil
+		})
+	}
+	if rules == "" {
+		return facts
+	}
+	return facts.with("rules", rules)
 }

@@ -62,8 +62,9 @@ func (h *Host) Plan(ctx context.Context, draft plan.Draft) (string, error) {
 		return reply.thenSay(afterPlan), json.Unmarshal(reply["plan_id"], &t.planID)
 	}
 	facts := object{}.with("task", draft.Goal).with("constraints", draft.Constraints).
-		with("max_steps", h.app.Engine.MaxSteps).with("checks", h.app.Engine.Checks.Names(h.app.Engine.Place))
-	end, err := h.start(ctx, t, prompt(writePlan+"\n\n"+prompts.Guidance(), facts), h.Timeout)
+		with("max_steps", h.app.Engine.MaxSteps).with("max_total_steps", h.app.Engine.MaxTotalSteps).
+		with("checks", h.app.Engine.Checks.Names(h.app.Engine.Place))
+	end, err := h.start(ctx, t, prompt(writePlan+"\n\n"+prompts.Guidance(), h.withRules(ctx, t, facts)), h.Timeout)
 	if t.planID != "" {
 		h.tell("plan %s", t.planID)
 		return t.planID, nil // after an interruption the run stops next, and says how to go on
@@ -88,7 +89,8 @@ func (h *Host) Revise(ctx context.Context, planID, why string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	end, err := h.start(ctx, t, prompt(revisePlan, shown.without("next").with("reason", why)), h.Timeout)
+	shown = h.withRules(ctx, t, shown.without("next").with("reason", why))
+	end, err := h.start(ctx, t, prompt(revisePlan, shown), h.Timeout)
 	if err != nil || t.revised {
 		return t.revised, err
 	}

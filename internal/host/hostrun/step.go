@@ -36,7 +36,7 @@ func (h *Host) Do(ctx context.Context, args validate.ExecuteArgs, brief *plan.Br
 	if err != nil {
 		return runner.Attempt{}, err
 	}
-	end, err := h.start(ctx, t, prompt(doStep, shown), h.Timeout)
+	end, err := h.start(ctx, t, prompt(doStep, h.withRules(ctx, t, shown)), h.Timeout)
 	for err == nil && s.checking {
 		h.tell("step %s: its checks are still running", brief.ID)
 		_, _ = s.send(ctx, s.sent) // what came of it is in the plan

@@ -7,8 +7,12 @@ func Model(r Remedy) string { return r.forModel() }
 
 func (FindPlan) forModel() string { return "get_plan with no arguments lists the plans." }
 
-func (ReopenPlan) forModel() string {
-	return "To work on it again, " + revise + ` [{"op":"reopen"}].`
+func (r ReopenPlan) forModel() string {
+	lead := "To work on it again, "
+	if r.ByPerson {
+		lead = "A person ended it, so stop. Only if they ask you to go on, "
+	}
+	return lead + revise + ` [{"op":"reopen"}].`
 }
 
 func (ReadAgain) forModel() string { return "Read it with get_plan, then send the update again." }

@@ -14,8 +14,8 @@ type Reader func(Remedy) string
 type (
 	// FindPlan is for an id that names no plan.
 	FindPlan struct{}
-	// ReopenPlan is for a closed plan.
-	ReopenPlan struct{}
+	// ReopenPlan is for a closed plan. ByPerson is true if a person abandoned it.
+	ReopenPlan struct{ ByPerson bool }
 	// ReadAgain is for an update that was written for an older revision.
 	ReadAgain struct{}
 	// FinishOrSettle is for a plan that is to close with work left.

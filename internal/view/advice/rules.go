@@ -23,6 +23,8 @@ type (
 	ApproveChecklist struct{ PlanID string }
 	// ChangeChecklist is for an item that a person denied.
 	ChangeChecklist struct{}
+	// FollowEdit is for a checklist that would undo a person's edit.
+	FollowEdit struct{}
 )
 
 // WaitToClose is for a call that returns while the required checks still run.
@@ -55,6 +57,10 @@ func (r ApproveChecklist) forModel() string {
 
 func (ChangeChecklist) forModel() string {
 	return "Reword it, or say in explanation why it stays or goes; a person is then asked again."
+}
+
+func (FollowEdit) forModel() string {
+	return "Send the list with their change, or say in explanation why it differs."
 }
 
 // AwaitChecklist follows a checklist with items that wait for a person.
