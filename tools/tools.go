@@ -44,6 +44,8 @@ func Register(s *server.MCPServer, a *app.App) {
 		definition := mcp.NewToolWithRawSchema(t.name, t.description, validate.AdvertisedSchema(t.name, a.Has))
 		// Left unset these mean destructive and open-world, which some hosts refuse to call.
 		definition.Annotations = mcp.ToolAnnotation{ReadOnlyHint: &t.readOnly, DestructiveHint: new(false), OpenWorldHint: new(false)}
+		// Claude Code would otherwise hide the tool behind a search.
+		definition.Meta = mcp.NewMetaFromMap(map[string]any{"anthropic/alwaysLoad": true})
 		s.AddTool(definition, func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			defer reportProgress(ctx, s, request)()
 			c := &call{App: a, request: request, began: time.Now(), cancellable: ctx}

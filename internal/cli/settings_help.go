@@ -29,7 +29,7 @@ func shownSettings(cmd *cobra.Command) []string {
 		}
 		return keys
 	case "install":
-		return slices.Concat(plans, models, formal, []string{"workspace", "max_steps", "max_total_steps", "max_attempts", "lease", "check_wait", "open_browser"})
+		return slices.Concat(plans, models, formal, []string{"workspace", "max_steps", "max_total_steps", "max_attempts", "lease", "check_wait", "open_browser", "on_stop"})
 	case "run":
 		return slices.Concat(plans, models, formal, []string{"workspace", "max_steps", "max_total_steps", "max_attempts", "lease"})
 	case "eval":

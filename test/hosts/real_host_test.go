@@ -37,7 +37,7 @@ var claudeCode = realHost{
 	env: []string{
 		"ANTHROPIC_BASE_URL=$MODEL", "ANTHROPIC_API_KEY=none", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1", "MCP_TIMEOUT=120000",
-		"ENABLE_TOOL_SEARCH=false", // the script calls tools without searching for them
+		"ENABLE_TOOL_SEARCH=true", // as at its maker's own address, so that only tools that ask for it are loaded
 	},
 	headless: []string{"-p"}, permit: []string{"--allowedTools", "mcp__planstep,Bash,Write,Edit"},
 	shell: func(command string) move { return useHostTool("Bash", object{"command": command}) },
