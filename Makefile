@@ -20,9 +20,12 @@ test-postgres:
 	$(GO_TEST) -tags postgres ./internal/store/postgres/... ./test/postgres/...
 	$(GO_TEST) -tags postgres,compat ./test/formats
 
-# Needs Chromium.
-test-browser:
+# Needs Chromium, and Node 20 for the pinned reference host of MCP Apps.
+test-browser: test/browser/host/node_modules/.package-lock.json
 	$(GO_TEST) -tags browser ./test/browser/...
+
+test/browser/host/node_modules/.package-lock.json: test/browser/host/package-lock.json
+	cd test/browser/host && npm ci --no-audit --no-fund --ignore-scripts
 
 # Needs micromamba, or Node 24 and GoReleaser; installs pinned hosts under .tools.
 test-hosts:

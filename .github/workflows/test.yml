@@ -27,7 +27,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - if: matrix.target == 'lint-js'
+      - if: matrix.target == 'lint-js' || matrix.target == 'test-browser'
         uses: actions/setup-node@v5
         with:
           node-version: 24

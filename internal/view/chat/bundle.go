@@ -28,13 +28,15 @@ func source(name string) (string, error) {
 		files = inspector.Files()
 	}
 	content, err := fs.ReadFile(files, within)
+	if name == "inspector/page/place.js" {
+		content = append([]byte("import { history, location } from '../../chat/page/address.js';\n"), content...)
+	}
 	return strings.ReplaceAll(string(content), "\r\n", "\n"), err
 }
 
-// standIns take the place of the modules that need an address, storage or the network, which a host's frame lacks.
+// standIns take the place of the modules that need the network or storage, which a host's frame lacks.
 var standIns = map[string]string{
 	"inspector/page/transport.js": "chat/page/transport.js",
-	"inspector/page/place.js":     "chat/page/place.js",
 	"inspector/page/theme.js":     "chat/page/theme.js",
 }
 

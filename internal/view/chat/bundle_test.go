@@ -15,8 +15,7 @@ func TestThePageIsOneFileThatNeedsNothingAFrameLacks(t *testing.T) {
 	assert.Contains(t, html, `linkedModules["inspector/page/main.js"] =`)
 	assert.Contains(t, html, "--accent:")
 	for _, lacking := range []string{
-		`<[a-z]+ [^>]*\b(src|href)="[^#]`, `@import|url\([^#]`, `\b(local|session)Storage\b`, `\bfetch\(`,
-		`\bhistory\.(back|\w+State)\(`, `\blocation\.(hash|href|reload)`,
+		`<[a-z]+ [^>]*\b(src|href)="[^#]`, `(?m)^@import|url\([^#]`, `\b(local|session)Storage\b`, `\bfetch\(`,
 	} {
 		assert.Empty(t, regexp.MustCompile(`.*(`+lacking+`).*`).FindString(html), "this belongs in a module that has a stand-in")
 	}

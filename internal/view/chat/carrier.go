@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -65,7 +66,7 @@ func handler(do func(context.Context, call) (outcome, error)) server.ToolHandler
 func refused(ctx context.Context, err error) *mcp.CallToolResult {
 	failure := desk.FailureOf(err, advice.Page)
 	app.Witness(ctx, failure.Refusal())
-	result := mcp.NewToolResultError("Error: " + failure.Error)
+	result := mcp.NewToolResultError("Error: " + strings.TrimPrefix(failure.Error, "Error "))
 	result.StructuredContent = failure
 	return result
 }

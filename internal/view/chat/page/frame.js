@@ -1,7 +1,8 @@
-// What the page needs in a conversation: which plan to show, its height, its links, and a way to wake the agent.
+// What the page needs in a conversation: which plan to show, its height and its links.
 import { h } from '../../inspector/page/dom.js';
+import { move, place } from '../../inspector/page/place.js';
+import { follow } from './address.js';
 import { ask, greeting, hear, tell } from './host.js';
-import { move, place } from './place.js';
 
 const heightOfPlan = 600, heightOfLine = 44;
 
@@ -46,22 +47,6 @@ addEventListener('click', event => {
   const href = /** @type {Element} */ (event.target).closest('a')?.getAttribute('href');
   if (!href || event.defaultPrevented) return;
   event.preventDefault();
-  if (href.startsWith('#')) move(Object.fromEntries(new URLSearchParams(href.slice(1))));
+  if (href.startsWith('#')) follow(href);
   else ask('ui/open-link', { url: href }).catch(() => {}); // the host, or its user, declined
 });
-
-/** Offers to write to the chat, for an agent that has ended its turn. The person's words reach it in its next reply. */
-export async function offerToWake() {
-  const { hostCapabilities } = await greeting;
-  if (!hostCapabilities.message) return;
-  const wake = async () => {
-    const content = [{ type: 'text', text: `I have replied in the view of plan ${place.plan}. Go on with it.` }];
-    const sent = await ask('ui/message', { role: 'user', content }).catch(() => ({ isError: true }));
-    if (sent.isError) offer.replaceChildren('The host did not take the message. Tell the agent in the chat.');
-    else offer.remove();
-  };
-  const offer = h('p', { id: 'wake', class: 'muted' }, 'Has the agent stopped?',
-    h('button', { class: 'button', onclick: wake }, 'Tell it to go on'));
-  document.getElementById('wake')?.remove();
-  document.body.append(offer);
-}

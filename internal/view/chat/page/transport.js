@@ -1,7 +1,7 @@
 // Stands in for the inspector's transport.js: each call is a tool call that the host passes on.
 import { Failure } from '../../inspector/page/failure.js';
-import { offerToWake } from './frame.js';
 import { ask, greeting } from './host.js';
+import { offerToWake } from './wake.js';
 
 /** @typedef {{operation: string, step_id: string, shown: string, token: string}} Permit */
 
@@ -73,6 +73,6 @@ export async function write(operation, planId, request) {
   }
   const reply = await callTool('view_act', { operation, plan_id: planId, request, token: permit?.token ?? '' });
   if (permits.get(act) === permit) permits.delete(act);
-  offerToWake();
+  offerToWake(planId);
   return reply;
 }
