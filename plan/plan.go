@@ -71,6 +71,10 @@ type Header struct {
 	Secret string `json:"secret,omitempty"`
 	// LastMessage is the Seq of the latest Message, so that a plan with none costs no read.
 	LastMessage int `json:"last_message,omitempty"`
+	// File is the path of the linked file from a worktree's root, with slashes.
+	// FilePart says which of its plans this is, if it can have several.
+	File     string `json:"file,omitempty"`
+	FilePart string `json:"file_part,omitempty"`
 	// Features names, with spaces between them, what a build must know to change the plan.
 	Features string `json:"features,omitempty"`
 }

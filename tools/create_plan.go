@@ -34,6 +34,9 @@ func (c *call) createPlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 	if err != nil {
 		return nil, append(plan.Problems(err), plan.Problems(c.Engine.Vet(args.Draft))...)
 	}
+	if args.File != "" {
+		return c.planFromFile(ctx, args)
+	}
 	if args.Problem != "" {
 		return c.planFromProblem(ctx, args)
 	}

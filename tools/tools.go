@@ -12,6 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/planfile/link"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
@@ -49,10 +50,14 @@ func Register(s *server.MCPServer, a *app.App) {
 		s.AddTool(definition, func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			defer reportProgress(ctx, s, request)()
 			c := &call{App: a, request: request, began: time.Now(), cancellable: ctx}
+			ctx, fileWarnings := link.Listen(ctx)
 			// A host that closes stdin, or cancels, may still be waiting for the reply.
 			reply, err := t.handle(c, context.WithoutCancel(ctx), request.Params.RawArguments)
 			if err == nil {
 				c.markDelivered(ctx)
+				for _, warning := range fileWarnings() {
+					addWarning(&reply, warning)
+				}
 				a.OfferNotice(func(notice string) bool { return addNotice(&reply, notice) })
 			}
 			return c.result(ctx, reply, err), nil

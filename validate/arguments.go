@@ -24,6 +24,11 @@ type CreateArgs struct {
 	// Domain and Problem are PDDL, whose solution is to be the steps.
 	Domain  string `json:"domain"`
 	Problem string `json:"problem"`
+	// File is the path of a plan file to link.
+	File string `json:"file"`
+	// Template names a template, and Vars is an object with the values of its variables.
+	Template string          `json:"template"`
+	Vars     json.RawMessage `json:"vars"`
 }
 
 // CreatePlan reads the arguments of create_plan. With a refusal it still
@@ -31,6 +36,9 @@ type CreateArgs struct {
 func CreatePlan(raw json.RawMessage) (CreateArgs, error) {
 	var args CreateArgs
 	problems := read(raw, createSchema(), &args)
+	if !slices.ContainsFunc(problems, func(p plan.Problem) bool { return p.Where == "goal" || p.Where == "" }) {
+		problems = append(oneSource(args), problems...)
+	}
 	if problems == nil {
 		problems = formalArguments(args)
 	}

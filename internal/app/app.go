@@ -10,6 +10,7 @@ import (
 	"github.com/planstep/planstep/internal/agent/runner"
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/planfile/link"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -20,6 +21,7 @@ type App struct {
 	// Models is never nil, but its team may have no role.
 	Models *runner.Service
 	Formal *formal.Service
+	Links  *link.Service
 	// ShowHold, if set, puts a question before the person at this machine when
 	// their host cannot, and reports whether it is now on their screen.
 	ShowHold func(*plan.Hold) bool
@@ -43,6 +45,8 @@ func Open(settings config.Settings) (*App, error) {
 		return nil, err
 	}
 	a.Engine = engine.New(plans, engineConfig)
+	a.Links = &link.Service{Engine: a.Engine}
+	a.Engine.Files = a.Links
 	a.Formal = formal.NewService(a.Engine, Planner(settings))
 	if a.Models, err = openModels(settings, a.Engine); err != nil {
 		return nil, errors.Join(err, a.Engine.Close())

@@ -54,11 +54,15 @@ func aboutFile(name string, err error) error {
 	return about(name, err)
 }
 
+func printWarnings(cmd *cobra.Command, warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", text.Line(warning))
+	}
+}
+
 func printFileReport(cmd *cobra.Command, report planfile.Report) error {
 	return printEither(cmd, report, func(display.Screen) string {
-		for _, warning := range report.Warnings {
-			fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", text.Line(warning))
-		}
+		printWarnings(cmd, report.Warnings)
 		var out strings.Builder
 		for _, p := range report.Plans {
 			outcome := "Valid " + string(report.Format) + " plan"

@@ -49,7 +49,8 @@ func newRootCommand() *cobra.Command {
 	addGroup(root, "Follow plans:", newInspectCommand(), newListCommand(), newShowCommand(), newWatchCommand(), newHistoryCommand(), newStatusCommand())
 	addGroup(root, "Decide:", newApproveCommand(), newDenyCommand(), newInitCommand(), newTrustCommand())
 	addGroup(root, "Steer:", newNoteCommand(), newAnswerCommand(), newStepCommand(), newAbandonCommand())
-	addGroup(root, "Move plans:", newImportCommand(), newValidateCommand(), newExportCommand(), newBackupCommand(), newMigrateCommand(), newDeleteCommand(),
+	addGroup(root, "Move plans:", newSyncCommand(), newImportCommand(),
+		newValidateCommand(), newExportCommand(), newBackupCommand(), newMigrateCommand(), newDeleteCommand(),
 		newPruneCommand())
 	addGroup(root, "Use a model:", newRunCommand(), newSolveCommand(), newEvalCommand())
 	addGroup(root, "Plan formally:", newPDDLCommand())

@@ -44,7 +44,7 @@ func (e *Engine) CheckStandings(ctx context.Context, planID string) (standings [
 		standings = latestRuns(p)
 		return nil
 	})
-	noteChanges(ctx, standings)
+	e.noteChanges(ctx, standings)
 	return standings
 }
 
@@ -57,7 +57,7 @@ func latestRuns(p *plan.Plan) (standings []CheckStanding) {
 }
 
 // noteChanges starts git, and so must not be called inside a transaction.
-func noteChanges(ctx context.Context, standings []CheckStanding) {
+func (e *Engine) noteChanges(ctx context.Context, standings []CheckStanding) {
 	const mostCompared = 20
 	trees, digests := map[string]*gitstate.Tree{}, map[[2]string]string{}
 	for i, s := range standings {
@@ -68,7 +68,7 @@ func noteChanges(ctx context.Context, standings []CheckStanding) {
 		on := [2]string{s.Dir, s.Commit}
 		if _, compared := digests[on]; !compared && len(digests) < mostCompared {
 			if _, seen := trees[s.Dir]; !seen {
-				trees[s.Dir] = gitstate.Look(ctx, s.Dir)
+				trees[s.Dir] = e.Marked().Look(ctx, s.Dir)
 			}
 			digests[on] = ""
 			if tree := trees[s.Dir]; tree != nil {
@@ -99,11 +99,11 @@ func (e *Engine) workPassages(ctx context.Context, planID string) (passages []pl
 		}
 	}
 	for _, dir := range dirs[:min(len(dirs), mostWorktrees)] {
-		if paths := changedFiles(ctx, dir, firstCommit, began); len(paths) > 0 {
+		if paths := e.changedFiles(ctx, dir, firstCommit, began); len(paths) > 0 {
 			passages = append(passages, listPassage("Files changed since the plan began, in "+dir, paths))
 		}
 	}
-	noteChanges(ctx, standings)
+	e.noteChanges(ctx, standings)
 	var lines []string
 	for _, s := range standings {
 		lines = append(lines, s.String())
@@ -114,8 +114,8 @@ func (e *Engine) workPassages(ctx context.Context, planID string) (passages []pl
 	return passages
 }
 
-func changedFiles(ctx context.Context, dir, firstCommit string, began time.Time) []string {
-	tree := gitstate.Look(ctx, dir)
+func (e *Engine) changedFiles(ctx context.Context, dir, firstCommit string, began time.Time) []string {
+	tree := e.Marked().Look(ctx, dir)
 	if tree == nil {
 		return nil
 	}

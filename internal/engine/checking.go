@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/engine/check"
-	"github.com/planstep/planstep/internal/sys/gitstate"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
@@ -24,7 +23,7 @@ func (e *Engine) runChecks(
 		}
 	}
 	// The files are looked at afterwards, so that what a check writes is no later change.
-	noteFiles(ctx, dir, runs)
+	e.noteFiles(ctx, dir, runs)
 	if ctx.Err() != nil {
 		return nil, ctx.Err() // the server is stopping, which is not the check's failure
 	}
@@ -44,9 +43,9 @@ func (e *Engine) runCheck(ctx context.Context, place workspace.Place, dir, name 
 	return e.Checks.Run(ctx, place, dir, name)
 }
 
-func noteFiles(ctx context.Context, dir string, runs []plan.CheckRun) {
+func (e *Engine) noteFiles(ctx context.Context, dir string, runs []plan.CheckRun) {
 	var on plan.CheckRun
-	if tree := gitstate.Look(ctx, dir); tree != nil {
+	if tree := e.Marked().Look(ctx, dir); tree != nil {
 		on.Commit, on.Uncommitted = tree.Commit, tree.Uncommitted()
 		on.Files, _ = tree.Digest(ctx, tree.Commit) // only an earlier commit can be missing
 	}

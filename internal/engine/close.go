@@ -70,7 +70,7 @@ func (e *Engine) stillRefused(ctx context.Context, c *closer, refused closed) (h
 		holds = p.Events == refused.events && c.partial == refused.by.partial
 		return nil
 	})
-	return err != nil || holds && !refused.files.outOfDate(ctx)
+	return err != nil || holds && !refused.files.outOfDate(ctx, e.Marked())
 }
 
 // beginClosing closes a plan that is under no rule on files. For one that is, it changes

@@ -63,9 +63,9 @@ func (e *Engine) compare(ctx context.Context, g guard) comparison {
 		}
 		expected := overlay(carried, committed, g.noted, s.Approved)
 		found.expected[dir] = expected
-		changed := copies.Changed(dir, expected, g.patterns)
+		changed := e.changed(dir, expected, g.patterns)
 		if len(changed) == 0 {
-			if len(copies.Changed(dir, overlay(s.Files, s.Approved), g.patterns)) == 0 {
+			if len(e.changed(dir, overlay(s.Files, s.Approved), g.patterns)) == 0 {
 				found.intact = append(found.intact, dir)
 			}
 			continue
@@ -79,6 +79,13 @@ func (e *Engine) compare(ctx context.Context, g guard) comparison {
 		difference.Text = e.Checks.Redact(difference.Text)
 	}
 	return found
+}
+
+// changed returns the protected files that differ from a note by more than planstep's own marks.
+func (e *Engine) changed(dir string, note protect.Note, patterns protect.Patterns) protect.Note {
+	changed := e.copies().Changed(dir, note, patterns)
+	maps.DeleteFunc(changed, func(file, mark string) bool { return e.Marked().OnlyMarks(file, note[file], mark) })
+	return changed
 }
 
 // refreshDifference lets a person who is about to decide see the protected files as they are now. Where that

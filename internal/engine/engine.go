@@ -38,6 +38,8 @@ type Config struct {
 // context's error for work that was cancelled.
 type Engine struct {
 	Config
+	// Files must be set before a plan that has a linked file is changed.
+	Files     Files
 	store     store.Store
 	checking  jobs.Group[Turn]
 	baselines jobs.Group[struct{}]
@@ -100,7 +102,19 @@ func (e *Engine) write(ctx context.Context, needs Role, fn func(*txn) error) err
 	if err := e.Require(ctx, needs); err != nil {
 		return err
 	}
-	return e.transact(ctx, e.store.Update, fn)
+	var toMark []Copy
+	err := e.transact(ctx, e.store.Update, func(t *txn) error {
+		t.unread, _ = ctx.Value(unreadKey{}).(*string)
+		defer func() { toMark = t.toMark }()
+		return fn(t)
+	})
+	if err != nil {
+		return err
+	}
+	for _, of := range toMark {
+		e.Files.Mark(context.WithValue(ctx, unreadKey{}, nil), of)
+	}
+	return nil
 }
 
 func (e *Engine) transact(ctx context.Context, run func(context.Context, func(store.Tx) error) error, fn func(*txn) error) error {
@@ -114,7 +128,8 @@ func (e *Engine) transact(ctx context.Context, run func(context.Context, func(st
 		}
 		return err
 	})
-	if err == nil || plan.Problems(err) != nil || errors.Is(err, context.Canceled) || errors.Is(err, errFilesNotNoted) {
+	if err == nil || plan.Problems(err) != nil || errors.Is(err, context.Canceled) ||
+		errors.Is(err, errFilesNotNoted) || errors.Is(err, errFileUnread) || errors.Is(err, ErrPutOff) {
 		return err
 	}
 	return plan.Refuse(plan.StoreUnavailable, "", "").Advise(advice.MendStore{Fault: err.Error()})

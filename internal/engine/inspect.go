@@ -32,17 +32,17 @@ type findings struct {
 // fileStamps are the files of some worktrees at one moment, by worktree.
 type fileStamps map[string]gitstate.Stamps
 
-func stampFiles(ctx context.Context, dirs []string) fileStamps {
+func (e *Engine) stampFiles(ctx context.Context, dirs []string) fileStamps {
 	stamps := fileStamps{}
 	for _, dir := range dirs {
-		stamps[dir] = gitstate.Stamp(ctx, dir)
+		stamps[dir] = e.Marked().Stamp(ctx, dir)
 	}
 	return stamps
 }
 
-func (f fileStamps) outOfDate(ctx context.Context) bool {
+func (f fileStamps) outOfDate(ctx context.Context, marked gitstate.Marked) bool {
 	for dir, stamps := range f {
-		if len(gitstate.Stamp(ctx, dir).Since(stamps)) > 0 {
+		if len(marked.Stamp(ctx, dir).Since(stamps)) > 0 {
 			return true
 		}
 	}
@@ -52,7 +52,7 @@ func (f fileStamps) outOfDate(ctx context.Context) bool {
 // inspect runs the required checks and compares the protected files. A pass counts only
 // for files that held still, so the checks run again if they did not.
 func (e *Engine) inspect(ctx context.Context, due *inspection) (found findings, err error) {
-	found.files = stampFiles(ctx, due.dirs)
+	found.files = e.stampFiles(ctx, due.dirs)
 	var written map[string]string
 	for round := 1; ; round++ {
 		if found.runs, err = e.runRequired(ctx, due); err != nil {
@@ -60,7 +60,7 @@ func (e *Engine) inspect(ctx context.Context, due *inspection) (found findings, 
 		}
 		found.comparison = e.compare(ctx, due.guard)
 		before := found.files
-		found.files = stampFiles(ctx, due.dirs)
+		found.files = e.stampFiles(ctx, due.dirs)
 		var changed []string
 		changed, written = found.files.changedByOthers(before, written)
 		last := len(found.runs) - 1

@@ -57,7 +57,13 @@ func (e *Engine) reportedFrom(ctx context.Context, args validate.ExecuteArgs) st
 // beginReport commits a report that needs no checks. For one that does, it
 // changes nothing and returns the work of running them.
 func (e *Engine) beginReport(ctx context.Context, args validate.ExecuteArgs, from string) (jobs.Task[Turn], error) {
-	turn, place, err := e.applyReport(ctx, args, from, nil)
+	var turn Turn
+	var place workspace.Place
+	reported := append([]string{args.StepID}, args.StepIDs...)
+	err := e.afterReading(ctx, args.PlanID, from, reported, func(ctx context.Context) (err error) {
+		turn, place, err = e.applyReport(ctx, args, from, nil)
+		return err
+	})
 	if err != nil || turn.ChecksDue == nil {
 		return jobs.Task[Turn]{Answer: turn}, err
 	}
@@ -100,6 +106,7 @@ func (e *Engine) applyReport(
 	ctx context.Context, args validate.ExecuteArgs, from string, verdict *plan.Verdict,
 ) (turn Turn, place workspace.Place, err error) {
 	err = e.write(ctx, Executor, func(t *txn) error {
+		t.from = from
 		return t.change(args.PlanID, args.Agent, func(p *plan.Plan, call plan.Call) (err error) {
 			call.Worktree = cmp.Or(from, call.Worktree)
 			if turn.Move, err = p.Report(call, args.Report, verdict); err != nil {

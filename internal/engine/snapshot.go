@@ -96,7 +96,7 @@ func (e *Engine) Snapshot(ctx context.Context, id, seen string) (snapshot *Snaps
 		return nil
 	})
 	if snapshot != nil {
-		noteChanges(ctx, snapshot.Checks)
+		e.noteChanges(ctx, snapshot.Checks)
 	}
 	return snapshot, err
 }

@@ -42,6 +42,8 @@ func tagGoal(h plan.Header) string { return tag("goal", h.Tenant, h.Workspace, h
 
 func tagDenied(tenant, workspace string) string { return tag("denied", tenant, workspace) }
 
+func tagFile(tenant, workspace, file string) string { return tag("file", tenant, workspace, file) }
+
 func tagOpenChecklist(tenant, workspace string) string { return tag("list", tenant, workspace) }
 
 func tagDoneChecklist(tenant, workspace, fingerprint string) string {
@@ -53,6 +55,9 @@ func tagsOf(h plan.Header) []string {
 	tags := []string{tagAll, tagState(h.Tenant, closed), tagHere(h.Tenant, h.Workspace, closed)}
 	if !h.Denied.IsZero() {
 		tags = append(tags, tagDenied(h.Tenant, h.Workspace))
+	}
+	if h.File != "" && h.State != plan.StateAbandoned {
+		tags = append(tags, tagFile(h.Tenant, h.Workspace, h.File))
 	}
 	switch {
 	case h.Checklist && closed && h.State != plan.StateAbandoned && h.Done == h.Total:

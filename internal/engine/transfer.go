@@ -11,6 +11,13 @@ import (
 
 // Import stores documents as new plans of this workspace, all or none, and returns their headers.
 func (e *Engine) Import(ctx context.Context, docs []*plan.Document) ([]plan.Header, error) {
+	return e.ImportWith(ctx, docs, func(int, *plan.Plan, plan.Call) error { return nil })
+}
+
+// ImportWith is Import with a last word on each plan, before that is admitted.
+func (e *Engine) ImportWith(
+	ctx context.Context, docs []*plan.Document, prepare func(i int, p *plan.Plan, call plan.Call) error,
+) ([]plan.Header, error) {
 	for _, doc := range docs {
 		if err := validate.Document(doc); err != nil {
 			return nil, err
@@ -38,6 +45,9 @@ func (e *Engine) Import(ctx context.Context, docs []*plan.Document) ([]plan.Head
 			roomToReplan := max(e.MaxSteps, len(doc.Steps)/4)
 			header.Cap = min(len(doc.Steps)+roomToReplan, validate.MaxSteps)
 			p, err := plan.Import(call, header, doc)
+			if err == nil {
+				err = prepare(i, p, call)
+			}
 			if err := e.admit(p, err, nil); err != nil {
 				return err
 			}

@@ -25,6 +25,11 @@ type txn struct {
 	// members of their records, and features.
 	extras  map[recordID]*record.Extra
 	lacking map[string][]string
+	// from is the worktree that the call names, and toMark are the linked files to mark after the commit.
+	from   string
+	toMark []Copy
+	// unread, if set, asks that a linked file be read first, and is given the worktree.
+	unread *string
 }
 
 func (t *txn) call(agent string) (plan.Call, error) {
@@ -108,7 +113,12 @@ func (t *txn) change(id, agent string, fn func(*plan.Plan, plan.Call) error) err
 	if err := t.permit.use(p, call); err != nil {
 		return err
 	}
-	if err := fn(p, call); err != nil {
+	if p.File != "" {
+		err = t.changeLinked(p, call, fn)
+	} else {
+		err = fn(p, call)
+	}
+	if err != nil {
 		return err
 	}
 	return t.save(p, tagsOf(before))

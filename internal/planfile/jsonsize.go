@@ -6,8 +6,8 @@ import (
 )
 
 // maxTokens bounds hujson's tree, which takes some hundred bytes for a value of
-// one byte. An export is indented, so it reaches maxFileBytes first.
-const maxTokens = maxFileBytes / 8
+// one byte. An export is indented, so it reaches MaxFileBytes first.
+const maxTokens = MaxFileBytes / 8
 
 // tooManyTokens leaves a syntax error for the parser to report.
 func tooManyTokens(text []byte) bool {

@@ -20,7 +20,8 @@ import (
 	"github.com/planstep/planstep/validate"
 )
 
-const maxFileBytes = 32 << 20
+// MaxFileBytes bounds a plan file.
+const MaxFileBytes = 32 << 20
 
 // Format is a kind of plan file.
 type Format string
@@ -45,6 +46,8 @@ type File struct {
 	Format Format
 	// Plans keep the invariants and the limits, and can be stored as they are.
 	Plans []*plan.Document
+	// Names tell the plans of one file apart. That of a file's only plan may be empty.
+	Names []string
 	// Items has, for each plan, its tasks in the file's order.
 	Items [][]Item
 	// Doubts has a sentence for each line that looks like a task or a dependency, and was not understood.
@@ -76,7 +79,7 @@ type Options struct {
 
 // Read is Parse for a stream, of which it takes no more than a file may hold.
 func Read(r io.Reader, options Options) (*File, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
+	data, err := io.ReadAll(io.LimitReader(r, MaxFileBytes+1))
 	if err != nil {
 		return nil, err
 	}
@@ -109,8 +112,8 @@ func Parse(data []byte, options Options) (*File, error) {
 }
 
 func decode(data []byte) ([]byte, error) {
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("the file is larger than %d MiB (too_large)", maxFileBytes>>20)
+	if len(data) > MaxFileBytes {
+		return nil, fmt.Errorf("the file is larger than %d MiB (too_large)", MaxFileBytes>>20)
 	}
 	return textfile.Decode(data)
 }
@@ -147,6 +150,7 @@ func (f *File) add(d *draft, options Options) error {
 	}
 	d.sortByPriority(doc.Steps)
 	f.Plans, f.Items, f.Notes = append(f.Plans, doc), append(f.Items, items), append(f.Notes, d.notes...)
+	f.Names = append(f.Names, d.name)
 	f.Repairs, f.Doubts = append(f.Repairs, d.describeRepairs()...), append(f.Doubts, d.describeDoubts()...)
 	return nil
 }

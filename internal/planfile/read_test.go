@@ -151,5 +151,5 @@ func TestReadStopsAtTheSizeLimit(t *testing.T) {
 	source := &endless{}
 	_, err := Read(source, Options{})
 	require.ErrorContains(t, err, "larger than 32 MiB")
-	assert.Equal(t, maxFileBytes+1, source.read)
+	assert.Equal(t, MaxFileBytes+1, source.read)
 }

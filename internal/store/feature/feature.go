@@ -33,8 +33,11 @@ const (
 // Rules are an owner's required checks and protected files, which a plan must not be closed without.
 const Rules Name = "rules"
 
+// LinkedFile is a file whose marks must be written as steps finish.
+const LinkedFile Name = "linked_file"
+
 // Known lists the features of this build, each declared as a constant beside it. Only tests add to it at run time.
-var Known = []Name{SubSteps, Notes, ToolSteps, Messages, Questions, Rules}
+var Known = []Name{SubSteps, Notes, ToolSteps, Messages, Questions, Rules, LinkedFile}
 
 // Add returns a plan's list of features with one more. The list is a string of
 // sorted words, because a slice would keep plan.Header from being compared.

@@ -26,6 +26,8 @@ type Tree struct {
 
 	root, dir   string
 	uncommitted []string
+	// linked are the files that Marked leaves out.
+	linked []string
 }
 
 // Look returns nil if dir is in no repository, or git cannot tell.
@@ -66,7 +68,7 @@ func (t *Tree) changed(ctx context.Context, commit string) (paths []string, err 
 	default:
 		paths, err = git(ctx, t.dir, nil, "diff-tree", "-r", "-z", "--name-only", commit, t.Commit, "--", ".")
 	}
-	paths = append(paths, t.uncommitted...)
+	paths = append(slices.DeleteFunc(paths, t.isOurs), t.uncommitted...)
 	slices.Sort(paths)
 	return slices.Compact(paths), err
 }

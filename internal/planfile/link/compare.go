@@ -1,0 +1,262 @@
+package link
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// comparison works out how a copy differs from its last reading.
+type comparison struct {
+	*state
+	v *version
+	// whole is true for sync. A take brings in only additions and rewordings.
+	whole bool
+	// reported are the steps that a report is about to be applied to.
+	reported map[string]bool
+
+	// stepOf gives the step of each id in the file. present has those steps, and fresh the ones to be added.
+	stepOf         map[string]string
+	present, fresh map[string]bool
+
+	edits plan.FileEdits
+	next  reading
+	// waiting has the steps whose changes are left for sync, by what happened to them.
+	waiting map[string][]string
+	// deferred is true if a reported step has a change that the next call must bring in.
+	deferred bool
+}
+
+func (st *state) compare(v *version, whole bool, reported []string) *comparison {
+	c := &comparison{state: st, v: v, whole: whole, reported: setOf(reported), waiting: map[string][]string{}}
+	c.name()
+	doc := v.doc()
+	c.next = reading{Goal: digest(doc.Goal), Constraints: digest(doc.Constraints), EndsLine: v.endsLine()}
+	if st.last.Entries != nil && c.next.Goal != st.last.Goal {
+		c.edits.Goal = doc.Goal
+	}
+	if st.last.Entries != nil && c.next.Constraints != st.last.Constraints {
+		c.edits.Constraints = doc.Constraints
+	}
+	written := map[string]plan.DocumentStep{}
+	for _, step := range doc.Steps {
+		written[step.ID] = step
+	}
+	for at, it := range v.items() {
+		step := written[it.ID]
+		now := entry{Item: it, Step: c.stepOf[it.ID], Fields: fieldDigests(step.Spec)}
+		for _, id := range step.DependsOn {
+			now.Needs = append(now.Needs, c.stepOf[id])
+		}
+		if v.was[at] == nil {
+			c.add(at, now, step)
+			c.compareMark(&now, plan.Pending)
+		} else {
+			c.compareItem(at, &now, step)
+		}
+		c.next.Entries = append(c.next.Entries, now)
+	}
+	c.noteRemovals()
+	return c
+}
+
+// name gives a new item its id in the file if that is free, since ids are never reused.
+func (c *comparison) name() {
+	c.stepOf, c.present, c.fresh = map[string]string{}, map[string]bool{}, map[string]bool{}
+	number := len(c.steps)
+	for at, it := range c.v.items() {
+		id := it.ID
+		if was := c.v.was[at]; was != nil {
+			id = was.Step
+		} else {
+			for c.steps[id].ID != "" || c.fresh[id] {
+				number++
+				id = strconv.Itoa(number)
+			}
+			c.fresh[id] = true
+		}
+		c.stepOf[it.ID], c.present[id] = id, true
+	}
+}
+
+func fieldDigests(spec plan.Spec) map[string]string {
+	digests := map[string]string{}
+	for _, field := range plan.Fields() {
+		if value := field.Text(spec); value != "" {
+			digests[field.Name] = digest(value)
+		}
+	}
+	return digests
+}
+
+func (c *comparison) add(at int, now entry, step plan.DocumentStep) {
+	change := plan.Change{Op: plan.OpAdd}
+	change.DraftStep = plan.DraftStep{ID: now.Step, Parent: c.stepOf[step.Parent], Spec: step.Spec, DependsOn: now.Needs}
+	if next := slices.IndexFunc(c.v.was[at:], func(e *entry) bool { return e != nil }); next >= 0 {
+		change.Before = []string{c.v.was[at+next].Step}
+	}
+	c.edits.Changes = append(c.edits.Changes, change)
+	if step.Status == plan.Blocked {
+		c.edits.Deferred = append(c.edits.Deferred, now.Step)
+	} else if step.Status == plan.Skipped { // it may be so by its parent's mark alone
+		c.edits.Skipped = append(c.edits.Skipped, now.Step)
+	}
+}
+
+func (c *comparison) compareItem(at int, now *entry, step plan.DocumentStep) {
+	was := *c.v.was[at]
+	if c.v.unseen[at] {
+		// This copy may be behind the plan, so only what is new to every copy counts.
+		was.Needs = slices.DeleteFunc(slices.Clone(now.Needs), func(id string) bool { return c.fresh[id] })
+		if slices.Contains(was.Former, now.Wording) {
+			was.Wording, was.Fields = now.Wording, now.Fields
+		}
+		if was.Mark = plan.Pending; was.Removed && c.steps[now.Step].Status == plan.Skipped && c.last.Entries != nil {
+			was.Mark = plan.Skipped
+		}
+	}
+	change := rewording(was, *now, step.Spec)
+	dependsOn := c.rewired(was, now)
+	if change.DependsOn = dependsOn; change.Op != "" || dependsOn != nil {
+		if change.Op, change.ID = plan.OpEdit, now.Step; c.reported[now.Step] {
+			now.Wording, now.Fields, now.Needs, c.deferred = was.Wording, was.Fields, was.Needs, true
+		} else {
+			c.edits.Changes = append(c.edits.Changes, change)
+		}
+	}
+	c.compareMark(now, was.Mark)
+}
+
+// rewording gives only the fields that the file has changed, so that what an agent added to the step stays.
+// Its Op is empty if there are none.
+func rewording(was, now entry, spec plan.Spec) (change plan.Change) {
+	var all map[string]json.RawMessage
+	given := map[string]json.RawMessage{}
+	for _, field := range plan.Fields() {
+		// The details may tell of the item's status, which its Wording leaves out.
+		if was.Fields[field.Name] == now.Fields[field.Name] || field.Name == "details" && was.Wording == now.Wording {
+			continue
+		}
+		if change.Op = plan.OpEdit; all == nil {
+			all = note[map[string]json.RawMessage](text.JSON(spec))
+		}
+		if given[field.Name] = all[field.Name]; all[field.Name] == nil {
+			change.Clear = append(change.Clear, field.Name)
+		}
+	}
+	if change.Op != "" {
+		_ = json.Unmarshal(text.JSON(given), &change) // these are a Spec's own members
+	}
+	return change
+}
+
+// rewired returns a step's prerequisites with the file's changes to them, or nil if they stay as they are.
+func (c *comparison) rewired(was entry, now *entry) []string {
+	step := c.steps[now.Step]
+	gained, lost := without(now.Needs, was.Needs), without(was.Needs, now.Needs)
+	if now.Mark == plan.Completed || now.Mark == plan.InProgress {
+		// Reading mends a mark that is ahead of its prerequisites by dropping them, which must not reach the plan.
+		now.Needs, lost = append(now.Needs, lost...), nil
+	}
+	changed := append(without(step.DependsOn, lost), without(gained, step.DependsOn)...)
+	if engine.MarkOf(step.Status) != plan.Pending || slices.Equal(changed, step.DependsOn) {
+		return nil
+	}
+	toFresh := slices.DeleteFunc(slices.Clone(gained), func(id string) bool { return !c.fresh[id] })
+	makesRoom := len(toFresh) > 0 && !slices.ContainsFunc(lost, func(id string) bool { return !c.present[id] })
+	if c.whole || makesRoom {
+		return changed
+	}
+	now.Needs = slices.Concat(was.Needs, toFresh)
+	c.waiting["reordered"] = append(c.waiting["reordered"], now.Step)
+	if len(toFresh) == 0 {
+		return nil
+	}
+	return slices.Concat(step.DependsOn, toFresh)
+}
+
+// without never returns nil.
+func without(ids, others []string) []string {
+	out := setOf(others)
+	return slices.DeleteFunc(append([]string{}, ids...), func(id string) bool { return out[id] })
+}
+
+func (c *comparison) compareMark(now *entry, was plan.Status) {
+	mark, status := engine.MarkOf(now.Mark), engine.MarkOf(c.steps[now.Step].Status)
+	switch {
+	case mark == engine.MarkOf(was) || mark == status:
+	case mark == plan.Pending && !now.Markable: // a heading shows only what is under it
+	case slices.Contains(c.due, now.Step): // the plan's own change is the later
+		now.Mark = was
+	case !c.whole && !c.fresh[now.Step]:
+		what := map[plan.Status]string{plan.Completed: "ticked", plan.Skipped: "marked skipped", plan.Pending: "unticked"}
+		c.waiting[what[mark]], now.Mark = append(c.waiting[what[mark]], now.Step), was
+	case mark == plan.Skipped:
+		c.edits.Skipped = append(c.edits.Skipped, now.Step)
+	case mark == plan.Pending:
+		c.edits.Unticked = append(c.edits.Unticked, now.Step)
+	default:
+		if status == plan.Skipped {
+			c.edits.Unticked = append(c.edits.Unticked, now.Step)
+		}
+		tick := plan.DocumentStep{ID: now.Step}
+		tick.Result = "Marked done in " + c.header.File + "."
+		c.edits.Ticked = append(c.edits.Ticked, tick)
+	}
+}
+
+// noteRemovals keeps an item that a take finds gone in the reading, where it was, for sync to find gone too.
+func (c *comparison) noteRemovals() {
+	for at, e := range c.last.Entries {
+		switch {
+		case c.present[e.Step]:
+		case c.whole:
+			c.edits.Removed = append(c.edits.Removed, e.Step)
+		default:
+			c.waiting["removed"] = append(c.waiting["removed"], e.Step)
+			c.next.Entries = slices.Insert(c.next.Entries, min(at, len(c.next.Entries)), e)
+		}
+	}
+}
+
+func (c *comparison) describeWaiting() string {
+	var parts []string
+	for _, what := range slices.Sorted(maps.Keys(c.waiting)) {
+		parts = append(parts, what+": "+text.Clip(text.List(c.waiting[what]), 100))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// newCatalogue adds what this reading has taken in.
+func (c *comparison) newCatalogue() reading {
+	const mostFormer = 20
+	catalogue, at := c.catalogue, map[string]int{}
+	catalogue.Entries = slices.Clone(catalogue.Entries)
+	for i, e := range catalogue.Entries {
+		at[e.Step] = i
+	}
+	for _, e := range c.next.Entries {
+		i, known := at[e.Step]
+		if e.Needs = nil; !known {
+			catalogue.Entries = append(catalogue.Entries, e)
+			continue
+		}
+		old := catalogue.Entries[i]
+		if e.Former = old.Former; old.Wording != e.Wording && !slices.Contains(e.Former, old.Wording) {
+			e.Former = append(e.Former[max(0, len(e.Former)-mostFormer+1):], old.Wording)
+		}
+		if old.Wording == e.Wording || !slices.Contains(old.Former, e.Wording) {
+			catalogue.Entries[i] = e
+		}
+	}
+	for _, id := range c.edits.Removed {
+		catalogue.Entries[at[id]].Removed = true
+	}
+	return catalogue
+}

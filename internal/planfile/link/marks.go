@@ -1,0 +1,140 @@
+package link
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// Mark implements engine.Files.
+func (s *Service) Mark(ctx context.Context, of engine.Copy) {
+	header, _, err := s.peek(ctx, of)
+	if err == nil {
+		err = s.held(ctx, of, header.Workspace, func(st *state) error { return s.mark(ctx, st) })
+	}
+	if err != nil {
+		warn(ctx, "The plan is saved, but %s was not marked: %s. Its marks are written once that is mended.",
+			text.Quote(header.File), cause(err))
+	}
+}
+
+func (s *Service) mark(ctx context.Context, st *state) (err error) {
+	if len(st.due) == 0 {
+		return nil
+	}
+	if _, err := os.Stat(st.Dir); errors.Is(err, os.ErrNotExist) {
+		return s.forget(ctx, st.Copy)
+	}
+	const tries = 5
+	for range tries {
+		if err = s.markOnce(ctx, st); !errors.Is(err, errEdited) {
+			break
+		}
+	}
+	return err
+}
+
+// forget drops what is kept about a worktree that has been removed.
+func (s *Service) forget(ctx context.Context, of engine.Copy) error {
+	return s.Engine.ChangeFromFile(ctx, of, func(p *plan.Plan, call plan.Call) error {
+		due := engine.MarksDueOf(p)
+		delete(due, of.Dir)
+		due.Keep(p, call)
+		p.KeepFileNote(call, readingKey(of.Dir), nil)
+		p.KeepFileNote(call, glanceKey(of.Dir), nil)
+		return nil
+	})
+}
+
+func (s *Service) markOnce(ctx context.Context, st *state) error {
+	c, err := read(st.Dir, st.header.File)
+	if err != nil {
+		return err
+	}
+	v, err := st.parse(c, false)
+	if err != nil {
+		return err
+	} else if st.beingWritten(v) {
+		return errors.New("it has just lost its end, and may be half-written")
+	}
+	wanted, absent := st.wantedMarks(v)
+	marked, err := planfile.SetMarks(c.data, v.nth, wanted)
+	if err != nil {
+		return err
+	}
+	after := v.file
+	if !bytes.Equal(marked.Data, c.data) {
+		if after, err = planfile.Parse(marked.Data, planfile.Options{}); err != nil {
+			return err
+		}
+		s.Engine.Marked().Note(st.Dir, st.header.File, c.data, marked.Data)
+		if err := c.replace(marked.Data); err != nil {
+			return err
+		}
+	}
+	if st.glance.Digest == digest(c.data) {
+		st.glance.Digest = digest(marked.Data)
+	}
+	if err := s.keepMarks(ctx, st, v, after.Items[v.nth], absent); err != nil || absent == nil {
+		return err
+	}
+	return errors.New("it lacks " + text.List(absent) + ", and may be half-written or of another branch")
+}
+
+// wantedMarks returns the marks to write by item id, and the due steps that the copy had but has no longer.
+func (st *state) wantedMarks(v *version) (wanted map[string]plan.Status, absent []string) {
+	wanted = map[string]plan.Status{}
+	due := setOf(st.due)
+	for at, it := range v.items() {
+		if was := v.was[at]; was != nil && due[was.Step] {
+			delete(due, was.Step)
+			// Other marks of unfinished work, such as "blocked", are the author's.
+			if want := engine.MarkOf(st.steps[was.Step].Status); it.Markable && want != engine.MarkOf(it.Mark) {
+				wanted[it.ID] = want
+			}
+		}
+	}
+	for _, e := range st.last.Entries {
+		if due[e.Step] && e.Markable {
+			absent = append(absent, e.Step)
+		}
+	}
+	return wanted, absent
+}
+
+// keepMarks takes our own marks into the copy's reading, so that they are no edit, and settles what was due.
+func (s *Service) keepMarks(ctx context.Context, st *state, v *version, after []planfile.Item, absent []string) error {
+	due := setOf(st.due)
+	for at, it := range v.items() {
+		if was := v.was[at]; was != nil && (due[was.Step] || after[at].Mark != it.Mark) {
+			was.Mark = after[at].Mark
+		}
+	}
+	last, waits := text.JSON(st.last), setOf(absent)
+	return s.Engine.ChangeFromFile(ctx, st.Copy, func(p *plan.Plan, call plan.Call) error {
+		all := engine.MarksDueOf(p)
+		// A step that has moved on meanwhile is still due.
+		all[st.Dir] = slices.DeleteFunc(all[st.Dir], func(id string) bool {
+			return due[id] && !waits[id] && engine.MarkOf(p.Step(id).Status) == engine.MarkOf(st.steps[id].Status)
+		})
+		all.Keep(p, call)
+		p.KeepFileNote(call, readingKey(st.Dir), last)
+		p.KeepFileNote(call, glanceKey(st.Dir), text.JSON(st.glance))
+		return nil
+	})
+}
+
+func setOf(ids []string) map[string]bool {
+	set := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		set[id] = true
+	}
+	return set
+}

@@ -1,0 +1,104 @@
+package link
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/plan"
+)
+
+// version is one of a file's plans as a copy has it at present, with each item traced to its step.
+type version struct {
+	content
+	file *planfile.File
+	nth  int
+	// was has for each item what the plan last took in of it, or nil if the item is new.
+	was []*entry
+	// unseen is true for an item that was read in other copies only.
+	unseen []bool
+}
+
+func (v *version) items() []planfile.Item { return v.file.Items[v.nth] }
+func (v *version) doc() *plan.Document    { return v.file.Plans[v.nth] }
+
+// parse names the file by its place in the workspace, so that every worktree reads the same goal.
+func parse(data []byte, workspace, file string, strict bool) (*planfile.File, error) {
+	if _, err := planfile.SetMarks(data, 0, nil); err != nil { // it knows a conflict, and a file cut short
+		if _, exact := planfile.Parse(data, planfile.Options{}); exact != nil && plan.Problems(exact) != nil {
+			return nil, exact
+		}
+		return nil, err
+	}
+	return planfile.Parse(data, planfile.Options{Path: filepath.Join(workspace, file), Strict: strict})
+}
+
+func (st *state) parse(c content, strict bool) (*version, error) {
+	file, err := parse(c.data, st.header.Workspace, st.header.File, strict)
+	if err != nil && strict && st.catalogue.Repaired {
+		return st.parse(c, false)
+	} else if err != nil {
+		return nil, err
+	}
+	v := &version{content: c, file: file, nth: slices.Index(file.Names, st.header.FilePart)}
+	if v.nth < 0 {
+		return nil, errors.New("it does not have this plan's tasks")
+	}
+	st.trace(v)
+	if st.cutShort(v) && st.last.EndsLine && !c.endsLine() {
+		return nil, errors.New("it stops in the middle of a line, and may be half-written; if it is whole, end that line")
+	}
+	return v, nil
+}
+
+func itemsOf(entries []entry) []planfile.Item {
+	items := make([]planfile.Item, len(entries))
+	for i, e := range entries {
+		items[i] = e.Item
+	}
+	return items
+}
+
+// trace looks for each item in the copy's last reading, and then in the catalogue: a merge brings in items that
+// are steps already.
+func (st *state) trace(v *version) {
+	items := v.items()
+	v.was, v.unseen = make([]*entry, len(items)), make([]bool, len(items))
+	traced := map[string]bool{}
+	var rest []planfile.Item
+	var restAt []int
+	for at, old := range planfile.Match(itemsOf(st.last.Entries), items) {
+		if old == planfile.Added {
+			rest, restAt = append(rest, items[at]), append(restAt, at)
+			continue
+		}
+		v.was[at], traced[st.last.Entries[old].Step] = &st.last.Entries[old], true
+	}
+	others := slices.DeleteFunc(slices.Clone(st.catalogue.Entries), func(e entry) bool { return traced[e.Step] })
+	for i, old := range planfile.Match(itemsOf(others), rest) {
+		// Among leftovers, a likeness is no evidence.
+		if old != planfile.Added && (st.last.Entries == nil || others[old].Title == rest[i].Title) {
+			v.was[restAt[i]], v.unseen[restAt[i]] = &others[old], true
+		}
+	}
+}
+
+// cutShort reports whether a Markdown file is the start of what it was. Any other kind would not parse.
+func (st *state) cutShort(v *version) bool {
+	items, last := v.items(), st.last.Entries
+	if v.file.Format != planfile.FormatMarkdown || len(items) > len(last) {
+		return false
+	}
+	end := len(items) - 1
+	same := func(it planfile.Item, e entry) bool { return it.Wording == e.Wording }
+	title, was := items[end].Title, last[end].Title
+	lostEnd := len(items) < len(last) || len(title) < len(was)
+	return lostEnd && len(title) <= len(was) && was[:len(title)] == title && slices.EqualFunc(items[:end], last[:end], same)
+}
+
+// beingWritten takes a file that has just lost its end for one whose writer has not finished.
+func (st *state) beingWritten(v *version) bool {
+	return st.cutShort(v) && time.Since(v.info.ModTime()).Abs() < 2*time.Second
+}

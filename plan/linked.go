@@ -1,0 +1,244 @@
+package plan
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/planstep/planstep/internal/store/feature"
+	"github.com/planstep/planstep/internal/sys/text"
+)
+
+// This file revises a plan as its linked file says. The caller reads the file, and the plan judges the edits.
+
+type fileNote struct {
+	Value json.RawMessage `json:"value,omitempty"`
+}
+
+var fileNotes = recordKind[fileNote]{name: "file", feature: feature.LinkedFile}
+
+// FileNote returns what was kept under a key about the linked file, or nil.
+func (p *Plan) FileNote(key string) json.RawMessage { return fileNotes.read(p, key).Value }
+
+// KeepFileNote keeps some JSON about the linked file.
+func (p *Plan) KeepFileNote(call Call, key string, value json.RawMessage) {
+	fileNotes.edit(p, call, key).Value = value
+}
+
+// FileEdits are what has changed in a linked file, by step id.
+type FileEdits struct {
+	Goal, Constraints string
+	// Changes add and edit steps. The Before of an addition only places it: edits rewire its followers.
+	Changes []Change
+	// Removed steps are gone from the file. The others have a new mark.
+	Removed, Skipped, Unticked []string
+	// Deferred are the added steps that the file puts off.
+	Deferred []string
+	// Ticked has the id and the result of each step that is marked done.
+	Ticked []DocumentStep
+}
+
+// FollowFile applies edits as one revision, and as an agent's whoever calls. A tick that would pass a gate or a
+// prerequisite is left out, with a warning. In a plan that is not stored yet they make no revision, and edits
+// that change nothing never do: the Effect is then Repeated. Admit the result before it is stored.
+func (p *Plan) FollowFile(call Call, edits FileEdits) (_ Effect, warnings []string, _ error) {
+	call.By = ByAgent
+	r := &following{revision: p.revise(call, "The file "+text.Quote(p.File)+" changed."), opened: p.source == nil}
+	guards, charter := p.guards(), p.Charter()
+	if edits.Goal != "" && edits.Goal != charter.Goal || edits.Constraints != "" && edits.Constraints != charter.Constraints {
+		r.open(edits.Goal, edits.Constraints)
+		r.opened = true
+	}
+	for _, id := range edits.Unticked {
+		r.untick(p.byID[id])
+	}
+	problems := r.write(edits.Changes)
+	if problems != nil {
+		return Effect{}, nil, problems
+	}
+	for _, id := range edits.Deferred {
+		r.fail(call, r.byID[id], Report{Status: Blocked, Result: "The file puts it off."}, EventBlocked, nil)
+	}
+	r.drop(edits.Removed, edits.Skipped)
+	if r.opened {
+		r.passSkipped()
+		r.keepReferences()
+		r.voidAround()
+		r.keepGates(guards)
+		r.releaseShutOut()
+	}
+	// Ticks come last, so that they meet the holds that the other edits have earned.
+	r.ticks = map[string]string{}
+	for _, tick := range edits.Ticked {
+		r.ticks[tick.ID] = tick.Result
+	}
+	for _, tick := range edits.Ticked {
+		r.tickOff(tick.ID)
+	}
+	if !r.opened {
+		return Effect{Repeated: true}, r.warnings, nil
+	}
+	return r.finish(""), r.warnings, nil
+}
+
+// following is a revision that begins only with its first change.
+type following struct {
+	*revision
+	opened   bool
+	ticks    map[string]string
+	warnings []string
+}
+
+func (r *following) begin() {
+	if !r.opened {
+		r.open("", "")
+		r.opened = true
+	}
+}
+
+func (r *following) untick(s *Step) {
+	if s == nil || s.unfinished() {
+		return
+	}
+	r.begin()
+	if s.skipped() || s.children == nil {
+		r.reopen(s, Change{})
+		return
+	}
+	// The sub-steps have marks of their own.
+	r.sendBack(s, Change{})
+	for _, d := range r.downstream(s) {
+		if d.started() && !d.within(s) {
+			r.sendBack(d, Change{})
+		}
+	}
+}
+
+func (r *following) write(changes []Change) (problems Refusal) {
+	for _, c := range changes {
+		if c.Op == OpAdd {
+			problems = append(problems, r.addItem(c)...)
+		}
+	}
+	r.link()
+	for _, c := range changes {
+		if s := r.byID[c.ID]; c.Op == OpEdit && s != nil {
+			r.reword(s, c)
+		}
+	}
+	return problems
+}
+
+// addItem puts a step beside a finished parent, since reopening that would set results aside.
+func (r *following) addItem(c Change) Refusal {
+	r.begin()
+	for parent := r.byID[c.Parent]; parent != nil && parent.finished(); parent = r.byID[c.Parent] {
+		c.Parent = parent.Parent
+	}
+	position := slices.IndexFunc(r.Steps, func(s *Step) bool { return slices.Contains(c.Before, s.ID) })
+	if position < 0 {
+		position = len(r.Steps)
+	}
+	if problems := r.insert(position, c.DraftStep, ""); problems != nil {
+		return problems
+	}
+	r.noteAdded(r.byID[c.ID])
+	if parent := r.byID[c.Parent]; parent != nil && parent.Status == InProgress {
+		r.restart(parent)
+	}
+	return nil
+}
+
+// reword leaves a finished step its status, its result, its gates and its prerequisites.
+func (r *following) reword(s *Step, c Change) {
+	if s.finished() {
+		c = Change{DraftStep: DraftStep{Spec: Spec{Title: c.Title, Details: c.Details}}}
+	}
+	old := r.Spec(s)
+	reworded := slices.ContainsFunc(fields, func(f Field) bool {
+		return (c.Gives(f) || slices.Contains(c.Clear, f.Name)) && f.Text(c.spec()) != f.Text(old)
+	})
+	switch {
+	case reworded && s.finished():
+		r.begin()
+		r.effect.Edited = append(r.effect.Edited, s.ID)
+		r.record(r.call, EventEdited, s, "", r.rewrite(s, c)...)
+	case reworded:
+		r.begin()
+		r.edit(s, c)
+	case c.DependsOn != nil && !slices.Equal(c.DependsOn, s.DependsOn):
+		// A new neighbour is no reason to try a blocked step again, or to take a step from its holder needlessly.
+		r.begin()
+		r.rewire(s, c.DependsOn)
+		r.amend(s)
+		r.effect.Edited = append(r.effect.Edited, s.ID)
+		if r.awaitsApproval(s) || slices.ContainsFunc(s.DependsOn, func(id string) bool { return !r.completed(id) }) {
+			r.release(s)
+		}
+	}
+}
+
+// drop skips steps. A removed parent stays while any of its unfinished sub-steps does.
+func (r *following) drop(removed, skipped []string) {
+	gone := map[string]bool{}
+	for _, id := range removed {
+		gone[id] = true
+	}
+	stays := func(s *Step) bool { return s.unfinished() && !gone[s.ID] }
+	for _, id := range slices.Concat(skipped, removed) {
+		switch s := r.byID[id]; {
+		case s == nil || s.skipped():
+		case s.Status == Completed && !gone[id]:
+			r.warn(s, "is marked skipped, but it is completed, and stays so")
+		case s.unfinished() && !(gone[id] && slices.ContainsFunc(s.descendants(), stays)):
+			r.begin()
+			r.skipWithParts(s, true)
+		}
+	}
+}
+
+// passSkipped rewires the steps that the file makes wait for one that only the plan knows is skipped.
+func (r *following) passSkipped() {
+	r.bypass(slices.DeleteFunc(slices.Clone(r.Steps), func(s *Step) bool { return !s.skipped() }))
+}
+
+// tickOff completes a ticked step, after those of its prerequisites that are ticked too.
+func (r *following) tickOff(id string) {
+	result, ticked := r.ticks[id]
+	s := r.byID[id]
+	if delete(r.ticks, id); !ticked || s == nil || s.Status == Completed {
+		return
+	}
+	awaited := r.waitsFor(s)
+	for _, other := range awaited {
+		r.tickOff(other)
+	}
+	switch unmet := slices.DeleteFunc(awaited, r.completed); {
+	case s.skipped():
+		r.warn(s, "is marked done, but it was skipped: untick it first")
+	case s.has(checked) || r.Spec(s).OutputSchema != nil || r.hasCall(s):
+		r.warn(s, "is marked done, but it has a gate that only a report passes: it stays pending")
+	case r.awaitsApproval(s) || s.Denied() || s.ancestor(r.awaitsApproval) != nil:
+		r.warn(s, "is marked done, but it needs approval: it stays pending")
+	case len(unmet) > 0:
+		r.warn(s, "is marked done, but it waits for "+text.List(unmet)+": it stays pending")
+	default:
+		r.begin()
+		if s.Status == InProgress {
+			s.Claim++ // its holder's report is stale
+		}
+		s.endClaim(Completed)
+		s.set(released|revised, false)
+		work := r.editWork(s)
+		work.Result, work.Verified, work.Unexpected, work.Reason, work.LastReport = result, false, false, "", nil
+		r.record(r.call, EventCompleted, s, "")
+		r.noteWorktree(r.call, s)
+	}
+	if s.unfinished() && s.ancestor((*Step).skipped) != nil {
+		r.skip(s)
+	}
+}
+
+func (r *following) warn(s *Step, what string) {
+	r.warnings = append(r.warnings, fmt.Sprintf("Step %s %s.", text.Quote(s.ID), what))
+}
