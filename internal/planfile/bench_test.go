@@ -25,9 +25,11 @@ func largeFiles() map[Format]string {
 			subtasks = append(subtasks, fmt.Sprintf(`%d,"details":%q,"dependencies":[%d]`, sub, prose, sub-1))
 		}
 		markdown.WriteString("## Next\n")
-		all = append(all, fmt.Sprintf(`%d,"details":%q,"dependencies":[%d],"subtasks":%s`, task, prose, task-1, list(subtasks[1:]...)))
+		all = append(all, fmt.Sprintf(`%d,"details":%q,"dependencies":[%d],"subtasks":%s`, task, prose, task-1,
+			list(subtasks[1:]...)))
 	}
-	return map[Format]string{FormatTaskMaster: tasks(all...), FormatMarkdown: markdown.String(), FormatBeads: beads.String()}
+	return map[Format]string{FormatTaskMaster: tasks(all...), FormatMarkdown: markdown.String(),
+		FormatBeads: beads.String()}
 }
 
 // BenchmarkImport reads a large file and commits it to a new store.
@@ -36,10 +38,34 @@ func BenchmarkImport(b *testing.B) {
 		b.Run(string(format), func(b *testing.B) {
 			b.SetBytes(int64(len(file)))
 			for b.Loop() {
-				e := engine.New(bolt.New(filepath.Join(b.TempDir(), "plans.db")), engine.Config{Local: engine.Principal{Role: engine.Executor}})
+				e := engine.New(bolt.New(filepath.Join(b.TempDir(), "plans.db")),
+					engine.Config{Local: engine.Principal{Role: engine.Executor}})
 				_, err := e.Import(b.Context(), read(b, file).Plans)
 				require.NoError(b, err)
 				require.NoError(b, e.Close())
+			}
+		})
+	}
+}
+
+// BenchmarkDependencyLines reads 1.5 MB that says nothing but the order of 600 tasks.
+func BenchmarkDependencyLines(b *testing.B) {
+	var boxes, under, sentences, chain strings.Builder
+	for n := 1; n <= 600; n++ {
+		fmt.Fprintf(&boxes, "- [ ] T%03d a\n", n)
+		fmt.Fprintf(&under, "- [ ] T%03d a\n%s", n, strings.Repeat(fmt.Sprintf("  - Depends on: T%03d\n", n-1),
+			120*min(n-1, 1)))
+		sentences.WriteString(strings.Repeat(fmt.Sprintf("- T%03d depends on T%03d\n", n, n-1), 110*min(n-1, 1)))
+		chain.WriteString(fmt.Sprintf("T%03d → ", n))
+	}
+	for name, file := range map[string]string{
+		"fields":    under.String(),
+		"sentences": boxes.String() + "\n## Order\n" + sentences.String(),
+		"chain":     boxes.String() + "\n## Order\n" + strings.Repeat(chain.String(), 280) + "T600\n",
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				read(b, file)
 			}
 		})
 	}

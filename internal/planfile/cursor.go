@@ -11,7 +11,8 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-var cursorMarks = markWords{plan.Pending: "pending", plan.InProgress: "in_progress", plan.Completed: "completed", plan.Skipped: "cancelled"}
+var cursorMarks = markWords{plan.Pending: "pending", plan.InProgress: "in_progress", plan.Completed: "completed",
+	plan.Skipped: "cancelled"}
 
 // readCursor reads a plan whose tasks are the todos of its front matter. The text below is for them all.
 func readCursor(source string, front frontMatter, header yamlMap) (*draft, error) {
@@ -31,19 +32,20 @@ func readCursor(source string, front frontMatter, header yamlMap) (*draft, error
 		it.setStatus(todo.text("status"))
 		it.setPriority(todo.text("priority"))
 		it.marks, titles[squash(it.Title)] = front.markOf(todo.get("status"), cursorMarks), true
+		it.marked = it.Status
+		it.obey(it.Title)
 		if _, err := d.add(it); err != nil {
 			return nil, errorAt(node.Line, "%v", err)
 		}
 		needs = append(needs, append(yamlTexts(todo.get("dependencies")), yamlTexts(todo.get("dependson"))...))
 	}
-	ordered := slices.ContainsFunc(needs, func(ids []string) bool { return len(ids) > 0 })
 	for at, ids := range needs {
 		for _, id := range ids {
 			d.wantID(at, id)
 		}
-		if !ordered && at > 0 {
-			d.want(at, at-1, byOrder)
-		}
+	}
+	if !slices.ContainsFunc(needs, func(ids []string) bool { return len(ids) > 0 }) {
+		d.chain(d.positions())
 	}
 	body, err := scanMarkdown(source, roles{})
 	if err != nil {
@@ -57,13 +59,15 @@ func readCursor(source string, front frontMatter, header yamlMap) (*draft, error
 		if isCheck || titles[squash(box.text)] || box.status(false) == plan.Completed {
 			kept = append(kept, box.line)
 		} else {
-			d.doubt(sourceLine{number: box.line, text: box.text}, "is a checkbox, but the tasks are the todos of the front matter")
+			d.doubt(sourceLine{number: box.line, text: box.text},
+				"is a checkbox, but the tasks are the todos of the front matter")
 		}
 	}
 	d.notes = noteLines("Checkboxes below the todos are kept as text, and are no steps", kept)
 	d.Goal = cmp.Or(header.text("name"), body.title, header.text("overview"))
 	below := source[min(front.starts[len(front.starts)-1]+len(front.lines[len(front.lines)-1]), len(source)):]
-	d.Constraints = d.fit(paragraphs(header.text("overview"), header.others("name overview todos isproject"), strings.TrimSpace(below)),
+	d.Constraints = d.fit(paragraphs(header.text("overview"), header.others("name overview todos isproject"),
+		strings.TrimSpace(below)),
 		"text for the whole plan", sourceLine{number: len(front.lines), text: "---"})
 	return d, nil
 }

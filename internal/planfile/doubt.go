@@ -27,11 +27,13 @@ func (d *draft) doubt(line sourceLine, cause string) {
 
 // describeDoubts words the doubts in the file's order, one for each line.
 func (d *draft) describeDoubts() (sentences []string) {
+	d.doubtMentions()
 	slices.SortStableFunc(d.doubts, func(a, b doubt) int { return cmp.Compare(a.line, b.line) })
 	doubts := slices.CompactFunc(d.doubts, func(a, b doubt) bool { return a.line == b.line })
 	for n, doubt := range doubts {
 		if n == maxDoubts {
-			return append(sentences, fmt.Sprintf("From line %d on, %s were not understood.", doubt.line, text.Count(len(doubts)-n, "more line")))
+			return append(sentences, fmt.Sprintf("From line %d on, %s were not understood.", doubt.line,
+				text.Count(len(doubts)-n, "more line")))
 		}
 		sentences = append(sentences, fmt.Sprintf("Line %d %s: %q.", doubt.line, doubt.cause, shorten(doubt.text, 100)))
 	}

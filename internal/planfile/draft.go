@@ -27,9 +27,10 @@ type draft struct {
 	// treeIsImplied is true if the file, like a plan, leaves unsaid what its sub-steps imply.
 	treeIsImplied bool
 	// repairs and notes are both warnings, but only repairs fail a strict import.
-	repairs []repair
-	notes   []string
-	doubts  []doubt
+	repairs  []repair
+	notes    []string
+	doubts   []doubt
+	mentions []mention
 	// graph is what each item waits for, once the graph is repaired.
 	graph closure
 }

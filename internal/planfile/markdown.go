@@ -13,9 +13,11 @@ import (
 
 var (
 	// parallelPattern finds [P] or (P) among the tags that lead a task, or at its end.
-	parallelPattern = text.LazyRegexp(`^((?:\[[^\]]{1,24}\]\s*)*?)(?:\[P\]|\(P\)|\*\*\[P\]\*\*|` + "`\\[P\\]`" + `)\s*|\s+(?:\[P\]|\(P\))$`)
+	parallelPattern = text.LazyRegexp(`^((?:\[[^\]]{1,24}\]\s*)*?)(?:\[P\]|\(P\)|\*\*\[P\]\*\*|` + "`\\[P\\]`" +
+		`)\s*|\s+(?:\[P\]|\(P\))$`)
 	// inlineDonePattern finds a done condition that shares its line with the title.
-	inlineDonePattern = text.LazyRegexp(`(?i)[\s(*_](?:AC|acceptance(?: criteria)?|done when)[*_]{0,2}:[*_]{0,2}\s+(.+)`)
+	inlineDonePattern = text.LazyRegexp(`(?i)[\s(*_](?:AC|acceptance(?: criteria)?` +
+		`|done when)[*_]{0,2}:[*_]{0,2}\s+(.+)`)
 )
 
 const untitledChecklist = "Checklist"
@@ -32,6 +34,8 @@ type checklist struct {
 	// bySpelling finds ids however they are written, and byTitle the tasks whose titles are their own.
 	bySpelling map[string][]int
 	byTitle    map[string]int
+	// byKey finds tasks by a key that starts the title and is no id, such as "AUTH-12".
+	byKey map[string]int
 	// groups are the headings that can be named, as "phase2".
 	groups        map[string]*heading
 	sectionStates map[*heading]*item
@@ -80,7 +84,8 @@ func readMarkdown(source string) (*draft, error) {
 		}
 	}
 	file.strays = append(file.strays, r.unread...)
-	c := checklist{draft: &draft{notes: file.notes}, labels: newLabels(file.boxes), boxes: file.boxes, sectionStates: map[*heading]*item{}}
+	c := checklist{draft: &draft{notes: file.notes}, labels: newLabels(file.boxes), boxes: file.boxes,
+		sectionStates: map[*heading]*item{}}
 	if len(file.boxes) == 0 {
 		c.doubtTaskLikeLines(file)
 		hints := slices.Concat([]string{""}, c.describeDoubts(), file.notes)
@@ -101,7 +106,8 @@ func readMarkdown(source string) (*draft, error) {
 	}
 	for at, it := range c.items {
 		line := sourceLine{number: c.boxes[at].line, text: it.Title}
-		it.Details, it.DoneWhen = c.fit(it.Details, "a task with details", line), c.fit(it.DoneWhen, "a task with criteria", line)
+		it.Details, it.DoneWhen = c.fit(it.Details, "a task with details", line),
+			c.fit(it.DoneWhen, "a task with criteria", line)
 		it.addDetail("Section", it.section)
 	}
 	return c.draft, c.order(file)
@@ -181,7 +187,7 @@ func (c *checklist) read(box *checkbox) *item {
 		it.addDetail("Optional", "yes")
 	}
 	c.readState(it, box, body)
-	c.parallel = append(c.parallel, parallel)
+	c.parallel = append(c.parallel, parallel || inParallelSection(box))
 	c.lines = append(c.lines, append([]sourceLine{{number: box.line, text: text}}, body...))
 	return it
 }
@@ -199,6 +205,7 @@ func (c *checklist) index(file outline) {
 			delete(c.byTitle, title)
 		}
 	}
+	c.indexKeys()
 	for _, h := range file.headings {
 		if key := h.label.group + h.label.id; h.label.id != "" && h.hasTasks() && c.groups[key] == nil {
 			c.groups[key] = h
@@ -217,4 +224,13 @@ func (c *checklist) parentOf(box *checkbox, id string) int {
 		}
 	}
 	return box.parent
+}
+
+// inParallelSection reports whether a task stands right under a heading such as "Wave 1 (parallel)".
+func inParallelSection(box *checkbox) bool {
+	h := box.under
+	if box.level > 0 {
+		h = h.parent
+	}
+	return box.parent == noParent && parallelHeadingPattern().MatchString(text.Clip(h.text, 200))
 }

@@ -1,6 +1,7 @@
 package planfile
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -43,6 +44,19 @@ func (line sourceLine) field() (name, rest string) {
 		return "", ""
 	}
 	return squash(match[1]), text[len(match[0]):]
+}
+
+// fieldsOf yields the fields of some lines, also where they share one: "Priority: high | Status: done".
+func fieldsOf(lines []sourceLine) iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		for _, line := range lines {
+			for part := range strings.SplitSeq(line.text, " | ") {
+				if name, value := (sourceLine{text: part, code: line.code}).field(); name != "" && !yield(name, value) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // valueLines counts the lines after body[at] that carry on its field: those indented further,

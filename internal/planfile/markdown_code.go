@@ -69,5 +69,6 @@ func (f *fence) unclosed() error {
 	if f == nil || f.hides == 0 {
 		return nil
 	}
-	return errorAt(f.line, "this code block is never closed, which hides the task on line %d; close it with %s", f.hides, f.marker)
+	return errorAt(f.line, "this code block is never closed, which hides the task on line %d; close it with %s",
+		f.hides, f.marker)
 }

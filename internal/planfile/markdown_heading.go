@@ -45,8 +45,10 @@ type headingLabel struct {
 }
 
 var (
-	headingLabelPattern = text.LazyRegexp(`^([^\pL\pN]*)(?:(?i:(` + groupWords + `)|(` + taskWords + `))` + space + `*#?)?` +
-		`((?:T|t|TASK|Task|task|US|WP)[-_]?)?(\d{1,6}(?:\.\d{1,4})*[A-Za-z]?)(\]|\*\*)?(?:([.:)]|` + space + `+[-–—:])(?:\*\*)?` +
+	headingLabelPattern = text.LazyRegexp(`^([^\pL\pN]*)(?:(?i:(` + groupWords + `)|(` + taskWords + `))` + space +
+		`*#?)?` +
+		`((?:T|t|TASK|Task|task|US|WP)[-_]?)?(\d{1,6}(?:\.\d{1,4})*[A-Za-z]?)(\]|\*\*)?(?:([.:)]|` + space +
+		`+[-–—:])(?:\*\*)?` +
 		`(?:` + space + `+|$)|([：、])|` + space + `+|$)`)
 	phaseWordPattern = text.LazyRegexp(`(?i)^(?:` + phaseWords + `)$`)
 )

@@ -1,6 +1,7 @@
 package planfile
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -9,9 +10,11 @@ import (
 
 var (
 	// labelPattern finds what may be an id at the start of a task: T012, **T-001**, "2.", 2.1, "Task 3:".
-	labelPattern = text.LazyRegexp(`^(\*\*|\[)?((?i:` + taskWords + `) ?)?(([A-Z]{1,6}|(?i:task)|t)[-_]?)?(\d{1,6}(?:\.\d{1,4})*[A-Za-z]?)` +
+	labelPattern = text.LazyRegexp(`^(\*\*|\[)?((?i:` + taskWords + `) ?)?(([A-Z]{1,6}|(?i:task)` +
+		`|t)[-_]?)?(\d{1,6}(?:\.\d{1,4})*[A-Za-z]?)` +
 		`([.:)]?)(\*\*|\]|\\?\*)?([.:]?)(?:` + space + `+(?:[-–—] )?|：|$)`)
-	unitPattern = text.LazyRegexp(`^\s*(?:[%°×]|(?:[KMGT]i?B|[kKMG]bps|[kMG]?Hz|ms|s|x|k|kg|g|km|cm|mm|m|ml|px|rem)(?:[\s).,;]|$)` +
+	unitPattern = text.LazyRegexp(`^\s*(?:[%°×]|(?:[KMGT]i?B|[kKMG]bps|[kMG]?Hz|ms|s|x|k|kg|g|km|cm|mm|m|ml|px` +
+		`|rem)(?:[\s).,;]|$)` +
 		`|(?:seconds?|minutes?|hours?|days?|weeks?|litres?|liters?|cups?|million|percent|times)\b)`)
 )
 
@@ -28,7 +31,8 @@ type labels struct {
 }
 
 func newLabels(boxes []*checkbox) *labels {
-	l := &labels{prefixes: map[string]bool{"T": true, "TASK": true}, numbers: map[string]bool{}, series: map[string]bool{}}
+	l := &labels{prefixes: map[string]bool{"T": true, "TASK": true}, numbers: map[string]bool{},
+		series: map[string]bool{}}
 	for _, box := range boxes {
 		l.topLevel += count(box.parent == noParent)
 		start := strings.TrimPrefix(box.text, "~~")
@@ -48,7 +52,8 @@ func newLabels(boxes []*checkbox) *labels {
 	for number := range l.numbers {
 		if outer, ok := parentID(number); ok && (number == outer+".1" || l.numbers[outer] || l.follows(number)) {
 			l.series[outer] = true
-		} else if major, err := strconv.Atoi(outer); err == nil && number == outer+".0" && l.numbers[strconv.Itoa(major+1)+".0"] {
+		} else if major, err := strconv.Atoi(outer); err == nil && number == outer+".0" &&
+			l.numbers[strconv.Itoa(major+1)+".0"] {
 			l.series[outer], l.series[strconv.Itoa(major+1)] = true, true
 		}
 	}
@@ -101,4 +106,19 @@ func (l *labels) cut(box *checkbox, text string) (id, rest string, optional bool
 		rest = opener + rest
 	}
 	return prefix + number, rest, closer == "*" || closer == `\*`
+}
+
+var keyPattern = text.LazyRegexp("^[*`(\\[]{0,2}" + `((?:#|[A-Z]{1,6}[-_]?)\d+(?:\.\d+)*)\b`)
+
+// indexKeys lets tasks be named by a tracker's keys, if so many start with one that it is the file's habit.
+func (c *checklist) indexKeys() {
+	c.byKey = map[string]int{}
+	for at, it := range slices.Backward(c.items) {
+		if m := keyPattern().FindStringSubmatch(it.Title); m != nil && it.madeUpID && c.byID[m[1]] == nil {
+			c.byKey[m[1]] = at
+		}
+	}
+	if len(c.byKey) < 2 || 2*len(c.byKey) <= c.topLevel {
+		clear(c.byKey)
+	}
 }

@@ -17,10 +17,12 @@ const (
 )
 
 var (
-	bulletPattern  = text.LazyRegexp(`^(?:[-*+•–]|\d{1,9}[.)])(?:[\s\p{Zs}]+|$)`)
-	boxPattern     = text.LazyRegexp(`^[-*+]?\[[\s\p{Zs}]*([` + doneMarks + `]|[^\pL\pN\pM\s\p{Z}\[\]]|[A-Za-z][A-Za-z_/' -]{0,14}[A-Za-z]|)\x{FE0F}?[\s\p{Zs}]*\](\\?\*)?`)
+	bulletPattern = text.LazyRegexp(`^(?:[-*+•–]|\d{1,9}[.)])(?:[\s\p{Zs}]+|$)`)
+	boxPattern    = text.LazyRegexp(`^[-*+]?\[[\s\p{Zs}]*([` + doneMarks + `]|[^\pL\pN\pM\s\p{Z}\[\]]` +
+		`|\pL[\pL_/'’ -]{0,14}\pL|)\x{FE0F}?[\s\p{Zs}]*\](\\?\*)?`)
 	headingPattern = text.LazyRegexp(`^(#{1,6})(?:[\s\p{Zs}]+|$)`)
-	struckPattern  = text.LazyRegexp(`^~~(.*?)~~(\s*(?:\(.*\)|[-–—:] .*|[*_]*(?i:cancell?ed|skipped|dropped|removed)\b.*))?$`)
+	struckPattern  = text.LazyRegexp(`^~~(.*?)~~(\s*(?:\(.*\)|[-–—:] .*|[*_]*(?i:cancell?ed|skipped|dropped` +
+		`|removed|(?:not|no longer) needed)\b.*))?$`)
 	cellBoxPattern = text.LazyRegexp(`\|\s*(?:- )?\[[ xX]\](?:\s|\||$)`)
 	colourPattern  = text.LazyRegexp(`\x1b\[[0-9;]*m`)
 	fencePattern   = text.LazyRegexp("^(?:(`{3,})[^`]*|(~{3,}).*)$")
@@ -82,13 +84,15 @@ func parseCheckbox(text string) (*checkbox, bool) {
 	box := &checkbox{mark: match[1], optional: optional, text: emphasis + strings.TrimSpace(rest)}
 	box.written = match[0][strings.IndexByte(match[0], '[') : strings.IndexByte(match[0], ']')+1]
 	// Without a bullet, "[+] Building" is a line of some program's output.
-	return box, bulleted || !box.hasOddMark() || box.written == boxMarks[plan.Skipped] || box.written == boxMarks[plan.Blocked]
+	return box, bulleted || !box.hasOddMark() || box.written == boxMarks[plan.Skipped] ||
+		box.written == boxMarks[plan.Blocked]
 }
 
-func isWord(mark string) bool { return len(mark) > 1 && mark[0] < utf8.RuneSelf }
+func isWord(mark string) bool { return utf8.RuneCountInString(mark) > 1 }
 
 var boxMarks = markWords{
-	plan.Pending: "[ ]", plan.InProgress: "[-]", plan.Completed: "[x]", plan.Skipped: "[skipped]", plan.Blocked: "[blocked]",
+	plan.Pending: "[ ]", plan.InProgress: "[-]", plan.Completed: "[x]", plan.Skipped: "[skipped]",
+	plan.Blocked: "[blocked]",
 }
 
 // usualTick returns the marks to write in a file, which may have a habit of capitals.

@@ -34,6 +34,7 @@ func (c *checklist) order(file outline) error {
 				return errTooManyEdges
 			}
 		}
+		c.noteMentions(at, lines)
 	}
 	for _, h := range file.headings {
 		if h.hasTasks() && h.path != "" && h.end-h.first < len(c.items) {
@@ -56,7 +57,8 @@ func (c *checklist) understand(from int, s statement) (r referenced, none bool) 
 	if nonePattern().MatchString(s.text) {
 		return r, s.labelled && !s.weak || s.text != ""
 	}
-	if s.weak && s.line.loose && stepLabelPattern().MatchString(s.text) && c.boxes[from].level > 0 && c.boxes[from].id != "" &&
+	if s.weak && s.line.loose && stepLabelPattern().MatchString(s.text) && c.boxes[from].level > 0 &&
+		c.boxes[from].id != "" &&
 		!stepLabelPattern().MatchString(c.boxes[from].under.text) {
 		return r, false // one of the task's own steps
 	}
@@ -193,7 +195,8 @@ func (c *checklist) sequence(siblings []int) {
 			base = slices.Clone(loose)
 		}
 		c.imply(at, base)
-		if sameSection && it.aside && it.blockedFor != "" && c.items[previous].aside && c.items[previous].blockedFor != "" && !c.states[at] {
+		if sameSection && it.aside && it.blockedFor != "" && c.items[previous].aside &&
+			c.items[previous].blockedFor != "" && !c.states[at] {
 			c.want(at, previous, byOrder) // the steps of a rollback keep their order
 		}
 		if previous = at; it.aside {

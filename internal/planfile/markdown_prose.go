@@ -5,18 +5,24 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
 )
 
 var (
 	// verbPattern follows the subject of a sentence such as "T008 blocks T009, T015".
-	verbPattern = text.LazyRegexp(`(?i)^\s*(?:(?:` + remark + `)\s*)?[:：]?\s*(?:[-–—] )?(?:(?:is|are|also|all|both) )*` +
-		`((?:no longer|does not|do not|doesn't|don't|not) )?(?:(?:(?:must|should|can|needs? to|has to|have to) )?(?:only )?(?:be )?` +
+	verbPattern = text.LazyRegexp(`(?i)^\s*(?:(?:` + remark + `)\s*)?[:：]?\s*(?:[-–—] )?(?:(?:is|are|also|all` +
+		`|both) )*` +
+		`((?:no longer|does not|do not|doesn't|don't|not) )?(?:(?:(?:must|should|can|needs? to|has to` +
+		`|have to) )?(?:only )?(?:be )?` +
 		`(?:completed?|done|finish(?:ed)?|runs?|comes?|starts?|begins?|lands?|happens?)(?: in parallel)? )?` +
-		`(?:(` + dependsOnWords + `|` + dependencyLabels + `|` + afterWords + `|require|need|waits? for|` + asianDependencyLabels + `|←|<-)` +
+		`(?:(` + dependsOnWords + `|` + dependencyLabels + `|` + afterWords + `|require|need|waits? for|` +
+		asianDependencyLabels + `|←|<-)` +
 		`|(` + beforeWords + `|block|before|precedes?|→|-+>|=>))\s*[:：]?\s*`)
-	orderWordPattern        = text.LazyRegexp(`(?i)\b(?:depends?|before|after|block(?:s|ed)|requires?|prerequisite|then|until|once|wait)\b|→|->|依[赖存]`)
-	dependencyColumnPattern = text.LazyRegexp(`(?i)^(?:` + dependsOnWords + `|` + dependencyLabels + `|` + afterWords + `|` + asianDependencyLabels + `)$`)
-	reverseColumnPattern    = text.LazyRegexp(`(?i)^(?:` + beforeWords + `|unblocks|enables)$`)
+	orderWordPattern = text.LazyRegexp(`(?i)\b(?:depends?|before|after|block(?:s|ed)|requires?|prerequisite` +
+		`|then|until|once|wait)\b|→|->|依[赖存]`)
+	dependencyColumnPattern = text.LazyRegexp(`(?i)^(?:` + dependsOnWords + `|` + dependencyLabels + `|` +
+		afterWords + `|` + asianDependencyLabels + `)$`)
+	reverseColumnPattern = text.LazyRegexp(`(?i)^(?:` + beforeWords + `|unblocks|enables)$`)
 )
 
 var unemphasise = strings.NewReplacer("**", "", "`", "")
@@ -24,25 +30,56 @@ var unemphasise = strings.NewReplacer("**", "", "`", "")
 // readProse takes the order from the sentences and tables outside the tasks' own lines.
 func (c *checklist) readProse(lines []sourceLine) {
 	var columns []string
-	for _, line := range lines {
+	for at, line := range lines {
 		plain := unemphasise.Replace(trimBullet(line.text))
 		if line.code || c.sentences[line.number] || c.edges > maxEdges {
 			continue
 		}
-		if !strings.HasPrefix(plain, "|") {
+		// A table may lack its outer bars.
+		startsTable := at+1 < len(lines) && isTableRule(lines[at+1].text)
+		if startsTable || at > 0 && lines[at-1].number != line.number-1 {
+			columns = nil
+		}
+		if !strings.HasPrefix(plain, "|") && (!strings.Contains(plain, "|") || columns == nil && !startsTable) {
 			columns = nil
 			c.readLine(line, plain)
 			continue
 		}
-		cells := strings.Split(strings.TrimSuffix(plain[1:], "|"), "|")
+		cells := strings.Split(strings.TrimSuffix(strings.TrimPrefix(plain, "|"), "|"), "|")
 		for i, cell := range cells {
 			cells[i] = strings.TrimSpace(cell)
 		}
 		if columns == nil {
-			columns = cells
-		} else if strings.Trim(plain, "|-: ") != "" {
+			for _, cell := range cells {
+				columns = append(columns, strings.TrimSpace(remarkPattern().ReplaceAllString(cell, "")))
+			}
+		} else if !isTableRule(plain) {
 			c.readRow(line, columns, cells)
+			c.readRowStatus(line, columns, cells)
 		}
+	}
+}
+
+func isTableRule(line string) bool {
+	return strings.Contains(line, "|") && strings.Trim(line, "|-: ") == ""
+}
+
+// readRowStatus lets a table's column "Status" speak as such a line under the task would.
+func (c *checklist) readRowStatus(line sourceLine, columns, cells []string) {
+	column := slices.IndexFunc(columns, func(name string) bool { return statusNames[squash(name)] })
+	if line.inTask || column < 1 || column >= len(cells) || !isStatusWord(statusIn(cells[column])) {
+		return
+	}
+	subject := c.named(cells[0])
+	if subject.plain {
+		subject = c.named(cells[1]) // the number may only count the rows
+	}
+	if len(subject.found) != 1 || subject.group || subject.plain {
+		return
+	}
+	if at := subject.found[0]; c.items[at].Status == plan.Pending {
+		readStatusField(c.items[at], c.boxes[at], cells[column])
+		c.items[at].marked = c.items[at].Status
 	}
 }
 
@@ -51,13 +88,20 @@ func (c *checklist) readLine(line sourceLine, plain string) {
 		return
 	}
 	for sentence := range strings.SplitSeq(strings.ReplaceAll(plain, ". ", "; "), "; ") {
-		_, afterLabel, _ := strings.Cut(sentence, ": ")
+		label, afterLabel, _ := strings.Cut(sentence, ": ")
 		if c.readSentence(line, sentence) || c.readSentence(line, afterLabel) {
 			c.sentences[line.number] = true
-		} else if !line.inTask && c.mayStateOrder(sentence) {
+		} else if !line.inTask && (c.mayStateOrder(sentence) || c.onlyNamesTasks(label) &&
+			c.onlyNamesTasks(afterLabel)) {
 			c.doubt(line, notADependency)
 		}
 	}
+}
+
+// onlyNamesTasks tells the two sides of "T3: T1, T2", which does not say who waits for whom.
+func (c *checklist) onlyNamesTasks(list string) bool {
+	r := c.references(list, noParent)
+	return len(r.found) > 0 && !r.plain && !r.group && strings.Trim(r.rest, " .") == ""
 }
 
 // mayStateOrder reports whether a sentence has two tasks on either side of a word such as "until".
@@ -68,7 +112,8 @@ func (c *checklist) mayStateOrder(sentence string) bool {
 			return len(r.found) > 0 && !r.plain && !r.group
 		})
 	}
-	if first, last := strings.IndexAny(sentence, "0123456789"), strings.LastIndexAny(sentence, "0123456789"); last-first < 4 {
+	if first, last := strings.IndexAny(sentence, "0123456789"), strings.LastIndexAny(sentence,
+		"0123456789"); last-first < 4 {
 		return false
 	}
 	word := orderWordPattern().FindStringIndex(sentence)
@@ -79,17 +124,19 @@ func (c *checklist) mayStateOrder(sentence string) bool {
 // sentences list the notable dependencies, not all of them.
 func (c *checklist) readSentence(line sourceLine, sentence string) (understood bool) {
 	for subject := c.references(sentence, noParent); !subject.empty() && c.edges <= maxEdges; {
-		verb := verbPattern().FindStringSubmatch(subject.rest)
+		verb := verbOf(subject.rest)
 		if verb == nil || subject.plain && !c.statesID(subject.found) {
 			break
 		}
-		s := statement{line: line, text: subject.rest[len(verb[0]):], denied: verb[1] != "", reversed: verb[3] != "", labelled: true}
+		s := statement{line: line, text: subject.rest[len(verb[0]):], denied: verb[1] != "", reversed: verb[3] != "",
+			labelled: true}
 		object, unsure := c.worded(s, noParent)
 		if object.empty() && (subject.group || subject.plain || line.inTask) {
 			break
 		}
 		understood = true
-		if unsure || len(subject.unknown) > 0 || object.empty() && !nonePattern().MatchString(s.text) && !allAbovePattern().MatchString(s.text) {
+		if unsure || len(subject.unknown) > 0 || object.empty() && !nonePattern().MatchString(s.text) &&
+			!allAbovePattern().MatchString(s.text) {
 			c.doubt(line, notADependency)
 		}
 		c.relate(subject, object, s)
@@ -99,6 +146,17 @@ func (c *checklist) readSentence(line sourceLine, sentence string) (understood b
 		subject = object // a chain of arrows
 	}
 	return understood
+}
+
+// verbOf matches as verbPattern does. That is slow, so the commonest cases go without it.
+func verbOf(rest string) []string {
+	for _, verb := range [][]string{{" → ", "", "", "→"}, {" -> ", "", "", "->"}, {" depends on ", "", "depends on",
+		""}} {
+		if after, ok := strings.CutPrefix(rest, verb[0]); ok && strings.HasPrefix(after, "T") {
+			return slices.Clone(verb)
+		}
+	}
+	return verbPattern().FindStringSubmatch(rest)
 }
 
 func (c *checklist) statesID(tasks []int) bool { return len(tasks) > 0 && !c.items[tasks[0]].madeUpID }

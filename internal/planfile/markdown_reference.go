@@ -17,20 +17,27 @@ const (
 
 var (
 	// nextReferencePattern reads one id or range, and what may stand before it.
-	nextReferencePattern = text.LazyRegexp(`^(?:[\s\p{Zs},;&+/|、，；和与及と・*_\[\]` + "`" + `]|(?i:` + andWords + `|both|las?|les?|the)\b|-\s|` + remark + `)*` +
-		`(?:` + kindWord + `)?(` + reference + `)(?:\s*(?:[-–—~〜]|\.\.\.?|to|through)\s*(?:(?i:` + taskWords + `|` + groupWords + `) )?(` + reference + `))?(?:\b|_)`)
+	nextReferencePattern = text.LazyRegexp(`^(?:[\s\p{Zs},;&+/|、，；和与及と・*_\[\]` + "`" + `]|(?i:` + andWords +
+		`|both|las?|les?|the)\b|-\s|` + remark + `)*` +
+		`(?:` + kindWord + `)?(` + reference + `)(?:\s*(?:[-–—~〜]|\.\.\.?|to|through)\s*(?:(?i:` + taskWords + `|` +
+		groupWords + `) )?(` + reference + `))?(?:\b|_)`)
 	// laterReferencePattern finds an id among words, and any word that joins it to a list.
-	laterReferencePattern = text.LazyRegexp(`(?:([,&+、，和]|\b(?i:` + andWords + `)\b)[\s*_\[` + "`" + `]*(?:(?i:also|on|then) )*)?` +
+	laterReferencePattern = text.LazyRegexp(`(?:([,&+、，和]|\b(?i:` + andWords + `)\b)[\s*_\[` + "`" +
+		`]*(?:(?i:also|on|then) )*)?` +
 		`((?:` + kindWord + `)?\b` + reference + `)\b`)
 	remarkPattern = text.LazyRegexp(remark)
 	// clauseEndPattern finds where words stop being about prerequisites.
 	clauseEndPattern = text.LazyRegexp(`(?i)[)）;|。→]|->|\.(?:\s|$)|, *[*_]*\pL[\pL ]*[*_]*:| [-–—]{1,2} |n't\b` +
-		`|\b(?:not|no|but|unlike|except|without|instead|parallel|alongside|beside|before|blocks?|unblocks?|enables?|see|independent)\b`)
-	nonePattern = text.LazyRegexp(`(?i)^[(\[（` + "`" + `]?(?:(?:none|nothing|n/a|no dependencies|no deps|ningun[oa]|nenhuma?|nada|keine|aucune?|rien)(?:\b|_)` +
+		`|\b(?:not|no|but|unlike|except|without|instead|parallel|alongside|beside|before|blocks?|unblocks?` +
+		`|enables?|see|independent)\b`)
+	nonePattern = text.LazyRegexp(`(?i)^[(\[（` + "`" + `]?(?:(?:none|nothing|n/a|no dependencies|no deps` +
+		`|ningun[oa]|nenhuma?|nada|keine|aucune?|rien)(?:\b|_)` +
 		`|(?:[-–—]+|no|\])?[\s|*_]*$|无|無|没有|(?:特に)?なし)`)
-	allAbovePattern = text.LazyRegexp(`(?i)\ball (?:of )?(?:the )?(?:prior|previous|preceding|earlier|above|other)\b|^(?:the )?previous (?:task|step|phase)`)
+	allAbovePattern = text.LazyRegexp(`(?i)\ball (?:of )?(?:the )?(?:prior|previous|preceding|earlier|above` +
+		`|other)\b|^(?:the )?previous (?:task|step|phase)`)
 	// unitlessPattern has the words after a number that show it to be no amount.
-	unitlessPattern = text.LazyRegexp(`^ (?:for|is|are|being|has|have|complete[sd]?|done|first|only|because|since|which|before|blocks?|depends?|must)\b`)
+	unitlessPattern = text.LazyRegexp(`^ (?:for|is|are|being|has|have|complete[sd]?|done|first|only|because|since` +
+		`|which|before|blocks?|depends?|must)\b`)
 	stepWordPattern = text.LazyRegexp(`(?i)^(?:` + stepWords + `)$`)
 )
 
@@ -52,7 +59,7 @@ func (c *checklist) references(list string, from int) referenced {
 	r := referenced{rest: list}
 	kind := ""
 	for len(r.found)+len(r.unknown) < validate.MaxSteps {
-		m := nextReferencePattern().FindStringSubmatch(r.rest)
+		m := nextReference(r.rest)
 		if m == nil {
 			break
 		}
@@ -97,6 +104,22 @@ func (c *checklist) references(list string, from int) referenced {
 	return r
 }
 
+// nextReference matches as nextReferencePattern does. That is slow, so the commonest cases go without it.
+func nextReference(list string) []string {
+	start := strings.TrimLeft(list, " ,")
+	if start == "" || strings.HasPrefix(start, "→") || strings.HasPrefix(start, "->") ||
+		strings.HasPrefix(start, "depends ") {
+		return nil
+	}
+	rest := strings.TrimLeft(start[1:], "0123456789")
+	if id := start[:len(start)-len(rest)]; id[0] == 'T' && len(id) > 1 && (rest == "" || rest[0] == ',' ||
+		rest[0] == ')' ||
+		strings.HasPrefix(rest, " →") || strings.HasPrefix(rest, " ->") || strings.HasPrefix(rest, " depends ")) {
+		return []string{list[:len(list)-len(rest)], "", "", id, ""}
+	}
+	return nextReferencePattern().FindStringSubmatch(list)
+}
+
 // worded reads a list that may have words between its ids: "T1 for the tables and T2 for the rows".
 // It is unsure if it passed an id that may or may not belong to the list.
 func (c *checklist) worded(s statement, from int) (r referenced, unsure bool) {
@@ -106,7 +129,8 @@ func (c *checklist) worded(s statement, from int) (r referenced, unsure bool) {
 		return r, false
 	}
 	clause := text.Prefix(r.rest, maxClauseBytes)
-	if next := strings.TrimSpace(clause); strings.HasPrefix(next, "→") || strings.HasPrefix(next, "->") || !strings.ContainsAny(next, "0123456789") {
+	if next := strings.TrimSpace(clause); strings.HasPrefix(next, "→") || strings.HasPrefix(next, "->") ||
+		!strings.ContainsAny(next, "0123456789") {
 		return r, false
 	}
 	clause = remarkPattern().ReplaceAllString(clause, " ")
@@ -135,7 +159,8 @@ func isQuantity(id, rest string) bool {
 	}
 	word, spaced := strings.CutPrefix(rest, " ")
 	return unitPattern().MatchString(rest) || strings.Trim(id, "0123456789") == "" && spaced && word != "" &&
-		word[0] >= 'a' && word[0] <= 'z' && !nextReferencePattern().MatchString(rest) && !unitlessPattern().MatchString(rest)
+		word[0] >= 'a' && word[0] <= 'z' && !nextReferencePattern().MatchString(rest) &&
+		!unitlessPattern().MatchString(rest)
 }
 
 func (c *checklist) looksLikeID(id string) bool {
@@ -149,7 +174,7 @@ func idPrefix(id string) string { return id[:max(strings.IndexAny(id, "012345678
 
 var groupWordPattern = text.LazyRegexp(`(?i)^(?:` + groupWords + `)$`)
 
-func isGroupWord(word string) bool { return groupWordPattern().MatchString(word) }
+func isGroupWord(word string) bool { return word != "" && groupWordPattern().MatchString(word) }
 
 // resolve finds the task that an id names, given the word before it. "Step 2" is first of all one of the same task.
 func (c *checklist) resolve(word, id string, from int) (int, bool) {
@@ -170,6 +195,9 @@ func (c *checklist) resolve(word, id string, from int) (int, bool) {
 
 // lookUp prefers the nearest task above, since numbers may start again in each section.
 func (c *checklist) lookUp(id string, from int) (int, bool) {
+	if at, ok := c.byKey[id]; ok {
+		return at, true
+	}
 	all := c.byID[strings.TrimPrefix(id, "#")]
 	if len(all) == 0 {
 		all = c.bySpelling[spelling(id)]

@@ -60,10 +60,11 @@ func findRoles(file outline) roles {
 	}
 
 	isCheck := func(box *checkbox) bool {
-		return !hasID[box] && box.level == 0 && !stepLabelPattern().MatchString(box.text) && (criteriaPattern().MatchString(box.label) ||
-			box.under.is(func(h *heading) bool { return criteriaPattern().MatchString(h.text) }))
+		return !hasID[box] && box.level == 0 && !stepLabelPattern().MatchString(box.text) &&
+			(criteriaPattern().MatchString(box.label) ||
+				box.under.is(func(h *heading) bool { return criteriaPattern().MatchString(h.text) }))
 	}
-	var inside, withID, outsideWithID, work int
+	var inside, withID, outsideWithID, work, remarks int
 	checks := map[*checkbox]bool{}
 	for _, box := range file.boxes {
 		checks[box] = isCheck(box) || box.parent != noParent && checks[file.boxes[box.parent]]
@@ -75,7 +76,9 @@ func findRoles(file outline) roles {
 		default:
 			outsideWithID += count(hasID[box])
 		}
-		work += count(hasID[box] || !box.under.is(func(h *heading) bool { return testingPattern().MatchString(h.text) }))
+		work += count(hasID[box] ||
+			!box.under.is(func(h *heading) bool { return testingPattern().MatchString(h.text) }))
+		remarks += count(!hasID[box] && backgroundPattern().MatchString(box.under.text))
 	}
 	isEmpty := func(h *heading) bool {
 		return !slices.ContainsFunc(file.boxes[h.first:h.end], func(box *checkbox) bool { return !checks[box] })
@@ -87,13 +90,14 @@ func findRoles(file outline) roles {
 		r.leave(named, func(*heading) bool { return true })
 	case len(named) > 0:
 		r.take(named)
-	case work == 0 && len(numbered) > 0:
+	case work == 0 && len(numbered) > 0, work <= remarks && slices.ContainsFunc(numbered, isBareWork):
 		r.take(likeliest(numbered))
 	case work == 0:
 		r.takeLines(file)
+		r.takeSubheadings(file)
 	}
 	r.leave(numbered, func(h *heading) bool {
-		return len(r.tasks) == 0 && !h.hasTasks() && !h.parent.hasTasks() && workPattern().MatchString(h.parent.text) ||
+		return len(r.tasks) == 0 && isBareWork(h) ||
 			h.label.group == "phase" && h.parent.hasTasks() && !h.hasTasks() && len(r.tasks) == 0
 	})
 	for _, box := range file.boxes {
@@ -105,6 +109,11 @@ func findRoles(file outline) roles {
 }
 
 func namesTask(h *heading) bool { return h.label.isTask }
+
+// isBareWork reports whether a heading is in a section such as "Changes" that has no checkbox.
+func isBareWork(h *heading) bool {
+	return !h.parent.hasTasks() && workPattern().MatchString(h.parent.text)
+}
 
 func count(yes bool) int {
 	if yes {
@@ -130,7 +139,10 @@ func (r *roles) leave(headings []*heading, looksLikeTask func(*heading) bool) {
 // likeliest leaves out numbered findings or options, where a section such as "Changes" has the work.
 func likeliest(numbered []*heading) []*heading {
 	inWork := slices.DeleteFunc(slices.Clone(numbered), func(h *heading) bool {
-		return !h.parent.is(func(outer *heading) bool { return workPattern().MatchString(outer.text) || outer.label.group != "" }) &&
+		return !h.parent.is(func(outer *heading) bool {
+			return workPattern().MatchString(outer.text) ||
+				outer.label.group != ""
+		}) &&
 			h.label.group == ""
 	})
 	if len(inWork) > 0 {
@@ -142,7 +154,8 @@ func likeliest(numbered []*heading) []*heading {
 // takeLines finds tasks that are bold lines such as "**Step 1: Parse**", or else a numbered list under "Steps".
 func (r *roles) takeLines(file outline) {
 	for _, line := range file.loose {
-		if !line.code && strings.HasPrefix(line.text, "**") && isBoldLine(line.text) && parseHeadingLabel(line.text).isTask {
+		if !line.code && strings.HasPrefix(line.text, "**") && isBoldLine(line.text) &&
+			parseHeadingLabel(line.text).isTask {
 			r.tasks[line.number] = true
 		}
 	}
@@ -151,9 +164,21 @@ func (r *roles) takeLines(file outline) {
 	}
 	for _, h := range file.headings {
 		for _, line := range h.intro {
-			if !line.code && line.indent < 2 && numberedLinePattern().MatchString(line.text) && workPattern().MatchString(h.text) {
+			if !line.code && line.indent < 2 && numberedLinePattern().MatchString(line.text) &&
+				workPattern().MatchString(h.text) {
 				r.tasks[line.number] = true
 			}
 		}
+	}
+}
+
+// takeSubheadings is the last resort: the plain headings of a section such as "Changes".
+func (r *roles) takeSubheadings(file outline) {
+	found := slices.DeleteFunc(slices.Clone(file.headings[1:]), func(h *heading) bool {
+		return h.parent.path == "" || !isBareWork(h) || backgroundPattern().MatchString(h.text) ||
+			criteriaPattern().MatchString(h.text)
+	})
+	if len(r.tasks) == 0 && len(found) > 1 {
+		r.take(found)
 	}
 }

@@ -35,7 +35,8 @@ type scanner struct {
 	afterBlank, afterProse bool
 	// sawMargin is false while the whole file is indented, as pasted text may be.
 	sawMargin bool
-	// comments has the lines of HTML comments, commentedOut those with a checkbox, and checks the boxes that are only text.
+	// comments has the lines of HTML comments, commentedOut those with a checkbox, and checks the boxes that are
+	// only text.
 	comments, commentedOut, checks []int
 }
 
@@ -62,7 +63,8 @@ func scanMarkdown(text string, r roles) (outline, error) {
 		return outline{}, err
 	}
 	if s.commentLine > 0 && len(s.commentedOut) > 0 && slices.Max(s.commentedOut) > s.commentLine {
-		return outline{}, errorAt(s.commentLine, "this comment is never closed, which hides checkboxes; close it with -->")
+		return outline{}, errorAt(s.commentLine,
+			"this comment is never closed, which hides checkboxes; close it with -->")
 	}
 	s.closeHeadings(0)
 	s.nameSections()
@@ -70,7 +72,8 @@ func scanMarkdown(text string, r roles) (outline, error) {
 	if len(s.commentedOut) > 0 {
 		what = fmt.Sprintf("HTML comments, with checkboxes from line %d on, were left out", s.commentedOut[0])
 	}
-	s.notes = append(noteLines(what, s.comments), noteLines("Checkboxes that check the plan are constraints, and no steps", s.checks)...)
+	s.notes = append(noteLines(what, s.comments),
+		noteLines("Checkboxes that check the plan are constraints, and no steps", s.checks)...)
 	return s.outline, nil
 }
 
@@ -95,7 +98,8 @@ func (s *scanner) scan(raw string) error {
 	box, isBox := parseCheckbox(line.text)
 	indentedCode := line.indent >= 4 && afterBlank && !s.inList && s.innermost() == nil && s.sawMargin
 	s.sawMargin = s.sawMargin || line.indent < 4
-	if taskLikePattern().MatchString(line.text) || indentedCode && isBox || line.text[0] == '|' && cellBoxPattern().MatchString(line.text) {
+	if taskLikePattern().MatchString(line.text) || indentedCode && isBox || line.text[0] == '|' &&
+		cellBoxPattern().MatchString(line.text) {
 		s.strays = append(s.strays, line)
 	}
 	marks := headingPattern().FindStringSubmatch(line.text)
@@ -148,6 +152,9 @@ func (s *scanner) other(line sourceLine, afterBlank bool) {
 	bullet := bulletPattern().FindString(line.text)
 	opener := fencePattern().FindStringSubmatch(line.text[len(bullet):])
 	bold, above := isBoldLine(line.text), s.listOwner()
+	if n := len(s.strays); above == nil && n > 0 && s.strays[n-1].number == s.number-1 {
+		above = s.last // the list goes on past an item with no box
+	}
 	if afterBlank || bullet != "" || opener != nil || bold || line.text[0] == '<' {
 		s.closeList(line.indent)
 		s.inList = bullet != "" || s.inList && line.indent > 0
@@ -157,7 +164,8 @@ func (s *scanner) other(line sourceLine, afterBlank bool) {
 	if opener != nil {
 		line.code, line.verbatim = true, line.text
 		info := strings.TrimLeft(line.text[len(bullet):], "`~ ")
-		s.fence = &fence{marker: opener[1] + opener[2], line: s.number, indent: line.indent + len(bullet), owner: owner, home: home,
+		s.fence = &fence{marker: opener[1] + opener[2], line: s.number, indent: line.indent + len(bullet),
+			owner: owner, home: home,
 			quotesMarkdown: info == "markdown" || info == "md"}
 	}
 	if *home = append(*home, line); owner != nil {
@@ -171,7 +179,8 @@ func (s *scanner) other(line sourceLine, afterBlank bool) {
 		s.blocks = append(s.blocks, s.fence.block)
 	case bold:
 		s.section.number++ // often a heading in all but name, so it too ends a run of [P] tasks
-	case bullet != "" && above != nil && above.indent == line.indent && !afterBlank && name == "" && !s.roles.criteria[s.number]:
+	case bullet != "" && above != nil && above.indent == line.indent && !afterBlank && name == "" &&
+		!s.roles.criteria[s.number]:
 		s.strays = append(s.strays, line) // an item of the list with no box
 	}
 	if opener == nil && isLabel(line.text) {
@@ -223,11 +232,12 @@ func (s *scanner) heading(level int, line sourceLine) error {
 	}
 	s.closeHeadings(level)
 	line.indent, line.loose = 0, true
-	h := &heading{sourceLine: line, level: level, parent: s.under, label: parseHeadingLabel(line.text), first: len(s.boxes)}
+	h := &heading{sourceLine: line, level: level, parent: s.under, label: parseHeadingLabel(line.text),
+		first: len(s.boxes)}
 	s.headings, s.under, s.last, s.label = append(s.headings, h), h, nil, ""
 	box, isBox := parseCheckbox(line.text)
 	if !isBox && s.roles.tasks[line.number] {
-		box, isBox = &checkbox{id: h.label.id, text: h.label.title}, true
+		box, isBox = &checkbox{id: h.label.id, text: cmp.Or(h.label.title, line.text)}, true
 	}
 	owner := s.innermost()
 	switch h.inTask = isBox || owner != nil; {
@@ -259,7 +269,8 @@ func (s *scanner) listItem(box *checkbox, line sourceLine) error {
 	s.inList, box.indent = true, line.indent
 	if s.listOwner() == nil {
 		box.label = s.label
-		if last := s.last; last != nil && len(last.trailing) > 0 && last.trailing[len(last.trailing)-1].text == s.label && s.label != "" {
+		if last := s.last; last != nil && len(last.trailing) > 0 &&
+			last.trailing[len(last.trailing)-1].text == s.label && s.label != "" {
 			cut := len(last.trailing) - 1
 			box.lead, last.trailing = last.trailing[cut:], last.trailing[:cut:cut]
 		}

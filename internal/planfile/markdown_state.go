@@ -5,23 +5,30 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
 
 var (
-	// headingStatusPattern finds what may be a status at either end of a heading: "✅", "[DONE]", "(in progress)", "— done".
-	headingStatusPattern = text.LazyRegexp(`^\[([A-Za-z -]{3,16})\]\s*|\s*(?:[(\[]([^()\[\]]{3,24})[)\]]|(?: [-–—]|[✅✔✓☑]\x{FE0F}?) +\**([A-Za-z ]{3,16})\**)$`)
-	tickPattern          = text.LazyRegexp(`^\s*[✅✔✓☑]\x{FE0F}?\s*|\s*[✅✔✓☑]\x{FE0F}?\s*$`)
-	priorityTagPattern   = text.LazyRegexp(`(?i)[(\[](?:priority:? *(\w+)|(P\d)|(\w+) priority)[)\]]`)
+	// headingStatusPattern finds what may be a status at either end of a heading: "✅", "[DONE]", "(in progress)",
+	// "— done".
+	headingStatusPattern = text.LazyRegexp(`^\[([A-Za-z -]{3,16})\]\s*|\s*(?:[(\[]([^()\[\]]{3,24})[)\]]` +
+		`|(?: [-–—]|[✅✔✓☑]\x{FE0F}?) +\**([A-Za-z ]{3,16})\**)$`)
+	tickPattern            = text.LazyRegexp(`^\s*[✅✔✓☑]\x{FE0F}?\s*|\s*[✅✔✓☑]\x{FE0F}?\s*$`)
+	priorityTagPattern     = text.LazyRegexp(`(?i)[(\[](?:priority:? *(\w+)|(P\d)|(\w+) priority)[)\]]`)
+	datePattern            = text.LazyRegexp(` \(\d{4}-\d\d-\d\d\)$`)
+	parallelHeadingPattern = text.LazyRegexp(`(?i)(?:\(| [-–—] )(?:(?:can )?run )?(?:in )?parallel(?:\)|$)`)
 	// cueWords spare most titles the slow patterns.
-	cueWords = []string{"option", "opcional", "facultatif", "nice", "可选", "任意", "defer", "postpone", "hold", "parked", "blocked", "cancel",
-		"skipped", "won", "scope", "needed", "necessary", "fail", "wrong", "breaks", "human", "approval", "gate", "sign", "checkpoint", "priority", "[p", "(p"}
+	cueWords = strings.Fields(`option opcional facultatif stretch nice 可选 任意 defer postpone hold parked blocked moved aplazad
+		pospuest adiad gestellt verschoben reporté 延期 推迟 暂缓 保留 cancel skipped won scope needed necessary not n/a
+		abgebrochen entfällt annulé 取消 中止 fail wrong breaks case human approval gate sign checkpoint priority [p (p`)
+	statusNames = wordsBy(map[bool]string{true: "status estado statut 状态 ステータス"})
 )
 
 func (box *checkbox) status(struck bool) plan.Status {
-	word := cmp.Or(statusWords[squash(box.mark)], nearStatusWords[squash(box.mark)])
+	word := statusOf(box.mark)
 	switch {
 	case isWord(box.mark) && (!struck || word == plan.Completed):
 		return word
@@ -37,8 +44,13 @@ func (box *checkbox) status(struck bool) plan.Status {
 
 // cutHeadingStatus takes a status off the title of a task that has no box.
 func cutHeadingStatus(title string) (rest, word string) {
+	if date := datePattern().FindString(title); date != "" {
+		rest, word = cutHeadingStatus(strings.TrimSuffix(title, date))
+		return rest + date, word
+	}
 	if m := headingStatusPattern().FindStringSubmatchIndex(title); m != nil {
-		if found := title[max(m[2], m[4], m[6]):max(m[3], m[5], m[7])]; isStatusWord(found) && !ambiguousInTitle[squash(found)] {
+		if found := title[max(m[2], m[4], m[6]):max(m[3], m[5], m[7])]; isStatusWord(found) &&
+			!ambiguousInTitle[squash(found)] {
 			title, word = title[:m[0]]+title[m[1]:], found
 		}
 	}
@@ -53,8 +65,7 @@ var ambiguousInTitle = wordsBy(map[bool]string{true: "new open review draft part
 
 // readState takes from a task's title, fields and headings what says whether and when it may run.
 func (c *checklist) readState(it *item, box *checkbox, body []sourceLine) {
-	for _, line := range body {
-		name, value := line.field()
+	for name, value := range fieldsOf(body) {
 		value = strings.Trim(value, "*_`. ")
 		yes := slices.Contains([]string{"yes", "true", "required", "human"}, squash(value))
 		switch {
@@ -62,9 +73,10 @@ func (c *checklist) readState(it *item, box *checkbox, body []sourceLine) {
 			it.setPriority(value)
 		case name == "optional" && yes:
 			it.aside = true
-		case yes && slices.Contains([]string{"approval", "gate", "humangate", "requiresapproval", "needsapproval", "humanapproval"}, name):
+		case yes && slices.Contains([]string{"approval", "gate", "humangate", "requiresapproval", "needsapproval",
+			"humanapproval"}, name):
 			it.Approval = true
-		case name == "status" && value != "" && it.Status == plan.Pending:
+		case statusNames[name] && value != "" && it.Status == plan.Pending:
 			readStatusField(it, box, value)
 		}
 	}
@@ -76,7 +88,7 @@ func (c *checklist) readState(it *item, box *checkbox, body []sourceLine) {
 		}
 		said, known := c.sectionStates[h]
 		if !known {
-			said = sectionState(h)
+			said = c.sectionState(h)
 			c.sectionStates[h] = said
 		}
 		it.aside, it.priority = it.aside || said.aside, cmp.Or(it.priority, said.priority)
@@ -88,12 +100,32 @@ func (c *checklist) readState(it *item, box *checkbox, body []sourceLine) {
 	}
 }
 
+// statusIn finds the word in a value such as "✅ Done (May)" or "Deferred to v2".
+// Only words that hold a task back count with others after them: "Done except the tests" is not done.
+func statusIn(value string) string {
+	value = strings.TrimPrefix(strings.TrimPrefix(value, "[x] "), "[ ] ")
+	value, _, _ = strings.Cut(value, " - ")
+	if end := strings.IndexAny(value, "(（,;:—–"); end > 0 {
+		value = value[:end]
+	}
+	if squash(value) == "" && tickPattern().MatchString(value) {
+		return "done"
+	}
+	words := strings.Fields(strings.TrimLeftFunc(value, func(r rune) bool { return !unicode.IsLetter(r) }))
+	namesTask := strings.Contains(squash(value), "blockedby") && strings.ContainsAny(value, "0123456789")
+	for n := min(len(words)-1, 2); n > 0 && !namesTask && !isStatusWord(value); n-- {
+		word := strings.Join(words[:n], " ")
+		if status := statusOf(word); (status == plan.Skipped || status == plan.Blocked) &&
+			!ambiguousInTitle[squash(word)] {
+			return word
+		}
+	}
+	return strings.TrimSpace(value)
+}
+
 // readStatusField lets a line "Status: …" speak for a task with no box. An empty box it can only hold back.
 func readStatusField(it *item, box *checkbox, value string) {
-	word := strings.TrimSpace(strings.FieldsFunc(value+" ", func(r rune) bool { return strings.ContainsRune("(,;:—–", r) || r == '\n' })[0])
-	if squash(word) == "" && tickPattern().MatchString(word) {
-		word = "done"
-	}
+	word := statusIn(value)
 	var said item
 	said.setStatus(word)
 	switch {
@@ -106,16 +138,23 @@ func readStatusField(it *item, box *checkbox, value string) {
 	}
 }
 
-func sectionState(h *heading) *item {
+func (c *checklist) sectionState(h *heading) *item {
 	said := &item{}
 	title := cmp.Or(h.label.title, h.text)
 	said.obey(title)
-	if rollbackPattern().MatchString(title) && h.label.id == "" {
+	rollback := rollbackPattern().MatchString(title) && !h.label.isTask
+	if rollback && h.label.id != "" && squash(title) == "rollback" {
+		// Among numbered sections it is as often a feature to build.
+		c.notes = append(c.notes, fmt.Sprintf(`Line %d: %s is read as work to do. If it is only for a failure, add "(on failure)".`,
+			h.number, text.Quote(h.text)))
+	} else if rollback {
 		said.aside = true
 		said.block(fmt.Sprintf("To be run only after a failure: it is under %s.", text.Quote(h.text)))
 	} else if laterPattern().MatchString(title) {
 		said.aside = true
 		said.block(fmt.Sprintf("Deferred: it is under %s.", text.Quote(h.text)))
+	} else if ruledOutPattern().MatchString(title) {
+		said.ruleOut(title)
 	}
 	return said
 }
@@ -129,7 +168,7 @@ func (it *item) obey(title string) {
 		it.setPriority(m[1] + m[2] + m[3])
 	}
 	it.Approval = it.Approval || humanGatePattern().MatchString(title)
-	it.aside = it.aside || optionalPattern().MatchString(title)
+	it.aside = it.aside || optionalPattern().MatchString(adjectivePattern().ReplaceAllString(title, ""))
 	switch {
 	case onFailurePattern().MatchString(title):
 		it.aside = true
@@ -139,8 +178,12 @@ func (it *item) obey(title string) {
 		it.aside = it.aside || !strings.Contains(strings.ToLower(title), "blocked")
 		it.block(fmt.Sprintf("The file puts it off: %s.", text.Quote(title)))
 	case cancelledPattern().MatchString(title) && !it.finished():
-		it.Status, it.Explanation = plan.Skipped, fmt.Sprintf("The file rules it out: %s.", text.Quote(title))
+		it.ruleOut(title)
 	}
+}
+
+func (it *item) ruleOut(title string) {
+	it.Status, it.Explanation = plan.Skipped, fmt.Sprintf("The file rules it out: %s.", text.Quote(title))
 }
 
 func containsAny(s string, words []string) bool {
@@ -156,12 +199,16 @@ func (c *checklist) sumUpHeadings() {
 			for _, criterion := range box.criteria {
 				parts[at] = append(parts[at], criterion.status(false))
 				for _, m := range criterion.marks {
-					m.words = markWords{plan.Pending: m.words[plan.Pending], plan.Completed: m.words[plan.Completed], plan.Skipped: m.words[plan.Skipped]}
+					m.words = markWords{plan.Pending: m.words[plan.Pending], plan.Completed: m.words[plan.Completed],
+						plan.Skipped: m.words[plan.Skipped]}
 					it.marks = append(it.marks, m)
 				}
 			}
 		}
-		open := slices.ContainsFunc(parts[at], func(s plan.Status) bool { return s != plan.Completed && s != plan.Skipped })
+		open := slices.ContainsFunc(parts[at], func(s plan.Status) bool {
+			return s != plan.Completed &&
+				s != plan.Skipped
+		})
 		if box.written == "" && !it.finished() && len(parts[at]) > 0 && !open {
 			if it.Status = plan.Skipped; slices.Contains(parts[at], plan.Completed) {
 				it.Status = plan.Completed

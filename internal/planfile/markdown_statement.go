@@ -22,18 +22,26 @@ var (
 	// phrasePattern finds the words that lead a task's dependencies.
 	phrasePattern = text.LazyRegexp(`(?i)(?:\b(?:` + dependsOnWords + `)\b|_(?:` + dependsOnWords + `)\b` +
 		`|(?:\b|_)(?:` + dependencyLabels + `)[*_]*` + space + `*[:：]|` + asianDependencyLabels +
-		`|(?:[(\[]|^(?:[-*+] )?[*_]*)(?:(?:must |can |should )?(?:only )?(?:run |start |come |be done )?(` + afterWords + `)(?: (?:up)?on)?|(` +
-		`(?:this (?:task )?)?(?:` + beforeWords + `)|before)(?: by| durch| von)?)\b|\b(must (?:be )?(?:completed?|done|finish(?:ed)?) before)\b)` +
+		`|(?:[(\[]|^(?:[-*+] )?[*_]*)(?:(?:must |can |should )?(?:only )?(?:run |start |come |be done )?(` +
+		afterWords + `)(?: (?:up)?on)?|(` +
+		`(?:this (?:task )?)?(?:` + beforeWords + `)|before)(?: by| durch| von)?)\b|\b(must (?:be )?(?:completed?` +
+		`|done|finish(?:ed)?) before)\b)` +
 		`[*_]*` + space + `*[:：]?[*_\s\p{Zs}]*`)
+	// usualLabelPattern is the commonest of those phrases, and far quicker to find.
+	usualLabelPattern = text.LazyRegexp(`^(?:- )?\**Depends on\**:[*_\s\p{Zs}]*`)
 	// postfixPattern is the Japanese order of words: "T001に依存".
-	postfixPattern = text.LazyRegexp(`((?:タスク ?)?` + reference + `(?: ?[,、と・] ?(?:タスク ?)?` + reference + `)*) ?(?:に依存(しない|しません)?|の?完了後)`)
-	deniedPattern  = text.LazyRegexp(`(?i)(?:\b(?:no longer|not|never|nor|no|used to|formerly|previously|was|n[ãa]o|nicht(?: mehr)?|keine|ne|sin|sem|sans)` +
+	postfixPattern = text.LazyRegexp(`((?:タスク ?)?` + reference + `(?: ?[,、と・] ?(?:タスク ?)?` + reference +
+		`)*) ?(?:に依存(しない|しません)?|の?完了後)`)
+	deniedPattern = text.LazyRegexp(`(?i)(?:\b(?:no longer|not|never|nor|no|used to|formerly|previously|was` +
+		`|n[ãa]o|nicht(?: mehr)?|keine|ne|sin|sem|sans)` +
 		`|n['’]t|不再?|无|無|~~)(?: (?:be|directly|strictly|really|hard|mais))?[\s*_(\[]*$`)
 	leadPattern = text.LazyRegexp(`(?:^(?:[-*+|]|\d+[.)])?|[(\[（,;|—–.]| -)[^\pL\pN]*$`)
 
-	dependencyCues = []string{"depend", "deps", "dépend", "block", "bloq", "prer", "pre-r", "pré", "requisitos", "must ", "依", "前", "取决",
+	dependencyCues = []string{"depend", "deps", "dépend", "block", "bloq", "prer", "pre-r", "pré", "requisitos",
+		"must ", "依", "前", "取决",
 		"先行", "完了後", "ngt ", "ngig", "voraus"}
-	leadingCues = []string{"after", "before", "requ", "needs", "tigt", "erfordert", "nach", "despu", "depois", "apó", "apos", "apr", "cessite"}
+	leadingCues = []string{"after", "before", "requ", "needs", "wait", "tigt", "erfordert", "nach", "despu", "depois",
+		"apó", "apos", "apr", "cessite"}
 )
 
 // mayStateDependency spares most lines phrasePattern, which is slow on long ones.
@@ -56,6 +64,12 @@ func (c *checklist) dependencyStatements(lines []sourceLine) (statements []state
 	for at, line := range lines {
 		if line.code || !mayStateDependency(line.text) || c.sentences[line.number] {
 			continue
+		}
+		if lead := usualLabelPattern().FindString(line.text); lead != "" {
+			if rest := line.text[len(lead):]; rest != "" && !mayStateDependency(rest) {
+				statements = append(statements, statement{line: line, text: rest, labelled: true})
+				continue
+			}
 		}
 		if strings.ContainsAny(line.text, "依完") {
 			for _, m := range postfixPattern().FindAllStringSubmatch(line.text, 8) {

@@ -15,7 +15,9 @@ const maxSharedBytes = 1000
 var (
 	goalPattern = text.LazyRegexp(`(?i)^(?:goal|objective|title|name)$`)
 	// taskLikePattern finds a box that is none: "- [xx] a", "- ( ) a", "☐ a", "TODO: a".
-	taskLikePattern = text.LazyRegexp(`^(?:[-*+] *|\d+[.)] +)(?:\[[ xX]{2,}\]|\[[ xX]?[})]|[({][ xX][\])}] |\[[ xX] \pL[^\]]*$|［.?］|【[ xX]?】|\\\[[ xX]\\?\])` +
+	taskLikePattern = text.LazyRegexp(`^(?:[-*+] *|\d+[.)] +)(?:\[[ xX]{2,}\]|\[[ xX]?[})]|[({][ xX][\])}] ` +
+		`|\[[ xX] \pL[^\]]*$|［.?］|\[\d{1,3}%\] |\[(?i:blocked|wip|done|todo|cancell?ed|deferred|skipped)(?::` +
+		`| [-(])[^\]]*\] |【[ xX]?】|\\\[[ xX]\\?\])` +
 		`|^(?:[-*+] +)?(?:[☐☑☒⬜🔲]|TODO:)`)
 )
 
@@ -45,7 +47,7 @@ func (o *outline) placeTrailingText() {
 
 func (line sourceLine) isTaskField() bool {
 	name, _ := line.field()
-	return doneWhenNames[name] || name == "status" || name != "" && dependencyColumnPattern().MatchString(strings.Trim(
+	return doneWhenNames[name] || statusNames[name] || name != "" && dependencyColumnPattern().MatchString(strings.Trim(
 		strings.SplitN(trimBullet(line.text), ":", 2)[0], "*_ "))
 }
 
@@ -118,7 +120,8 @@ func (d *draft) fit(s, what string, line sourceLine) string {
 	if len(s) <= room {
 		return s
 	}
-	d.doubt(line, fmt.Sprintf("starts %s of over %d KiB, whose last %d bytes were left out", what, room>>10, len(s)-room))
+	d.doubt(line, fmt.Sprintf("starts %s of over %d KiB, whose last %d bytes were left out", what, room>>10,
+		len(s)-room))
 	return text.Prefix(s, room)
 }
 
@@ -133,7 +136,8 @@ func (c *checklist) doubtTaskLikeLines(file outline) {
 		}
 		// An id of this file's kind that no task has.
 		rest := strings.TrimLeft(trimBullet(line.text), "✅❌🚧⏳ ")
-		if id, _, _ := c.cut(&checkbox{under: file.headings[0]}, rest); id != "" && idPrefix(id) != "" && len(c.items) > 0 {
+		if id, _, _ := c.cut(&checkbox{under: file.headings[0]}, rest); id != "" && idPrefix(id) != "" &&
+			len(c.items) > 0 {
 			if _, known := c.lookUp(id, noParent); !known {
 				c.doubt(line, notATask)
 			}
@@ -159,5 +163,6 @@ func noteLines(what string, numbers []int) []string {
 	if len(numbers) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s: %s %s.", what, strings.TrimLeft(text.Count(len(numbers), "line"), "0123456789, "), strings.Join(runs, ", "))}
+	return []string{fmt.Sprintf("%s: %s %s.", what, strings.TrimLeft(text.Count(len(numbers), "line"),
+		"0123456789, "), strings.Join(runs, ", "))}
 }

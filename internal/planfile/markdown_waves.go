@@ -32,7 +32,10 @@ func (c *checklist) readDiagrams(file outline) {
 	c.orderWaves(waves)
 	for _, block := range file.blocks {
 		switch code := block.lines; {
-		case slices.ContainsFunc(code, func(line sourceLine) bool { return strings.Contains(line.text, `"waves"`) }) && !block.inTask:
+		case slices.ContainsFunc(code, func(line sourceLine) bool {
+			return strings.Contains(line.text,
+				`"waves"`)
+		}) && !block.inTask:
 			c.readWaves(code)
 		case strings.Contains(code[0].text, "mermaid") && !block.inTask:
 			c.readFlowchart(code)

@@ -13,52 +13,78 @@ const (
 	groupWords = phaseWords + `|stages?|waves?|milestones?|sprints?|parts?|chunks?|sections?|user stor(?:y|ies)`
 	andWords   = `and|plus|y|e|und|et`
 	// dependsOnWords need no colon, and dependencyLabels do.
-	dependsOnWords = `depend(?:s|ed)? (?:up)?on|dependent (?:up)?on|blocked by|depende[nm]? d(?:el|as|os|[eao])|bloquead[oa] por` +
+	dependsOnWords = `depend(?:s|ed)? (?:up)?on|dependent (?:up)?on|blocked by` +
+		`|depende[nm]? d(?:el|as|os|[eao])|bloquead[oa] por` +
 		`|h[äa]ngt (?:ab )?von|abh[äa]ngig von|blockiert (?:durch|von)|d[ée]pend(?:ent)? d(?:es|[eu])|bloqu[ée]e? par`
-	dependencyLabels = `depends|depends_?on|depends-on|blocked[-_]by|dependency|dependencies|deps|pre-?requisites?|prereqs?` +
-		`|depende|depend[eê]ncias?|pr[eé]-?r?requisitos?|requisitos previos|abh[äa]ngigkeit(?:en)?|voraussetzung(?:en)?` +
-		`|d[ée]pendances?|pr[ée]-?requis`
+	dependencyLabels = `depends|depends_?on|depends-on|blocked[-_]by|dependency|dependencies|deps` +
+		`|pre-?requisites?|prereqs?|depende|depend[eê]ncias?|pr[eé]-?r?requisitos?|requisitos previos` +
+		`|abh[äa]ngigkeit(?:en)?|voraussetzung(?:en)?|d[ée]pendances?|pr[ée]-?requis`
 	asianDependencyLabels = `(?:前置)?依[赖賴](?:于|於|关系|项|任务)?|取决于|前置(?:任务|任務|条件)|依存(?:関係|タスク|先)?|前提(?:条件|タスク)?|先行タスク`
 	// afterWords are too common to count unless they start a line or a bracket.
-	afterWords = `after|requires|needs|depends|requiere|despu[ée]s de|requer|depois de|ap[óo]s|ben[öo]tigt|erfordert|nach|n[ée]cessite|apr[èe]s`
+	afterWords = `after|requires|needs|wait(?:s|ing) (?:for|on)|depends|requiere|despu[ée]s de|requer|depois de` +
+		`|ap[óo]s|ben[öo]tigt|erfordert|nach|n[ée]cessite|apr[èe]s`
 	// beforeWords lead the tasks that wait for this one.
-	beforeWords = `blocks|(?:must |should |needs to |has to )(?:be )?(?:completed?|done|finish(?:ed)?|run|come|land|happen) before` +
-		`|required by|bloquea|bloqueia|blockiert|bloque`
+	beforeWords = `blocks|required by|bloquea|bloqueia|blockiert|bloque` +
+		`|(?:must |should |needs to |has to )(?:be )?(?:completed?|done|finish(?:ed)?|run|come|land|happen) before`
+
+	// remarkStart is what sets a remark off from a title.
+	remarkStart   = `(?:^[^\pL]*|[(\[（]|\s[-–—] |\*\*)`
+	deferredWords = `deferred|postponed|on hold|parked` +
+		`|aplazad[oa]|pospuest[oa]|adiad[oa]|zurückgestellt|verschoben|reportée?|延期|推迟|暂缓|保留中`
+	cancelledWords = `cancell?ed|skipped|won['’]?t (?:do|fix)|out of scope|(?:no longer|not) needed` +
+		`|do not (?:run|do|implement)|n/a|cancelad[oa]|abgebrochen|entfällt|annulée?|已取消|中止`
+	failsWords = `(?:fails?|failed|goes wrong|breaks)`
+	undoWords  = `(?:roll ?back|revert|restore)`
 )
 
 var (
 	// criteriaPattern names a list of things to check, and testingPattern one that may also be work.
-	criteriaPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:(?:final|manual|automated|overall) )?(?:(?:success|acceptance|completion|exit|done) criteria` +
-		`|acceptance|ac|definition of done|done when|verif(?:y|ication)|validation|already \w+|pre-?requisites|preconditions|open questions` +
-		`|criterios de aceptaci[óo]n|crit[ée]rios de aceita[çc][ãa]o|akzeptanzkriterien|crit[èe]res d.acceptation|验收标准|完了条件|受け入れ基準)` +
-		`(?: (?:checklist|steps|plan))?[^\pL]*$`)
+	criteriaPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:(?:final|manual|automated|overall) )?` +
+		`(?:(?:success|acceptance|completion|exit|done) criteria|acceptance|ac|definition of done|done when` +
+		`|verif(?:y|ication)|validation|already \w+|pre-?requisites|preconditions|open questions` +
+		`|criterios de aceptaci[óo]n|crit[ée]rios de aceita[çc][ãa]o|akzeptanzkriterien|crit[èe]res d.acceptation` +
+		`|验收标准|完了条件|受け入れ基準)(?: (?:checklist|steps|plan))?[^\pL]*$`)
 	testingPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:manual )?test(?:s|ing)?(?: (?:checklist|plan|strategy))?[^\pL]*$`)
 	// workPattern names the section that has the work, and backgroundPattern one that has none.
 	workPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:(?:implementation|proposed|execution|detailed) )?` +
 		`(?:implementation|plan|changes|order|phases|to-?dos?|` + taskWords + `)[^\pL]*$`)
-	backgroundPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:overview|context|background|summary|introduction|(?:non-)?goals?|risks?|notes?` +
-		`|references|scope|problem|motivation|constraints|assumptions|dependencies|requirements|architecture)[^\pL]*$`)
+	backgroundPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:overview|context|background|summary|introduction` +
+		`|(?:non-)?goals?|risks?|notes?|references|scope|problem|motivation|constraints|assumptions|dependencies` +
+		`|requirements|architecture)[^\pL]*$`)
 
-	// The next four are tried on a task's title, and on the headings above it.
-	optionalPattern = text.LazyRegexp(`(?i)(?:^[*_]*|[(\[（]|\s[-–—] )(?:optional|opcional|optionnel(?:le)?|facultatif|nice[- ]to[- ]have|可选|任意)` +
+	// These are tried on a task's title, and on the headings above it.
+	optionalPattern = text.LazyRegexp(`(?i)(?:^[*_]*|[(\[（]|\s[-–—] )(?:optional|opcional|optionnel(?:le)?` +
+		`|facultatif|stretch(?: goals?)?|nice[- ]to[- ]have|可选|任意)` +
 		`[*_]*(?:[)\]）:：,;]| [-–—] |$)|^optional (?:tasks|steps|extras|enhancements|improvements)$`)
-	deferredPattern = text.LazyRegexp(`(?i)(?:^[^\pL]*|[(\[]|\s[-–—] |\*\*)(?:deferred|postponed|on hold|parked|blocked)` +
-		`[*_]*(?:[)\]:,;]| [-–—] |$| (?:to|until|for|pending) )`)
-	cancelledPattern = text.LazyRegexp(`(?i)(?:^[^\pL]*|[(\[]|\s[-–—] |\*\*)(?:cancell?ed|skipped|won'?t (?:do|fix)|out of scope|no longer needed)` +
-		`(?:\*\*|[)\]:]| [-–—] |$)`)
-	onFailurePattern = text.LazyRegexp(`(?i)(?:^[^\pL]*|[(\[])(?:only )?(?:if [^,()]{0,50}\b(?:fails?|failed|goes wrong|breaks)|(?:on|in case of) failure)` +
-		`(?:[*_]*[)\]:]|$|, (?:then )?(?:roll ?back|revert|restore))` +
-		`|^[^\pL]*(?:roll ?back|revert|restore)\b[^.]{0,60}\b(?:if\b[^.]{0,50}\b(?:fails?|failed|goes wrong|breaks|needed|necessary)|on failure)\b`)
+	// adjectivePattern finds the "(optional)" of "Add an (optional) name", which is not said of the task.
+	adjectivePattern = text.LazyRegexp(`\pL \(optional\) \p{Ll}`)
+	deferredPattern  = text.LazyRegexp(`(?i)` + remarkStart + `(?:(?:` + deferredWords + `|blocked)` +
+		`[*_]*(?:[)\]）:：,;]| [-–—] |$| (?:to|until|for|pending) )|moved to (?:v\d|backlog|(?:the )?(?:next|later) ))`)
+	cancelledPattern = text.LazyRegexp(`(?i)` + remarkStart + `(?:` + cancelledWords + `)` +
+		`(?:\*\*|[)\]）:：]| [-–—] |$| \([^()]*\)$)`)
+	onFailurePattern = text.LazyRegexp(`(?i)(?:^[^\pL]*|[(\[])(?:only )?` +
+		`(?:if [^,()]{0,50}\b` + failsWords + `|on failure|in case of (?:failure|errors?|problems?))` +
+		`(?:[*_]*[)\]:]|$|, [^.]{0,30}\b` + undoWords + `\b)` +
+		`|^[^\pL]*` + undoWords + `\b[^.]{0,60}\b(?:if\b[^.]{0,50}\b` + failsWords + `|on failure)\b` +
+		`|^[^\pL]*(?:roll ?back|revert|restore\b[^.]{0,30}\b(?:backup|snapshot|database))` +
+		`\b[^.]{0,60}\bif (?:needed|necessary)`)
 	// These are whole headings.
-	rollbackPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:(?:emergency )?roll-?back|back-?out|contingency)(?: (?:plan|procedure|steps|strategy))?[^\pL]*$`)
-	laterPattern    = text.LazyRegexp(`(?i)^[^\pL]*(?:later|someday|not now|icebox|(?:future|deferred) (?:work|tasks|items|ideas|enhancements|improvements))[^\pL]*(?:\(.*\))?$`)
+	rollbackPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:(?:emergency )?roll-?back|back-?out|contingency` +
+		`|回滚(?:方案|计划|步骤)?|ロールバック(?:手順)?|plano? de (?:reversi[óo]n|revers[ãa]o|rollback|retour arri[èe]re))` +
+		`(?:[ -]?(?:plan|procedure|steps|strategy))?[^\pL]*$`)
+	laterPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:later|someday|not now|icebox` +
+		`|(?:future|deferred) (?:work|tasks|items|ideas|enhancements|improvements|considerations))[^\pL]*(?:\(.*\))?$`)
+	ruledOutPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:non-goals|(?:what we(?:['’]re| are) )?not doing` +
+		`|not in scope)[^\pL]*$`)
 
 	humanGatePattern = text.LazyRegexp(`(?i)\[(?:human|approval|gate)\]|checkpoint:(?:human|decision)` +
-		`|(?:^[^\pL]*|[(\[]|\s[-–—] )(?:(?:human|manual) (?:gate|approval|sign-?off|checkpoint)|human review|approval (?:gate|required|needed)` +
-		`|(?:requires|needs) (?:human |manual |user )?(?:approval|sign-?off))(?: required)?[*_]*(?:[)\]:]| [-–—] |$| (?:from|by|before) )`)
+		`|(?:^[^\pL]*|[(\[]|\s[-–—] )(?:(?:human|manual) (?:gate|approval|sign-?off|checkpoint)|human review` +
+		`|approval (?:gate|required|needed)|(?:requires|needs) (?:human |manual |user )?(?:approval|sign-?off))` +
+		`(?: required)?[*_]*(?:[)\]:]| [-–—] |$| (?:from|by|before) )`)
 )
 
 // doneWhenNames are the squashed names of the fields that say when a task is done.
-var doneWhenNames = wordsBy(map[bool]string{true: `ac acceptance acceptancecriteria acceptancetest donewhen definitionofdone dod
-	successcriteria completioncriteria exitcriteria donecriteria teststrategy independenttest verify verification validation
-	automatedverification manualverification criteriosdeaceptación critériosdeaceitação akzeptanzkriterien 完了条件 受け入れ基準 验收标准`})
+var doneWhenNames = wordsBy(map[bool]string{true: `ac acceptance acceptancecriteria acceptancetest donewhen
+	definitionofdone dod successcriteria completioncriteria exitcriteria donecriteria teststrategy independenttest
+	verify verification validation automatedverification manualverification
+	criteriosdeaceptación critériosdeaceitação akzeptanzkriterien 完了条件 受け入れ基準 验收标准`})

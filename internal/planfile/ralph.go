@@ -41,7 +41,10 @@ func readRalph(root value, list string) (*draft, error) {
 			}
 		}
 	}
-	if !slices.ContainsFunc(stories, func(story record) bool { return slices.ContainsFunc(dependencyNames, story.has) }) {
+	if !slices.ContainsFunc(stories, func(story record) bool {
+		return slices.ContainsFunc(dependencyNames,
+			story.has)
+	}) {
 		d.chainByPriority()
 	}
 	return d, nil
@@ -53,7 +56,8 @@ func ralphItem(story value, position int) *item {
 	it.ID, it.Spec = fields.get("id").id(), plan.Spec{
 		Title: fields.text("title"), DoneWhen: fields.text("acceptancecriteria"),
 		Details: paragraphs(fields.text("description"),
-			story.otherMembers(append([]string{"id", "title", "description", "acceptancecriteria", "passes"}, dependencyNames...)...)),
+			story.otherMembers(append([]string{"id", "title", "description", "acceptancecriteria", "passes"},
+				dependencyNames...)...)),
 	}
 	if it.ID == "" {
 		it.ID, it.madeUpID = strconv.Itoa(position), true
@@ -67,20 +71,52 @@ func ralphItem(story value, position int) *item {
 	default:
 		it.setStatus(word)
 	}
+	// Ralph's forks add these. They can hold a story back, but only "passes" can finish one that has it.
+	said := fields.text("status")
+	for _, flag := range []string{"blocked", "skipped"} {
+		if fields.text(flag) == "true" {
+			said = flag
+		}
+	}
+	if status := statusOf(said); it.Status == plan.Pending && said != "" &&
+		(status == plan.Skipped || status == plan.Blocked || !fields.has("passes")) {
+		it.setStatus(said)
+	}
+	it.marked = it.Status
+	it.obey(it.Title)
 	it.marks = []mark{story.markIn("passes", fields.get("passes"), ralphMarks)}
 	return it
 }
 
 // chainByPriority orders stories as Ralph runs them: each builds on those before it.
 func (d *draft) chainByPriority() {
-	order := make([]int, len(d.items))
-	for at := range order {
-		order[at] = at
-	}
+	order := d.positions()
 	if !slices.ContainsFunc(d.items, func(it *item) bool { return it.priority == nil }) {
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(*d.items[a].priority, *d.items[b].priority) })
+		slices.SortStableFunc(order, func(a, b int) int {
+			return cmp.Compare(*d.items[a].priority,
+				*d.items[b].priority)
+		})
 	}
-	for i := 1; i < len(order); i++ {
-		d.want(order[i], order[i-1], byOrder)
+	d.chain(order)
+}
+
+func (d *draft) positions() []int {
+	all := make([]int, len(d.items))
+	for at := range all {
+		all[at] = at
+	}
+	return all
+}
+
+// chain makes each item wait for the one before it, passing over those that hold nothing up.
+func (d *draft) chain(order []int) {
+	previous := noParent
+	for _, at := range order {
+		if previous != noParent {
+			d.want(at, previous, byOrder)
+		}
+		if !d.items[at].aside {
+			previous = at
+		}
 	}
 }

@@ -20,11 +20,14 @@ var statusWords = map[string]plan.Status{
 
 // nearStatusWords say more than one of our statuses does, or say it in another way.
 var nearStatusWords = wordsBy(map[plan.Status]string{
-	plan.Pending:    "backlog new notstarted planned ready draft",
-	plan.InProgress: "review inreview hooked wip active ongoing partial",
-	plan.Completed:  "finished fixed resolved implemented",
-	plan.Skipped:    "tombstone deleted wontdo wontfix obsolete skip dropped removed abandoned superseded notneeded na",
-	plan.Blocked:    "deferred postponed onhold hold paused parked later someday icebox waiting pinned",
+	plan.Pending:    "backlog new notstarted planned ready draft pendiente pendente offen àfaire 待办 未开始 未着手",
+	plan.InProgress: "review inreview hooked wip active ongoing partial encurso emandamento inarbeit encours 进行中 進行中",
+	plan.Completed: `finished fixed resolved implemented hecho hecha completado completada feito concluído concluída
+		fertig fait terminé terminée 完成 已完成 完了`,
+	plan.Skipped: `tombstone deleted wontdo wontfix obsolete skip dropped removed abandoned superseded notneeded na
+		cancelado cancelada abgebrochen entfällt annulé annulée 已取消 中止`,
+	plan.Blocked: `deferred postponed onhold hold paused parked later someday icebox waiting pinned aplazado aplazada
+		bloqueado bloqueada adiado adiada zurückgestellt blockiert reporté reportée bloqué bloquée 延期 暂缓 保留中`,
 })
 
 // wordsBy turns lists of words round, to look up by the word.
@@ -38,8 +41,11 @@ func wordsBy[Meaning comparable](lists map[Meaning]string) map[string]Meaning {
 	return meanings
 }
 
-func isStatusWord(word string) bool {
-	return squash(word) != "" && cmp.Or(statusWords[squash(word)], nearStatusWords[squash(word)]) != ""
+func isStatusWord(word string) bool { return squash(word) != "" && statusOf(word) != "" }
+
+// statusOf is empty for an unknown word.
+func statusOf(word string) plan.Status {
+	return cmp.Or(statusWords[squash(word)], nearStatusWords[squash(word)])
 }
 
 // setStatus reads another tool's word for a status.
