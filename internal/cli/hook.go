@@ -40,7 +40,7 @@ func answerHook(cmd *cobra.Command, host string) (err error) {
 	if call.Input, err = io.ReadAll(io.LimitReader(cmd.InOrStdin(), mostInput)); err != nil {
 		return err
 	}
-	call.Settings, call.SettingsErr = loadSettings(cmd)
+	call.Settings, call.SettingsErr = config.LoadForGuard(settingFlags(cmd))
 	answer, err := hooks.Answer(cmd.Context(), call)
 	_, writeErr := cmd.OutOrStdout().Write(answer)
 	return cmp.Or(err, writeErr)

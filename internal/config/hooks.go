@@ -1,9 +1,16 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/textfile"
 )
 
 // The values of on_stop.
@@ -24,6 +31,28 @@ var onStopSetting = Setting{
 	},
 }
 
+var approveCommandsLine = text.LazyRegexp(`(?ms)^[ \t]*approve_commands\s*=\s*\[.*?\]`)
+
+// LoadForGuard is Load, but where the file is at fault it still returns what must stay guarded.
+func LoadForGuard(path string, flags map[string]string) (Settings, error) {
+	settings, err := Load(path, flags)
+	if err == nil || settings.Store != "" {
+		return settings, err
+	}
+	// Each of these that cannot be found leaves one thing less to guard.
+	folder, _ := configFolder()
+	settings.File, _ = Absolute(cmp.Or(path, os.Getenv("PLANSTEP_CONFIG"), filepath.Join(folder, "config.toml")), "")
+	if store := cmp.Or(flags["store"], os.Getenv("PLANSTEP_STORE")); store != "" {
+		settings.Store, _ = Absolute(store, "")
+	}
+	if data, err := dataFolder(); err == nil {
+		settings.Checks.TrustDir = dataPath(data, "trust")
+	}
+	content, _ := textfile.Read(settings.File)
+	_ = toml.Unmarshal(approveCommandsLine().Find(content), &settings.Checks.Policy)
+	return settings, err
+}
+
 // ConversationsDir is where hooks keep what they know of each conversation. It is empty without a home folder.
 func ConversationsDir() string {
 	data, err := dataFolder()
@@ -34,7 +63,6 @@ func ConversationsDir() string {
 }
 
 // OwnPaths returns the files and folders that hold planstep's data and configuration, or would by default.
-// It serves for settings that could not be loaded too.
 func (s Settings) OwnPaths() []string {
 	paths := []string{s.File, s.Checks.TrustDir, ConversationsDir()}
 	if filepath.IsAbs(s.Store) {

@@ -147,7 +147,7 @@ func TestActivityIsRecordedWithoutSecretsAndRenewsTheLease(t *testing.T) {
 	t.Parallel()
 	c := newChat(t, claude, `lease = "1ms"`)
 	planID := c.begins()
-	assert.Contains(t, c.Run("status"), "boil: Boil water (ready)")
+	assert.Contains(t, c.Run("status"), `Step "boil" is ready`)
 	c.Env = append(c.Env, "PLANSTEP_LEASE="+time.Hour.String())
 	use := c.shell("cd x && KEY=hunter2 /bin/curl -H hunter2 | jq .")
 	use["tool_response"] = object{"stdout": "hunter2 ended with exit code 3"}
@@ -157,7 +157,7 @@ func TestActivityIsRecordedWithoutSecretsAndRenewsTheLease(t *testing.T) {
 	c.send("PostToolUseFailure", use, "")
 	c.did(c.shell(`echo "a; hunter2`))
 	assert.Equal(t, []string{"shell:curl,jq ok", "shell:go exit 2", "shell:? ok"}, c.trajectory(planID, "boil"))
-	assert.Contains(t, c.Run("status"), "boil: Boil water (in progress)")
+	assert.Contains(t, c.Run("status"), `You hold step "boil"`)
 	assert.Equal(t, planID+" 0/2 in progress: Boil water\n", c.Run("status", "--line"))
 	assert.NoFileExists(t, c.Store+".v1", "the store keeps its format")
 
@@ -188,7 +188,8 @@ func TestStrangeInputAndABrokenStoreLetTheHostGoOn(t *testing.T) {
 	require.NoError(t, os.WriteFile(c.Store, []byte(strings.Repeat("damage", 9000)), 0o600))
 	assert.Empty(t, c.starts()+c.tries(c.edit("a"))+c.did(c.edit("a"))+c.stops())
 	assert.Contains(t, c.tries(c.shell("git push")), "store cannot be read")
-	c.Configure("not TOML")
+	c.Configure("not TOML\n[policy]\napprove_commands = [\n\"git push\"]")
+	assert.Contains(t, c.tries(c.shell("git push")), "needs a person")
 	assert.Empty(t, c.starts()+c.tries(c.shell("ls"))+c.did(c.edit("a"))+c.stops())
 	assert.Contains(t, c.tries(c.shell("planstep approve")), "for a person")
 	assert.Contains(t, c.tries(c.edit(filepath.Join(c.Home, "config.toml"))), "only a person")
