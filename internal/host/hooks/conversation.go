@@ -87,6 +87,9 @@ func (c *conversation) sawThroughTwin(entry string, e event) bool {
 
 // own makes a plan the conversation's latest.
 func (c *conversation) own(id string) *ownedPlan {
+	if len(c.Plans) == 0 {
+		c.Unreported = false // those changes were for a plan that has ended
+	}
 	owned := &ownedPlan{ID: id}
 	if i := c.index(id); i >= 0 {
 		owned = c.Plans[i]
