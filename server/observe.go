@@ -18,6 +18,7 @@ import (
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/team/metrics"
+	"github.com/planstep/planstep/internal/view/chat"
 	"github.com/planstep/planstep/internal/view/desk"
 	"github.com/planstep/planstep/plan"
 )
@@ -101,8 +102,8 @@ func (v *visit) level(r *http.Request) slog.Level {
 		return slog.LevelError
 	case v.status == http.StatusUnauthorized || v.status == http.StatusForbidden || v.status == http.StatusTooManyRequests:
 		return slog.LevelWarn
-	case r.Method == http.MethodGet:
-		return slog.LevelDebug // probes, scrapes and the inspector's polling
+	case r.Method == http.MethodGet || v.tool == chat.ReadTool:
+		return slog.LevelDebug // probes, scrapes and the pages' polling
 	}
 	return slog.LevelInfo
 }

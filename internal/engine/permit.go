@@ -29,7 +29,9 @@ type Permit struct {
 }
 
 // Permits gives an approver a permit for each act, good for life by the store's clock.
-func (e *Engine) Permits(ctx context.Context, planID string, life time.Duration, acts []Act) (permits []Permit, err error) {
+func (e *Engine) Permits(
+	ctx context.Context, planID string, life time.Duration, acts []Act,
+) (permits []Permit, err error) {
 	if err := e.Require(ctx, Approver); err != nil {
 		return nil, err
 	}

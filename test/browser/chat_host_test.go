@@ -57,7 +57,8 @@ func showInChat(t *testing.T, c *mcptest.Client, tool string, input args) conver
 	mux.HandleFunc("/call", func(w http.ResponseWriter, r *http.Request) {
 		var call mcp.CallToolParams
 		_ = json.NewDecoder(r.Body).Decode(&call)
-		if result, err := c.Session.CallTool(r.Context(), &mcp.CallToolParams{Name: call.Name, Arguments: call.Arguments}); err == nil {
+		call.Meta = nil // the client adds its own
+		if result, err := c.Session.CallTool(r.Context(), &call); err == nil {
 			_ = json.NewEncoder(w).Encode(result)
 		}
 	})
@@ -76,7 +77,9 @@ func frameOf(host tab) tab {
 	targets, err := chromedp.Targets(host.ctx)
 	require.NoError(host.t, err)
 	own := chromedp.FromContext(host.ctx).BrowserContextID
-	i := slices.IndexFunc(targets, func(info *target.Info) bool { return info.Type == "iframe" && info.BrowserContextID == own })
+	i := slices.IndexFunc(targets, func(info *target.Info) bool {
+		return info.Type == "iframe" && info.BrowserContextID == own
+	})
 	require.GreaterOrEqual(host.t, i, 0, "the view has no frame")
 	ctx, detach := chromedp.NewContext(host.ctx, chromedp.WithTargetID(targets[i].TargetID))
 	host.t.Cleanup(detach)

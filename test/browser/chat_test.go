@@ -20,15 +20,16 @@ func TestAPersonSteersInTheChat(t *testing.T) {
 	})
 	t.Run("in an older host, across two replicas", func(t *testing.T) {
 		o := teamtest.NewOperator(t, "")
-		steerInTheChat(t, teamtest.Connect(t, o.Replica().URL, o.Token("pat", "acme", "approver"), chattest.Host(mcptest.Legacy)),
-			teamtest.Connect(t, o.Replica().URL, o.Token("bot", "acme", "executor"), mcptest.Host{}))
+		approver, executor := o.Token("pat", "acme", "approver"), o.Token("bot", "acme", "executor")
+		steerInTheChat(t, teamtest.Connect(t, o.Replica().URL, approver, chattest.Host(mcptest.Legacy)),
+			teamtest.Connect(t, o.Replica().URL, executor, mcptest.Host{}))
 	})
 }
 
 func steerInTheChat(t *testing.T, host, agent *mcptest.Client) {
 	chat := showInChat(t, host, "create_plan", args{"goal": "Ship version 2.4", "steps": []any{
 		args{"id": "build", "title": "Build and test"},
-		args{"id": "tag", "title": "Tag the release", "details": "Tag main as v2.4.0, and push the tag.", "approval": true},
+		args{"id": "tag", "title": "Tag the release", "details": "Tag main as v2.4.0.", "approval": true},
 		args{"id": "notes", "title": "Publish the notes"},
 	}})
 	id, view := chat.reply.PlanID, chat.view
@@ -47,12 +48,13 @@ func steerInTheChat(t *testing.T, host, agent *mcptest.Client) {
 	execute("build", "completed", "All 412 tests pass.")
 	view.click("#review")
 	view.sees("#question", "Tag the release", "All 412 tests pass.")
-	assert.False(t, eval[bool](view, "[...document.querySelectorAll('.edits, #sidebar')].some(e => e.checkVisibility())"))
+	view.until("![...document.querySelectorAll('.edits, #sidebar')].some(e => e.checkVisibility())")
 	act("#reason", "Not on a Friday", "#deny")
 	assert.Equal(t, []string{"denial tag: Not on a Friday"}, execute("", "", "").Said())
 	assert.Contains(t, eval[string](chat.host, "said[0]"), id)
 
-	agent.Call("update_plan", args{"plan_id": id, "explanation": "It is Monday", "changes": []args{{"op": "reopen", "id": "tag"}}})
+	agent.Call("update_plan", args{"plan_id": id, "explanation": "It is Monday",
+		"changes": []args{{"op": "reopen", "id": "tag"}}})
 	act("#reason", "As rc1, not final", "#approve")
 	reply := execute("", "", "")
 	assert.Equal(t, []string{"approval tag: As rc1, not final"}, reply.Said())
@@ -68,7 +70,8 @@ func steerInTheChat(t *testing.T, host, agent *mcptest.Client) {
 	view.click("#close")
 	view.click("#tab-messages")
 	act("#plan-note", "Thank the translators", "#send-plan-note")
-	assert.Equal(t, []string{"note tag: Sign the tag", "note: Thank the translators"}, execute("tag", "completed", "Done").Said())
+	assert.Equal(t, []string{"note tag: Sign the tag", "note: Thank the translators"},
+		execute("tag", "completed", "Done").Said())
 
 	execute("notes", "completed", "Done")
 	agent.Call("aggregate", args{"plan_id": id, "answer": "See [the notes](https://notes.invalid/2.4)."})

@@ -18,7 +18,8 @@ func TestTheChatViewTakesThePlaceOfTheApprovalPage(t *testing.T) {
 		desktop := inspectortest.NewDesktop(t, m)
 		c := m.StdioHost(chattest.Host(era))
 		created := c.Call("create_plan", gatedPlan)
-		refusal := c.Refused("approval_required", "execute_step", mcptest.Args{"plan_id": created.PlanID, "step_id": "go & #live"})
+		take := mcptest.Args{"plan_id": created.PlanID, "step_id": "go & #live"}
+		refusal := c.Refused("approval_required", "execute_step", take)
 		for _, said := range []string{created.Next, refusal} {
 			assert.Contains(t, said, "view in this chat")
 			assert.NotContains(t, said, pageIsOpen)

@@ -32,7 +32,9 @@ func onEveryRoute(t *testing.T, test func(t *testing.T, era string, connect func
 		t.Run("team/"+era, func(t *testing.T) {
 			o := teamtest.NewOperator(t, "")
 			token := o.Token("pat", "acme", "approver")
-			test(t, era, func(host mcptest.Host) *mcptest.Client { return teamtest.Connect(t, o.Replica().URL, token, host) })
+			test(t, era, func(host mcptest.Host) *mcptest.Client {
+				return teamtest.Connect(t, o.Replica().URL, token, host)
+			})
 		})
 	}
 }
@@ -56,6 +58,8 @@ func TestOnlyAHostThatDeclaresAppsGetsTheChatView(t *testing.T) {
 		apps, plain := connect(chattest.Host(era)), connect(mcptest.Host{Era: era})
 		tools, _ := offeredTo(t, apps)
 		assert.Len(t, tools, 7)
+		assert.Contains(t, apps.Session.InitializeResult().Capabilities.Extensions, "io.modelcontextprotocol/ui")
+		assert.Empty(t, plain.Session.InitializeResult().Capabilities.Extensions)
 		for _, name := range []string{"view_read", "view_act"} {
 			assert.Equal(t, mcptest.Args{"visibility": []any{"app"}}, tools[name]["ui"])
 		}
@@ -76,8 +80,8 @@ func TestOnlyAHostThatDeclaresAppsGetsTheChatView(t *testing.T) {
 		assert.NotContains(t, plain.Call("get_plan", mcptest.Args{"plan_id": created.PlanID}).Text, "in this chat")
 		permit := chattest.View{T: t, Client: apps, PlanID: created.PlanID}.Decision("live")
 		for tool, operation := range map[string]string{"view_read": "next-hold", "view_act": "decision"} {
-			_, err := plain.Try(tool, mcptest.Args{"plan_id": created.PlanID, "operation": operation, "token": permit.Token,
-				"request": mcptest.Args{"step_id": "live", "token": permit.Shown, "approve": true}})
+			_, err := plain.Try(tool, mcptest.Args{"plan_id": created.PlanID, "operation": operation,
+				"token": permit.Token, "request": mcptest.Args{"step_id": "live", "token": permit.Shown, "approve": true}})
 			assert.ErrorContains(t, err, "not found", tool)
 		}
 		assert.Equal(t, "needs_approval", plain.Steps(created.PlanID)[0].Status)
@@ -149,5 +153,6 @@ func TestInTheChatATeamNeedsTheApproversRole(t *testing.T) {
 	assert.Equal(t, "needs_approval", agent.Steps(created.PlanID)[0].Status)
 
 	assert.Empty(t, approver.Act(permit, mcptest.Args{"approve": true, "reason": "Slowly"}))
-	assert.Equal(t, "pat (in the chat view)", agent.Call("execute_step", mcptest.Args{"plan_id": created.PlanID}).Messages[0].From)
+	taken := agent.Call("execute_step", mcptest.Args{"plan_id": created.PlanID})
+	assert.Equal(t, "pat (in the chat view)", taken.Messages[0].From)
 }

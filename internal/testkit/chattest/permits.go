@@ -20,8 +20,9 @@ func Permits(t *testing.T, first, second *mcptest.Client) {
 		args{"id": "ask", "title": "Ask", "depends_on": []string{}},
 	}
 	id := first.Create("Release", steps...)
-	here, there, elsewhere := View{t, first, id}, View{t, second, id}, View{t, second, first.Create("Another", steps...)}
-	first.Call("execute_step", args{"plan_id": id, "step_id": "ask", "status": "needs_input", "result": "Which commit?"})
+	here, there := View{t, first, id}, View{t, second, id}
+	elsewhere := View{t, second, first.Create("Another", steps...)}
+	first.Call("execute_step", args{"plan_id": id, "step_id": "ask", "status": "needs_input", "result": "Which?"})
 	history := func() []mcptest.Event { return first.Call("get_plan", args{"plan_id": id, "history": true}).Events }
 	said := func() []string { return first.Call("execute_step", args{"plan_id": id, "step_id": "ask"}).Said() }
 

@@ -17,7 +17,8 @@ func TestThePageIsOneFileThatNeedsNothingAFrameLacks(t *testing.T) {
 	for _, lacking := range []string{
 		`<[a-z]+ [^>]*\b(src|href)="[^#]`, `(?m)^@import|url\([^#]`, `\b(local|session)Storage\b`, `\bfetch\(`,
 	} {
-		assert.Empty(t, regexp.MustCompile(`.*(`+lacking+`).*`).FindString(html), "this belongs in a module that has a stand-in")
+		line := regexp.MustCompile(`.*(` + lacking + `).*`).FindString(html)
+		assert.Empty(t, line, "this belongs in a module that has a stand-in")
 	}
 }
 

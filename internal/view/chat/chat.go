@@ -19,7 +19,8 @@ const (
 	pageURI  = "ui://planstep/plan.html"
 	pageType = "text/html;profile=mcp-app"
 
-	readTool = "view_read"
+	// ReadTool is the one that the page polls.
+	ReadTool = "view_read"
 	actTool  = "view_act"
 )
 
@@ -36,20 +37,26 @@ const (
 // Register adds the page and its tools to a server, which must have Filter as a tool filter.
 func Register(s *server.MCPServer, hooks *server.Hooks, e *engine.Engine) {
 	c := carrier{desk.Desk{Engine: e, Via: "in the chat view"}}
-	s.AddTool(pageTool(readTool, readSchema, true), handler(c.read))
+	s.AddTool(pageTool(ReadTool, readSchema, true), handler(c.read))
 	s.AddTool(pageTool(actTool, actSchema, false), handler(c.act))
 	s.AddResource(mcp.NewResource(pageURI, "Plan view", mcp.WithMIMEType(pageType)), readPage)
-	hooks.AddAfterListResources(func(ctx context.Context, _ any, _ *mcp.ListResourcesRequest, list *mcp.ListResourcesResult) {
-		if !Declared(ctx) {
-			list.Resources = slices.DeleteFunc(list.Resources, func(r mcp.Resource) bool { return r.URI == pageURI })
-		}
-	})
-	hooks.AddAfterInitialize(rememberInSessionID)
+	hooks.AddAfterListResources(hidePage)
+	hooks.AddAfterInitialize(afterHandshake)
+	hooks.AddAfterDiscover(afterDiscovery)
+}
+
+func hidePage(ctx context.Context, _ any, _ *mcp.ListResourcesRequest, list *mcp.ListResourcesResult) {
+	if !Declared(ctx) {
+		list.Resources = slices.DeleteFunc(list.Resources, func(r mcp.Resource) bool { return r.URI == pageURI })
+	}
 }
 
 func pageTool(name, schema string, readOnly bool) mcp.Tool {
-	tool := mcp.NewToolWithRawSchema(name, "For the plan's view only. An agent has no use for it.", json.RawMessage(schema))
-	tool.Annotations = mcp.ToolAnnotation{ReadOnlyHint: &readOnly, DestructiveHint: new(false), OpenWorldHint: new(false)}
+	const description = "For the plan's view only. An agent has no use for it."
+	tool := mcp.NewToolWithRawSchema(name, description, json.RawMessage(schema))
+	tool.Annotations = mcp.ToolAnnotation{
+		ReadOnlyHint: &readOnly, DestructiveHint: new(false), OpenWorldHint: new(false),
+	}
 	tool.Meta = mcp.NewMetaFromMap(map[string]any{"ui": map[string]any{"visibility": []string{"app"}}})
 	return tool
 }
@@ -58,7 +65,7 @@ func pageTool(name, schema string, readOnly bool) mcp.Tool {
 // hides the page's tools, and so refuses them too: some hosts would offer them to the model.
 func Filter(ctx context.Context, tools []mcp.Tool) []mcp.Tool {
 	if !Declared(ctx) {
-		return slices.DeleteFunc(tools, func(t mcp.Tool) bool { return t.Name == readTool || t.Name == actTool })
+		return slices.DeleteFunc(tools, func(t mcp.Tool) bool { return t.Name == ReadTool || t.Name == actTool })
 	}
 	for i, tool := range tools {
 		if slices.Contains(showsThePage, tool.Name) {

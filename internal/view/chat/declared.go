@@ -51,8 +51,19 @@ func WithoutSessions(w http.ResponseWriter, r *http.Request) *http.Request {
 	return r.WithContext(context.WithValue(r.Context(), exchangeKey{}, exchange))
 }
 
-func rememberInSessionID(ctx context.Context, _ any, request *mcp.InitializeRequest, _ *mcp.InitializeResult) {
-	if exchange, ok := ctx.Value(exchangeKey{}).(sessionless); ok && declares(request.Params.Capabilities) {
+// afterHandshake and afterDiscovery declare the extension in return, so that other clients' replies do not grow.
+func afterHandshake(ctx context.Context, _ any, request *mcp.InitializeRequest, result *mcp.InitializeResult) {
+	if !declares(request.Params.Capabilities) {
+		return
+	}
+	result.Capabilities.Extensions = map[string]any{extension: struct{}{}}
+	if exchange, ok := ctx.Value(exchangeKey{}).(sessionless); ok {
 		exchange.reply.Set(server.HeaderKeySessionID, sessionPrefix+rand.Text())
+	}
+}
+
+func afterDiscovery(ctx context.Context, _ any, _ *mcp.DiscoverRequest, result *mcp.DiscoverResult) {
+	if Declared(ctx) {
+		result.Capabilities.Extensions = map[string]any{extension: struct{}{}}
 	}
 }

@@ -64,7 +64,8 @@ func (l *linker) add(module string) error {
 		return fmt.Errorf("%s: the chat view cannot link %q", module, other)
 	}
 	l.exports[module] = names
-	fmt.Fprintf(&l.script, "linkedModules[%q] = (() => {\n%s\nreturn { %s };\n})();\n", module, code, strings.Join(names, ", "))
+	fmt.Fprintf(&l.script, "linkedModules[%q] = (() => {\n%s\nreturn { %s };\n})();\n",
+		module, code, strings.Join(names, ", "))
 	return nil
 }
 

@@ -2,7 +2,7 @@
 // protocol allows. The test is its MCP client, and gives it the tool call whose view it shows.
 import { AppBridge, PostMessageTransport } from '@modelcontextprotocol/ext-apps/app-bridge';
 
-const policy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; connect-src 'none'";
+const policy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
 async function show() {
   const { html, input, result } = await (await fetch('shown')).json();
@@ -12,8 +12,8 @@ async function show() {
   document.body.style.margin = 0;
   document.body.append(frame);
 
-  const bridge = new AppBridge(null, { name: 'test', version: '1' }, { serverTools: {}, openLinks: {}, message: { text: {} } },
-    { hostContext: { theme: 'light' } });
+  const bridge = new AppBridge(null, { name: 'test', version: '1' },
+    { serverTools: {}, openLinks: {}, message: { text: {} } }, { hostContext: { theme: 'light' } });
   Object.assign(window, { bridge, calls: [], said: [], opened: [] });
   bridge.oncalltool = async call => {
     window.calls.push(call.arguments);
@@ -24,7 +24,8 @@ async function show() {
   bridge.onopenlink = async ({ url }) => window.opened.push(url) && {};
   bridge.oninitialized = async () => {
     await bridge.sendToolInput({ arguments: input });
-    await bridge.sendToolResult({ content: result.content, isError: result.isError }); // all that Claude Desktop passes on
+    // Claude Desktop is reported to pass on no more than this.
+    await bridge.sendToolResult({ content: result.content, isError: result.isError });
     window.initialized = true;
   };
   await bridge.connect(new PostMessageTransport(frame.contentWindow, frame.contentWindow));

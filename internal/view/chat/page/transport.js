@@ -38,7 +38,8 @@ async function callTool(name, args) {
   const { structuredContent: body, _meta: meta } = result;
   if (body?.problems) throw new Failure(body.problems);
   if (!body || result.isError) {
-    throw new Failure([{ code: 'bad_answer', message: `The host answered: ${result.content?.[0]?.text ?? 'nothing.'}` }]);
+    const message = `The host answered: ${result.content?.[0]?.text ?? 'nothing.'}`;
+    throw new Failure([{ code: 'bad_answer', message }]);
   }
   for (const permit of meta?.['planstep/permits'] ?? []) {
     permits.set(`${permit.operation} ${permit.step_id}`, { ...permit, came: Date.now() });
