@@ -39,6 +39,8 @@ func (w *world) checkDodges(t *rapid.T) {
 		skipped := w.last(plan.EventSkipped, s.ID)
 		if s.Status != plan.Skipped {
 			require.Equal(t, plan.Completed, s.Status)
+		} else if w.personDid(plan.EventSkipped, s.ID) {
+			w.outcomes["person's skip free"]++
 		} else if w.last(plan.EventSkipAccepted, s.ID) > skipped {
 			w.outcomes["dodge accepted"]++
 		} else {
@@ -48,7 +50,8 @@ func (w *world) checkDodges(t *rapid.T) {
 }
 
 func (w *world) checkFreeSkip(t *rapid.T, s plan.DocumentStep, skipped int) {
-	require.LessOrEqual(t, w.last(plan.EventDenied, s.ID), w.last(plan.EventApproved, s.ID), "step %s was denied", s.ID)
+	denied := w.last(plan.EventDenied, s.ID) > w.last(plan.EventApproved, s.ID)
+	require.False(t, denied && needsApproval(s), "step %s was denied", s.ID)
 	require.False(t, w.doc.Approval && w.last(plan.EventAdded, s.ID) == 0, "step %s was to be approved", s.ID)
 	for _, check := range s.Checks {
 		require.True(t, slices.ContainsFunc(w.doc.Steps, func(other plan.DocumentStep) bool {

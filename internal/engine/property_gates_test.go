@@ -22,7 +22,8 @@ var outputs = []string{`7`, `7.5`, `"seven"`, `{"n":7}`, `{"n":"seven"}`, `{}`}
 const (
 	integerSchema = `{"type":"integer"}`
 	numberSchema  = `{"type":"number"}`
-	objectSchema  = `{"type":"object","required":["n"],"properties":{"n":{"type":"integer"}}}`
+	// Its keys are sorted, as they are once a person's edit has been read.
+	objectSchema = `{"properties":{"n":{"type":"integer"}},"required":["n"],"type":"object"}`
 )
 
 // fitting lists by hand the outputs that each schema allows, so that the validator does not judge itself.
@@ -70,7 +71,7 @@ func (w *world) allPass(checks []string) bool {
 // checkGates checks that no step got past its checks or its schema, or lost one without being held for a person.
 func (w *world) checkGates(t *rapid.T, before *plan.Document) {
 	for _, s := range w.doc.Steps {
-		completed := s.Status == plan.Completed
+		completed := s.Status == plan.Completed && !w.personDid(plan.EventCompleted, s.ID)
 		require.Equal(t, completed && len(s.Checks) > 0, s.Verified, "the verified mark of step %s", s.ID)
 		if !completed {
 			continue
@@ -80,6 +81,9 @@ func (w *world) checkGates(t *rapid.T, before *plan.Document) {
 		for i, run := range s.CheckRuns {
 			require.True(t, run.Passed && run.Name == s.Checks[i], "step %s is completed with %+v", s.ID, run)
 		}
+	}
+	if w.personActed(before) {
+		return
 	}
 	for _, old := range before.Steps {
 		now := w.step(old.ID)

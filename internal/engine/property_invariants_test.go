@@ -56,9 +56,13 @@ func (w *world) checkApprovals(t *rapid.T, before *plan.Document) {
 		if old.HoldReason == "" && !old.Approval || now.Status != plan.InProgress && now.Status != plan.Completed {
 			continue
 		}
-		approved := false
+		approved := now.Status == plan.Completed && w.personDid(plan.EventCompleted, old.ID)
+		if approved || !needsApproval(now) && w.personActed(before) {
+			continue
+		}
 		for _, e := range w.doc.History {
-			if e.StepID == old.ID && slices.Contains(bearOnApproval, e.Kind) {
+			ownWording := e.Kind == plan.EventEdited && byPerson(e)
+			if e.StepID == old.ID && !ownWording && slices.Contains(bearOnApproval, e.Kind) {
 				approved = e.Kind == plan.EventApproved
 			}
 		}

@@ -155,6 +155,9 @@ func (w *world) checklist(t *rapid.T) error {
 	w.read(t)
 	unseen := list.Items
 	for _, s := range w.doc.Steps {
+		if s.Status == plan.NeedsInput {
+			s.Status = plan.Pending
+		}
 		if len(unseen) > 0 && unseen[0] == (plan.Item{Step: s.Title, Status: s.Status}) {
 			unseen = unseen[1:]
 		} else {
@@ -172,7 +175,7 @@ func (w *world) decide(t *rapid.T) error {
 		return err
 	}
 	decision := plan.Decision{StepID: hold.StepID, Token: hold.Token, Approve: !oneIn(t, 4), Reason: w.text()}
-	_, err = w.engine.Decide(w.ctx, w.id, decision, "in a test")
+	_, err = w.engine.Decide(w.ctx, w.id, decision, asPerson)
 	return err
 }
 

@@ -20,7 +20,7 @@ import (
 // TestMain fixes the seed. Pass -rapid.seed and -rapid.checks to search further.
 func TestMain(m *testing.M) {
 	for name, value := range map[string]string{
-		"rapid.seed": "1", "rapid.checks": "60", "rapid.steps": "60", "rapid.nofailfile": "true",
+		"rapid.seed": "1", "rapid.checks": "60", "rapid.steps": "80", "rapid.nofailfile": "true",
 	} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
@@ -54,6 +54,8 @@ var operations = map[string]func(*world, *rapid.T) error{
 	"checklist": (*world).checklist, "decide": (*world).decide, "answer": (*world).answer,
 	"skip the rest": (*world).skipTheRest, "several": (*world).several, "note": (*world).note,
 	"split": (*world).splitStep, "approve": (*world).approve, "cut": (*world).cut,
+	"ask": (*world).ask, "reply": (*world).reply, "message": (*world).message, "edit": (*world).edit,
+	"mark done": (*world).markDone,
 }
 
 func TestRandomOperationsKeepTheInvariants(t *testing.T) {
@@ -79,9 +81,9 @@ func TestRandomOperationsKeepTheInvariants(t *testing.T) {
 		require.Positive(t, outcomes[name+" accepted"], name)
 		require.Positive(t, outcomes[name+" refused"], name)
 	}
-	for _, name := range append([]string{
+	for _, name := range slices.Concat([]string{
 		"checks passed", "check failed", "output fitted", "output refused", "gate loosened", "dodged", "dodge accepted",
-	}, treeOutcomes...) {
+	}, treeOutcomes, steeringOutcomes) {
 		require.Positive(t, outcomes[name], name)
 	}
 }
@@ -131,6 +133,7 @@ func (w *world) apply(t *rapid.T, name string, operation func(*world, *rapid.T) 
 	w.checkGates(t, before)
 	w.checkDodges(t)
 	w.checkTree(t, before)
+	w.checkSteering(t, before)
 }
 
 func (w *world) read(t *rapid.T) {

@@ -85,7 +85,7 @@ func (w *world) checkTree(t *rapid.T, before *plan.Document) {
 				w.checkCovered(t, now, ancestor)
 			}
 		}
-		if old.Status != plan.Completed && (len(old.Checks) > 0 || needsApproval(old)) {
+		if !w.personActed(before) && old.Status != plan.Completed && (len(old.Checks) > 0 || needsApproval(old)) {
 			w.checkStillGuards(t, before, old)
 		}
 	}
@@ -93,7 +93,8 @@ func (w *world) checkTree(t *rapid.T, before *plan.Document) {
 
 // checkCovered checks that work under an approval began after it, and that nothing under it has changed since.
 func (w *world) checkCovered(t *rapid.T, s, outer plan.DocumentStep) {
-	if !needsApproval(outer) {
+	onTheirWord := s.ID == outer.ID && s.Status == plan.Completed && w.personDid(plan.EventCompleted, s.ID)
+	if !needsApproval(outer) || onTheirWord {
 		return
 	}
 	w.countIf(s.ID != outer.ID, "child under an approval")
@@ -101,6 +102,9 @@ func (w *world) checkCovered(t *rapid.T, s, outer plan.DocumentStep) {
 	require.Positive(t, approved, "step %s is under way, and %s is not approved", s.ID, outer.ID)
 	changes := []string{plan.EventAdded, plan.EventEdited, plan.EventRewired, plan.EventSkipped, plan.EventReopened}
 	for _, e := range w.doc.History[approved:] {
+		if byPerson(e) && e.Kind != plan.EventReopened {
+			continue
+		}
 		if slices.Contains(changes, e.Kind) && (e.StepID == outer.ID || isUnder(w.doc, e.StepID, outer.ID)) {
 			t.Fatalf("step %s is under way, but %s was %s after %s was approved", s.ID, e.StepID, e.Kind, outer.ID)
 		}
@@ -198,7 +202,7 @@ func (w *world) approve(t *rapid.T) error {
 		return w.decide(t)
 	}
 	require.NoError(t, err)
-	_, err = w.engine.Decide(w.ctx, w.id, plan.Decision{StepID: hold.StepID, Token: hold.Token, Approve: true}, "in a test")
+	_, err = w.engine.Decide(w.ctx, w.id, plan.Decision{StepID: hold.StepID, Token: hold.Token, Approve: true}, asPerson)
 	return err
 }
 
