@@ -115,7 +115,7 @@ func (p *Plan) rehearse(call Call, steps []*Step, reports []Report) (due Move, _
 // noneStored rewords the refusal of one of the steps, whose advice takes those before it for reported.
 func noneStored(problems Refusal, now *advice.Situation) Refusal {
 	for i, problem := range problems {
-		switch problem.remedy.(type) {
+		switch remedy := problem.remedy.(type) {
 		case advice.Proceed:
 			problems[i].remedy = advice.Proceed{Now: now}
 		case advice.ReopenStep:
@@ -123,7 +123,10 @@ func noneStored(problems Refusal, now *advice.Situation) Refusal {
 		case advice.TakeOver:
 			problems[i].remedy = advice.TakeOver{Now: now}
 		case advice.AwaitApproval:
-			problems[i].remedy = advice.ReportApart{}
+			heldAlready := remedy.StepID == "" && now.PlanHeld || slices.Contains(now.Held, remedy.StepID)
+			if !heldAlready {
+				problems[i].remedy = advice.ReportApart{}
+			}
 		case nil:
 			continue
 		}

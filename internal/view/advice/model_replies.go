@@ -45,9 +45,9 @@ func WriteAnswer(unfinished bool) string {
 func KeepChecklist(started, closed bool) string {
 	switch {
 	case closed && started:
-		return "This started a new plan, and every item is completed, so it is closed."
+		return "This started a new plan, and no item is left, so it is closed."
 	case closed:
-		return "Every item is completed, and the plan is closed."
+		return "No item is left, and the plan is closed."
 	case started:
 		return "This started a new plan: as you work, call update_plan with plan_id and the whole list as plan."
 	}
