@@ -88,7 +88,7 @@ func fillFormat2(t *testing.T, m *mcptest.Machine) {
 	writeDodged(t, *m)
 	require.Equal(t, 1, fileFormat(t, m.Store), "what the release can hold must not upgrade a store")
 	m.Run("migrate", "--upgrade")
-	writeSteering(m)
+	writeSteering(t, m)
 	writeSubSteps(m)
 	writeRuled(t, *m)
 	writeToolSteps(t, *m)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -72,7 +73,11 @@ func TestABackupIsWhole(t *testing.T) {
 // An export shows neither the index nor what is kept to recognise a repeat.
 func TestPlansAreFoundAndRepeatsRecognised(t *testing.T) {
 	forEachFixture(t, func(t *testing.T, m *mcptest.Machine, plans exports) {
-		assert.ElementsMatch(t, []string{underWay, openChecklist, approvedPlan, heldPlan, imported}, goalsListed(t, m, "--here", "--open"))
+		open := []string{underWay, openChecklist, approvedPlan, heldPlan, imported}
+		if strings.HasSuffix(t.Name(), "/v2") { // those that fillFormat2 leaves open here
+			open = append(open, "Paint as a person says", "Move house", "Restock by tool steps")
+		}
+		assert.ElementsMatch(t, open, goalsListed(t, m, "--here", "--open"))
 		c := m.Stdio()
 		for _, repeat := range []struct {
 			goal, tool string
