@@ -63,10 +63,14 @@ func (a *agent) close() error {
 	return errors.Join(hungUp, served, a.server.Close())
 }
 
+var errDenied = errors.New("a person denied the step")
+
 func (a *agent) play(ctx context.Context, script string) error {
 	moves, err := readScript(script)
 	for i := 0; err == nil && i < len(moves); i++ {
-		if err = a.perform(ctx, moves[i]); err != nil {
+		if err = a.perform(ctx, moves[i]); errors.Is(err, errDenied) {
+			return a.play(ctx, moves[i].IfDenied)
+		} else if err != nil {
 			err = fmt.Errorf("the script %s, at move %d: %w", script, i+1, err)
 		}
 	}
@@ -89,8 +93,12 @@ func (a *agent) perform(ctx context.Context, m move) error {
 		switch {
 		case err != nil:
 			return err
-		case m.Slowly && (strings.Contains(refusal, "approval_required") || strings.Contains(refusal, "step_blocked")):
-			continue // a person has not said yes
+		case m.Slowly && strings.Contains(refusal, "approval_required"):
+			continue
+		case m.IfDenied != "" && strings.Contains(refusal, "step_blocked"):
+			return errDenied
+		case m.Slowly:
+			return nil
 		case (refusal == "") != (m.Refused == "") || !strings.Contains(refusal, m.Refused):
 			return fmt.Errorf("%s gave the refusal %q, where the script expects %q", m.Tool, refusal, m.Refused)
 		}

@@ -77,3 +77,14 @@ func TestTheDemoFinishesOnceApproved(t *testing.T) {
 		assert.Empty(t, left, "the scratch store is removed")
 	}
 }
+
+func TestTheDemoGoesOnOnceDenied(t *testing.T) {
+	_, page := start(t, mcptest.New(t), "-demo")
+	require.Equal(t, http.StatusOK, page.Decide(page.Hold(page.PlanID, ""), false, "Not on a Friday").Status)
+	read := func() string { return page.Get("api/plans/" + page.PlanID).Body }
+	require.Eventually(t, func() bool { return strings.Contains(read(), `"state":"partial"`) },
+		2*time.Minute, 200*time.Millisecond)
+	for _, done := range []string{"Both reports give", "Added failover", "production stays on MySQL"} {
+		assert.Contains(t, read(), done)
+	}
+}

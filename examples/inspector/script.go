@@ -15,9 +15,12 @@ type move struct {
 	Arguments json.RawMessage `json:"arguments"`
 	// Refused is the code of a refusal that is part of the story.
 	Refused string `json:"refused"`
-	// Slowly pauses before the call, and repeats it until it is approved.
-	Slowly bool   `json:"slowly"`
-	Write  string `json:"write"`
+	// Slowly marks a call made while a person watches. It follows a pause, is repeated until
+	// it is approved, and is passed over if their edits have made it impossible.
+	Slowly bool `json:"slowly"`
+	// IfDenied is the script that takes over if the step has been denied.
+	IfDenied string `json:"if_denied"`
+	Write    string `json:"write"`
 }
 
 func readScript(name string) (moves []move, err error) {

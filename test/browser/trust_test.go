@@ -1,0 +1,71 @@
+//go:build browser
+
+package browser
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/testkit/mcptest"
+)
+
+func TestWhereACheckRanAndAChangeToAProtectedFile(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("needs git")
+	}
+	m := mcptest.New(t)
+	git := func(arguments ...string) string {
+		cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, arguments...)...)
+		cmd.Dir, cmd.Env = m.Dir, m.Env
+		output, err := cmd.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+		return strings.TrimSpace(string(output))
+	}
+	m.Configure("[checks.unit]\nrun = ['git', 'version']\nprotect = ['spec']\n")
+	m.Write("spec", "It must not leak.\n")
+	git("init")
+	git("add", ".")
+	git("commit", "-m", "Start")
+	c := m.Stdio()
+	id := c.Create("Mend the tap", args{"title": "Tighten it", "checks": []string{"unit"}})
+	m.Write("washer", "new")
+	c.Complete(id, "1")
+	b := open(t, m.Listen("inspect").URL)
+	b.click(step("1"))
+	b.sees("#step .where", m.Dir, git("rev-parse", "--short", "HEAD"), "with uncommitted files")
+	assert.Zero(t, b.count(".caution"))
+
+	m.Write("spec", "It may leak.\n")
+	eval[bool](b, "dispatchEvent(new Event('focus'))")
+	b.sees("#checks summary", "1 of 1 passed", "Files have changed since")
+	b.sees("#step .where", "Files have changed since")
+
+	closing := args{"plan_id": id, "answer": "Mended"}
+	c.Refused("approval_required", "aggregate", closing)
+	b.click("#review")
+	b.sees("#question", "-It must not leak.", "+It may leak.")
+	b.click("#approve")
+	b.sees("#step", "Nothing waits")
+	assert.Equal(t, "completed", c.Call("aggregate", closing).State)
+}
+
+func TestTheSkipsOfAPartialPlanAreAccepted(t *testing.T) {
+	m := mcptest.New(t)
+	c := m.Stdio()
+	id := c.Create("Report", "Draft", args{"title": "Add the figures", "checks": []string{"file:figures"}})
+	c.Complete(id, "1")
+	revise(c, id, args{"op": "skip", "id": "2"})
+	b := open(t, m.Listen("inspect").URL)
+	b.sees("#shortfall", "It would close as partial")
+	require.Equal(t, "partial", c.Call("aggregate", args{"plan_id": id, "answer": "Done"}).State)
+	b.sees("#shortfall", "Why it is partial", "skipped")
+	b.click("#review-skips")
+	b.sees("#question", "Add the figures")
+	b.click("#approve")
+	b.sees("#summary .facts", "Completed")
+	assert.Zero(t, b.count("#shortfall"))
+}
