@@ -104,6 +104,26 @@ func TestASlowOrOutrunDecisionSaysSo(t *testing.T) {
 	b.until(element("#refusal") + ".textContent === ''")
 }
 
+func TestALiveUpdateDoesNotSwallowAClick(t *testing.T) {
+	m := mcptest.New(t)
+	c := m.Stdio()
+	id := c.Create("Deploy", "Build", "Test")
+	b := open(t, m.Listen("inspect").URL)
+	b.sees(step("1"), "Ready")
+	release := b.stall("GET")
+	c.Complete(id, "1")
+	b.until("window.stalled")
+	// The press is timed in the page, since the test may be slower than any finger.
+	assert.True(t, eval[bool](b, fmt.Sprintf(`(async pressed => {
+		pressed.dispatchEvent(new PointerEvent('pointerdown', {bubbles: true}));
+		window.releases.GET();
+		await new Promise(resolve => setTimeout(resolve, 950));
+		return pressed.isConnected;
+	})(%s)`, element(step("2")))))
+	release()
+	b.sees(step("1"), "Completed")
+}
+
 func TestLabelsAreTrueOfClosedAndImportedPlans(t *testing.T) {
 	m := mcptest.New(t)
 	c := m.Stdio()

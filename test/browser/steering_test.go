@@ -86,6 +86,7 @@ func TestAPersonSteersAndTheAgentsNextReplyHasTheirWords(t *testing.T) {
 		execute("tag", "completed", "Tagged rc1").Said())
 
 	b.click("#tab-graph")
+	b.sees(step("notes"), "In progress")
 	b.click(step("notes"))
 	b.click("#step-edit")
 	b.typeInto(control("details"), "One page")
@@ -152,6 +153,7 @@ func TestEveryEditOfAPlan(t *testing.T) {
 	b.save()
 	b.sees(step("2"), "Waiting")
 
+	b.sees("#step .panel-status", "Ready")
 	b.click("#step-add")
 	b.typeInto(control("title"), "Compile")
 	b.save()

@@ -14,7 +14,8 @@ import (
 func TestSubStepsAreATreeInTheListAndFoldInTheGraph(t *testing.T) {
 	m := mcptest.New(t)
 	c := m.Stdio()
-	id := c.Create("Refactor", args{"id": "port", "title": "Port it", "approval": true}, args{"id": "ship", "title": "Ship"},
+	id := c.Create("Refactor", args{"id": "port", "title": "Port it", "approval": true},
+		args{"id": "ship", "title": "Ship"},
 		args{"id": "api", "title": "The API", "parent": "port"}, args{"id": "ui", "title": "The pages", "parent": "port"},
 		args{"id": "auth", "title": "Signing in", "parent": "api", "details": "Keep the cookies"})
 	b := open(t, m.Listen("inspect").URL)
@@ -32,7 +33,8 @@ func TestSubStepsAreATreeInTheListAndFoldInTheGraph(t *testing.T) {
 	b.sees(step("auth"), "Ready")
 	assert.Empty(t, eval[[]string](b, faults+"({auth: [], api: ['auth'], ui: ['api'], port: ['ui'], ship: ['port']})"))
 	c.Call("execute_step", args{"plan_id": id})
-	c.Call("execute_step", args{"plan_id": id, "step_id": "auth", "status": "in_progress", "result": "Two routes are left"})
+	c.Call("execute_step",
+		args{"plan_id": id, "step_id": "auth", "status": "in_progress", "result": "Two routes are left"})
 	b.sees("#step", "Progress notes", "Two routes are left", "Part of")
 
 	b.retype("#find", "")

@@ -19,7 +19,8 @@ func TestWhereACheckRanAndAChangeToAProtectedFile(t *testing.T) {
 	}
 	m := mcptest.New(t)
 	git := func(arguments ...string) string {
-		cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, arguments...)...)
+		author := []string{"-c", "user.name=test", "-c", "user.email=test@example.com"}
+		cmd := exec.Command("git", append(author, arguments...)...)
 		cmd.Dir, cmd.Env = m.Dir, m.Env
 		output, err := cmd.CombinedOutput()
 		require.NoError(t, err, "%s", output)

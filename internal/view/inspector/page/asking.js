@@ -20,9 +20,13 @@ export function showAsking(region, plan, question) {
   const key = `${plan.plan_id} answer ${question.step_id}`;
   const { unread, notice, state } = watch(key, { token: question.token, parts: [['Question', question.question]] });
   return draw(region, [state, plan.may_decide, sending.busy], () => {
-    const asked = [h('h3', {}, 'The agent asks'), h('div', { class: 'asked', tabindex: 0 }, paragraph(question.question))];
+    const asked = [
+      h('h3', {}, 'The agent asks'), h('div', { class: 'asked', tabindex: 0 }, paragraph(question.question)),
+    ];
     if (!plan.may_decide) return [asked, h('p', { class: 'muted' }, 'Only an approver can answer this.')];
-    const box = textBox(key, 'text', { id: 'reply', placeholder: 'Your answer', 'aria-label': 'Your answer', required: true });
+    const box = textBox(key, 'text', {
+      id: 'reply', placeholder: 'Your answer', 'aria-label': 'Your answer', required: true,
+    });
     const onclick = () => box.reportValidity() && send('send-answer', 'Your answer', async () => {
       await giveAnswer(plan.plan_id, question, box.value.trim());
       answered.add(question);

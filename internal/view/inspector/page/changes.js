@@ -73,7 +73,8 @@ function differences(first, latest) {
     if (before === after) return [];
     const [from, to] = excerpts(before, after).map(closedUp);
     return h('div', { class: 'change' }, h('span', { class: 'change-field' }, label),
-      h('span', { class: 'change-values' }, from && h('del', { dir: 'auto' }, from), to && h('ins', { dir: 'auto' }, to)));
+      h('span', { class: 'change-values' },
+        from && h('del', { dir: 'auto' }, from), to && h('ins', { dir: 'auto' }, to)));
   });
 }
 
@@ -87,7 +88,7 @@ export function watch(key, latest) {
   if (seen.read && seen.read.token !== latest.token) seen = { first: seen.read };
   watched.set(key, seen);
   const changed = seen.first.token !== latest.token, unread = changed && !seen.read;
-  const acknowledge = () => {
+  const onchange = () => {
     seen.read = seen.read ? undefined : latest;
     redraw();
   };
@@ -99,7 +100,7 @@ export function watch(key, latest) {
       h('div', { class: 'changes', tabindex: 0, 'data-key': 'changes' },
         list.length > 0 ? list : 'It reads the same, but it or one of its inputs was revised or done again.'),
       h('label', { class: 'option' },
-        h('input', { id: 'acknowledge', type: 'checkbox', 'data-key': 'read', checked: !unread, onchange: acknowledge }),
+        h('input', { id: 'acknowledge', type: 'checkbox', 'data-key': 'read', checked: !unread, onchange }),
         'I have read what changed'));
   };
   return { unread, notice, state: [key, seen.first.token, latest.token, unread] };

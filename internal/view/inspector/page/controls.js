@@ -39,7 +39,8 @@ export const labelled = (label, hint, control) =>
  * @param {string} label
  */
 export function tickBox(key, name, label, initial = false) {
-  const box = h('input', { type: 'checkbox', name, 'data-key': `${key} ${name}`, checked: draft(key)[name] ?? initial });
+  const checked = draft(key)[name] ?? initial;
+  const box = h('input', { type: 'checkbox', name, 'data-key': `${key} ${name}`, checked });
   box.addEventListener('change', () => draft(key)[name] = box.checked);
   return h('label', { class: 'option' }, box, label);
 }
@@ -69,7 +70,10 @@ export function stepChoice(key, { name, label, steps, initial }) {
   };
   return steps.length > 0 && h('fieldset', { class: 'control' }, h('legend', {}, label),
     h('div', { class: 'choices' }, steps.map(({ id, title }) => h('label', { class: 'option' },
-      h('input', { type: 'checkbox', name, value: id, 'data-key': `${name} ${id}`, checked: chosen.has(id), onchange: () => toggle(id) }),
+      h('input', {
+        type: 'checkbox', name, value: id, 'data-key': `${name} ${id}`,
+        checked: chosen.has(id), onchange: () => toggle(id),
+      }),
       h('span', { class: 'clipped', dir: 'auto' }, title), stepId(id)))));
 }
 

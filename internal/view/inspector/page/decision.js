@@ -44,7 +44,9 @@ function submit(key, hold, approve) {
     decided.add(hold);
     discard(key);
     stopWatching(key);
-    return approve ? 'Approved. If the agent has stopped, tell it to go on.' : 'Denied. The agent must change its plan.';
+    return approve
+      ? 'Approved. If the agent has stopped, tell it to go on.'
+      : 'Denied. The agent must change its plan.';
   });
 }
 
@@ -67,9 +69,13 @@ export function showDecision(region, plan, hold, stepId) {
   return draw(region, [state, armed, sending.busy], () => [
     notice(),
     h('h3', {}, asking(hold)),
-    textBox(key, 'reason', { id: 'reason', placeholder: 'A reason or a condition (optional)', 'aria-label': 'Your reason' }),
+    textBox(key, 'reason', {
+      id: 'reason', placeholder: 'A reason or a condition (optional)', 'aria-label': 'Your reason',
+    }),
     h('div', { class: 'actions' },
       sendButton('deny', 'Deny', { disabled: !armed, onclick: () => submit(key, hold, false) }),
-      sendButton('approve', 'Approve', { primary: true, disabled: !armed || unread, onclick: () => submit(key, hold, true) })),
+      sendButton('approve', 'Approve', {
+        primary: true, disabled: !armed || unread, onclick: () => submit(key, hold, true),
+      })),
   ]);
 }

@@ -15,8 +15,18 @@ import { send, sendButton, sending } from './sending.js';
  */
 export const editLinks = (plan, step) => plan.may_decide && Object.entries(edits).map(([form, { offer }]) => {
   const name = offer({ plan, step }), id = `${step ? 'step' : 'plan'}-${form}`;
-  return name && h('a', { id, class: 'button small', href: link({ step: step?.id ?? '', form }), 'data-key': id }, name);
+  const href = link({ step: step?.id ?? '', form });
+  return name && h('a', { id, class: 'button small', href, 'data-key': id }, name);
 });
+
+/**
+ * @param {Plan} plan
+ * @param {Step} [step]
+ */
+function obstacle(plan, step) {
+  if (plan.closed) return 'the plan is closed';
+  return step ? `the step reads “${step.label}”` : 'the plan is open';
+}
 
 /**
  * Shows the form that the place names, if it does, and reports whether it does.
@@ -34,6 +44,7 @@ export function showEditor(body, foot, plan, step) {
   const edit = edits[form], key = `${plan.plan_id} ${form} ${step?.id ?? ''}`, subject = { key, plan, step };
   const name = edit.offer(subject), parts = step ? stepParts(step, plan.fields) : [];
   const { unread, notice, state } = watch(key, { token: JSON.stringify(parts), parts });
+  const label = form === 'edit' || !name ? 'Save' : name;
   const finish = () => {
     if (place.form === form) leave({ form: '' });
     discard(key);
@@ -52,10 +63,10 @@ export function showEditor(body, foot, plan, step) {
   // The plan's version is among the inputs so that the button sends the revision on the screen.
   draw(foot, [state, plan.version, sending.busy], () => [
     notice(),
-    !name && h('p', { class: 'problem' }, `This cannot be done: ${plan.closed || !step ? `the plan is ${plan.closed ? 'closed' : 'open'}` : `the step is ${step.standing.label}`}.`),
+    !name && h('p', { class: 'problem' }, `This cannot be done: ${obstacle(plan, step)}.`),
     h('div', { class: 'actions' },
       h('button', { id: 'cancel', class: 'button', 'data-key': 'cancel', onclick: finish }, 'Cancel'),
-      sendButton('save', form === 'edit' || !name ? 'Save' : name, { primary: true, disabled: unread || !name, onclick })),
+      sendButton('save', label, { primary: true, disabled: unread || !name, onclick })),
   ]);
   return true;
 }

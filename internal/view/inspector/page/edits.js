@@ -34,7 +34,8 @@ const revise = ({ key, plan, step }, change) => editPlan(plan, { id: step?.id, .
  * @param {Plan} plan
  * @param {string[]} excluded
  */
-const others = (plan, excluded) => descendants(plan, '').filter(step => step.status !== 'skipped' && !excluded.includes(step.id));
+const others = (plan, excluded) =>
+  descendants(plan, '').filter(step => step.status !== 'skipped' && !excluded.includes(step.id));
 
 /** @param {Subject} subject */
 const lineage = ({ plan, step }) => step ? [step, ...ancestors(plan, step.id)].map(({ id }) => id) : [];
@@ -58,10 +59,12 @@ export const edits = {
     },
     write: subject => {
       const { key, plan, step } = subject, { given, clear } = changedFields(key, plan.fields, step ?? {});
-      const after = draft(key).depends_on;
-      if (after && JSON.stringify(after.toSorted()) !== JSON.stringify(step?.depends_on.toSorted())) given.depends_on = after;
+      const after = draft(key).depends_on, before = step?.depends_on ?? [];
+      if (after && JSON.stringify(after.toSorted()) !== JSON.stringify(before.toSorted())) given.depends_on = after;
       if (clear.length > 0) given.clear = clear;
-      if (Object.keys(given).length === 0) throw new Failure([{ code: 'invalid_arguments', message: 'You have changed nothing.' }]);
+      if (Object.keys(given).length === 0) {
+        throw new Failure([{ code: 'invalid_arguments', message: 'You have changed nothing.' }]);
+      }
       return revise(subject, { op: 'edit', ...given });
     },
   },
@@ -74,11 +77,15 @@ export const edits = {
   skip: {
     offer: ({ plan, step }) => !plan.closed && unfinished(step) && 'Skip',
     explains: 'The step is left out, with any sub-steps.',
-    controls: subject => [tickBox(subject.key, 'rewire', 'Let the steps after it go ahead without it', true), reason(subject)],
+    controls: subject => [
+      tickBox(subject.key, 'rewire', 'Let the steps after it go ahead without it', true), reason(subject),
+    ],
     write: subject => revise(subject, { op: 'skip', rewire: draft(subject.key).rewire ?? true }),
   },
   reopen: {
-    offer: ({ plan, step }) => step ? ['completed', 'skipped', 'blocked', 'in_progress'].includes(step.status) && 'Reopen' : plan.closed && 'Reopen the plan',
+    offer: ({ plan, step }) => step
+      ? ['completed', 'skipped', 'blocked', 'in_progress'].includes(step.status) && 'Reopen'
+      : plan.closed && 'Reopen the plan',
     explains: 'A step is sent back, with the steps after it. A closed plan is opened.',
     controls: reason,
     write: subject => revise(subject, { op: 'reopen' }),
@@ -99,7 +106,9 @@ export const edits = {
     write: subject => {
       const { key, plan, step } = subject, { id, before, depends_on: after = lastSibling(subject) } = draft(key);
       const { given } = changedFields(key, plan.fields, {});
-      return revise(subject, { op: 'add', ...given, id: id?.trim() || undefined, parent: step?.id, depends_on: after, before });
+      return revise(subject, {
+        op: 'add', ...given, id: id?.trim() || undefined, parent: step?.id, depends_on: after, before,
+      });
     },
   },
   abandon: {

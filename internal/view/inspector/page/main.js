@@ -7,6 +7,7 @@ import { index } from './model.js';
 import { showPanel } from './panel.js';
 import { enter, followPlace, leave, loadAnew, move, place } from './place.js';
 import { poll } from './poll.js';
+import { pressEnded } from './press.js';
 import { followSending } from './sending.js';
 import { beginSession, endSession, followToken, session } from './session.js';
 import { showPlans } from './sidebar.js';
@@ -64,6 +65,7 @@ function keepFresh(name, interval, job) {
     } finally {
       clearTimeout(slow);
     }
+    await pressEnded();
     render();
   });
 }

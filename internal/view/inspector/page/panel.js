@@ -31,8 +31,9 @@ export function showPanel(plan, held) {
   showDecision(part('decision'), plan, hold, place.step);
   showAsking(part('asking'), plan, step?.standing.question);
   showNoteBox(part('noting'), step ? plan : null, place.step);
+  const nothingWaits = reviewing && held === null;
   if (step) showStep(part('step'), plan, step, hold);
-  else draw(part('step'), [reviewing, held === null], () => reviewing && held === null && h('h2', {}, 'Nothing waits for your review'));
+  else draw(part('step'), nothingWaits, () => nothingWaits && h('h2', {}, 'Nothing waits for your review'));
 
   const refusal = part('refusal'), home = panel.hidden ? part('main') : part('panel-foot');
   if (refusal.parentElement !== home) home.prepend(refusal);

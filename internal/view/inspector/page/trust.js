@@ -8,7 +8,8 @@ import { icon } from './status.js';
 const changedSince = () => h('b', { class: 'caution' }, 'Files have changed since.');
 
 /** @param {CheckRun} run */
-export const whereItRan = ({ dir, commit, uncommitted, changed_since: changed }) => dir && h('p', { class: 'where muted' },
+export const whereItRan = ({ dir, commit, uncommitted, changed_since: changed }) => dir && h('p',
+  { class: 'where muted' },
   'Ran in ', h('code', {}, dir), commit && [' at commit ', h('code', {}, commit.slice(0, 12))],
   uncommitted && ', with uncommitted files', '. ', changed && changedSince());
 
@@ -29,7 +30,10 @@ export function checks({ plan_id: planId, check_standings: runs }) {
 export function shortfall(plan) {
   const dodged = plan.steps.filter(step => step.dodged);
   const reasons = plan.closed ? plan.why_partial ?? [] : dodged.map(step => `Step ${step.id}: ${step.dodged}`);
+  const title = plan.closed ? 'Why it is partial' : 'It would close as partial';
+  // While a step is held, the server would answer a review with that step.
+  const mayReview = dodged.length > 0 && plan.held.length === 0, href = link({ step: '', form: 'review' });
   return reasons.length > 0 && h('div', { id: 'shortfall', class: 'callout' }, icon('needs_approval'),
-    h('div', { class: 'reasons' }, h('b', {}, plan.closed ? 'Why it is partial' : 'It would close as partial'), reasons.map(paragraph)),
-    dodged.length > 0 && h('a', { id: 'review-skips', class: 'button', href: link({ step: '', form: 'review' }), 'data-key': 'skips' }, 'Review the skips'));
+    h('div', { class: 'reasons' }, h('b', {}, title), reasons.map(paragraph)),
+    mayReview && h('a', { id: 'review-skips', class: 'button', href, 'data-key': 'skips' }, 'Review the skips'));
 }
