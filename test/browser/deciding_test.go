@@ -115,9 +115,10 @@ func TestALiveUpdateDoesNotSwallowAClick(t *testing.T) {
 	b.until("window.stalled")
 	// The press is timed in the page, since the test may be slower than any finger.
 	assert.True(t, eval[bool](b, fmt.Sprintf(`(async pressed => {
+		const held = new Promise(resolve => setTimeout(resolve, 950));
 		pressed.dispatchEvent(new PointerEvent('pointerdown', {bubbles: true}));
 		window.releases.GET();
-		await new Promise(resolve => setTimeout(resolve, 950));
+		await held;
 		return pressed.isConnected;
 	})(%s)`, element(step("2")))))
 	release()

@@ -26,7 +26,7 @@ const faults = `(prerequisites => {
 	}
 	// Edges bend only between rows, so an edge that passes behind a node does so in a vertical run.
 	for (const path of document.querySelectorAll('.edges path')) {
-		for (const [, x, top, bottom] of path.getAttribute('d').matchAll(/([\d.]+) ([\d.]+)V([\d.]+)/g)) {
+		for (const [, x, top, bottom] of (path.getAttribute('d') ?? '').matchAll(/([\d.]+) ([\d.]+)V([\d.]+)/g)) {
 			for (const [id, b] of boxes) {
 				if (b.left < origin.left + +x && origin.left + +x < b.right && b.top + 1 < origin.top + +bottom && origin.top + +top < b.bottom - 1) faults.push('an edge crosses ' + id);
 			}

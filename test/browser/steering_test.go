@@ -120,7 +120,7 @@ func TestEveryEditOfAPlan(t *testing.T) {
 	assert.Equal(t, "Every package", b.value(control("details")))
 	b.retype(control("output_schema"), `{"type": "object"}`)
 	b.click("#save")
-	b.sees("#refusal", "did not go through", "cycle")
+	b.sees("#refusal", "did not go through", "waits for itself")
 	b.click(control("depends_on") + `[value="3"]`)
 	b.save()
 	b.click(step("lint"))
