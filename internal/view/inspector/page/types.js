@@ -55,6 +55,7 @@
  * @property {number} received when the page got it, by Date.now()
  * @property {Field[]} fields
  * @property {Step[]} steps
+ * @property {string[]} held
  * @property {Map<string, Step>} byId
  * @property {Map<string, Step[]>} children by parent, with the top level under ''
  * @property {Message[]} messages
