@@ -13,6 +13,10 @@ linters:
     - unconvert
     - unparam
     - usestdlibvars
+  settings:
+    misspell:
+      ignore-rules:
+        - previos # Spanish, in the labels of plan files
   exclusions:
     presets:
       - std-error-handling

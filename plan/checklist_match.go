@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 	"strings"
-	"time"
 )
 
 // standing returns the steps that are not skipped.
@@ -13,14 +12,14 @@ func (p *Plan) standing() []*Step {
 
 // ContinuedBy reports whether a list that names no plan is this checklist sent again, and not another one.
 // In doubt it is another, since a second plan loses nothing and an overwritten one does.
-func (p *Plan) ContinuedBy(list Checklist, _ time.Time) bool {
+func (p *Plan) ContinuedBy(list Checklist) bool {
 	standing := p.standing()
 	matched, taken := p.matchByText(list.Items)
 	shared, goal := len(taken), p.Charter().Goal
 	switch {
 	case list.Goal == goal:
 		return shared > 0
-	case list.Goal != "" && !(strings.HasPrefix(goal, untitled) && shared == len(standing)):
+	case list.Goal != "" && (!strings.HasPrefix(goal, untitled) || shared != len(standing)):
 		return false
 	case shared == len(list.Items) && shared > 1, shared == len(standing) && shared > 1:
 		return true

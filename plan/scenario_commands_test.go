@@ -207,7 +207,7 @@ func fields(c *turn, args stepArgs) (any, error) {
 }
 
 func continues(c *turn, list plan.Checklist) (any, error) {
-	return c.plan.ContinuedBy(list, c.now), nil
+	return c.plan.ContinuedBy(list), nil
 }
 
 func graph(c *turn) (any, error) {

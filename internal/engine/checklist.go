@@ -94,10 +94,6 @@ func (t *txn) findChecklist(list plan.Checklist) (string, error) {
 	if err := t.Lock(open); err != nil {
 		return "", err
 	}
-	now, err := t.Now()
-	if err != nil {
-		return "", err
-	}
 	latest, err := t.finishedBy(list)
 	if err != nil {
 		return "", err
@@ -126,7 +122,7 @@ func (t *txn) findChecklist(list plan.Checklist) (string, error) {
 			return "", err
 		}
 		shared := p.Shared(list.Items)
-		if (shared > mostShared || shared == mostShared && later) && p.ContinuedBy(list, now) {
+		if (shared > mostShared || shared == mostShared && later) && p.ContinuedBy(list) {
 			latest, mostShared = h, shared
 		}
 	}

@@ -106,7 +106,7 @@ func (f fileStamps) changedByOthers(
 				written[path] = ""
 			}
 			content, again := earlier[path]
-			if !(again && content == written[path]) && (earlier == nil || existed) {
+			if (!again || content != written[path]) && (earlier == nil || existed) {
 				changed = append(changed, file)
 			}
 		}

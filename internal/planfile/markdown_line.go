@@ -44,10 +44,10 @@ func measure(raw string) sourceLine {
 
 // indentWidth is how many columns a character takes at the start of a line, or 0 if it is no indent.
 func indentWidth(r rune, column, offset int) int {
-	switch {
-	case r == '\t':
+	switch r {
+	case '\t':
 		return 4 - column%4
-	case r == '\u3000':
+	case '\u3000':
 		return 2
 	}
 	return count(unicode.IsSpace(r) || r == '>' && offset == 0)

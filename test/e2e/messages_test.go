@@ -36,7 +36,7 @@ func TestOnlyAnAgentsOwnAcceptedWriteDeliversAMessage(t *testing.T) {
 		"the history":   p.try("get_plan", ann, args{"history": true}),
 		"the results":   p.try("aggregate", ann, args{"partial": true}),
 		"a refusal":     p.try("aggregate", ann, args{"answer": "Built"}),
-		"bad arguments": p.try("update_plan", ann, args{"chnages": 1}),
+		"bad arguments": p.try("update_plan", ann, args{"no_such_field": 1}),
 		"a repeat":      p.Call("execute_step", first),
 	} {
 		assert.Equal(t, said, reply.Said(), name)

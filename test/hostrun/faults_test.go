@@ -20,7 +20,7 @@ func TestAHostThatDoesNotReportUsesUpAttempts(t *testing.T) {
 		"Claude Code exited without reporting the step. Its output ends: I may not write files.",
 		"Claude Code stopped (exit status 3) without reporting the step.",
 		"Claude Code exited without reporting the step. It never loaded planstep's tools.",
-	}, r.failures("1"))
+	}, r.firstStepFailures())
 	assert.Contains(t, r.starts()[1].Prompt, "I may not write files.")
 }
 
@@ -28,8 +28,8 @@ func TestAHungHostIsEnded(t *testing.T) {
 	r := newRig(t, []act{{Hang: true}}).plan("Boil the water")
 	outcome := r.resume("--step-timeout", "200ms", "--max-attempts", "1", "--replan", "never")
 	assert.Equal(t, 1, outcome.Code)
-	require.Len(t, r.failures("1"), 1)
-	assert.Contains(t, r.failures("1")[0], "was ended after 200ms (--step-timeout)")
+	require.Len(t, r.firstStepFailures(), 1)
+	assert.Contains(t, r.firstStepFailures()[0], "was ended after 200ms (--step-timeout)")
 }
 
 func TestAHostThatCannotSignInUsesNoAttempt(t *testing.T) {
@@ -41,7 +41,7 @@ func TestAHostThatCannotSignInUsesNoAttempt(t *testing.T) {
 	assert.Contains(t, outcome.Stderr, "Please sign in.")
 	assert.NotContains(t, r.starts()[1].Prompt, "Boil the water")
 	r.finish()
-	assert.Empty(t, r.failures("1"))
+	assert.Empty(t, r.firstStepFailures())
 }
 
 func TestAnInterruptedRunUsesNoAttempt(t *testing.T) {
@@ -57,7 +57,7 @@ func TestAnInterruptedRunUsesNoAttempt(t *testing.T) {
 
 	r.finish()
 	assert.Contains(t, r.starts()[1].Prompt, `"resumed":true`)
-	assert.Empty(t, r.failures("1"))
+	assert.Empty(t, r.firstStepFailures())
 }
 
 func TestAHostThatStoresNoPlanOrAnswerIsReported(t *testing.T) {

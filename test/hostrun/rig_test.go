@@ -64,8 +64,8 @@ func (r *rig) starts() (starts []start) {
 	return starts
 }
 
-// failures returns the accounts of a step's failed attempts.
-func (r *rig) failures(stepID string) (accounts []string) {
+// firstStepFailures returns the accounts of step 1's failed attempts.
+func (r *rig) firstStepFailures() (accounts []string) {
 	var exported struct {
 		Steps []struct {
 			ID       string
@@ -76,7 +76,7 @@ func (r *rig) failures(stepID string) (accounts []string) {
 	require.NotEmpty(r.t, exported.Steps)
 	for _, s := range exported.Steps {
 		for _, failure := range s.Failures {
-			if s.ID == stepID {
+			if s.ID == "1" {
 				accounts = append(accounts, failure.Result)
 			}
 		}

@@ -84,7 +84,7 @@ func TestChecksDecide(t *testing.T) {
 			starts := r.starts()
 			require.Len(t, starts, len(script))
 			assert.Contains(t, starts[0].Replies[0], "Error check_failed")
-			assert.Len(t, r.failures("1"), 1)
+			assert.Len(t, r.firstStepFailures(), 1)
 			assert.Equal(t, len(script) > 2, strings.Contains(starts[len(script)-2].Prompt, `"failures"`))
 		})
 	}
@@ -94,7 +94,7 @@ func TestACheckOutlastsTheHost(t *testing.T) {
 	r := newRig(t, []act{{Write: "done"}, report("1", "completed")}, answer)
 	r.Configure(fmt.Sprintf("check_wait = '1ms'\n[checks.slow]\nrun = [%q, 'slow-check']", must(os.Executable())))
 	r.plan(args{"title": "Brew the tea", "checks": []string{"slow"}}).finish()
-	assert.Empty(t, r.failures("1"))
+	assert.Empty(t, r.firstStepFailures())
 }
 
 func TestEveryHostHearsTheUsersNote(t *testing.T) {
@@ -123,7 +123,7 @@ func TestAStepThatAPersonEditsIsStartedAgain(t *testing.T) {
 	r := newRig(t, []act{edit, report("1", "completed")}, complete("1"), answer).plan("Boil the water")
 	r.finish()
 	assert.Contains(t, r.starts()[1].Prompt, "Boil the milk")
-	assert.Empty(t, r.failures("1"))
+	assert.Empty(t, r.firstStepFailures())
 }
 
 func TestTheHostReplansABlockedStep(t *testing.T) {

@@ -86,10 +86,10 @@ func (p project) commit() {
 func (p project) remove(path string) { require.NoError(p.t, os.RemoveAll(filepath.Join(p.Dir, path))) }
 
 // in is the same user with a server in another folder.
-func (p project) in(dir string, flags ...string) project {
+func (p project) in(dir string) project {
 	machine := *p.Machine
 	machine.Dir = dir
-	return project{&machine, machine.Stdio(flags...), p.t}
+	return project{&machine, machine.Stdio(), p.t}
 }
 
 func (p project) worktree() project {

@@ -41,7 +41,9 @@ func TestTheWindowsBuild(t *testing.T) {
 		w.Run("install", "claude-desktop")
 		written, err := os.ReadFile(filepath.Join(w.profile, "AppData", "Roaming", "Claude", "claude_desktop_config.json"))
 		require.NoError(t, err)
-		var file struct{ MCPServers map[string]struct{ Command string } }
+		var file struct {
+			MCPServers map[string]struct{ Command string }
+		}
 		require.NoError(t, json.Unmarshal(written, &file))
 		assert.Equal(t, planstep, file.MCPServers["planstep"].Command)
 		assert.Regexp(t, `(?m)^ok +claude-desktop`, w.Run("doctor"))

@@ -97,7 +97,7 @@ func connect(ctx context.Context, name string, server Server, environ []string) 
 	c, err := start(ctx, name, server, environ)
 	// Some servers die on server/discover, with which the newest protocol begins.
 	if errors.As(err, new(failedGreeting)) {
-		return start(ctx, name, server, environ, client.WithLegacyProtocolOnly())
+		return start(ctx, name, server, environ, client.WithLegacyProtocolOnly()) //nolint:staticcheck // they need it
 	}
 	return c, err
 }

@@ -29,7 +29,7 @@ func newOnePlan(t *testing.T) *onePlan {
 	p, err := plan.New(call, plan.Header{ID: "p", Cap: 10}, draft)
 	require.NoError(t, err)
 	o := &onePlan{Plan: p, t: t, call: call}
-	o.take("a", "")
+	o.takeA("")
 	return o
 }
 
@@ -40,9 +40,9 @@ func (o *onePlan) View(_ context.Context, _ string, fn func(*plan.Plan, time.Tim
 	return fn(o.Plan, o.call.Now)
 }
 
-func (o *onePlan) take(stepID, agent string) {
+func (o *onePlan) takeA(agent string) {
 	o.call.Now, o.call.Agent = o.call.Now.Add(time.Second), agent
-	_, err := o.Take(o.call, stepID, true)
+	_, err := o.Take(o.call, "a", true)
 	require.NoError(o.t, err)
 }
 
@@ -53,20 +53,20 @@ func (o *onePlan) report(stepID string, status plan.Status) {
 }
 
 func TestWhichChangesPutAnOutcomeOutOfDate(t *testing.T) {
-	failAndRetake := func(o *onePlan) { o.report("a", plan.Failed); o.take("a", "") }
+	failAndRetake := func(o *onePlan) { o.report("a", plan.Failed); o.takeA("") }
 	for name, c := range map[string]struct {
 		change func(*onePlan)
 		want   []string
 	}{
 		"none":                    {func(*onePlan) {}, nil},
 		"another step is done":    {func(o *onePlan) { o.report("b", plan.Completed) }, nil},
-		"the holder takes it":     {func(o *onePlan) { o.take("a", "") }, []string{"step"}},
-		"another agent takes it":  {func(o *onePlan) { o.take("a", "other") }, []string{"step", "claim"}},
+		"the holder takes it":     {func(o *onePlan) { o.takeA("") }, []string{"step"}},
+		"another agent takes it":  {func(o *onePlan) { o.takeA("other") }, []string{"step", "claim"}},
 		"it is completed":         {func(o *onePlan) { o.report("a", plan.Completed) }, []string{"step", "claim"}},
 		"it fails and is retaken": {failAndRetake, []string{"step", "claim"}},
 		"the plan is revised":     {func(o *onePlan) { o.Revision++ }, []string{"plan"}},
 		"the plan is closed":      {func(o *onePlan) { o.State = plan.StatePartial }, []string{"plan"}},
-		"the store breaks":        {func(o *onePlan) { o.take("a", "other"); o.broken = errors.New("gone") }, nil},
+		"the store breaks":        {func(o *onePlan) { o.takeA("other"); o.broken = errors.New("gone") }, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := newOnePlan(t)
@@ -127,7 +127,7 @@ func TestARepeatCollectsAnOutcomeUnlessItIsOutOfDate(t *testing.T) {
 			}
 			require.Equal(t, 1, c.begun, "a repeat joins the job")
 			if retaken {
-				o.take("a", "")
+				o.takeA("")
 			}
 			close(c.finish)
 

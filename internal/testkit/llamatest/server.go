@@ -51,7 +51,7 @@ func Start(t testing.TB) *Server {
 	go func() { ended <- cmd.Wait(); close(ended) }()
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill() // it may have ended
-		<-ended
+		t.Log("llama-server ended:", <-ended)
 		require.NoError(t, log.Close())
 	})
 	for deadline := time.After(2 * time.Minute); !s.healthy(); {
