@@ -5,12 +5,14 @@ import (
 	"fmt"
 
 	"github.com/mark3labs/mcp-go/mcp"
+	mcpserver "github.com/mark3labs/mcp-go/server"
 
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/prompts"
 )
 
-func (s *Server) registerPrompts() {
+func (s *Server) registerPrompts(hooks *mcpserver.Hooks) {
+	var names []string
 	task := mcp.WithArgument("task", mcp.ArgumentDescription("What is to be done"), mcp.RequiredArgument())
 	planID := mcp.WithArgument("plan_id", mcp.ArgumentDescription("Default: this workspace's open plan"))
 	for _, prompt := range []mcp.Prompt{
@@ -19,6 +21,7 @@ func (s *Server) registerPrompts() {
 		mcp.NewPrompt("review", mcp.WithPromptDescription("Find the weak points of a plan"), planID),
 		mcp.NewPrompt("plan_and_solve", mcp.WithPromptDescription("Plan, then solve, in one reply"), task),
 	} {
+		names = append(names, prompt.Name)
 		s.mcp.AddPrompt(prompt, func(_ context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 			argument := prompt.Arguments[0]
 			subject := request.Params.Arguments[argument.Name]
@@ -35,4 +38,5 @@ func (s *Server) registerPrompts() {
 			return mcp.NewGetPromptResult(prompt.Description, []mcp.PromptMessage{message}), nil
 		})
 	}
+	s.registerTemplatePrompts(hooks, names)
 }

@@ -86,7 +86,7 @@ func New(options Options) (*Server, error) {
 	tools.Register(s.mcp, s.app)
 	chat.Register(s.mcp, hooks, s.app.Engine)
 	s.app.HasChatView = chat.Declared
-	s.registerPrompts()
+	s.registerPrompts(hooks)
 	s.registerResources(hooks)
 	return s, nil
 }

@@ -37,6 +37,9 @@ func (c *call) createPlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 	if args.File != "" {
 		return c.planFromFile(ctx, args)
 	}
+	if args.Template != "" {
+		return c.planFromTemplate(ctx, args)
+	}
 	if args.Problem != "" {
 		return c.planFromProblem(ctx, args)
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/planfile/template"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
@@ -18,6 +19,8 @@ type surroundings struct {
 	PlansCursor string `json:"plans_cursor,omitempty"`
 	// Checks are the names of the commands that a step's checks may use.
 	Checks []string `json:"checks,omitempty"`
+	// Templates are those that create_plan can start from.
+	Templates []template.Summary `json:"templates,omitempty"`
 	// found is true on the first page of a plan that the caller did not name.
 	found bool
 }
@@ -25,7 +28,20 @@ type surroundings struct {
 func (s surroundings) cut(c *cutter) surroundings {
 	s.Plans = cutList(c, "plans", s.Plans, "get_plan with cursor "+cursor{kind: inPlans}.String())
 	s.Checks = cutList(c, "checks", s.Checks, "the configuration")
+	s.Templates = cutList(c, "templates", briefly(s.Templates), "planstep new")
 	return s
+}
+
+// briefly keeps a long list of templates to a third of a reply, by giving the later ones only their names.
+func briefly(templates []template.Summary) (brief []template.Summary) {
+	room := maxReply / 3
+	for _, t := range templates {
+		if room -= len(text.JSON(t)); room < 0 {
+			t = template.Summary{Name: text.Clip(t.Name, 60)}
+		}
+		brief = append(brief, t)
+	}
+	return brief
 }
 
 type planLine struct {
@@ -64,6 +80,7 @@ func (c *call) findPlan(ctx context.Context, args validate.GetArgs, from cursor)
 		if found {
 			if from.kind == "" {
 				around = surroundings{Plans: planLines(headers[1:min(len(headers), others+1)]), Checks: c.Engine.Checks.Names(place)}
+				around.Templates = c.Templates().List()
 			}
 			if around.found = from.kind == ""; around.found && len(headers) > others+1 {
 				around.PlansCursor = cursor{kind: inPlans, offset: others + 1}.String()
@@ -88,13 +105,18 @@ func (c *call) listPlans(ctx context.Context, args validate.GetArgs, from cursor
 		sentence = advice.MakePlan
 	}
 	checks := c.Engine.Checks.Names(c.Engine.Place)
+	var templates []template.Summary
+	if from.offset == 0 && args.Query == "" {
+		templates = c.Templates().List()
+	}
 	page := func(count int) []byte {
 		var next cursor
 		if count < len(headers) {
 			next = cursor{kind: inPlans, offset: from.offset + count}
 		}
 		cut := &cutter{textBytes: maxReply, listItems: 50}
-		reply := getReply{surroundings: surroundings{Plans: planLines(headers[:count]), Checks: checks}.cut(cut)}
+		around := surroundings{Plans: planLines(headers[:count]), Checks: checks, Templates: templates}
+		reply := getReply{surroundings: around.cut(cut)}
 		reply.foot = cut.foot(sentence, nil, next)
 		if next.kind != "" {
 			reply.Next = advice.WithClause(sentence, advice.ListMorePlans)

@@ -8,9 +8,11 @@ import (
 
 // Has reports whether this server has what an argument needs in order to work,
 // and so whether to advertise it. The names are those of "$needs" in validate/schemas:
-// a model role, or one of the methods.
+// a model role, templates, or one of the methods.
 func (a *App) Has(need string) bool {
 	switch need {
+	case "templates":
+		return len(a.Templates().Names()) > 0
 	case "execution_model":
 		return a.Models.Team().Has(model.Execution)
 	case "aggregation_model":

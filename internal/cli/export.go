@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,28 +10,41 @@ import (
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/planfile/template"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
 
 func newExportCommand() *cobra.Command {
+	var vars variables
 	writers := map[string]func(*plan.Document) (string, error){
 		"json":     func(doc *plan.Document) (string, error) { return planfile.JSON(doc) },
 		"markdown": func(doc *plan.Document) (string, error) { return planfile.Markdown(doc), nil },
 		"mermaid":  func(doc *plan.Document) (string, error) { return planfile.Mermaid(doc), nil },
+		"template": func(doc *plan.Document) (string, error) {
+			values, err := vars.values()
+			if err != nil {
+				return "", err
+			}
+			return template.Export(doc, values)
+		},
 	}
 	formats := slices.Sorted(maps.Keys(writers))
 	var format string
 	cmd := &cobra.Command{
 		Use:               "export PLAN",
-		Short:             "Print a plan as JSON, Markdown or Mermaid",
+		Short:             "Print a plan as JSON, Markdown, Mermaid or a template",
 		Long:              "Print a plan. JSON holds all of it, results and history included, and import takes it back.",
 		Args:              takes(1, 1),
 		ValidArgsFunction: completePlan,
 		RunE: withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
 			write, known := writers[format]
 			if !known {
-				return fmt.Errorf("there is no format %s; use json, markdown or mermaid", text.Quote(format))
+				return fmt.Errorf("there is no format %s; use json, markdown or mermaid, or template for a plan to reuse",
+					text.Quote(format))
+			}
+			if vars != nil && format != "template" {
+				return errors.New("--var goes with --format template")
 			}
 			doc, err := a.Engine.Document(cmd.Context(), planID)
 			if err != nil {
@@ -46,7 +60,8 @@ func newExportCommand() *cobra.Command {
 			return err
 		}),
 	}
-	cmd.Flags().StringVar(&format, "format", "json", "json, markdown or mermaid")
+	cmd.Flags().StringVar(&format, "format", "json", "json, markdown, mermaid or template")
+	vars.addFlag(cmd, "in a template, make a variable of a text, as `NAME=TEXT`")
 	cmd.Flags().Bool("json", false, "the same as --format json")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	// This fails only for a flag that does not exist.

@@ -49,7 +49,7 @@ func newRootCommand() *cobra.Command {
 	addGroup(root, "Follow plans:", newInspectCommand(), newListCommand(), newShowCommand(), newWatchCommand(), newHistoryCommand(), newStatusCommand())
 	addGroup(root, "Decide:", newApproveCommand(), newDenyCommand(), newInitCommand(), newTrustCommand())
 	addGroup(root, "Steer:", newNoteCommand(), newAnswerCommand(), newStepCommand(), newAbandonCommand())
-	addGroup(root, "Move plans:", newSyncCommand(), newImportCommand(),
+	addGroup(root, "Move plans:", newNewCommand(), newSyncCommand(), newImportCommand(),
 		newValidateCommand(), newExportCommand(), newBackupCommand(), newMigrateCommand(), newDeleteCommand(),
 		newPruneCommand())
 	addGroup(root, "Use a model:", newRunCommand(), newSolveCommand(), newEvalCommand())

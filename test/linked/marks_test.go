@@ -181,3 +181,21 @@ func TestOurMarksOutdateNoCheck(t *testing.T) {
 	r.Write("main.go", "package main\n")
 	assert.Contains(t, r.Run("show", id), "changed since")
 }
+
+func TestAPersonsEditWritesItsMark(t *testing.T) {
+	r := newRepo(t, three)
+	id := r.sync().PlanID
+	r.Run("step", "done", id, "1")
+	assert.Equal(t, ticked(three, "Boil"), r.text())
+	r.Run("step", "reopen", id, "1")
+	assert.Equal(t, three, r.text())
+}
+
+func TestAMarkKeepsAnEditThatWasNotSynced(t *testing.T) {
+	r := newRepo(t, three)
+	id, agent := r.sync().PlanID, r.Stdio()
+	edited := ticked(three, "Pour") + "\nUse soft water.\n"
+	r.Write(file, edited)
+	assert.Contains(t, joined(agent.Complete(id, "1").Warnings), `ticked: "3"`)
+	assert.Equal(t, ticked(edited, "Boil"), r.text())
+}

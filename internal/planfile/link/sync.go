@@ -11,6 +11,7 @@ import (
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/planfile/template"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 )
@@ -102,7 +103,7 @@ func (s *Service) locate(path string) (dir, name string, err error) {
 	name, inside := workspace.Rel(dir, resolved)
 	if name = filepath.ToSlash(name); !inside {
 		return "", "", outside
-	} else if strings.HasPrefix(name, ".planstep/templates/") {
+	} else if strings.HasPrefix(name, template.ProjectFolder+"/") {
 		return "", "", errors.New("it is a template, which marks would spoil; start a plan from it by its name")
 	}
 	return dir, name, nil

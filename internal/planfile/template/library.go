@@ -1,0 +1,115 @@
+// Package template starts plans from plan files that have variables, and makes such files from plans.
+package template
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+)
+
+const (
+	// ProjectFolder is where a project keeps its templates, from the worktree's root.
+	ProjectFolder = ".planstep/templates"
+
+	maxFileBytes = 1 << 20
+	maxListed    = 100
+)
+
+// Library is the folders that have templates. Of two with one name, the earlier folder's counts.
+type Library []string
+
+// paths has each template's file by its name.
+func (l Library) paths() map[string]string {
+	paths := map[string]string{}
+	for _, folder := range slices.Backward(l) {
+		entries, _ := os.ReadDir(folder) // most users have no such folder
+		for _, entry := range entries {
+			extension := filepath.Ext(entry.Name())
+			name := strings.TrimSuffix(entry.Name(), extension)
+			isPlanFile := slices.Contains([]string{".md", ".markdown", ".json", ".jsonl"}, strings.ToLower(extension))
+			if isPlanFile && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && !strings.EqualFold(name, "readme") {
+				paths[name] = filepath.Join(folder, entry.Name())
+			}
+		}
+	}
+	return paths
+}
+
+// Names lists the templates, sorted, without reading any.
+func (l Library) Names() []string { return slices.Sorted(maps.Keys(l.paths())) }
+
+// Summary is a template in a list.
+type Summary struct {
+	Name string   `json:"name"`
+	Goal string   `json:"goal,omitempty"`
+	Vars []string `json:"vars,omitempty"`
+	// Error says why it cannot be used.
+	Error string `json:"error,omitempty"`
+}
+
+// List reads the templates.
+func (l Library) List() (list []Summary) {
+	const mostBytes = 200
+	names := l.Names()
+	for _, name := range names[:min(len(names), maxListed)] {
+		if t, err := l.Open(name); err != nil {
+			list = append(list, Summary{Name: name, Error: text.Clip(err.Error(), 2*mostBytes)})
+		} else {
+			list = append(list, Summary{Name: name, Goal: text.Clip(t.draft.Goal, mostBytes), Vars: t.vars})
+		}
+	}
+	return list
+}
+
+// Open reads a template. Its errors are a plan.Refusal.
+func (l Library) Open(name string) (*Template, error) {
+	path, found := l.paths()[name]
+	if names := l.Names(); len(names) == 0 {
+		return nil, plan.Refuse(plan.InvalidArguments, "template", "There is no template %s, nor any other in %s or the config folder.",
+			text.Quote(name), ProjectFolder)
+	} else if !found {
+		return nil, plan.Refuse(plan.InvalidArguments, "template", "There is no template %s.%s The templates are %s.",
+			text.Quote(name), text.Suggest(name, names), text.List(names))
+	}
+	t, err := read(path)
+	if err != nil {
+		return nil, plan.Refuse(plan.InvalidArguments, "template", "%s cannot be used: %s.",
+			path, strings.TrimRight(err.Error(), "."))
+	}
+	t.name = name
+	return t, nil
+}
+
+func read(path string) (*Template, error) {
+	// Opening a FIFO would wait for a writer.
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileBytes) {
+		return nil, fmt.Errorf("it must be a plain file of at most %d MiB", maxFileBytes>>20)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := planfile.Parse(data, planfile.Options{Path: path, Strict: true})
+	if err != nil {
+		return nil, err
+	} else if len(file.Plans) > 1 {
+		return nil, fmt.Errorf("it has %d plans, and a template is one", len(file.Plans))
+	}
+	t := &Template{draft: draftOf(file.Plans[0]), warnings: slices.Concat(file.Doubts, file.Repairs)}
+	for _, step := range file.Plans[0].Steps {
+		at := slices.IndexFunc(t.draft.Steps, func(s plan.DraftStep) bool { return s.ID == step.ID })
+		if at < 0 {
+			t.warnings = append(t.warnings, fmt.Sprintf("Step %s is cancelled in the template, and left out.", text.Quote(step.ID)))
+		} else if step.Status == plan.Blocked || step.Status == plan.NeedsApproval {
+			t.draft.Steps[at].Approval = true // work that is put off, such as a rollback, must not be handed out
+		}
+	}
+	return t, t.findVariables()
+}
