@@ -32,8 +32,8 @@ type FileEdits struct {
 	Changes []Change
 	// Removed steps are gone from the file. The others have a new mark.
 	Removed, Skipped, Unticked []string
-	// Deferred are the added steps that the file puts off.
-	Deferred []string
+	// Deferred are the steps that the file puts off, and Resumed those that it has ceased to.
+	Deferred, Resumed []string
 	// Ticked has the id and the result of each step that is marked done.
 	Ticked []DocumentStep
 }
@@ -45,7 +45,8 @@ func (p *Plan) FollowFile(call Call, edits FileEdits) (_ Effect, warnings []stri
 	call.By = ByAgent
 	r := &following{revision: p.revise(call, "The file "+text.Quote(p.File)+" changed."), opened: p.source == nil}
 	guards, charter := p.guards(), p.Charter()
-	if edits.Goal != "" && edits.Goal != charter.Goal || edits.Constraints != "" && edits.Constraints != charter.Constraints {
+	if edits.Goal != "" && edits.Goal != charter.Goal ||
+		edits.Constraints != "" && edits.Constraints != charter.Constraints {
 		r.open(edits.Goal, edits.Constraints)
 		r.opened = true
 	}
@@ -56,9 +57,7 @@ func (p *Plan) FollowFile(call Call, edits FileEdits) (_ Effect, warnings []stri
 	if problems != nil {
 		return Effect{}, nil, problems
 	}
-	for _, id := range edits.Deferred {
-		r.fail(call, r.byID[id], Report{Status: Blocked, Result: "The file puts it off."}, EventBlocked, nil)
-	}
+	r.putOff(edits.Deferred, edits.Resumed)
 	r.drop(edits.Removed, edits.Skipped)
 	if r.opened {
 		r.passSkipped()
@@ -174,6 +173,23 @@ func (r *following) reword(s *Step, c Change) {
 		r.effect.Edited = append(r.effect.Edited, s.ID)
 		if r.awaitsApproval(s) || slices.ContainsFunc(s.DependsOn, func(id string) bool { return !r.completed(id) }) {
 			r.release(s)
+		}
+	}
+}
+
+// putOff blocks and frees steps. A person's denial is not the file's to lift.
+func (r *following) putOff(deferred, resumed []string) {
+	for _, id := range deferred {
+		if s := r.byID[id]; s != nil && s.unfinished() && s.Status != Blocked {
+			r.begin()
+			r.release(s)
+			r.fail(r.call, s, Report{Status: Blocked, Result: "The file puts it off."}, EventBlocked, nil)
+		}
+	}
+	for _, id := range resumed {
+		if s := r.byID[id]; s != nil && s.Status == Blocked && !s.Denied() {
+			r.begin()
+			r.sendBack(s, Change{})
 		}
 	}
 }

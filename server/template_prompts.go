@@ -28,7 +28,8 @@ func (s *Server) registerTemplatePrompts(hooks *mcpserver.Hooks, taken []string)
 		s.project.Unlock()
 		var present []string
 		for _, t := range library.List() {
-			prompt := mcp.NewPrompt(t.Name, mcp.WithPromptDescription("Start a plan from a template: "+text.Line(t.Goal+t.Error)))
+			description := "Start a plan from a template: " + text.Line(t.Goal+t.Error)
+			prompt := mcp.NewPrompt(t.Name, mcp.WithPromptDescription(description))
 			if slices.Contains(taken, t.Name) {
 				prompt.Name = "template_" + t.Name
 			}
@@ -38,7 +39,8 @@ func (s *Server) registerTemplatePrompts(hooks *mcpserver.Hooks, taken []string)
 			s.mcp.AddPrompt(prompt, templatePrompt(library, t.Name))
 			present = append(present, prompt.Name)
 		}
-		s.mcp.DeletePrompts(slices.DeleteFunc(registered, func(name string) bool { return slices.Contains(present, name) })...)
+		gone := slices.DeleteFunc(registered, func(name string) bool { return slices.Contains(present, name) })
+		s.mcp.DeletePrompts(gone...)
 		registered = present
 	}
 	hooks.AddBeforeListPrompts(func(context.Context, any, *mcp.ListPromptsRequest) { refresh() })

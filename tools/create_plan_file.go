@@ -27,7 +27,8 @@ func (c *call) planFromFile(ctx context.Context, args validate.CreateArgs) ([]by
 				fmt.Sprintf("The file also has plan %s: %s.", other.PlanID, text.Quote(other.Goal)))
 		}
 	}
-	if changed := slices.Concat(first.Added, first.Edited, first.Ticked, first.Skipped, first.Reopened); changed != nil {
+	changed := slices.Concat(first.Added, first.Edited, first.Ticked, first.Skipped, first.Reopened)
+	if changed != nil {
 		created.Warnings = append(created.Warnings, "The file's edits changed these steps: "+text.List(changed)+".")
 	}
 	created.Warnings = append(created.Warnings, report.Warnings...)

@@ -92,6 +92,7 @@ func fillFormat2(t *testing.T, m *mcptest.Machine) {
 	writeSubSteps(m)
 	writeRuled(t, *m)
 	writeToolSteps(t, *m)
+	writeLinked(t, *m)
 }
 
 func writeUnderWay(m *mcptest.Machine, c *mcptest.Client) {

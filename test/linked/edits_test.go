@@ -139,3 +139,17 @@ func TestAnAgentsFileGetsNoFavours(t *testing.T) {
 	id := agent.Call("create_plan", args{"file": file}).PlanID
 	assert.Equal(t, "Boil the water:needs_approval", r.steps(id)[0])
 }
+
+func TestDeferredWorkStaysBlockedUntilTheFileFreesIt(t *testing.T) {
+	r := newRepo(t, three+"- [blocked] Wash up\n")
+	id := r.sync().PlanID
+	r.edit("Wash up", "Wash up well")
+	r.Stdio().Call("execute_step", args{"plan_id": id})
+	assert.Equal(t, "Wash up well:blocked", r.steps(id)[3])
+	r.edit("[blocked]", "[ ]")
+	r.sync()
+	assert.Equal(t, "Wash up well:pending", r.steps(id)[3])
+	r.edit("[ ] Wash", "[blocked] Wash")
+	r.sync()
+	assert.Equal(t, "Wash up well:blocked", r.steps(id)[3])
+}

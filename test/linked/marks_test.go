@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"github.com/stretchr/testify/assert"
@@ -198,4 +199,14 @@ func TestAMarkKeepsAnEditThatWasNotSynced(t *testing.T) {
 	r.Write(file, edited)
 	assert.Contains(t, joined(agent.Complete(id, "1").Warnings), `ticked: "3"`)
 	assert.Equal(t, ticked(edited, "Boil"), r.text())
+}
+
+func TestACheckThatEndsLaterWritesItsMark(t *testing.T) {
+	r := newRepo(t, three)
+	r.Configure("check_wait = \"1ms\"\n[checks.probe]\nrun = [\"git\", \"--version\"]\n")
+	id, agent := r.sync().PlanID, r.Stdio()
+	edit := args{"op": "edit", "id": "1", "checks": []string{"probe"}}
+	agent.Call("update_plan", args{"plan_id": id, "explanation": "Check it.", "changes": []args{edit}})
+	agent.Call("execute_step", args{"plan_id": id, "step_id": "1", "status": "completed", "result": "Hot."})
+	assert.Eventually(t, func() bool { return r.text() == ticked(three, "Boil") }, time.Minute, 20*time.Millisecond)
 }

@@ -51,6 +51,7 @@ func (st *state) compare(v *version, whole bool, reported []string) *comparison 
 	for at, it := range v.items() {
 		step := written[it.ID]
 		now := entry{Item: it, Step: c.stepOf[it.ID], Fields: fieldDigests(step.Spec)}
+		now.PutOff = step.Status == plan.Blocked
 		for _, id := range step.DependsOn {
 			now.Needs = append(now.Needs, c.stepOf[id])
 		}
@@ -97,12 +98,14 @@ func fieldDigests(spec plan.Spec) map[string]string {
 
 func (c *comparison) add(at int, now entry, step plan.DocumentStep) {
 	change := plan.Change{Op: plan.OpAdd}
-	change.DraftStep = plan.DraftStep{ID: now.Step, Parent: c.stepOf[step.Parent], Spec: step.Spec, DependsOn: now.Needs}
+	change.DraftStep = plan.DraftStep{
+		ID: now.Step, Parent: c.stepOf[step.Parent], Spec: step.Spec, DependsOn: now.Needs,
+	}
 	if next := slices.IndexFunc(c.v.was[at:], func(e *entry) bool { return e != nil }); next >= 0 {
 		change.Before = []string{c.v.was[at+next].Step}
 	}
 	c.edits.Changes = append(c.edits.Changes, change)
-	if step.Status == plan.Blocked {
+	if now.PutOff {
 		c.edits.Deferred = append(c.edits.Deferred, now.Step)
 	} else if step.Status == plan.Skipped { // it may be so by its parent's mark alone
 		c.edits.Skipped = append(c.edits.Skipped, now.Step)
@@ -131,6 +134,7 @@ func (c *comparison) compareItem(at int, now *entry, step plan.DocumentStep) {
 		}
 	}
 	c.compareMark(now, was.Mark)
+	c.comparePutOff(now, was.PutOff, change.Op != "", c.v.unseen[at])
 }
 
 // rewording gives only the fields that the file has changed, so that what an agent added to the step stays.
@@ -187,30 +191,6 @@ func without(ids, others []string) []string {
 	return slices.DeleteFunc(append([]string{}, ids...), func(id string) bool { return out[id] })
 }
 
-func (c *comparison) compareMark(now *entry, was plan.Status) {
-	mark, status := engine.MarkOf(now.Mark), engine.MarkOf(c.steps[now.Step].Status)
-	switch {
-	case mark == engine.MarkOf(was) || mark == status:
-	case mark == plan.Pending && !now.Markable: // a heading shows only what is under it
-	case slices.Contains(c.due, now.Step): // the plan's own change is the later
-		now.Mark = was
-	case !c.whole && !c.fresh[now.Step]:
-		what := map[plan.Status]string{plan.Completed: "ticked", plan.Skipped: "marked skipped", plan.Pending: "unticked"}
-		c.waiting[what[mark]], now.Mark = append(c.waiting[what[mark]], now.Step), was
-	case mark == plan.Skipped:
-		c.edits.Skipped = append(c.edits.Skipped, now.Step)
-	case mark == plan.Pending:
-		c.edits.Unticked = append(c.edits.Unticked, now.Step)
-	default:
-		if status == plan.Skipped {
-			c.edits.Unticked = append(c.edits.Unticked, now.Step)
-		}
-		tick := plan.DocumentStep{ID: now.Step}
-		tick.Result = "Marked done in " + c.header.File + "."
-		c.edits.Ticked = append(c.edits.Ticked, tick)
-	}
-}
-
 // noteRemovals keeps an item that a take finds gone in the reading, where it was, for sync to find gone too.
 func (c *comparison) noteRemovals() {
 	for at, e := range c.last.Entries {
@@ -231,32 +211,4 @@ func (c *comparison) describeWaiting() string {
 		parts = append(parts, what+": "+text.Clip(text.List(c.waiting[what]), 100))
 	}
 	return strings.Join(parts, "; ")
-}
-
-// newCatalogue adds what this reading has taken in.
-func (c *comparison) newCatalogue() reading {
-	const mostFormer = 20
-	catalogue, at := c.catalogue, map[string]int{}
-	catalogue.Entries = slices.Clone(catalogue.Entries)
-	for i, e := range catalogue.Entries {
-		at[e.Step] = i
-	}
-	for _, e := range c.next.Entries {
-		i, known := at[e.Step]
-		if e.Needs = nil; !known {
-			catalogue.Entries = append(catalogue.Entries, e)
-			continue
-		}
-		old := catalogue.Entries[i]
-		if e.Former = old.Former; old.Wording != e.Wording && !slices.Contains(e.Former, old.Wording) {
-			e.Former = append(e.Former[max(0, len(e.Former)-mostFormer+1):], old.Wording)
-		}
-		if old.Wording == e.Wording || !slices.Contains(old.Former, e.Wording) {
-			catalogue.Entries[i] = e
-		}
-	}
-	for _, id := range c.edits.Removed {
-		catalogue.Entries[at[id]].Removed = true
-	}
-	return catalogue
 }

@@ -66,7 +66,9 @@ func (s *Service) link(ctx context.Context, request Request, dir string, c conte
 }
 
 // asAgents keeps of a document what an agent could have sent as steps, and sets its ticks apart for the plan to judge.
-func (s *Service) asAgents(doc *plan.Document, charter plan.Draft) (_ *plan.Document, ticks []plan.DocumentStep, _ error) {
+func (s *Service) asAgents(
+	doc *plan.Document, charter plan.Draft,
+) (_ *plan.Document, ticks []plan.DocumentStep, _ error) {
 	bare := &plan.Document{
 		Goal: cmp.Or(charter.Goal, doc.Goal), Approval: doc.Approval || charter.Approval,
 		Constraints: strings.TrimSpace(doc.Constraints + "\n\n" + charter.Constraints),
@@ -88,7 +90,8 @@ func (s *Service) asAgents(doc *plan.Document, charter plan.Draft) (_ *plan.Docu
 	}
 	if most := max(s.Engine.MaxSteps, s.Engine.MaxTotalSteps); standing > most {
 		return nil, nil, plan.Refuse(plan.TooManySteps, "file",
-			"It has %d steps, and the cap is %d. Split it, or ask the user to run `planstep sync` on it.", standing, most)
+			"It has %d steps, and the cap is %d. Split it, or ask the user to run `planstep sync` on it.",
+			standing, most)
 	}
 	return bare, ticks, nil
 }

@@ -39,7 +39,8 @@ func (s *Service) Read(ctx context.Context, of engine.Copy, reported []string) {
 		warn(ctx, "%s was not read, so the plan stays as it is: %s.", text.Quote(header.File), cause(err))
 	case seen.Waiting != "":
 		warn(ctx, "%s has changes that were not brought in, since a switch of branch looks the same (%s). "+
-			"If they are meant, `planstep sync` or create_plan with file brings them in.", text.Quote(header.File), seen.Waiting)
+			"If they are meant, `planstep sync` or create_plan with file brings them in.",
+			text.Quote(header.File), seen.Waiting)
 	}
 }
 

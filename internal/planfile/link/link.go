@@ -26,6 +26,8 @@ type entry struct {
 	// Fields has a digest of each field that the item gives, and Needs the steps that it waits for.
 	Fields map[string]string `json:"fields,omitempty"`
 	Needs  []string          `json:"needs,omitempty"`
+	// PutOff says that the file blocks the item, by its own mark or by what it is part of.
+	PutOff bool `json:"put_off,omitempty"`
 	// Former are its earlier wordings, and Removed says that sync found it gone. Only the catalogue has them.
 	Former  []string `json:"former,omitempty"`
 	Removed bool     `json:"removed,omitempty"`

@@ -73,7 +73,8 @@ func (s *Service) Sync(ctx context.Context, request Request) (Report, error) {
 		if err != nil {
 			return Report{}, err
 		}
-		synced.Goal, synced.State, synced.Revision, synced.Done, synced.Total = h.Headline, h.State, h.Revision, h.Done, h.Total
+		synced.Goal, synced.State, synced.Revision = h.Headline, h.State, h.Revision
+		synced.Done, synced.Total = h.Done, h.Total
 	}
 	report.Warnings = append(report.Warnings, heard()...)
 	return report, nil

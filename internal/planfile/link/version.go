@@ -48,7 +48,7 @@ func (st *state) parse(c content, strict bool) (*version, error) {
 	}
 	st.trace(v)
 	if st.cutShort(v) && st.last.EndsLine && !c.endsLine() {
-		return nil, errors.New("it stops in the middle of a line, and may be half-written; if it is whole, end that line")
+		return nil, errors.New("it stops within a line, and may be half-written; if it is whole, end that line")
 	}
 	return v, nil
 }
@@ -95,7 +95,8 @@ func (st *state) cutShort(v *version) bool {
 	same := func(it planfile.Item, e entry) bool { return it.Wording == e.Wording }
 	title, was := items[end].Title, last[end].Title
 	lostEnd := len(items) < len(last) || len(title) < len(was)
-	return lostEnd && len(title) <= len(was) && was[:len(title)] == title && slices.EqualFunc(items[:end], last[:end], same)
+	return lostEnd && len(title) <= len(was) && was[:len(title)] == title &&
+		slices.EqualFunc(items[:end], last[:end], same)
 }
 
 // beingWritten takes a file that has just lost its end for one whose writer has not finished.

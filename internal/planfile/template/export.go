@@ -32,7 +32,8 @@ func draftOf(doc *plan.Document) plan.Draft {
 	for _, s := range doc.Steps {
 		if !gone(s.ID) {
 			dependsOn := slices.DeleteFunc(append([]string{}, s.DependsOn...), gone)
-			draft.Steps = append(draft.Steps, plan.DraftStep{ID: s.ID, Parent: s.Parent, Spec: s.Spec, DependsOn: dependsOn})
+			draft.Steps = append(draft.Steps,
+				plan.DraftStep{ID: s.ID, Parent: s.Parent, Spec: s.Spec, DependsOn: dependsOn})
 		}
 	}
 	return draft

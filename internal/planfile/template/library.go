@@ -34,7 +34,8 @@ func (l Library) paths() map[string]string {
 			extension := filepath.Ext(entry.Name())
 			name := strings.TrimSuffix(entry.Name(), extension)
 			isPlanFile := slices.Contains([]string{".md", ".markdown", ".json", ".jsonl"}, strings.ToLower(extension))
-			if isPlanFile && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && !strings.EqualFold(name, "readme") {
+			if isPlanFile && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") &&
+				!strings.EqualFold(name, "readme") {
 				paths[name] = filepath.Join(folder, entry.Name())
 			}
 		}
@@ -72,7 +73,8 @@ func (l Library) List() (list []Summary) {
 func (l Library) Open(name string) (*Template, error) {
 	path, found := l.paths()[name]
 	if names := l.Names(); len(names) == 0 {
-		return nil, plan.Refuse(plan.InvalidArguments, "template", "There is no template %s, nor any other in %s or the config folder.",
+		return nil, plan.Refuse(plan.InvalidArguments, "template",
+			"There is no template %s, nor any other in %s or the config folder.",
 			text.Quote(name), ProjectFolder)
 	} else if !found {
 		return nil, plan.Refuse(plan.InvalidArguments, "template", "There is no template %s.%s The templates are %s.",
@@ -106,7 +108,8 @@ func read(path string) (*Template, error) {
 	for _, step := range file.Plans[0].Steps {
 		at := slices.IndexFunc(t.draft.Steps, func(s plan.DraftStep) bool { return s.ID == step.ID })
 		if at < 0 {
-			t.warnings = append(t.warnings, fmt.Sprintf("Step %s is cancelled in the template, and left out.", text.Quote(step.ID)))
+			t.warnings = append(t.warnings,
+				fmt.Sprintf("Step %s is cancelled in the template, and left out.", text.Quote(step.ID)))
 		} else if step.Status == plan.Blocked || step.Status == plan.NeedsApproval {
 			t.draft.Steps[at].Approval = true // work that is put off, such as a rollback, must not be handed out
 		}

@@ -60,8 +60,9 @@ func (t *Template) findVariables() error {
 	for _, step := range t.draft.Steps {
 		step.Title, step.Details, step.DoneWhen = "", "", ""
 		if names := variablesIn(string(text.JSON(step))); names != nil {
-			return fmt.Errorf("step %s has {{%s}} in its id, a gate, its tools or its call, which no value may change; "+
-				"variables go in the goal, constraints, title, details and done_when", text.Quote(step.ID), names[0])
+			return fmt.Errorf("step %s has {{%s}} in its id, a gate, its tools or its call, "+
+				"which no value may change; variables go in the goal, constraints, title, details and done_when",
+				text.Quote(step.ID), names[0])
 		}
 	}
 	return nil
@@ -86,7 +87,7 @@ func (t *Template) Fill(values map[string]string, charter plan.Draft) (plan.Draf
 		return quoted[1 : len(quoted)-1]
 	})
 	if room < 0 {
-		return plan.Draft{}, nil, plan.Refuse(plan.TooLarge, "vars", "They would add more than %d MiB.", maxFilledBytes>>20)
+		return plan.Draft{}, nil, plan.Refuse(plan.TooLarge, "vars", "They would add over %d MiB.", maxFilledBytes>>20)
 	}
 	var draft plan.Draft
 	if err := json.Unmarshal([]byte(filled), &draft); err != nil {
