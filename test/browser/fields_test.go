@@ -25,6 +25,9 @@ func everyField(t *testing.T, edition string) (values args, texts []string) {
 			values[field.Name] = []string{"file:" + text, "file:other"}
 		case plan.JSONField:
 			values[field.Name] = args{"description": text}
+			if field.Name == "call" {
+				values[field.Name] = args{"tool": text}
+			}
 		case plan.FlagField:
 			values[field.Name] = true
 			continue

@@ -155,6 +155,8 @@ func TestEveryEditOfAPlan(t *testing.T) {
 
 	b.sees("#step .panel-status", "Ready")
 	b.click("#step-add")
+	b.click("#save")
+	b.sees("#refusal", "Title: ")
 	b.typeInto(control("title"), "Compile")
 	b.save()
 	b.sees("#step", "0 of 1 sub-step", "Compile")

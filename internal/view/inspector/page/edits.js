@@ -44,6 +44,13 @@ const lineage = ({ plan, step }) => step ? [step, ...ancestors(plan, step.id)].m
 const lastSibling = ({ plan, step }) =>
   childrenOf(plan, step?.id ?? '').filter(({ status }) => status !== 'skipped').slice(-1).map(({ id }) => id);
 
+/** @param {Plan} plan */
+function freeId(plan) {
+  let number = plan.steps.length + 1;
+  while (plan.byId.has(String(number))) number++;
+  return String(number);
+}
+
 /** @type {Record<string, Edit>} */
 export const edits = {
   edit: {
@@ -107,7 +114,7 @@ export const edits = {
       const { key, plan, step } = subject, { id, before, depends_on: after = lastSibling(subject) } = draft(key);
       const { given } = changedFields(key, plan.fields, {});
       return revise(subject, {
-        op: 'add', ...given, id: id?.trim() || undefined, parent: step?.id, depends_on: after, before,
+        op: 'add', ...given, id: id?.trim() || freeId(plan), parent: step?.id, depends_on: after, before,
       });
     },
   },

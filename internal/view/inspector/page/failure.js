@@ -5,6 +5,7 @@ export class Failure extends Error {
   /** @param {Problem[]} problems at least one */
   constructor(problems) {
     super(problems.map(problem => problem.message).join(' '));
+    this.problems = problems;
     this.code = problems[0].code;
   }
 }

@@ -1,6 +1,8 @@
 // A person's writes go one at a time. Each shows its progress, and a refusal stays until it is dismissed.
+/** @import { Problem } from './failure.js' */
 import { draw, h, toast } from './dom.js';
 import { Failure } from './failure.js';
+import { capital } from './format.js';
 
 /** busy is the id of the button whose write is on its way. */
 export const sending = { busy: '', refusal: '' };
@@ -16,6 +18,12 @@ export function followSending(changed) {
 export const redraw = () => listener(false);
 
 /**
+ * A refusal's words may make sense only beside the field or step that they are about.
+ * @param {Problem} problem
+ */
+const located = ({ where, message }) => where ? `${capital(where.replace(/^\./, ''))}: ${message}` : message;
+
+/**
  * @param {string} buttonId
  * @param {string} what names the write in a refusal: "Your note"
  * @param {() => Promise<string>} write resolves to the words that confirm it
@@ -29,7 +37,7 @@ export async function send(buttonId, what, write) {
   } catch (failure) {
     if (!(failure instanceof Failure)) throw failure;
     const unsure = ['no_answer', 'bad_answer'].includes(failure.code);
-    sending.refusal = `${what} ${unsure ? 'may not have arrived' : 'did not go through'}. ${failure.message}`;
+    sending.refusal = `${what} ${unsure ? 'may not have arrived' : 'did not go through'}. ${failure.problems.map(located).join(' ')}`;
   } finally {
     sending.busy = '';
     listener(true);
