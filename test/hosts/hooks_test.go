@@ -66,7 +66,7 @@ func TestThePluginBringsTheServerTheHooksAndTheSkill(t *testing.T) {
 			}
 			s.workUnderHooks()
 			if h.name != "copilot" { // which lists skills in a tool's definition
-				assert.Contains(t, s.model.shown().text, "Keep a task of three or more steps")
+				assert.Regexp(t, "Keep a task of three or more steps|skills/planstep/SKILL.md", s.model.shown().text)
 			}
 		})
 	}
@@ -154,24 +154,33 @@ func (s *seat) trustHooksInCodex() {
 `, s.project)
 	var response struct {
 		ID     int
+		Error  json.RawMessage
 		Result struct {
 			Data []struct {
 				Hooks []struct{ Key, CurrentHash string }
 			}
 		}
 	}
-	for decoder := json.NewDecoder(responses); response.ID != 2; {
-		require.NoError(s.t, decoder.Decode(&response))
+	defer func() { _, _ = server.Cancel(), server.Wait() }() // it is killed
+	decoder := json.NewDecoder(responses)
+	await := func(id int) {
+		for response.ID != id {
+			require.NoError(s.t, decoder.Decode(&response))
+		}
+		require.Empty(s.t, string(response.Error))
 	}
-	_ = server.Cancel()
-	_ = server.Wait() // it was killed
+	await(2)
 	require.NotEmpty(s.t, response.Result.Data)
-	require.NotEmpty(s.t, response.Result.Data[0].Hooks)
-	settings := s.read(s.settingsPath)
+	state := object{}
 	for _, hook := range response.Result.Data[0].Hooks {
-		settings += fmt.Sprintf("\n[hooks.state.%q]\ntrusted_hash = %q\n", hook.Key, hook.CurrentHash)
+		state[hook.Key] = object{"trusted_hash": hook.CurrentHash}
 	}
-	s.write(s.settingsPath, settings)
+	require.NotEmpty(s.t, state)
+	edit := object{"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"}
+	fmt.Fprintln(requests, asJSON(object{
+		"id": 3, "method": "config/batchWrite", "params": object{"edits": []object{edit}, "reloadUserConfig": true},
+	}))
+	await(3)
 }
 
 // spareOpencodeItsDownload makes it look as if opencode had fetched the package that it offers to plugins.

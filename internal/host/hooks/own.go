@@ -72,7 +72,8 @@ func (h *hook) noteWrite() {
 	var response any
 	_ = json.Unmarshal(h.tool.response, &response) // with none there is no reply
 	r, input := replyIn(response), h.tool.input
-	reports := input.text("status") != "" || input.raw("answer") != nil || tool == "update_plan" && input.raw("steps") != nil
+	reports := input.text("status") != "" || input.raw("answer") != nil ||
+		tool == "update_plan" && input.raw("steps") != nil
 	if reports && (r.PlanID != "" || strings.Contains(string(h.tool.response), string(plan.CheckFailed))) {
 		h.known.Unreported = false
 	}

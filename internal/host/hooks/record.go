@@ -36,7 +36,8 @@ func (h *hook) record(plans []standing) {
 	}
 	var seen []plan.ToolCall
 	add := func(name string) {
-		seen = append(seen, plan.ToolCall{Tool: text.Clip(text.Line(name), longestEntry), Result: result, IsError: failed})
+		name = text.Clip(text.Line(name), longestEntry)
+		seen = append(seen, plan.ToolCall{Tool: name, Result: result, IsError: failed})
 	}
 	if h.tool.isShell {
 		add(toolcall.Shell + strings.Join(h.programs(), ","))

@@ -64,7 +64,8 @@ func hookLayouts() map[string]hookLayout {
 			entry: nested(hookSeconds), events: common,
 		},
 		"gemini": {
-			userPath: geminiPath, projectPath: ".gemini/settings.json", entry: nested(hookSeconds * 1000), powerShell: true,
+			userPath: geminiPath, projectPath: ".gemini/settings.json",
+			entry: nested(hookSeconds * 1000), powerShell: true,
 			events: []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "PreCompress"},
 		},
 		"copilot": {
@@ -73,7 +74,9 @@ func hookLayouts() map[string]hookLayout {
 			events: slices.Concat(common, []string{"PostToolUseFailure", "PreCompact"}),
 		},
 		"vscode": {
-			userPath:    func(m Machine) string { return filepath.Join(m.Home, ".copilot", "hooks", "planstep-vscode.json") },
+			userPath: func(m Machine) string {
+				return filepath.Join(m.Home, ".copilot", "hooks", "planstep-vscode.json")
+			},
 			projectPath: ".github/hooks/planstep-vscode.json", entry: flat, versioned: true, own: true, powerShell: true,
 			events: slices.Concat(common, []string{"PreCompact"}),
 		},

@@ -15,10 +15,12 @@ const command = ["planstep", "hook", "opencode"];
 export const Planstep = async ({ directory, client }) => {
   /** @type {Map<string, Promise<Answer>>} */
   const reminders = new Map();
-  /** The session that started each subagent's. @type {Map<string, string>} */
-  const parents = new Map();
-  /** Sessions that were sent back to work, and those that ended in an error or were stopped. @type {Set<string>} */
-  const [continued, broken] = [new Set(), new Set()];
+  /** @type {Map<string, string>} */
+  const parents = new Map(); // the session that started each subagent's
+  /** @type {Set<string>} */
+  const continued = new Set(); // sessions that were sent back to work
+  /** @type {Set<string>} */
+  const broken = new Set(); // sessions that ended in an error, or that the person stopped
 
   /**
    * Any fault gives an empty answer, so that opencode goes on.
