@@ -77,6 +77,7 @@ func New(options Options) (*Server, error) {
 		mcpserver.WithToolCapabilities(false),
 		mcpserver.WithPromptCapabilities(false),
 		mcpserver.WithResourceCapabilities(false, false),
+		mcpserver.WithToolHandlerMiddleware(withRoomyStack),
 		mcpserver.WithToolHandlerMiddleware(observeTool),
 		mcpserver.WithToolHandlerMiddleware(s.inProject),
 		mcpserver.WithToolFilter(chat.Filter),

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/internal/sys/text"
@@ -95,9 +96,16 @@ func (n *normaliser) value(raw json.RawMessage, s *shape, field, where string) a
 	return value
 }
 
+// unquote reads valid JSON, if that is a string.
 func unquote(raw []byte) (string, bool) {
+	if len(raw) < 2 || raw[0] != '"' {
+		return "", false
+	}
+	if bytes.IndexByte(raw, '\\') < 0 && utf8.Valid(raw) {
+		return string(raw[1 : len(raw)-1]), true
+	}
 	var s string
-	ok := len(raw) > 0 && raw[0] == '"' && json.Unmarshal(raw, &s) == nil
+	ok := json.Unmarshal(raw, &s) == nil
 	return s, ok
 }
 
