@@ -66,7 +66,7 @@ func ConversationsDir() string {
 func (s Settings) OwnPaths() []string {
 	paths := []string{s.File, s.Checks.TrustDir, ConversationsDir()}
 	if filepath.IsAbs(s.Store) {
-		paths = append(paths, s.Store, s.Store+".lock")
+		paths = append(paths, s.Store, s.Store+".lock", s.Store+".queue")
 	}
 	if data, err := dataFolder(); err == nil {
 		paths = append(paths, dataPath(data, storeName), dataPath(data, "trust"))

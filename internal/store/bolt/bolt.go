@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"go.etcd.io/bbolt"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/planstep/planstep/internal/store"
 )
@@ -22,14 +23,14 @@ type Store struct {
 	OnUpgrade func(notice string)
 
 	path string
-	// turn admits one of this process's transactions at a time.
-	turn chan struct{}
-	wait time.Duration
+	// turns admit this process's transactions in the order in which they came.
+	turns *semaphore.Weighted
+	wait  time.Duration
 }
 
 // New returns the store at path. The file is made by the first update.
 func New(path string) *Store {
-	return &Store{path: path, turn: make(chan struct{}, 1), wait: 10 * time.Second}
+	return &Store{path: path, turns: semaphore.NewWeighted(mostReaders), wait: 10 * time.Second}
 }
 
 // String is the file's path.

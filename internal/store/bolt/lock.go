@@ -2,55 +2,76 @@ package bolt
 
 import (
 	"context"
-	"time"
+	"errors"
+	"os"
 
 	"github.com/gofrs/flock"
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// lock queues for the store on a side file. bbolt's own lock would be enough
-// for safety, but it waits by sleeping 50 ms at a time.
+// Processes wait for the store on a side file, which readers share. bbolt's own lock would be enough for safety,
+// but it waits by sleeping 50 ms at a time.
+//
+// The system lets a new reader join others while a writer waits, which could go on for ever. So whoever waits
+// holds a second file, the queue, and no reader goes in past that.
+const (
+	lockSuffix  = ".lock"
+	queueSuffix = ".queue"
+)
+
+// mostReaders bounds a process's reads at one time. A write takes all their turns.
+const mostReaders = 8
+
 func (s *Store) lock(ctx context.Context, write bool) (func(), error) {
-	deadline := time.NewTimer(s.wait)
-	defer deadline.Stop()
-	select {
-	case s.turn <- struct{}{}:
-	case <-deadline.C:
-		return nil, bolterrors.ErrTimeout
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	ctx, cancel := context.WithTimeoutCause(ctx, s.wait, bolterrors.ErrTimeout)
+	defer cancel()
+	side := flock.New(s.path + lockSuffix)
+	turns, try, await := int64(mostReaders), side.TryLock, side.Lock
+	if !write {
+		turns, try, await = 1, func() (bool, error) { return s.tryToRead(side) }, side.RLock
 	}
-	side := flock.New(s.path + ".lock")
+	if s.turns.Acquire(ctx, turns) != nil {
+		return nil, context.Cause(ctx)
+	}
 	unlock := func() {
 		_ = side.Unlock() // closing the file frees it in any case
-		<-s.turn
+		s.turns.Release(turns)
 	}
-	locked, err := side.TryLock()
+	locked, err := try()
 	if locked || err != nil && !write { // a store in a read-only folder can still be read
 		return unlock, nil
+	}
+	if err == nil {
+		returned := make(chan error, 1)
+		go func() { returned <- s.inQueue(await) }()
+		select {
+		case err = <-returned:
+		case <-ctx.Done():
+			// The blocked call cannot be withdrawn. It keeps its turns, so that few threads are ever left waiting.
+			go func() { <-returned; unlock() }()
+			return nil, context.Cause(ctx)
+		}
 	}
 	if err != nil {
 		unlock()
 		return nil, err
 	}
+	return unlock, nil
+}
 
-	var failure error
-	returned := make(chan struct{})
-	go func() { failure = side.Lock(); close(returned) }()
-	select {
-	case <-returned:
-		if failure != nil {
-			unlock()
-			return nil, failure
-		}
-		return unlock, nil
-	case <-deadline.C:
-		err = bolterrors.ErrTimeout
-	case <-ctx.Done():
-		err = ctx.Err()
+// tryToRead shares the side file unless someone waits for it. There is no queue until someone first has to.
+func (s *Store) tryToRead(side *flock.Flock) (bool, error) {
+	queue := flock.New(s.path+queueSuffix, flock.SetFlag(os.O_RDONLY))
+	free, err := queue.TryRLock()
+	if errors.Join(err, queue.Unlock()) == nil && !free {
+		return false, nil
 	}
-	// The blocked call cannot be withdrawn. It keeps the turn, so that only one
-	// thread is ever left waiting.
-	go func() { <-returned; unlock() }()
-	return nil, err
+	return side.TryRLock()
+}
+
+func (s *Store) inQueue(await func() error) error {
+	queue := flock.New(s.path + queueSuffix)
+	_ = queue.Lock() // without it the wait is as safe, and only less fair
+	defer queue.Close()
+	return await()
 }
