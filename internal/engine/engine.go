@@ -48,6 +48,7 @@ type Engine struct {
 	closers    sync.Map
 	checkSlots chan struct{}
 	waiters    waiters
+	followed   followed
 }
 
 // New returns an engine that owns s.
@@ -128,6 +129,11 @@ func (e *Engine) transact(ctx context.Context, run func(context.Context, func(st
 		}
 		return err
 	})
+	return storeFault(err)
+}
+
+// storeFault makes a refusal of an error from the store, and leaves any other as it is.
+func storeFault(err error) error {
 	if err == nil || plan.Problems(err) != nil || errors.Is(err, context.Canceled) ||
 		errors.Is(err, errFilesNotNoted) || errors.Is(err, errFileUnread) || errors.Is(err, ErrPutOff) {
 		return err

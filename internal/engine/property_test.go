@@ -134,6 +134,7 @@ func (w *world) apply(t *rapid.T, name string, operation func(*world, *rapid.T) 
 	w.checkDodges(t)
 	w.checkTree(t, before)
 	w.checkSteering(t, before)
+	w.checkFollowing(t)
 }
 
 func (w *world) read(t *rapid.T) {

@@ -126,14 +126,17 @@ func (e *Engine) Overview(ctx context.Context, id string) (overview plan.Overvie
 
 // Document reads a whole plan.
 func (e *Engine) Document(ctx context.Context, id string) (doc *plan.Document, err error) {
-	err = e.read(ctx, func(t *txn) error {
-		p, texts, err := t.loadOwn(id)
-		if err != nil {
-			return err
+	var texts *source
+	var whole *reading
+	err = e.read(ctx, func(t *txn) (err error) {
+		if _, texts, err = t.loadOwn(id); err == nil {
+			whole = fetchReading(texts, nil)
 		}
-		texts.fetch(allKeys(p)...)
-		doc = p.Document()
-		return nil
+		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	err = whole.view(texts, func(p *plan.Plan) { doc = p.Document() })
 	return doc, err
 }

@@ -22,11 +22,15 @@ const headerKey = "header"
 
 type recordID struct{ planID, key string }
 
+func damagedRecord(planID, key string, err error) error {
+	return damaged(planID, fmt.Errorf("record %q: %w", key, err))
+}
+
 // decode reads a JSON record, and notes any members that this build does not know.
 func (t *txn) decode(planID, key string, stored []byte, into any) error {
 	extra, err := record.Decode(stored, into)
 	if err != nil {
-		return damaged(planID, fmt.Errorf("record %q: %w", key, err))
+		return damagedRecord(planID, key, err)
 	}
 	if extra != nil {
 		if t.extras == nil {
@@ -61,17 +65,6 @@ func (t *txn) records(planID string, texts plan.Texts) map[string][]byte {
 		put(otherKey(key), value)
 	}
 	return records
-}
-
-func allKeys(p *plan.Plan) []string {
-	keys := []string{charterKey}
-	for _, s := range p.Steps {
-		keys = append(keys, specKey(s.ID), workKey(s.ID))
-	}
-	for seq := 1; seq <= p.Events; seq++ {
-		keys = append(keys, eventKey(seq))
-	}
-	return keys
 }
 
 // source is a plan.Source over a transaction.

@@ -66,37 +66,43 @@ type Snapshot struct {
 	Version string `json:"-"`
 }
 
-// Snapshot reads a plan, or returns nil if it is still at the version seen.
-// That case reads none of its texts, and so is cheap enough to poll.
-func (e *Engine) Snapshot(ctx context.Context, id, seen string) (snapshot *Snapshot, err error) {
-	err = e.read(ctx, func(t *txn) error {
-		p, texts, err := t.loadOwn(id)
-		if err != nil {
+// Snapshot reads a plan, or returns nil if it is still at the version seen. That case reads none
+// of its texts, and so is cheap enough to poll. Otherwise it reads those that changed since the last look.
+// Snapshots share their lists, so a caller must not change them.
+func (e *Engine) Snapshot(ctx context.Context, id, seen string) (*Snapshot, error) {
+	var texts *source
+	var latest *reading
+	var now time.Time
+	var s Snapshot
+	err := e.read(ctx, func(t *txn) (err error) {
+		var p *plan.Plan
+		if p, texts, err = t.loadOwn(id); err != nil {
 			return err
 		}
-		now, err := t.Now()
-		if err != nil {
+		if now, err = t.Now(); err != nil {
 			return err
 		}
-		overview := p.Overview(now)
+		o := p.Overview(now)
+		s = Snapshot{Done: p.Done, Total: p.Total, Ready: o.Ready, Held: o.Held, PlanHeld: o.PlanHeld, Asking: o.Asking}
 		// A lease that expires makes a step ready without any write.
-		version := fmt.Sprintf("%s-%d-%d-%d", p.ID, p.Events, p.Updated.UnixMilli(), len(overview.Ready))
-		if version == seen {
-			return nil
-		}
-		texts.fetch(allKeys(p)...)
-		snapshot = &Snapshot{
-			Document: p.Document(), Done: p.Done, Total: p.Total,
-			Ready: overview.Ready, Held: overview.Held, PlanHeld: overview.PlanHeld, Version: version,
-			Asking: overview.Asking, Messages: p.MessagesAfter(0), Standing: standings(p, now),
-		}
-		if snapshot.Checks = latestRuns(p); p.State == plan.StatePartial {
-			snapshot.WhyPartial = p.Shortfall()
+		if s.Version = fmt.Sprintf("%s-%d-%d-%d", p.ID, p.Events, p.Updated.UnixMilli(), len(o.Ready)); s.Version != seen {
+			latest = fetchReading(texts, e.followed.find(id))
 		}
 		return nil
 	})
-	if snapshot != nil {
-		e.noteChanges(ctx, snapshot.Checks)
+	if err != nil || latest == nil {
+		return nil, err
 	}
-	return snapshot, err
+	err = latest.view(texts, func(p *plan.Plan) {
+		s.Document, s.Messages, s.Standing, s.Checks = p.Document(), latest.messages, standings(p, now), latestRuns(p)
+		if p.State == plan.StatePartial {
+			s.WhyPartial = p.Shortfall()
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	e.followed.keep(latest)
+	e.noteChanges(ctx, s.Checks)
+	return &s, nil
 }

@@ -56,12 +56,28 @@ type StepSnapshot struct {
 
 // StepSnapshot reads a step.
 func (e *Engine) StepSnapshot(ctx context.Context, planID, stepID string) (step StepSnapshot, err error) {
-	err = e.View(ctx, planID, func(p *plan.Plan, now time.Time) error {
-		s, err := p.Find(stepID)
-		if err == nil {
-			step = StepSnapshot{p.Whole(s), standingOf(p, s, now, p.Timings(now)[s.ID]), p.MessagesOn(s.ID), p.ID}
+	var texts *source
+	var whole *reading
+	var now time.Time
+	err = e.read(ctx, func(t *txn) (err error) {
+		var p *plan.Plan
+		if p, texts, err = t.loadOwn(planID); err != nil {
+			return err
 		}
+		if _, err = p.Find(stepID); err != nil {
+			return err
+		}
+		// Its time is worked out from the whole history.
+		whole, step.Messages, step.PlanID = fetchReading(texts, nil), p.MessagesOn(stepID), p.ID
+		now, err = t.Now()
 		return err
+	})
+	if err != nil {
+		return step, err
+	}
+	err = whole.view(texts, func(p *plan.Plan) {
+		s := p.Step(stepID)
+		step.DocumentStep, step.Standing = p.Whole(s), standingOf(p, s, now, p.Timings(now)[s.ID])
 	})
 	return step, err
 }

@@ -1,0 +1,138 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/store/bolt"
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
+)
+
+// checkFollowing looks at the plan now and then, as a watcher does, and must see what is stored.
+func (w *world) checkFollowing(t *rapid.T) {
+	if len(w.doc.History)%3 == 0 {
+		return
+	}
+	snapshot, err := w.reader.Snapshot(w.ctx, w.id, "")
+	require.NoError(t, err)
+	require.NoError(t, w.reader.View(w.ctx, w.id, func(p *plan.Plan, _ time.Time) error {
+		require.Equal(t, p.Document(), snapshot.Document)
+		require.Equal(t, p.MessagesAfter(0), snapshot.Messages)
+		return nil
+	}))
+}
+
+// tallyStore counts the records that reads ask for.
+type tallyStore struct {
+	store.Store
+	records int
+}
+
+type tallyTx struct {
+	store.Tx
+	of *tallyStore
+}
+
+func (s *tallyStore) View(ctx context.Context, fn func(store.Tx) error) error {
+	return s.Store.View(ctx, func(tx store.Tx) error { return fn(tallyTx{tx, s}) })
+}
+
+func (t tallyTx) Records(id string, keys ...string) (map[string][]byte, error) {
+	t.of.records += len(keys)
+	return t.Tx.Records(id, keys...)
+}
+
+// followedPlan is a chain of steps that one engine both works on and watches.
+type followedPlan struct {
+	*Engine
+	t        *testing.T
+	tally    *tallyStore
+	path, id string
+}
+
+func newFollowedPlan(t *testing.T, steps int) followedPlan {
+	f := followedPlan{t: t, path: filepath.Join(t.TempDir(), "plans.db")}
+	f.tally = &tallyStore{Store: bolt.New(f.path)}
+	f.Engine = New(f.tally, Config{MaxSteps: steps, MaxAttempts: 3, Lease: time.Hour, Local: Principal{Role: Approver}})
+	t.Cleanup(func() { assert.NoError(t, f.Close()) })
+	draft := plan.Draft{Goal: "Count"}
+	for i := range steps {
+		draft.Steps = append(draft.Steps, plan.DraftStep{Spec: plan.Spec{Title: "Add " + strconv.Itoa(i)}})
+	}
+	created, err := f.Create(t.Context(), validate.CreateArgs{Draft: draft, Start: true})
+	require.NoError(t, err)
+	f.id = created.PlanID
+	return f
+}
+
+func (f followedPlan) complete(step int, result string) {
+	report := plan.Report{StepID: strconv.Itoa(step), Status: plan.Completed, Result: result}
+	_, err := f.Report(f.t.Context(), validate.ExecuteArgs{PlanID: f.id, Report: report})
+	require.NoError(f.t, err)
+}
+
+func (f followedPlan) look() *Snapshot {
+	f.tally.records = 0
+	snapshot, err := f.Snapshot(f.t.Context(), f.id, "")
+	require.NoError(f.t, err)
+	return snapshot
+}
+
+func TestAWatcherReadsOnlyWhatChanged(t *testing.T) {
+	f := newFollowedPlan(t, 2000)
+	first := f.look()
+	assert.Greater(t, f.tally.records, 4000)
+	f.complete(1, "one")
+	assert.Equal(t, "one", f.look().Steps[0].Result)
+	assert.LessOrEqual(t, f.tally.records, 10)
+	assert.Empty(t, first.Steps[0].Result, "an earlier snapshot has changed")
+}
+
+func TestAWatcherSeesAToolCallEndAfterItsClaim(t *testing.T) {
+	f := newFollowedPlan(t, 2)
+	f.look()
+	call := plan.ToolCall{Tool: "add", Claim: 1}
+	index, err := f.RecordToolCall(t.Context(), f.id, "1", "", -1, call)
+	require.NoError(t, err)
+	require.Len(t, f.look().Steps[0].Trajectory, 1)
+	f.complete(1, "one")
+	f.look()
+	call.Result = "late"
+	_, err = f.RecordToolCall(t.Context(), f.id, "1", "", index, call)
+	require.NoError(t, err)
+	assert.Equal(t, "late", f.look().Steps[0].Trajectory[0].Result)
+}
+
+func TestAWatcherStartsAgainWhenABackupIsRestored(t *testing.T) {
+	f := newFollowedPlan(t, 3)
+	backup, err := os.ReadFile(f.path)
+	require.NoError(t, err)
+	f.complete(1, "lost")
+	f.look()
+	require.NoError(t, os.WriteFile(f.path, backup, 0o600))
+	time.Sleep(2 * time.Millisecond) // events are dated to the millisecond
+	f.complete(1, "kept")
+	f.complete(2, "two")
+	assert.Equal(t, "kept", f.look().Steps[0].Result)
+}
+
+func TestFewReadingsAreKept(t *testing.T) {
+	var f followed
+	for i := range 2 * mostFollowed {
+		f.keep(&reading{header: plan.Header{ID: strconv.Itoa(i)}})
+	}
+	assert.Len(t, f.readings, mostFollowed)
+	f.keep(&reading{header: plan.Header{ID: "large"}, eventBytes: mostFollowedBytes + 1})
+	assert.Len(t, f.readings, 1)
+	assert.NotNil(t, f.find("large"))
+}
