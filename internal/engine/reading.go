@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/planstep/planstep/internal/store/record"
 	"github.com/planstep/planstep/plan"
@@ -23,6 +25,8 @@ type reading struct {
 	// eventBytes and stepReading.bytes are the sizes of the records.
 	eventBytes int
 	messages   []plan.Message
+	// others are the records of other kinds that have been fetched, with nil for one that does not exist.
+	others map[string][]byte
 }
 
 type stepReading struct {
@@ -72,6 +76,12 @@ func fetchReading(texts *source, earlier *reading) *reading {
 		}
 	}
 	texts.fetch(keys...)
+	for _, s := range p.Steps {
+		if bytes.Contains(texts.fetched[workKey(s.ID)], []byte(`"failures":`)) {
+			p.Whole(s) // only the plan knows which other records hold the step's earlier failures
+		}
+	}
+	r.others = earlier.others
 	if r.messages = earlier.messages; p.LastMessage != earlier.header.LastMessage {
 		r.messages = p.MessagesAfter(0)
 	}
@@ -117,7 +127,14 @@ func (r *reading) decode(texts *source) (failure error) {
 		r.eventBytes += decode(eventKey(seq), &event, true)
 		r.events = append(r.events, event)
 	}
-	r.lastEvent = texts.fetched[eventKey(p.Events)]
+	others := make(map[string][]byte, len(r.others))
+	maps.Copy(others, r.others)
+	for key, stored := range texts.fetched {
+		if strings.HasPrefix(key, otherKey("")) {
+			others[key] = stored
+		}
+	}
+	r.others, r.lastEvent = others, texts.fetched[eventKey(p.Events)]
 	return failure
 }
 
@@ -139,6 +156,9 @@ func (r *reading) size() int {
 	for _, step := range r.steps {
 		size += step.bytes
 	}
+	for _, stored := range r.others {
+		size += len(stored)
+	}
 	return size
 }
 
@@ -152,7 +172,13 @@ func (s *readingSource) Spec(id string) plan.Spec { return s.steps[id].spec }
 func (s *readingSource) Work(id string) plan.Work { return s.steps[id].work }
 func (s *readingSource) Event(seq int) plan.Event { return s.events[seq-1] }
 
-// Record fails, since a reading has no other kind of record, and an empty one would pass for the truth.
-func (s *readingSource) Record(key string, _ any) {
-	s.failure = fmt.Errorf("record %q of plan %s was asked for outside a transaction", key, s.header.ID)
+// Record fails for a record that was not fetched, since an empty one would pass for the truth.
+func (s *readingSource) Record(key string, into any) {
+	if stored, fetched := s.others[otherKey(key)]; !fetched {
+		s.failure = fmt.Errorf("record %q of plan %s was asked for outside a transaction", key, s.header.ID)
+	} else if stored != nil {
+		if _, err := record.Decode(stored, into); err != nil {
+			s.failure = damagedRecord(s.header.ID, otherKey(key), err)
+		}
+	}
 }

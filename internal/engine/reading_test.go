@@ -113,6 +113,25 @@ func TestAWatcherSeesAToolCallEndAfterItsClaim(t *testing.T) {
 	assert.Equal(t, "late", f.look().Steps[0].Trajectory[0].Result)
 }
 
+func TestAWatcherSeesEveryFailureOfAStep(t *testing.T) {
+	f := newFollowedPlan(t, 2)
+	f.MaxAttempts = 100
+	const failures = 45
+	for i := range failures {
+		report := plan.Report{StepID: "1", Status: plan.Failed, Result: strconv.Itoa(i)}
+		_, err := f.Report(t.Context(), validate.ExecuteArgs{PlanID: f.id, Report: report})
+		require.NoError(t, err)
+		require.Len(t, f.look().Steps[0].Failures, i+1)
+	}
+	f.complete(1, "one")
+	f.look()
+	f.complete(2, "two")
+	assert.Len(t, f.look().Steps[0].Failures, failures)
+	doc, err := f.Document(t.Context(), f.id)
+	require.NoError(t, err)
+	assert.Len(t, doc.Steps[0].Failures, failures)
+}
+
 func TestAWatcherStartsAgainWhenABackupIsRestored(t *testing.T) {
 	f := newFollowedPlan(t, 3)
 	backup, err := os.ReadFile(f.path)
