@@ -19,6 +19,9 @@ func newBackupCommand() *cobra.Command {
 		Long:  "Copy every plan, each as it stood at one moment, to a file that is itself a store: use it with --store FILE.",
 		Args:  takes(1, 1),
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
+			if err := missingNamedStore(cmd, a); err != nil {
+				return err
+			}
 			backup := engine.Backup{Path: args[0], Replace: force}
 			if !postgres.IsURL(a.Settings.Store) {
 				backup.StoreFile = a.Settings.Store
@@ -27,6 +30,7 @@ func newBackupCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			warnOf(cmd, missingStore(a))
 			fmt.Fprintf(cmd.OutOrStdout(), "Backed up %s to %s\n", text.Count(plans, "plan"), text.Printable(args[0]))
 			return nil
 		}),

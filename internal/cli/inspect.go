@@ -18,10 +18,11 @@ func newInspectCommand() *cobra.Command {
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) (err error) {
 			launch := inspector.Launch{Address: address, OpenBrowser: a.Settings.OpenBrowser}
 			if len(args) > 0 {
-				if launch.PlanID, err = a.Engine.Resolve(cmd.Context(), args[0]); err != nil {
+				if launch.PlanID, err = resolvePlan(cmd, a, args[0]); err != nil {
 					return err
 				}
 			}
+			warnOf(cmd, missingNamedStore(cmd, a))
 			return launch.Run(cmd.Context(), a.Engine, cmd.OutOrStdout())
 		}),
 	}

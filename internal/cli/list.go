@@ -32,6 +32,7 @@ func newListCommand() *cobra.Command {
 			if wantsJSON(cmd) && !cmd.Flags().Changed("limit") {
 				query.Limit = 0
 			}
+			warnOf(cmd, missingNamedStore(cmd, a))
 			query.Text = strings.Join(words, " ")
 			var list planList
 			if list.Plans, list.More, err = a.Engine.Summaries(cmd.Context(), query); err != nil {

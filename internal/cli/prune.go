@@ -44,6 +44,9 @@ func newPruneCommand() *cobra.Command {
 				return prune(cmd, client, before)
 			}
 			return withApp(func(cmd *cobra.Command, a *app.App, _ []string) error {
+				if err := missingNamedStore(cmd, a); err != nil {
+					return err
+				}
 				return prune(cmd, desk.Desk{Engine: a.Engine}, before)
 			})(cmd, args)
 		},

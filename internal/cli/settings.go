@@ -72,7 +72,7 @@ func withApp(run func(cmd *cobra.Command, a *app.App, args []string) error) func
 // withPlan is withApp for a command whose first argument is a plan's id, or the start of one.
 func withPlan(run func(cmd *cobra.Command, a *app.App, planID string, rest []string) error) func(*cobra.Command, []string) error {
 	return withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
-		planID, err := a.Engine.Resolve(cmd.Context(), args[0])
+		planID, err := resolvePlan(cmd, a, args[0])
 		if err != nil {
 			return err
 		}
