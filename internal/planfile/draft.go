@@ -99,8 +99,12 @@ func (d *draft) repairedGraph(item int, code plan.Code, fault, remedy string, ar
 const maxEdges = 250_000
 
 var (
-	errTooManyItems = fmt.Errorf("a plan holds at most %d steps (too_many_steps); split the file", validate.MaxSteps)
-	errTooManyEdges = fmt.Errorf("the plan comes to more than %d dependencies (too_large); split the file", maxEdges)
+	errTooManyItems = tooLarge{
+		fmt.Errorf("a plan holds at most %d steps (too_many_steps); split the file", validate.MaxSteps),
+	}
+	errTooManyEdges = tooLarge{
+		fmt.Errorf("the plan comes to more than %d dependencies (too_large); split the file", maxEdges),
+	}
 )
 
 // add appends an item and returns its position.

@@ -1,7 +1,6 @@
 package planfile
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"maps"
@@ -145,20 +144,24 @@ func expected(field reflect.Value) string {
 	return "as planstep export writes it"
 }
 
-// decodeCompact drops the file's layout, which would otherwise stay in outputs and schemas.
 func decodeCompact(v value, target any) bool {
-	var compact bytes.Buffer
-	return json.Compact(&compact, v.raw()) == nil && json.Unmarshal(compact.Bytes(), target) == nil
+	compact, err := compactExport(v.raw())
+	return err == nil && json.Unmarshal(compact.Bytes(), target) == nil
+}
+
+func noteVerified(doc *plan.Document) []string {
+	if !slices.ContainsFunc(doc.Steps, func(step plan.DocumentStep) bool { return step.Verified }) {
+		return nil
+	}
+	return []string{"The file marks results as verified. An import keeps the results, but not those marks."}
 }
 
 // draftOf opens a document to repair, giving ids and dependencies their defaults.
 func draftOf(doc *plan.Document) (*draft, error) {
 	d := &draft{Document: *doc}
 	d.Steps = nil
-	verified := false
 	for at, step := range doc.Steps {
 		step.ID, step.Status = cmp.Or(step.ID, strconv.Itoa(at+1)), cmp.Or(step.Status, plan.Pending)
-		verified = verified || step.Verified
 		if _, err := d.add(&item{DocumentStep: step, parent: noParent}); err != nil {
 			return nil, err
 		}
@@ -173,9 +176,7 @@ func draftOf(doc *plan.Document) (*draft, error) {
 			d.wantID(at, id)
 		}
 	}
-	if verified {
-		d.notes = append(d.notes, "The file marks results as verified. An import keeps the results, but not those marks.")
-	}
+	d.notes = append(d.notes, noteVerified(doc)...)
 	return d, nil
 }
 

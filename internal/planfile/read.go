@@ -77,13 +77,23 @@ type Options struct {
 	Strict bool
 }
 
-// Read is Parse for a stream, of which it takes no more than a file may hold.
+// Read is Parse for a stream, of which it takes no more than a file may hold, unless that is an export.
 func Read(r io.Reader, options Options) (*File, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxFileBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	return Parse(data, options)
+	file, refusal := Parse(data, options)
+	if !isTooLarge(refusal) || !startsAsExport(data) {
+		return file, refusal
+	}
+	whole := bytes.NewBuffer(data)
+	if len(data) > MaxFileBytes {
+		if _, err := whole.ReadFrom(r); err != nil {
+			return nil, err
+		}
+	}
+	return readLargeExport(whole.Bytes(), refusal)
 }
 
 // Parse detects a file's format by its content, and reads and repairs its plans.
@@ -113,7 +123,7 @@ func Parse(data []byte, options Options) (*File, error) {
 
 func decode(data []byte) ([]byte, error) {
 	if len(data) > MaxFileBytes {
-		return nil, fmt.Errorf("the file is larger than %d MiB (too_large)", MaxFileBytes>>20)
+		return nil, tooLarge{fmt.Errorf("the file is larger than %d MiB (too_large)", MaxFileBytes>>20)}
 	}
 	return textfile.Decode(data)
 }
@@ -201,7 +211,7 @@ func readDrafts(text []byte) (Format, []*draft, error) {
 		}
 	}
 	if tooManyTokens(text) {
-		return "", nil, fmt.Errorf("the file has more than %d names and values (too_large)", maxTokens)
+		return "", nil, tooLarge{fmt.Errorf("the file has more than %d names and values (too_large)", maxTokens)}
 	}
 	if isJSONLines(trimmed) {
 		d, err := readBeads(jsonLines(text))
