@@ -75,6 +75,7 @@ func TestRandomOperationsKeepTheInvariants(t *testing.T) {
 		// Most random calls are refused, so the one that moves a plan on is drawn more often.
 		actions["progress 2"], actions["progress 3"] = actions["progress"], actions["progress"]
 		r.Repeat(actions)
+		w.checkExport(r)
 	})
 	t.Log(outcomes)
 	for name := range operations {
