@@ -60,9 +60,11 @@ func TestRecordingReplacesOnlyTheTable(t *testing.T) {
 
 func TestTableReportsAMissAsAMiss(t *testing.T) {
 	timed := func(ms float64) *figures { return &figures{times: map[scene]float64{short: ms, long: ms}} }
-	printed := (&table{ours: timed(2.5), floor: timed(1), peers: []*figures{timed(5), timed(2)}}).String()
-	assert.Contains(t, printed, "| ≤ 2× the floor | **missed** (2.50×) |")
-	assert.Contains(t, printed, "| ≤ 3× the floor; faster than each peer | met (2.50×); **missed** (1.25×) |")
+	peers := []*figures{timed(5), timed(2)}
+	printed := (&table{ours: timed(2.5), floor: timed(2), peers: peers, watching: watching{3, 2}}).String()
+	assert.Contains(t, printed, "| ≤ 1.5× the floor | met (1.25×) |")
+	assert.Contains(t, printed, "| ≤ 1.5× the floor; faster than each peer | met (1.25×); **missed** (1.25×) |")
+	assert.Contains(t, printed, "| 3.00 ms |  |  | ≤ 1.2× the mean unwatched | **missed** (1.50×) |")
 }
 
 func BenchmarkReport(b *testing.B) {

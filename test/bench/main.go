@@ -43,8 +43,9 @@ func run(dir string, withPeers bool) (report string, err error) {
 		return "", err
 	}
 	defer os.RemoveAll(scratch)
+	binary := filepath.Join(tools, "bench", "planstep")
 	entries := []entry{
-		{planstep(filepath.Join(tools, "bench", "planstep")), ownScenes},
+		{planstep(binary), ownScenes},
 		{floor(filepath.Join(tools, "bench", "floor")), []scene{short}},
 	}
 	if withPeers {
@@ -56,7 +57,11 @@ func run(dir string, withPeers bool) (report string, err error) {
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("%sMeasured on %s: %s/%s, %d cores%s, %s.\n", &table{ours: all[0], floor: all[1], peers: all[2:]},
+	results := &table{ours: all[0], floor: all[1], peers: all[2:]}
+	if results.watching, err = measureWatching(scratch, binary); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%sMeasured on %s: %s/%s, %d cores%s, %s.\n", results,
 		time.Now().Format(time.DateOnly), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), processor(), runtime.Version()), nil
 }
 

@@ -18,6 +18,7 @@ const (
 type table struct {
 	ours, floor *figures
 	peers       []*figures
+	watching    watching
 	out         strings.Builder
 }
 
@@ -29,6 +30,10 @@ type column struct {
 
 func timeIn(s scene) column {
 	return column{"%.2f ms", func(f *figures) float64 { return f.times[s] }}
+}
+
+func (t *table) onlyOurs(time float64) column {
+	return column{"%.2f ms", func(f *figures) float64 { return map[*figures]float64{t.ours: time}[f] }}
 }
 
 var (
@@ -51,9 +56,11 @@ func (t *table) String() string {
 
 	ours, floor := t.ours.times, t.floor.times[short]
 	const usual = "the 200-step time"
-	t.row("Step report, 10-step plan", timeIn(short), ratio(ours[short], floor, 2, "the floor"))
-	t.row("Step report, 200-step plan", timeIn(long), ratio(ours[long], floor, 3, "the floor"), t.againstPeers(timeIn(long), 1, "faster than each peer"))
+	t.row("Step report, 10-step plan", timeIn(short), ratio(ours[short], floor, 1.5, "the floor"))
+	t.row("Step report, 200-step plan", timeIn(long), ratio(ours[long], floor, 1.5, "the floor"), t.againstPeers(timeIn(long), 1, "faster than each peer"))
 	t.row("Step report, 2,000-step plan", timeIn(veryLong), ratio(ours[veryLong], ours[long], 4, usual))
+	t.row("2,000 steps, while watched (mean)", t.onlyOurs(t.watching.watched),
+		ratio(t.watching.watched, t.watching.unwatched, 1.2, "the mean unwatched"))
 	t.row("200 steps, 10,000 other plans", timeIn(crowded), ratio(ours[crowded], ours[long], 1.5, usual))
 	t.row("200 steps, 1 MB of earlier results", timeIn(wordy), ratio(ours[wordy], ours[long], 1.5, usual))
 	t.row("`get_plan` with no id, 10,000 plans", timeIn(lookUpMany), ratio(ours[lookUpMany], ours[lookUpFew], 1.5, "the time with 100 plans"))
