@@ -46,6 +46,8 @@ func (c Change) Gives(field Field) bool {
 	return field.Text(c.Spec) != ""
 }
 
+func (c Change) setsEdges() bool { return c.DependsOn != nil || slices.Contains(c.Clear, "depends_on") }
+
 // spec returns the fields that the change gives, with the others empty.
 func (c Change) spec() Spec {
 	c.Spec.Approval = c.Approval != nil && *c.Approval
@@ -53,6 +55,12 @@ func (c Change) spec() Spec {
 }
 
 func (r *revision) apply(c Change) Refusal {
+	if c.Op != OpSkip {
+		r.bypassSkips()
+	}
+	if c.Op == OpAdd || c.Op == OpSkip || c.Op == OpEdit && c.setsEdges() {
+		r.sweep = nil
+	}
 	switch {
 	case c.Op == OpAdd:
 		return r.add(c)
@@ -115,7 +123,7 @@ func (r *revision) add(c Change) Refusal {
 	}
 	r.noteAdded(r.byID[c.ID])
 	if parent != nil {
-		r.link()
+		r.adopt(parent, r.byID[c.ID], position)
 		if parent.Status == InProgress || parent.Status == Blocked {
 			r.restart(parent)
 		}
@@ -147,7 +155,9 @@ func (r *revision) rewire(s *Step, dependsOn []string) {
 	if slices.Equal(s.DependsOn, dependsOn) {
 		return
 	}
-	r.record(r.call, EventRewired, s, "", FieldChange{Field: "depends_on", From: asJSON(s.DependsOn), To: asJSON(dependsOn)})
+	change := FieldChange{Field: "depends_on", From: asJSON(s.DependsOn), To: asJSON(dependsOn)}
+	r.rewired += len(change.From) + len(change.To)
+	r.record(r.call, EventRewired, s, "", change)
 	s.DependsOn = dependsOn
 	r.voidApproval(s)
 }
@@ -162,13 +172,14 @@ func (r *revision) edit(s *Step, c Change) {
 func (r *revision) rewrite(s *Step, c Change) fieldChanges {
 	old, sent := r.Spec(s), c.spec()
 	spec := old
+	r.effort += lookup * (len(old.Checks) + len(old.OutputSchema) + len(old.Call)) // each is gone through
 	var changes fieldChanges
 	for _, field := range fields {
 		if c.Gives(field) || !field.Required && slices.Contains(c.Clear, field.Name) {
 			field.copy(&spec, &sent)
 			changes.note(field.Name, field.recorded(old), field.recorded(spec))
 		}
-		if field.Name == edgesFollow && (c.DependsOn != nil || slices.Contains(c.Clear, "depends_on")) {
+		if field.Name == edgesFollow && c.setsEdges() {
 			dependsOn := distinct(c.DependsOn)
 			changes.note("depends_on", asJSON(s.DependsOn), asJSON(dependsOn))
 			s.DependsOn = dependsOn
@@ -183,7 +194,7 @@ func (r *revision) skip(s *Step) {
 	r.release(s)
 	s.endClaim(Skipped)
 	work := r.editWork(s)
-	work.Explanation, work.LastReport = r.explanation, nil
+	work.Explanation, work.LastReport = r.explanationCopy(), nil
 	r.watchSkipped(s)
 	r.effect.Skipped = append(r.effect.Skipped, s.ID)
 	r.record(r.call, EventSkipped, s, "")
@@ -193,7 +204,10 @@ func (r *revision) skip(s *Step) {
 func (r *revision) reopen(s *Step, c Change) {
 	wasSkipped := s.skipped()
 	r.sendBack(s, c)
-	for _, d := range r.downstream(append(r.reopenParts(s, wasSkipped), s)...) {
+	if c.setsEdges() && s.children != nil { // they pass its new prerequisites on
+		r.sweep = nil
+	}
+	for _, d := range r.newlyBehind(s, r.reopenParts(s, wasSkipped), wasSkipped) {
 		// A step blocked with no failure was denied, not started.
 		if d.Status == Completed || d.Status == InProgress || d.Status == Blocked && d.FailureCount > 0 {
 			r.sendBack(d, Change{})
@@ -223,7 +237,7 @@ func (r *revision) sendBack(s *Step, c Change) {
 		work.setAside()
 	}
 	work.Result, work.Evidence, work.Output, work.CheckRuns, work.Verified = "", "", nil, nil, false
-	work.Explanation, work.Dir = r.explanation, ""
+	work.Explanation, work.Dir = r.explanationCopy(), ""
 	r.effect.Reopened = append(r.effect.Reopened, s.ID)
 	r.record(r.call, EventReopened, s, "", changes...)
 }

@@ -108,9 +108,12 @@ func (p *Plan) ApplyChecklist(call Call, c Checklist) (Effect, error) {
 	order = keepCompleted(c.Items, matched, leftOut, p.standing())
 	waits := chain(order, c.Items, matched)
 	for _, s := range order {
-		if dependsOn, stands := waits[s]; stands {
+		if dependsOn, stands := waits[s]; stands && !r.exhausted() {
 			r.rewire(s, dependsOn)
 		}
+	}
+	if tooMuch := r.pastLimits(); tooMuch != nil {
+		return Effect{}, tooMuch
 	}
 	p.Steps = append(order, slices.DeleteFunc(p.Steps, func(s *Step) bool { return s.Status != Skipped })...)
 	r.keepReferences()

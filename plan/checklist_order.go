@@ -29,7 +29,8 @@ func chain(order []*Step, items []Item, matched []*Step) map[*Step][]string {
 		sent[matched[i]] = item.Status
 	}
 	waits := make(map[*Step][]string, len(order))
-	var before, group []*Step
+	var before []string
+	var group []*Step
 	var running bool
 	for _, s := range order {
 		status, listed := sent[s]
@@ -41,10 +42,10 @@ func chain(order []*Step, items []Item, matched []*Step) map[*Step][]string {
 		}
 		wasBeside := group != nil && s.started() && group[0].started() && slices.Equal(s.DependsOn, group[0].DependsOn)
 		if status == Pending || !running && !wasBeside {
-			before, group, running = group, nil, false
+			before, group, running = idsOf(group), nil, false
 		}
 		group, running = append(group, s), running || status == InProgress
-		waits[s] = idsOf(before)
+		waits[s] = before
 	}
 	return waits
 }

@@ -62,6 +62,7 @@ func (p *Plan) Document() *Document {
 // Whole reads all of one step.
 func (p *Plan) Whole(s *Step) DocumentStep {
 	work := p.Work(s).bare()
+	work.Failures = p.allFailures(s)
 	return DocumentStep{
 		ID: s.ID, Parent: s.Parent, Spec: p.Spec(s), Status: s.Status, DependsOn: s.DependsOn,
 		Agent: s.Agent, Claim: s.Claim, FailureCount: s.FailureCount, Work: work,

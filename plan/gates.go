@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -40,8 +41,9 @@ const lostCheck = "Its check "
 // lostGates says which of its own gates a rewritten step is left without. Two
 // schemas cannot be compared for strictness, so any other schema counts.
 func lostGates(old, spec Spec) (reasons []string) {
+	kept := setOf(spec.Checks)
 	for _, check := range old.Checks {
-		if !slices.Contains(spec.Checks, check) {
+		if !kept[check] {
 			reasons = append(reasons, lostCheck+text.Quote(check)+" was removed.")
 		}
 	}
@@ -52,6 +54,14 @@ func lostGates(old, spec Spec) (reasons []string) {
 		reasons = append(reasons, "Its output_schema was removed or changed.")
 	}
 	return reasons
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
 }
 
 // guards is the graph as it was before a revision: which steps had a check or
@@ -91,22 +101,26 @@ func (r *revision) keepGates(before guards) {
 
 func (r *revision) noteCutEdges(before guards) {
 	const mostNamed = 10
+	if before.gates == nil {
+		return
+	}
 	after := r.outline()
 	movedTo, cuts := make([]int, len(before.steps)), make([]int, len(before.steps))
 	for i, s := range before.steps {
 		movedTo[i] = after.position[s.ID]
 	}
-	for _, gate := range before.gates {
-		isBehind := after.guardedBy(gate)
-		for i, was := range before.guardedBy(gate) {
-			if !was || isBehind[movedTo[i]] {
-				continue
-			}
+	orderBefore, orderAfter := before.sorted(), after.sorted()
+	for gates := range slices.Chunk(before.gates, gatesAtOnce) {
+		is := after.guardedBy(gates, orderAfter)
+		for i, was := range before.guardedBy(gates, orderBefore) {
 			s := before.steps[i]
-			if cuts[i]++; cuts[i] <= mostNamed {
-				r.loosened[s] = append(r.loosened[s], fmt.Sprintf("It no longer waits for step %s, which has a check or needs approval.", text.Quote(gate.ID)))
-			} else if cuts[i] == mostNamed+1 {
-				r.loosened[s] = append(r.loosened[s], "The same goes for more such steps.")
+			for lost := was &^ is[movedTo[i]]; lost != 0 && cuts[i] <= mostNamed; lost &= lost - 1 {
+				reason := "The same goes for more such steps."
+				if cuts[i]++; cuts[i] <= mostNamed {
+					reason = fmt.Sprintf("It no longer waits for step %s, which has a check or needs approval.",
+						text.Quote(gates[bits.TrailingZeros64(lost)].ID))
+				}
+				r.loosened[s] = append(r.loosened[s], reason)
 			}
 		}
 	}
@@ -119,11 +133,10 @@ func (r *revision) hold(s *Step, reasons []string) {
 	s.set(approved, false)
 	s.Epoch++
 	work := r.editWork(s)
-	for _, reason := range reasons {
-		if !strings.Contains(work.HoldReason, reason) {
-			work.HoldReason = strings.TrimSpace(work.HoldReason + "\n" + reason)
-		}
-	}
+	lines := strings.Split(work.HoldReason, "\n")
+	given := setOf(lines)
+	lines = append(lines, slices.DeleteFunc(distinct(reasons), func(reason string) bool { return given[reason] })...)
+	work.HoldReason = strings.TrimSpace(strings.Join(lines, "\n"))
 	if s.Status != Skipped {
 		r.effect.Held = append(r.effect.Held, s.ID)
 	}

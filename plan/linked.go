@@ -61,6 +61,9 @@ func (p *Plan) FollowFile(call Call, edits FileEdits) (_ Effect, warnings []stri
 	r.drop(edits.Removed, edits.Skipped)
 	if r.opened {
 		r.passSkipped()
+		if tooMuch := r.pastLimits(); tooMuch != nil {
+			return Effect{}, nil, tooMuch
+		}
 		r.keepReferences()
 		r.voidAround()
 		r.keepGates(guards)
@@ -134,7 +137,8 @@ func (r *following) addItem(c Change) Refusal {
 	for parent := r.byID[c.Parent]; parent != nil && parent.finished(); parent = r.byID[c.Parent] {
 		c.Parent = parent.Parent
 	}
-	position := slices.IndexFunc(r.Steps, func(s *Step) bool { return slices.Contains(c.Before, s.ID) })
+	before := setOf(c.Before)
+	position := slices.IndexFunc(r.Steps, func(s *Step) bool { return before[s.ID] })
 	if position < 0 {
 		position = len(r.Steps)
 	}
@@ -215,7 +219,8 @@ func (r *following) drop(removed, skipped []string) {
 
 // passSkipped rewires the steps that the file makes wait for one that only the plan knows is skipped.
 func (r *following) passSkipped() {
-	r.bypass(slices.DeleteFunc(slices.Clone(r.Steps), func(s *Step) bool { return !s.skipped() }))
+	r.bypassSkips()
+	r.bypass([]skip{{slices.DeleteFunc(slices.Clone(r.Steps), func(s *Step) bool { return !s.skipped() }), true}})
 }
 
 // tickOff completes a ticked step, after those of its prerequisites that are ticked too.

@@ -42,43 +42,69 @@ func (o outline) index(n node) int {
 	return o.position[n.ID]
 }
 
-// behind marks, by position, every step that waits for one of these nodes, directly or not.
-func (o outline) behind(from ...node) []bool {
-	reached := make([]bool, len(o.dependents))
-	var stack []int
-	for _, n := range from {
-		stack = append(stack, o.index(n))
-	}
-	for len(stack) > 0 {
-		last := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		for _, i := range o.dependents[last] {
+// spread marks each node that waits for one of these, directly or not, and
+// returns those that it marked. It does not go on from one that is marked already.
+func (o outline) spread(from []int, reached []bool) []int {
+	queue := slices.Clone(from)
+	for next := 0; next < len(queue); next++ {
+		for _, i := range o.dependents[queue[next]] {
 			if !reached[i] {
 				reached[i] = true
-				stack = append(stack, i)
+				queue = append(queue, i)
 			}
 		}
 	}
-	return reached[:len(o.steps)]
+	return queue[len(from):]
 }
 
-// guardedBy is behind for a step's gates. A parent's approval stands before its children, and its checks after them.
-func (o outline) guardedBy(gate *Step) []bool {
-	guarded := o.behind(node{Step: gate}, node{gate, gate.has(gated)})
-	guarded[o.position[gate.ID]] = false
-	return guarded
+// sorted returns the nodes, each before those that wait for it. It leaves out any in or behind a cycle.
+func (o outline) sorted() (order []int) {
+	awaited := make([]int, len(o.dependents))
+	for _, dependents := range o.dependents {
+		for _, i := range dependents {
+			awaited[i]++
+		}
+	}
+	for i, count := range awaited {
+		if count == 0 {
+			order = append(order, i)
+		}
+	}
+	for next := 0; next < len(order); next++ {
+		for _, i := range o.dependents[order[next]] {
+			if awaited[i]--; awaited[i] == 0 {
+				order = append(order, i)
+			}
+		}
+	}
+	return order
 }
 
-// downstream returns the other steps behind these that are not skipped, in plan order.
-func (p *Plan) downstream(from ...*Step) []*Step {
-	o, nodes := p.outline(), make([]node, len(from))
-	for i, s := range from {
-		nodes[i].Step = s
+// gatesAtOnce is how many gates guardedBy follows in one pass: a bit for each.
+const gatesAtOnce = 64
+
+// guardedBy says, by position, which of some gates each step waits for, given the sorted nodes.
+// A parent's approval stands before its children, and its checks after them.
+func (o outline) guardedBy(gates []*Step, order []int) []uint64 {
+	guarded := make([]uint64, len(o.dependents))
+	for bit, gate := range gates {
+		guarded[o.index(node{Step: gate})] |= 1 << bit
+		guarded[o.index(node{gate, gate.has(gated)})] |= 1 << bit
 	}
-	behind := o.behind(nodes...)
-	for _, s := range from {
-		behind[o.position[s.ID]] = false
+	for _, from := range order {
+		for _, i := range o.dependents[from] {
+			guarded[i] |= guarded[from]
+		}
 	}
+	return guarded[:len(o.steps)]
+}
+
+// downstream returns the other steps behind one that are not skipped, in plan order.
+func (p *Plan) downstream(from *Step) []*Step {
+	o := p.outline()
+	behind := make([]bool, len(o.dependents))
+	o.spread([]int{o.position[from.ID]}, behind)
+	behind[o.position[from.ID]] = false
 	var steps []*Step
 	for i, s := range p.Steps {
 		if behind[i] && !s.skipped() {

@@ -9,13 +9,17 @@ import (
 
 // CheckOutput says why an output does not match the step's schema, if it has one.
 func (s Spec) CheckOutput(output json.RawMessage) error {
+	return s.checkOutput(&schema.Matcher{}, output)
+}
+
+func (s Spec) checkOutput(matcher *schema.Matcher, output json.RawMessage) error {
 	if s.OutputSchema == nil {
 		return nil
 	}
 	if output == nil {
 		return Refuse(OutputInvalid, "output", "The step needs one.").Advise(advice.GiveOutput{Schema: string(s.OutputSchema)})
 	}
-	violations, err := schema.Match(s.OutputSchema, output, "output")
+	violations, err := matcher.Match(s.OutputSchema, output, "output")
 	if err != nil {
 		return Refuse(OutputInvalid, "output", "The step's output_schema cannot be used.").Advise(advice.MendSchema{})
 	}

@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -25,6 +26,8 @@ type Plan struct {
 	unsaved Texts
 	changed bool
 	beside  []Passage
+	// outputs bounds the matching of one report, however many steps it names.
+	outputs schema.Matcher
 	// unknownColumns are the graph's columns that a newer build wrote.
 	unknownColumns cells
 }

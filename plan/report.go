@@ -95,9 +95,14 @@ type StepRef struct {
 
 // Report applies a report. The verdict is nil until a Move has asked for checks.
 func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
+	p.outputs = schema.Matcher{}
 	if len(r.StepIDs) > 0 {
 		return p.reportMany(call, r, verdict)
 	}
+	return p.reportOne(call, r, verdict)
+}
+
+func (p *Plan) reportOne(call Call, r Report, verdict *Verdict) (Move, error) {
 	s, err := p.Find(r.StepID)
 	if err != nil {
 		return Move{}, err
@@ -148,7 +153,7 @@ func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
 // unquoted reads an output that its host sent as a string.
 func (p *Plan) unquoted(s *Step, r Report) Report {
 	if r.Output != nil {
-		r.Output = schema.Unquote(p.Spec(s).OutputSchema, r.Output)
+		r.Output = p.outputs.Unquote(p.Spec(s).OutputSchema, r.Output)
 	}
 	return r
 }
@@ -184,7 +189,7 @@ func (p *Plan) refuseReport(call Call, s *Step, r Report, verdict *Verdict) erro
 	if spec.DoneWhen != "" && showsNothing(r.Evidence) {
 		return Refuse(EvidenceRequired, at(s), "").Advise(advice.GiveEvidence{DoneWhen: text.Clip(spec.DoneWhen, 1000)})
 	}
-	return spec.CheckOutput(r.Output)
+	return spec.checkOutput(&p.outputs, r.Output)
 }
 
 // staleClaim says why a report is about the step as it once was.
@@ -251,8 +256,7 @@ func (s *Step) endClaim(status Status) {
 
 // fail counts a failure, and blocks the step if it is one too many.
 func (p *Plan) fail(call Call, s *Step, r Report, kind string, runs []CheckRun) {
-	work := p.editWork(s)
-	work.Failures = append(work.Failures, Failure{
+	p.addFailure(call, s, Failure{
 		Result: r.Result, Evidence: r.Evidence, Output: r.Output, Reason: r.Reason, Agent: call.Agent, CheckRuns: runs,
 		WantedTools: r.WantedTools,
 	})

@@ -14,6 +14,11 @@ func (p *Plan) reportMany(call Call, r Report, verdict *Verdict) (Move, error) {
 	if err != nil {
 		return Move{}, err
 	}
+	const mostStored = 8 << 20
+	if size := len(steps) * (len(r.Result) + len(r.Evidence) + len(r.Output)); size > mostStored {
+		return Move{}, Refuse(TooLarge, "step_ids", "Each step keeps a copy of the report, which makes %d bytes, "+
+			"and the limit is %d. Shorten it, or name fewer steps.", size, mostStored)
+	}
 	var due Move
 	if r.Status == Completed {
 		if due, err = p.rehearse(call, steps, reports); err != nil {
@@ -36,7 +41,7 @@ func (p *Plan) reportMany(call Call, r Report, verdict *Verdict) (Move, error) {
 	}
 	all, now := Move{Repeated: true, Verified: true}, p.Overview(call.Now).Situation(call.Agent)
 	for i, s := range steps {
-		move, err := p.Report(call, reports[i], p.verdictOn(s, verdict))
+		move, err := p.reportOne(call, reports[i], p.verdictOn(s, verdict))
 		if err != nil {
 			return Move{}, noneStored(Problems(err), now)
 		}
@@ -103,12 +108,14 @@ func (p *Plan) rehearse(call Call, steps []*Step, reports []Report) (due Move, _
 			return Move{}, noneStored(Problems(err), now)
 		}
 		if s.has(checked) {
-			due.ChecksDue = distinct(append(due.ChecksDue, p.Spec(s).Checks...))
+			due.ChecksDue = append(due.ChecksDue, p.Spec(s).Checks...)
 		}
 		s.Status = Completed
 		p.noteOpenParents()
 	}
-	due.Status = before[0]
+	if due.Status = before[0]; due.ChecksDue != nil {
+		due.ChecksDue = distinct(due.ChecksDue)
+	}
 	return due, nil
 }
 
@@ -141,9 +148,13 @@ func (p *Plan) verdictOn(s *Step, all *Verdict) *Verdict {
 		return nil
 	}
 	own := Verdict{Epoch: s.Epoch}
+	runs := make(map[string]CheckRun, len(all.Runs))
+	for _, run := range slices.Backward(all.Runs) {
+		runs[run.Name] = run
+	}
 	for _, name := range p.Spec(s).Checks {
-		if i := slices.IndexFunc(all.Runs, func(run CheckRun) bool { return run.Name == name }); i >= 0 {
-			own.Runs = append(own.Runs, all.Runs[i])
+		if run, ran := runs[name]; ran {
+			own.Runs = append(own.Runs, run)
 		}
 	}
 	return &own

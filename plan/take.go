@@ -36,6 +36,8 @@ type Brief struct {
 	Questions []Exchange
 	// ResolvedCall is the Spec's call with its references filled in.
 	ResolvedCall json.RawMessage
+	// EarlierFailures counts those before Failures, which has the latest. Plan.Whole has them all.
+	EarlierFailures int
 }
 
 // Input is the outcome of a direct prerequisite.
@@ -181,6 +183,6 @@ func (p *Plan) brief(s *Step) *Brief {
 		Parent: p.enclosing(s, s.DependsOn), SumsUp: len(s.standingChildren()) > 0, Notes: work.Notes,
 		Approved: s.has(approved), HoldReason: work.HoldReason, Trajectory: work.Trajectory,
 		Messages: p.MessagesOn(s.ID), Questions: work.Questions,
-		ResolvedCall: p.ResolvedCall(s),
+		ResolvedCall: p.ResolvedCall(s), EarlierFailures: p.shelf(s).Failures,
 	}
 }

@@ -140,11 +140,7 @@ func (t *timekeeper) stop(s *Step, now time.Time) Timing {
 	}
 	w.switchTo(w.Running, now)
 	work := t.Work(s)
-	for _, attempt := range append(slices.Clip(work.Failures), Failure{CheckRuns: work.CheckRuns}) {
-		for _, run := range attempt.CheckRuns {
-			w.CheckedMS += max(run.DurationMS, 0)
-		}
-	}
+	w.CheckedMS += t.shelf(s).CheckMS + checkTime(work.Failures) + checkTime([]Failure{{CheckRuns: work.CheckRuns}})
 	w.WorkedMS = max(w.WorkedMS-w.CheckedMS, 0)
 	return w.Timing
 }

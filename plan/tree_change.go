@@ -32,17 +32,23 @@ func (r *revision) parentFor(c Change, followers []*Step) (*Step, Refusal) {
 func (r *revision) placeFor(parent *Step, followers []*Step) (position int, dependsOn []string) {
 	position = len(r.Steps)
 	if parent != nil {
-		for i, s := range r.Steps {
+		for i, s := range slices.Backward(r.Steps) {
 			if s == parent || s.within(parent) {
 				position = i + 1
+				break
 			}
 		}
 	}
-	for _, s := range followers {
-		if s.parent == parent {
-			position = min(position, slices.Index(r.Steps, s))
+	if followers != nil {
+		follows := make(map[*Step]bool, len(followers))
+		for _, s := range followers {
+			follows[s] = true
+		}
+		if i := slices.IndexFunc(r.Steps[:position], func(s *Step) bool { return s.parent == parent && follows[s] }); i >= 0 {
+			position = i
 		}
 	}
+	r.effort += len(r.Steps)
 	switch {
 	case len(followers) > 0 && followers[0].parent == parent:
 		return position, r.own(followers[0])
@@ -57,52 +63,31 @@ func (r *revision) placeFor(parent *Step, followers []*Step) (position int, depe
 	return position, nil
 }
 
-// skipWithParts skips a step and all that is unfinished under it.
+// adopt is link for one new step, which stands at a position.
+func (r *revision) adopt(parent, s *Step, position int) {
+	if !r.fitsDepth(s) {
+		return
+	}
+	s.parent = parent
+	place := len(parent.children)
+	if next := position + 1; next < len(r.Steps) && r.Steps[next].parent == parent {
+		place = slices.Index(parent.children, r.Steps[next])
+	}
+	parent.children = slices.Insert(parent.children, place, s)
+}
+
+// skipWithParts skips a step and all that is unfinished under it. It leaves the rewiring to bypassSkips.
 func (r *revision) skipWithParts(s *Step, rewire bool) {
 	skipped := append([]*Step{s}, slices.DeleteFunc(s.descendants(), (*Step).finished)...)
 	for _, part := range skipped {
 		r.skip(part)
 	}
-	if rewire {
-		r.bypass(skipped)
-	}
+	r.skips = append(r.skips, skip{skipped, rewire})
 	for above := s.parent; above != nil; above = above.parent {
+		r.effort += lookup * len(above.DependsOn)
 		above.DependsOn = slices.DeleteFunc(slices.Clone(above.DependsOn), func(id string) bool {
 			return id == s.ID || r.byID[id].within(s)
 		})
-	}
-}
-
-// bypass gives the steps that waited for some skipped ones the prerequisites of those.
-func (r *revision) bypass(skipped []*Step) {
-	gone := make(map[string]bool, len(skipped))
-	for _, s := range skipped {
-		gone[s.ID] = true
-	}
-	for _, dependent := range r.Steps {
-		passes := func(id string) bool { return gone[id] && !r.byID[id].within(dependent) }
-		if dependent.skipped() || !slices.ContainsFunc(dependent.DependsOn, passes) {
-			continue
-		}
-		var dependsOn []string
-		seen := map[*Step]bool{}
-		var follow func(ids []string)
-		follow = func(ids []string) {
-			for _, id := range ids {
-				if !passes(id) {
-					dependsOn = append(dependsOn, id)
-					continue
-				}
-				// What the dependent inherits from an ancestor of its own need not be written.
-				for s := r.byID[id]; s != nil && s != dependent && !seen[s] && !dependent.within(s); s = s.parent {
-					seen[s] = true
-					follow(r.own(s))
-				}
-			}
-		}
-		follow(dependent.DependsOn)
-		r.rewire(dependent, dependsOn)
-		r.amend(dependent)
 	}
 }
 

@@ -42,10 +42,15 @@ type revision struct {
 	loosened map[*Step][]string
 	// misses counts the unknown ids met.
 	misses int
+	// skips are those not yet bypassed, and sweep is nil unless a run of reopens is under way.
+	skips []skip
+	sweep *sweep
+	cost
+	sizeBefore graphSize
 }
 
 func (p *Plan) revise(call Call, explanation string) *revision {
-	return &revision{Plan: p, call: call, explanation: explanation, loosened: map[*Step][]string{}}
+	return &revision{Plan: p, call: call, explanation: explanation, loosened: map[*Step][]string{}, sizeBefore: p.size()}
 }
 
 // Update applies a revision. Its result may have a cycle, an unknown
@@ -72,6 +77,13 @@ func (p *Plan) Update(call Call, u Update) (Effect, error) {
 			problem.Where = fmt.Sprintf("changes[%d]", i)
 			problems = append(problems, problem)
 		}
+		if r.exhausted() {
+			break
+		}
+	}
+	r.bypassSkips()
+	if tooMuch := r.pastLimits(); tooMuch != nil {
+		return Effect{}, tooMuch
 	}
 	r.keepReferences()
 	r.voidAround()

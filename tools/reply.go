@@ -100,7 +100,7 @@ func (c *cutter) brief(b *plan.Brief) *brief {
 	out.Parent, out.Inputs, out.Notes = c.enclosing(b.Parent), c.inputs("inputs", b.Inputs), c.notes("notes", b.Notes, rest)
 	// The latest failures are the ones to learn from.
 	for i := len(b.Failures) - len(cutList(c, "failures", b.Failures, rest)); i < len(b.Failures); i++ {
-		out.Failures = append(out.Failures, failure{i + 1, c.failure(b.Failures[i], rest)})
+		out.Failures = append(out.Failures, failure{b.EarlierFailures + i + 1, c.failure(b.Failures[i], rest)})
 	}
 	return out
 }

@@ -76,7 +76,7 @@ func specLimits(spec plan.Spec, parent string) (problems plan.Refusal) {
 			}
 		case *json.RawMessage:
 			if field.Name == "output_schema" && *value != nil {
-				problems = append(problems, outputSchema(compact(*value), where)...)
+				problems = append(problems, exportedSchema(compact(*value), where)...)
 			} else if field.Name == "call" && *value != nil {
 				problems = append(problems, call(compact(*value), where)...)
 			} else {

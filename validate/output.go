@@ -14,6 +14,18 @@ const outsideReference = "It refers to a file or URL. A reference may only point
 
 // outputSchema checks a schema that a plan's author wrote.
 func outputSchema(raw json.RawMessage, where string) plan.Refusal {
+	if problems := exportedSchema(raw, where); problems != nil {
+		return problems
+	}
+	source, _ := schema.Parse(raw)
+	if fault := schema.CostlyPatterns(source); fault != "" {
+		return plan.Refuse(plan.TooLarge, where, "%s", fault)
+	}
+	return nil
+}
+
+// exportedSchema takes costly patterns, since a stored plan may have them. No output is matched against them.
+func exportedSchema(raw json.RawMessage, where string) plan.Refusal {
 	// References multiply, so that a few dozen can cost hours to follow.
 	const maxReferences = 24
 	if raw == nil {
@@ -31,6 +43,9 @@ func outputSchema(raw json.RawMessage, where string) plan.Refusal {
 	}
 	if len(targets) > maxReferences {
 		return plan.Refuse(plan.TooLarge, where, "It has %d references, and the limit is %d. Simplify it.", len(targets), maxReferences)
+	}
+	if schema.CostlyPatterns(source) != "" {
+		return nil // and too costly to compile
 	}
 	switch _, err := schema.Compile(raw); {
 	case errors.Is(err, schema.ErrOutsideReference):

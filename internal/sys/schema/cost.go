@@ -3,6 +3,7 @@ package schema
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -39,21 +40,67 @@ func TooComplex(raw []byte) string {
 	return ""
 }
 
-// effort ends a validation that runs away, as one can in time exponential in the
-// value's depth. The library calls it for each schema applied, and has no way out but a panic.
+// The bounds of an effort. A step is about as much work as one part of a pattern at one byte.
+const (
+	mostApplied, mostSteps, longest = 20_000, 25_000_000, 3 * time.Second
+	stepsToCompile, stepsToCompare  = 40, 20
+)
+
+// effort ends a validation that runs away, as one can in time exponential in the value's depth.
 type effort struct {
-	began   time.Time
-	applied int
+	took           time.Duration
+	began          time.Time
+	applied, steps int
 }
 
-func (e *effort) Compile(jsonschema.CompilerContext, map[string]any) (jsonschema.ExtSchema, error) {
-	return e, nil
+func (e *effort) match(rawSchema, rawValue []byte, root string) (violations []Violation, err error) {
+	e.began = time.Now()
+	defer func() { e.took += time.Since(e.began) }()
+	tooCostly := []Violation{{root, "It is too costly to check against its schema. Shorten it, or nest it less deeply."}}
+	source, _ := Parse(rawSchema) // compile reports the fault
+	patterns := sizePatterns(source)
+	if fault := patterns.fault(); fault != "" {
+		return nil, errors.New(fault)
+	}
+	if e.steps += stepsToCompile * patterns.all; e.steps > mostSteps {
+		return tooCostly, nil
+	}
+	s, err := compile(rawSchema, e)
+	if err != nil {
+		return nil, err
+	}
+	value, err := Parse(rawValue)
+	if err != nil {
+		return []Violation{{root, "It is not JSON."}}, nil
+	}
+	// A subschema is counted only after it has been applied, so no single one may pass the bound.
+	if patterns.largest*mostMatchedBytes(value) > mostSteps {
+		return tooCostly, nil
+	}
+	defer func() {
+		if recover() != nil {
+			violations = tooCostly
+		}
+	}()
+	return s.Check(value, root), nil
 }
 
-func (e *effort) Validate(jsonschema.ValidationContext, any) error {
-	const mostApplied, longest = 20_000, 3 * time.Second
-	if e.applied++; e.applied > mostApplied || time.Since(e.began) > longest {
-		panic(e)
+func (e *effort) Compile(_ jsonschema.CompilerContext, subschema map[string]any) (jsonschema.ExtSchema, error) {
+	choices, _ := subschema["enum"].([]any)
+	return meter{e, ownPatterns(subschema), len(choices)}, nil
+}
+
+// meter counts the uses of one subschema. The library calls it after each, and has no way out but a panic.
+type meter struct {
+	*effort
+	patterns, choices int
+}
+
+func (m meter) Validate(_ jsonschema.ValidationContext, value any) error {
+	m.applied++
+	m.steps += m.patterns*matchedBytes(value) + stepsToCompare*m.choices
+	if m.applied > mostApplied || m.steps > mostSteps || m.took+time.Since(m.began) > longest {
+		panic(m)
 	}
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 )
@@ -71,32 +70,48 @@ func describeFault(err error, source any) error {
 
 // Match checks a value, called root, against a schema, with bounded work. An
 // error says that the schema cannot be used.
-func Match(rawSchema, rawValue []byte, root string) (violations []Violation, err error) {
-	s, err := compile(rawSchema, &effort{began: time.Now()})
+func Match(rawSchema, rawValue []byte, root string) ([]Violation, error) {
+	return new(Matcher).Match(rawSchema, rawValue, root)
+}
+
+// Matcher makes several matches within the bounds of one, and none twice. Its zero value is ready.
+type Matcher struct {
+	effort effort
+	// made has the violations by schema, value and root.
+	made map[[3]string][]Violation
+}
+
+// Match is the function of that name.
+func (m *Matcher) Match(rawSchema, rawValue []byte, root string) ([]Violation, error) {
+	key := [3]string{string(rawSchema), string(rawValue), root}
+	if violations, made := m.made[key]; made {
+		return violations, nil
+	}
+	violations, err := m.effort.match(rawSchema, rawValue, root)
 	if err != nil {
 		return nil, err
 	}
-	value, err := Parse(rawValue)
-	if err != nil {
-		return []Violation{{root, "It is not JSON."}}, nil
+	if m.made == nil {
+		m.made = map[[3]string][]Violation{}
 	}
-	defer func() {
-		if recover() != nil {
-			violations = []Violation{{root, "It is too costly to check against its schema. Nest it less deeply."}}
-		}
-	}()
-	return s.Check(value, root), nil
+	m.made[key] = violations
+	return violations, nil
 }
 
 // Unquote reads a number or boolean that was sent as a string, where only that
 // matches the schema. Any other value is returned as it is.
 func Unquote(rawSchema, value json.RawMessage) json.RawMessage {
+	return new(Matcher).Unquote(rawSchema, value)
+}
+
+// Unquote is the function of that name.
+func (m *Matcher) Unquote(rawSchema, value json.RawMessage) json.RawMessage {
 	var sent string
 	if rawSchema == nil || json.Unmarshal(value, &sent) != nil {
 		return value
 	}
 	matches := func(value []byte) bool {
-		violations, err := Match(rawSchema, value, "")
+		violations, err := m.Match(rawSchema, value, "output")
 		return err == nil && violations == nil
 	}
 	inner := json.RawMessage(strings.TrimSpace(sent))

@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+)
+
+// A step's Work is rewritten by every report, so it has only the latest failures.
+// When they pass mostFailures, all but keptFailures move to a page that is written once.
+const mostFailures, keptFailures = 20, 10
+
+// shelf sums up a step's pages of earlier failures.
+type shelf struct {
+	Pages    int   `json:"pages"`
+	Failures int   `json:"failures"`
+	CheckMS  int64 `json:"check_ms,omitempty"`
+}
+
+// These name no feature: a build that knows nothing of them shows the latest failures, and leaves the pages alone.
+var (
+	shelves      = recordKind[shelf]{name: "shelf"}
+	failurePages = recordKind[[]Failure]{name: "failures"}
+)
+
+func pageID(s *Step, page int) string { return strconv.Itoa(page) + ":" + s.ID }
+
+func (p *Plan) addFailure(call Call, s *Step, failure Failure) {
+	work := p.editWork(s)
+	work.Failures = append(work.Failures, failure)
+	if len(work.Failures) <= mostFailures {
+		return
+	}
+	moved := len(work.Failures) - keptFailures
+	if p.awaitsApproval(s) { // the rules look for a denial that still stands
+		for i, f := range slices.Backward(work.Failures) {
+			if f.Reason == deniedReason {
+				moved = min(moved, i)
+				break
+			}
+		}
+	}
+	if moved == 0 {
+		return
+	}
+	earlier := shelves.edit(p, call, s.ID)
+	*failurePages.edit(p, call, pageID(s, earlier.Pages)) = work.Failures[:moved]
+	earlier.Pages++
+	earlier.Failures += moved
+	earlier.CheckMS += checkTime(work.Failures[:moved])
+	work.Failures = work.Failures[moved:]
+}
+
+// shelf reads nothing for a step that has seldom failed.
+func (p *Plan) shelf(s *Step) shelf {
+	if len(p.Work(s).Failures) < keptFailures {
+		return shelf{}
+	}
+	return shelves.read(p, s.ID)
+}
+
+func (p *Plan) allFailures(s *Step) []Failure {
+	var earlier []Failure
+	for page := range p.shelf(s).Pages {
+		earlier = append(earlier, failurePages.read(p, pageID(s, page))...)
+	}
+	return append(earlier, p.Work(s).Failures...)
+}
+
+func checkTime(attempts []Failure) (ms int64) {
+	for _, attempt := range attempts {
+		for _, run := range attempt.CheckRuns {
+			ms += max(run.DurationMS, 0)
+		}
+	}
+	return ms
+}
