@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,6 +11,9 @@ import (
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
+
+// mostQueryWords is a bound because each word is looked for in the whole of each goal.
+const mostQueryWords = 500
 
 // Query selects plans. The zero value selects all of the principal's.
 type Query struct {
@@ -28,7 +32,11 @@ type Query struct {
 // store than the page needs.
 func (e *Engine) List(ctx context.Context, q Query) ([]plan.Header, error) {
 	var found []plan.Header
-	words := strings.Fields(strings.ToLower(q.Text))
+	words := slices.Compact(slices.Sorted(strings.FieldsSeq(strings.ToLower(q.Text))))
+	if len(words) > mostQueryWords {
+		return nil, plan.Refuse(plan.TooLarge, "query", "It has %d different words, and the limit is %d. "+
+			"Send a few words of the goal.", len(words), mostQueryWords)
+	}
 	full := func() bool { return q.Limit > 0 && len(found) >= q.Limit }
 	err := e.read(ctx, func(t *txn) error {
 		for _, part := range []struct{ closed, here bool }{{false, true}, {false, false}, {true, true}, {true, false}} {

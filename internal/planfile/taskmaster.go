@@ -13,6 +13,9 @@ import (
 // maxNesting bounds subtasks within subtasks. Task Master itself has one level.
 const maxNesting = 16
 
+// mostTags bounds the plans of one file, which are stored in one transaction.
+const mostTags = 1000
+
 var taskMasterMarks = markWords{
 	plan.Pending: `"pending"`, plan.InProgress: `"in-progress"`, plan.Completed: `"done"`,
 	plan.Skipped: `"cancelled"`, plan.Blocked: `"blocked"`,
@@ -36,6 +39,9 @@ func readTaskMasterTags(root value) ([]*draft, error) {
 	}
 	for tag, member := range root.members() {
 		if fields := member.record(); fields.has("tasks") {
+			if len(drafts) == mostTags {
+				return nil, fmt.Errorf("it has more than %d tags, which is the limit for one file: split it", mostTags)
+			}
 			d, err := readTaskMaster(tag, fields)
 			if err != nil {
 				return nil, err

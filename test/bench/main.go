@@ -18,8 +18,16 @@ func main() {
 	// Not /tmp, which is often in memory, where a sync costs nothing.
 	dir := flag.String("dir", "/var/tmp", "a `folder` on the disk to measure")
 	page := flag.String("record", "", "also put the table in this Markdown `file`, in the place of the last")
+	scale := flag.Bool("scale", false, "measure instead each operation at two sizes, beside a second process")
+	only := flag.String("only", "", "with -scale, the operations whose names have this `text`")
 	flag.Parse()
 	log.SetFlags(0)
+	if *scale {
+		if err := runScale(os.Stdout, *dir, *only); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	report, err := run(*dir, *withPeers)
 	fmt.Print(report)
 	if err == nil && *page != "" {

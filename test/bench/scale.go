@@ -1,0 +1,162 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// The aims for an operation at ten times its usual size.
+const (
+	mostRatio   = 12
+	longestWait = 250 * time.Millisecond
+)
+
+// operation is something to measure at its usual size and at ten times that.
+type operation struct {
+	name  string
+	usual int
+	// prepare fills a fresh store, and returns the part to be timed.
+	prepare func(t *trial, size int) func()
+}
+
+// trial is a server, and commands, on a store of their own.
+type trial struct {
+	*session
+	binary, dir, store string
+	planID             string
+}
+
+// runScale prints a row as each operation ends. It takes the quickest of some rounds, for
+// the time and for the wait, since whatever else the machine does only adds to them.
+func runScale(out io.Writer, dir, only string) error {
+	binary, err := filepath.Abs(filepath.Join(".tools", "bench", "planstep"))
+	if err != nil {
+		return err
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return err
+	}
+	_, _ = fmt.Fprintf(out, "| Operation | N | At N | At 10 N | Ratio, aim ≤ %d× | Another process's longest wait, aim ≤ %v |\n"+
+		"|---|--:|--:|--:|--:|--:|\n", mostRatio, longestWait)
+	for _, op := range operations {
+		if !strings.Contains(op.name, only) {
+			continue
+		}
+		var took, waited [2]time.Duration
+		for round := range 2 * 3 {
+			i := round % 2
+			t, w, err := op.measure(binary, dir, op.usual*(1+9*i))
+			if err != nil {
+				return fmt.Errorf("%s: %w", op.name, err)
+			}
+			took[i], waited[i] = min(cmp.Or(took[i], t), t), min(cmp.Or(waited[i], w), w)
+		}
+		_, _ = fmt.Fprintln(out, scaleRow(op, took, max(waited[0], waited[1])))
+	}
+	return nil
+}
+
+func scaleRow(op operation, took [2]time.Duration, waited time.Duration) string {
+	ms := func(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
+	judged := func(figure string, met bool) string {
+		if met {
+			return figure
+		}
+		return "**missed** (" + figure + ")"
+	}
+	ratio := float64(took[1]) / float64(took[0])
+	return fmt.Sprintf("| %s | %d | %s | %s | %s | %s |", op.name, op.usual, ms(took[0]), ms(took[1]),
+		judged(fmt.Sprintf("%.1f×", ratio), ratio <= mostRatio), judged(ms(waited), waited <= longestWait))
+}
+
+// measure times the operation while a second server writes to a plan of its own in the same store.
+func (op operation) measure(binary, dir string, size int) (took, waited time.Duration, err error) {
+	scratch, err := os.MkdirTemp(dir, "")
+	if err != nil {
+		return 0, 0, err
+	}
+	defer os.RemoveAll(scratch)
+	t := &trial{binary: binary, store: filepath.Join(scratch, "plans.db")}
+	server := contender{
+		name: "planstep",
+		prepare: func(dir string) (*exec.Cmd, error) {
+			t.dir = cmp.Or(t.dir, dir)
+			return command(dir, binary, "serve", "--store", t.store, "--max-steps", "5000", "--max-total-steps", "5000",
+				"--max-attempts", "1000"), nil
+		},
+		drive: func(*session, string) driver { return nil },
+	}
+	first, err := server.start(scratch)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer func() { err = cmp.Or(err, first.stop()) }()
+	second, err := server.start(scratch)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer func() { err = cmp.Or(err, second.stop()) }()
+	neighbour := &trial{session: second.session}
+	neighbour.create(chain(1))
+	t.session = first.session
+	timed := op.prepare(t, size)
+
+	done := make(chan time.Duration, 1)
+	go func() {
+		began := time.Now()
+		timed()
+		done <- time.Since(began)
+	}()
+	for {
+		neighbour.tool("execute_step", args{"step_id": id(0)}, "claim") // renews the lease, which is a write
+		waited = max(waited, neighbour.took)
+		select {
+		case took = <-done:
+			return took, waited, nil
+		case <-time.After(5 * time.Millisecond):
+		}
+	}
+}
+
+func (t *trial) create(steps []args) {
+	var reply struct {
+		PlanID string `json:"plan_id"`
+	}
+	t.decode(t.call("create_plan", args{"goal": fmt.Sprint(goal, " ", t.calls), "steps": steps}, "plan_id"), &reply)
+	t.planID = reply.PlanID
+}
+
+func (t *trial) tool(name string, arguments args, want string) {
+	arguments["plan_id"] = t.planID
+	t.call(name, arguments, want)
+}
+
+func (t *trial) update(changes []args) {
+	t.tool("update_plan", args{"explanation": "The plan changes.", "changes": changes}, "revision")
+}
+
+// refused makes a call that is past a limit.
+func (t *trial) refused(name string, arguments args) {
+	if reply := t.request("tools/call", args{"name": name, "arguments": arguments}); !strings.Contains(string(reply), "too_large") {
+		t.fail(fmt.Errorf("%s: expected too_large: %.500s", name, reply))
+	}
+}
+
+// run runs a command, whose output must hold want.
+func (t *trial) run(want string, line ...string) {
+	output, err := command(t.dir, append(append([]string{t.binary}, line...), "--store", t.store)...).CombinedOutput()
+	if !strings.Contains(string(output), want) {
+		t.fail(fmt.Errorf("%s: expected %q (exit: %s): %.500s", line[0], want, fmt.Sprint(err), output))
+	}
+}
+
+func (t *trial) file(name string, content []byte) string {
+	t.fail(os.WriteFile(filepath.Join(t.dir, name), content, 0o600))
+	return name
+}
