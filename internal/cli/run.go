@@ -78,7 +78,7 @@ func (f *runFlags) check(cmd *cobra.Command, args []string) error {
 func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 	ctx, meter := cmd.Context(), model.NewMeter(f.budget)
 	defer func() { fmt.Fprint(cmd.ErrOrStderr(), meter.Summary()) }()
-	if err := a.Models.Team().Need(f.roles()...); err != nil {
+	if err := a.Models.Team().Need(f.roles(a)...); err != nil {
 		return err
 	}
 	r, err := a.Models.Runner(ctx)
@@ -105,6 +105,9 @@ func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 	if f.planOnly {
 		return printDraft(cmd, a, planID)
 	}
+	if err := f.needExecutor(cmd, a, planID); err != nil {
+		return resumable(cmd, planID, err)
+	}
 	answer, err := r.Run(ctx, planID, f.Options)
 	if answer != "" {
 		if err := printAnswer(cmd, answer); err != nil {
@@ -118,16 +121,36 @@ func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 }
 
 // roles are those to insist on before anything is spent.
-func (f *runFlags) roles() []model.Role {
+func (f *runFlags) roles(a *app.App) []model.Role {
 	switch {
 	case f.host.Name != "":
 		return nil
 	case f.planOnly:
 		return []model.Role{model.Planning}
 	case f.resume != "":
-		return []model.Role{model.Execution, model.Aggregation}
+		return []model.Role{model.Aggregation}
+	case a.Has("calls"):
+		return []model.Role{model.Planning, model.Aggregation}
 	}
 	return []model.Role{model.Planning, model.Execution, model.Aggregation}
+}
+
+// needExecutor insists on an execution model, unless a host does the work or only tool steps are left.
+func (f *runFlags) needExecutor(cmd *cobra.Command, a *app.App, planID string) error {
+	lack := a.Models.Team().Need(model.Execution)
+	if lack == nil || f.host.Name != "" {
+		return nil
+	}
+	doc, err := a.Engine.Document(cmd.Context(), planID)
+	if err != nil {
+		return err
+	}
+	for _, s := range doc.Steps {
+		if s.Call == nil && s.Status != plan.Completed && s.Status != plan.Skipped {
+			return lack
+		}
+	}
+	return nil
 }
 
 func resumable(cmd *cobra.Command, planID string, cause error) error {
