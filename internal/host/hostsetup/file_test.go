@@ -185,7 +185,7 @@ func TestAFileThatCannotBeEditedIsLeftAlone(t *testing.T) {
 		{"cursor", `{"mcpServers": []}`, `"mcpServers" is not a JSON object`},
 		{"cursor", "\xff\xfe{\x00}\x00", "UTF-16"},
 		{"codex", "a = 1\nb = \n", "not valid TOML: line 2"},
-		{"codex", "a = 1\nb\u00a0= 2\n", "line 2, column 2: U+00A0 does not belong here"},
+		{"codex", "a = 1\nb\u00a0= 2\n", "line 2, column 2: a no-break space (U+00A0) does not belong here"},
 		{"codex", "a = “b”\n", "line 1, column 5: U+201C"},
 		{"cursor", "{“a”: 1}", "line 1, column 2: invalid character '“'"},
 		{"codex", "mcp_servers = 1", `"mcp_servers" is not a TOML table`},

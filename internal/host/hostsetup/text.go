@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
-	"unicode/utf8"
 )
 
 // format edits planstep's entry in one kind of file by splicing text, so that nothing else moves.
@@ -39,16 +38,6 @@ func nextLine(text []byte, offset int) int {
 		return offset + i + 1
 	}
 	return len(text)
-}
-
-// runeAt is the character at a line and a byte column, both counted from 1.
-func runeAt(text []byte, line, column int) rune {
-	offset := 0
-	for range line - 1 {
-		offset = nextLine(text, offset)
-	}
-	r, _ := utf8.DecodeRune(text[min(offset+column-1, len(text)):])
-	return r
 }
 
 // indentAt is the leading space of the line at offset.

@@ -2,15 +2,17 @@ package hostsetup
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	words "github.com/planstep/planstep/internal/sys/text"
 )
 
 // tomlFormat is TOML that has one table for each server under a common key.
@@ -79,11 +81,7 @@ func (f tomlFormat) read(text []byte) (json.RawMessage, error) {
 		cause := strings.TrimPrefix(err.Error(), "toml: ")
 		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := located.Position()
-			if r := runeAt(text, line, column); r >= utf8.RuneSelf && r != utf8.RuneError {
-				// The parser would name only its first byte.
-				cause = fmt.Sprintf("%#U does not belong here; use plain spaces and quotes", r)
-			}
-			cause = fmt.Sprintf("line %d, column %d: %s", line, column, cause)
+			cause = fmt.Sprintf("line %d, column %d: %s", line, column, cmp.Or(words.Stray(text, line, column), cause))
 		}
 		return nil, fmt.Errorf("not valid TOML: %s", cause)
 	}
