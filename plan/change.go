@@ -124,6 +124,9 @@ func (r *revision) add(c Change) Refusal {
 	r.noteAdded(r.byID[c.ID])
 	if parent != nil {
 		r.adopt(parent, r.byID[c.ID], position)
+		for above := parent; above != nil; above = above.parent {
+			r.effort += 4 * lookup * len(above.DependsOn) // Placements lists what each sub-step inherits
+		}
 		if parent.Status == InProgress || parent.Status == Blocked {
 			r.restart(parent)
 		}

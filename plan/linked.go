@@ -50,9 +50,7 @@ func (p *Plan) FollowFile(call Call, edits FileEdits) (_ Effect, warnings []stri
 		r.open(edits.Goal, edits.Constraints)
 		r.opened = true
 	}
-	for _, id := range edits.Unticked {
-		r.untick(p.byID[id])
-	}
+	r.untick(edits.Unticked)
 	problems := r.write(edits.Changes)
 	if problems != nil {
 		return Effect{}, nil, problems
@@ -98,19 +96,25 @@ func (r *following) begin() {
 	}
 }
 
-func (r *following) untick(s *Step) {
-	if s == nil || s.unfinished() {
+func (r *following) untick(ids []string) {
+	var parents []*Step
+	for _, id := range ids {
+		s := r.byID[id]
+		if s == nil || s.unfinished() {
+			continue
+		}
+		if r.begin(); s.skipped() || s.children == nil {
+			r.reopen(s, Change{})
+		} else { // its sub-steps have marks of their own
+			r.sendBack(s, Change{})
+			parents = append(parents, s)
+		}
+	}
+	if parents == nil {
 		return
 	}
-	r.begin()
-	if s.skipped() || s.children == nil {
-		r.reopen(s, Change{})
-		return
-	}
-	// The sub-steps have marks of their own.
-	r.sendBack(s, Change{})
-	for _, d := range r.downstream(s) {
-		if d.started() && !d.within(s) {
+	for _, d := range r.downstream(parents...) {
+		if d.started() {
 			r.sendBack(d, Change{})
 		}
 	}

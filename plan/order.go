@@ -99,12 +99,17 @@ func (o outline) guardedBy(gates []*Step, order []int) []uint64 {
 	return guarded[:len(o.steps)]
 }
 
-// downstream returns the other steps behind one that are not skipped, in plan order.
-func (p *Plan) downstream(from *Step) []*Step {
-	o := p.outline()
+// downstream returns the other steps behind these that are not skipped, in plan order.
+func (p *Plan) downstream(from ...*Step) []*Step {
+	o, positions := p.outline(), make([]int, len(from))
+	for i, s := range from {
+		positions[i] = o.position[s.ID]
+	}
 	behind := make([]bool, len(o.dependents))
-	o.spread([]int{o.position[from.ID]}, behind)
-	behind[o.position[from.ID]] = false
+	o.spread(positions, behind)
+	for _, i := range positions {
+		behind[i] = false
+	}
 	var steps []*Step
 	for i, s := range p.Steps {
 		if behind[i] && !s.skipped() {
