@@ -24,12 +24,14 @@ func (w *world) checkExport(t *rapid.T) {
 	require.Len(t, back.History, len(w.doc.History)+1)
 	require.Len(t, back.Steps, len(w.doc.Steps))
 	finished := func(s plan.DocumentStep) bool { return s.Status == plan.Completed || s.Status == plan.Skipped }
+	content := func(s plan.DocumentStep) []any {
+		return []any{s.ID, s.Parent, s.Spec, s.DependsOn, s.Result, s.Output, s.Notes, len(s.Failures)}
+	}
 	for i, was := range w.doc.Steps {
 		is := back.Steps[i]
 		if finished(was) || finished(is) {
 			require.Equal(t, was.Status, is.Status, was.ID)
 		}
-		require.Equal(t, []any{was.ID, was.Parent, was.Spec, was.DependsOn, was.Result, was.Output, was.Notes, len(was.Failures)},
-			[]any{is.ID, is.Parent, is.Spec, is.DependsOn, is.Result, is.Output, is.Notes, len(is.Failures)})
+		require.Equal(t, content(was), content(is))
 	}
 }

@@ -85,7 +85,8 @@ func (e *Engine) Snapshot(ctx context.Context, id, seen string) (*Snapshot, erro
 		o := p.Overview(now)
 		s = Snapshot{Done: p.Done, Total: p.Total, Ready: o.Ready, Held: o.Held, PlanHeld: o.PlanHeld, Asking: o.Asking}
 		// A lease that expires makes a step ready without any write.
-		if s.Version = fmt.Sprintf("%s-%d-%d-%d", p.ID, p.Events, p.Updated.UnixMilli(), len(o.Ready)); s.Version != seen {
+		s.Version = fmt.Sprintf("%s-%d-%d-%d", p.ID, p.Events, p.Updated.UnixMilli(), len(o.Ready))
+		if s.Version != seen {
 			latest = fetchReading(texts, e.followed.find(id))
 		}
 		return nil

@@ -48,7 +48,8 @@ func TestEveryExportComesBack(t *testing.T) {
 		}),
 		"characters that are escaped": exportOf(1, func(_ int, s *plan.DocumentStep) {
 			s.Status, s.Title, s.Result = plan.Completed, scotland, `\u200f`+scotland
-			s.Output = json.RawMessage(`"\\u200f` + scotland + strings.Repeat("\u200f", toolcall.MaxPlainOutputBytes/4) + `"`)
+			marks := strings.Repeat("\u200f", toolcall.MaxPlainOutputBytes/4)
+			s.Output = json.RawMessage(`"\\u200f` + scotland + marks + `"`)
 		}),
 	} {
 		t.Run(name, func(t *testing.T) {
