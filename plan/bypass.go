@@ -83,7 +83,8 @@ func (b bypassing) lookUp(ids []string) []*junction {
 // pass rewires one step past those that were skipped before a turn.
 func (b bypassing) pass(dependent *Step, turn int) {
 	passes := func(j *junction) bool { return j != nil && j.passable && j.turn < turn && !j.step.within(dependent) }
-	if b.exhausted() || !slices.ContainsFunc(dependent.DependsOn, func(id string) bool { return passes(b.junctions[id]) }) {
+	idPasses := func(id string) bool { return passes(b.junctions[id]) }
+	if b.exhausted() || !slices.ContainsFunc(dependent.DependsOn, idPasses) {
 		return
 	}
 	var dependsOn []string

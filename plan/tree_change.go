@@ -44,7 +44,8 @@ func (r *revision) placeFor(parent *Step, followers []*Step) (position int, depe
 		for _, s := range followers {
 			follows[s] = true
 		}
-		if i := slices.IndexFunc(r.Steps[:position], func(s *Step) bool { return s.parent == parent && follows[s] }); i >= 0 {
+		beside := func(s *Step) bool { return s.parent == parent && follows[s] }
+		if i := slices.IndexFunc(r.Steps[:position], beside); i >= 0 {
 			position = i
 		}
 	}

@@ -42,8 +42,8 @@ func runScale(out io.Writer, dir, only string) error {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return err
 	}
-	_, _ = fmt.Fprintf(out, "| Operation | N | At N | At 10 N | Ratio, aim ≤ %d× | Another process's longest wait, aim ≤ %v |\n"+
-		"|---|--:|--:|--:|--:|--:|\n", mostRatio, longestWait)
+	_, _ = fmt.Fprintf(out, "| Operation | N | At N | At 10 N | Ratio, aim ≤ %d× | "+
+		"Another process's longest wait, aim ≤ %v |\n|---|--:|--:|--:|--:|--:|\n", mostRatio, longestWait)
 	for _, op := range operations {
 		if !strings.Contains(op.name, only) {
 			continue
@@ -143,7 +143,8 @@ func (t *trial) update(changes []args) {
 
 // refused makes a call that is past a limit.
 func (t *trial) refused(name string, arguments args) {
-	if reply := t.request("tools/call", args{"name": name, "arguments": arguments}); !strings.Contains(string(reply), "too_large") {
+	reply := t.request("tools/call", args{"name": name, "arguments": arguments})
+	if !strings.Contains(string(reply), "too_large") {
 		t.fail(fmt.Errorf("%s: expected too_large: %.500s", name, reply))
 	}
 }

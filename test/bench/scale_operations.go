@@ -72,7 +72,8 @@ var operations = []operation{
 		t.tool("execute_step", args{"step_id": id(0), "status": "completed", "result": result}, id(1))
 	}),
 	onChain("Report N `step_ids`", 20, func(t *trial, n int) {
-		t.tool("execute_step", args{"step_ids": each(n, id), "status": "completed", "result": result}, "ready_to_aggregate")
+		report := args{"step_ids": each(n, id), "status": "completed", "result": result}
+		t.tool("execute_step", report, "ready_to_aggregate")
 	}),
 	after("Fail after N failures", 99, reporting("failed")),
 	after("Note progress after N notes", 50, reporting("in_progress")),
@@ -99,21 +100,25 @@ var operations = []operation{
 	}},
 	{"Add N sub-steps", 490, func(t *trial, n int) func() {
 		t.create(chain(1))
-		adds := each(n, func(i int) args { return args{"op": "add", "id": id(i + 1), "parent": id(0), "title": title(i)} })
+		adds := each(n, func(i int) args {
+			return args{"op": "add", "id": id(i + 1), "parent": id(0), "title": title(i)}
+		})
 		return func() { t.update(adds) }
 	}},
 	{"Add and skip N steps, explained in 250 KB", 100, func(t *trial, n int) func() {
 		t.create(chain(1))
 		var changes []args
 		for i := range n {
-			changes = append(changes, args{"op": "add", "id": id(i + 1), "title": title(i)}, args{"op": "skip", "id": id(i + 1)})
+			changes = append(changes, args{"op": "add", "id": id(i + 1), "title": title(i)},
+				args{"op": "skip", "id": id(i + 1)})
 		}
 		return func() {
 			t.tool("update_plan", args{"explanation": strings.Repeat("Why. ", 50_000), "changes": changes}, "revision")
 		}
 	}},
 	{"Clear N checks", 1000, func(t *trial, n int) func() {
-		t.create([]args{{"id": id(0), "title": title(0), "checks": each(n, func(i int) string { return "file:" + id(i) })}})
+		checks := each(n, func(i int) string { return "file:" + id(i) })
+		t.create([]args{{"id": id(0), "title": title(0), "checks": checks}})
 		return func() { t.update([]args{{"op": "edit", "id": id(0), "clear": []string{"checks"}}}) }
 	}},
 	{"Edit one of N gated steps", 500, func(t *trial, n int) func() {
@@ -128,7 +133,9 @@ var operations = []operation{
 	}},
 	onChain("Read a plan of N steps", 500, func(t *trial, _ int) { t.tool("get_plan", args{}, id(0)) }),
 	onChain("Read one of N steps", 500, func(t *trial, _ int) { t.tool("get_plan", args{"step_id": id(1)}, title(1)) }),
-	onChain("Read the history of N steps", 500, func(t *trial, _ int) { t.tool("get_plan", args{"history": true}, "created") }),
+	onChain("Read the history of N steps", 500, func(t *trial, _ int) {
+		t.tool("get_plan", args{"history": true}, "created")
+	}),
 	onChain("Read the resource of N steps", 500, func(t *trial, _ int) {
 		t.request("resources/read", args{"uri": "planstep://plans/" + t.planID})
 	}),
