@@ -126,13 +126,16 @@ func endStreamsWith(stopping context.Context, next http.Handler) http.Handler {
 	})
 }
 
+// messageHandler serves a request with what is known of its message, which is nothing unless it is a POST.
+type messageHandler func(http.ResponseWriter, *http.Request, *message)
+
 // vetBody applies the limits on a message.
-func vetBody(next http.Handler) http.Handler {
+func vetBody(next messageHandler) http.Handler {
 	// Past this, finding the message's id is not worth the reading.
 	const mostRead = 16 * maxMessageBytes
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost {
-			next.ServeHTTP(w, r)
+			next(w, r, &message{})
 			return
 		}
 		var sent message
@@ -143,7 +146,7 @@ func vetBody(next http.Handler) http.Handler {
 		refusal := sent.refusal()
 		if refusal == nil {
 			r.Body = io.NopCloser(bytes.NewReader(sent.body))
-			next.ServeHTTP(w, r)
+			next(w, r, &sent)
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")

@@ -79,6 +79,11 @@ func (m *message) endMember() {
 	m.member = m.member[:0]
 }
 
+func (m *message) is(method mcp.MCPMethod) bool {
+	var name mcp.MCPMethod
+	return json.Unmarshal(m.method, &name) == nil && name == method
+}
+
 type response struct {
 	Version string                   `json:"jsonrpc"`
 	ID      json.RawMessage          `json:"id"`
@@ -104,7 +109,7 @@ func (m *message) refusal() *response {
 		}
 		return refused
 	}
-	if m.id != nil && string(m.method) == `"tools/call"` {
+	if m.id != nil && m.is(mcp.MethodToolsCall) {
 		// Hosts show the model a tool's error, but often not a protocol error.
 		refused.Result = mcp.NewToolResultError(problem.Error())
 		refused.Result.ResultType = mcp.ResultTypeComplete

@@ -27,7 +27,7 @@ func (s *Server) registerPrompts(hooks *mcpserver.Hooks) {
 			subject := request.Params.Arguments[argument.Name]
 			switch {
 			case argument.Required && text.Blank(subject):
-				return nil, fmt.Errorf("%w: the prompt %s needs the argument %s", mcp.ErrInvalidParams, prompt.Name, argument.Name)
+				return nil, invalidParams(fmt.Errorf("the prompt %s needs the argument %s", prompt.Name, argument.Name))
 			case argument.Required:
 			case text.Blank(subject):
 				subject = "the open plan in planstep"

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
 	"github.com/planstep/planstep/internal/store/postgres"
@@ -79,12 +80,24 @@ func (s *Server) mcpHandler() http.Handler {
 	// A session lives in one process, so replicas keep none. What is lost is the
 	// asking of older clients' users, whose answers come in a request of their own.
 	stateless := s.app.Settings.SignIn() || postgres.IsURL(s.app.Settings.Store)
-	handler := vetBody(mcpserver.NewStreamableHTTPServer(s.mcp,
+	library := mcpserver.NewStreamableHTTPServer(s.mcp,
 		mcpserver.WithStateLess(stateless),
-		mcpserver.WithSessionIdleTTL(time.Hour),
+		mcpserver.WithStateful(!stateless), // a session that it does not know gets 404, so its client begins another
+		mcpserver.WithSessionIdleTTL(24*time.Hour),
 		mcpserver.WithDisableLocalhostProtection(true), // httpguard checks Origin too
 		mcpserver.WithStreamableHTTPLogger(s.log),
-	))
+	)
+	calls := &httpCalls{engine: s.app.Engine, stateless: stateless}
+	handler := vetBody(calls.track(func(w http.ResponseWriter, r *http.Request, sent *message) {
+		if stateless {
+			r = chat.WithoutSessions(w, r)
+			r.Header.Del(mcpserver.HeaderKeySessionID) // or callers who send the same one would share their request ids
+		}
+		if sent.is(mcp.MethodResourcesList) {
+			w = failureWriter{w}
+		}
+		library.ServeHTTP(w, r)
+	}))
 	if !stateless {
 		return handler
 	}
@@ -94,8 +107,6 @@ func (s *Server) mcpHandler() http.Handler {
 			http.Error(w, "this server keeps no sessions, and so has no stream to open or end", http.StatusMethodNotAllowed)
 			return
 		}
-		r = chat.WithoutSessions(w, r)
-		r.Header.Del(mcpserver.HeaderKeySessionID) // or callers who send the same one would share their request ids
 		handler.ServeHTTP(w, r)
 	})
 }

@@ -79,6 +79,7 @@ func New(options Options) (*Server, error) {
 		mcpserver.WithResourceCapabilities(false, false),
 		mcpserver.WithToolHandlerMiddleware(withRoomyStack),
 		mcpserver.WithToolHandlerMiddleware(observeTool),
+		mcpserver.WithToolHandlerMiddleware(heedCancellation),
 		mcpserver.WithToolHandlerMiddleware(s.inProject),
 		mcpserver.WithToolFilter(chat.Filter),
 		mcpserver.WithRecovery(),

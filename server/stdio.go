@@ -20,12 +20,19 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	defer s.offerApprovalPage()()
 	s.searchForProject()
 	stdio := mcpserver.NewStdioServer(s.mcp)
+	// The library ends a call's context in the same way for a cancellation and for the end
+	// of the input. Ending it first, with a cause, lets heedCancellation tell them apart.
+	connected, end := context.WithCancelCause(context.WithoutCancel(ctx))
+	hangUp := func() { end(errHungUp) }
+	defer hangUp()
+	defer context.AfterFunc(ctx, hangUp)()
 	stdio.SetErrorLogger(slog.NewLogLogger(s.log.Handler(), slog.LevelError))
 	// The library's largest sizes, so that slow checks leave room for reads.
 	mcpserver.WithWorkerPoolSize(100)(stdio)
 	mcpserver.WithQueueSize(10_000)(stdio)
 	shared := &sharedWriter{out: out}
-	err := stdio.Listen(ctx, &vettedLines{in: bufio.NewReaderSize(in, 64<<10), refusals: shared}, shared)
+	lines := &vettedLines{in: bufio.NewReaderSize(in, 64<<10), refusals: shared, atEnd: hangUp}
+	err := stdio.Listen(connected, lines, shared)
 	if errors.Is(err, context.Canceled) {
 		return nil
 	}
@@ -41,7 +48,8 @@ type sharedWriter struct {
 func (w *sharedWriter) Write(line []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.out.Write(line)
+	_, err := w.out.Write(withFailure(line))
+	return len(line), err
 }
 
 // vettedLines passes on the lines that are within the limits, and answers the others itself.
@@ -49,12 +57,17 @@ type vettedLines struct {
 	in       *bufio.Reader
 	refusals io.Writer
 	pending  []byte
+	// atEnd is called when the input has ended, and every line before that has been dispatched.
+	atEnd func()
 }
 
 func (v *vettedLines) Read(p []byte) (int, error) {
 	for len(v.pending) == 0 {
 		line, err := v.nextLine()
 		if line.size <= maxMessageBytes && len(bytes.TrimSpace(line.body)) == 0 {
+			if errors.Is(err, io.EOF) {
+				v.atEnd()
+			}
 			if err != nil {
 				return 0, err
 			}

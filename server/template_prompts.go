@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -55,7 +54,7 @@ func templatePrompt(library template.Library, name string) mcpserver.PromptHandl
 			draft, _, err = t.Fill(request.Params.Arguments, plan.Draft{})
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%w: %w", mcp.ErrInvalidParams, err)
+			return nil, invalidParams(err)
 		}
 		arguments := text.JSON(struct {
 			Template string            `json:"template"`

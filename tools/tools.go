@@ -43,15 +43,14 @@ type tool struct {
 func Register(s *server.MCPServer, a *app.App) {
 	for _, t := range []tool{createPlan, executeStep, updatePlan, aggregate, getPlan} {
 		definition := mcp.NewToolWithRawSchema(t.name, t.description, validate.AdvertisedSchema(t.name, a.Has))
-		// Left unset these mean destructive and open-world, which some hosts refuse to call.
-		definition.Annotations = mcp.ToolAnnotation{ReadOnlyHint: &t.readOnly, DestructiveHint: new(false), OpenWorldHint: new(false)}
+		definition.Annotations = t.annotations(a)
 		// Claude Code would otherwise hide the tool behind a search.
 		definition.Meta = mcp.NewMetaFromMap(map[string]any{"anthropic/alwaysLoad": true})
 		s.AddTool(definition, func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			defer reportProgress(ctx, s, request)()
 			c := &call{App: a, request: request, began: time.Now(), cancellable: ctx}
 			ctx, fileWarnings := link.Listen(ctx)
-			// A host that closes stdin, or cancels, may still be waiting for the reply.
+			// A host that closes stdin may still be waiting for the reply. Package jobs heeds a cancellation.
 			reply, err := t.handle(c, context.WithoutCancel(ctx), request.Params.RawArguments)
 			if err == nil {
 				c.markDelivered(ctx)

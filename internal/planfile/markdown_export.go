@@ -27,25 +27,39 @@ const (
 // as that text: never as HTML, a link, an image or another checkbox.
 func Markdown(doc *plan.Document) string {
 	var out strings.Builder
+	out.WriteString(markdownTitle(doc.Goal) + markdownByline(doc))
+	writeSection(&out, "Constraints", doc.Constraints)
+	out.WriteString(stepsHeading)
+	for _, row := range steptree.Rows(doc.Steps) {
+		out.WriteString(markdownItem(row))
+	}
+	writeSection(&out, "Answer", doc.Answer)
+	return out.String()
+}
+
+const stepsHeading = "\n## Steps\n\n"
+
+func markdownTitle(goal string) string { return "# " + markdownLine(goal) + "\n" }
+
+func markdownByline(doc *plan.Document) string {
 	completed := 0
 	for _, step := range doc.Steps {
 		if step.Status == plan.Completed {
 			completed++
 		}
 	}
-	fmt.Fprintf(&out, "# %s\n\n%s%s · %s · revision %d · %d of %d steps completed\n", markdownLine(doc.Goal),
+	return fmt.Sprintf("\n%s%s · %s · revision %d · %d of %d steps completed\n",
 		exportByline, markdownLine(doc.ID), markdownLine(spaced(doc.State)), doc.Revision, completed, len(doc.Steps))
-	writeSection(&out, "Constraints", doc.Constraints)
-	out.WriteString("\n## Steps\n\n")
-	for _, row := range steptree.Rows(doc.Steps) {
-		var item strings.Builder
-		writeStep(&item, *row.DocumentStep)
-		for line := range strings.Lines(item.String()) {
-			out.WriteString(strings.Repeat("  ", row.Depth) + line)
-		}
+}
+
+// markdownItem writes a step at its depth in the tree.
+func markdownItem(row *steptree.Row) string {
+	var item, indented strings.Builder
+	writeStep(&item, *row.DocumentStep)
+	for line := range strings.Lines(item.String()) {
+		indented.WriteString(strings.Repeat("  ", row.Depth) + line)
 	}
-	writeSection(&out, "Answer", doc.Answer)
-	return out.String()
+	return indented.String()
 }
 
 func writeSection(out *strings.Builder, heading, s string) {

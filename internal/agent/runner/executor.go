@@ -11,6 +11,7 @@ import (
 	"github.com/planstep/planstep/internal/agent/model"
 	"github.com/planstep/planstep/internal/agent/toolbox"
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/toolcall"
 	"github.com/planstep/planstep/plan"
@@ -146,8 +147,9 @@ func (e *execution) stopped(ctx context.Context, cause error) (Attempt, error) {
 	return Attempt{}, cause
 }
 
-// report waits for the step's checks, however long they take.
+// report waits for the step's checks, however long they take, and though the host cancels.
 func (e *execution) report(ctx context.Context, report plan.Report) (Attempt, error) {
+	ctx = jobs.Finishing(ctx)
 	report.StepID, report.Claim = e.brief.ID, &e.brief.Claim
 	report.WantedTools = lackedTools(e.Tools, slices.Concat(report.WantedTools, e.wanted), e.brief.Tools)
 	report.TakeNext = new(e.args.TakeNext != nil && *e.args.TakeNext)

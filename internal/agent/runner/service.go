@@ -15,7 +15,7 @@ import (
 
 // Service owns the tool servers, and does a host's model work in the
 // background. Where a call's patience ends first it returns jobs.ErrRunning,
-// and the same call then joins the work.
+// and the same call then joins the work. A cancelled call stops it.
 type Service struct {
 	base      Runner
 	openTools func(context.Context) (*toolbox.Toolbox, error)
@@ -85,6 +85,7 @@ func (s *Service) Plan(ctx context.Context, args validate.CreateArgs) (engine.Cr
 	}
 	return s.planning.Do(ctx, e, jobs.Call[engine.Created]{
 		Key: e.JobKey(ctx, args.Fingerprint(), args.Agent, args.Start), Patience: e.Patience, Begin: jobs.Always(work),
+		Stoppable: true,
 	})
 }
 
@@ -131,7 +132,9 @@ func (s *Service) Execute(
 		s.lastStep.Store(agent, stepID)
 		return jobs.Task[Attempt]{Key: agent + stepID, Work: s.attempt(args, turn.Next)}, nil
 	}
-	attempt, err := s.executing.Do(ctx, e, jobs.Call[Attempt]{Key: agent + stepID, Patience: e.Patience, Begin: begin})
+	attempt, err := s.executing.Do(ctx, e, jobs.Call[Attempt]{
+		Key: agent + stepID, Patience: e.Patience, Begin: begin, Stoppable: true,
+	})
 	if !errors.Is(err, jobs.ErrRunning) {
 		s.lastStep.CompareAndDelete(agent, stepID)
 	}
@@ -175,5 +178,7 @@ func (s *Service) Aggregate(ctx context.Context, args validate.AggregateArgs) (s
 	}
 	// A call on a revised plan asks for another answer, so it does not wait for this one.
 	key := e.JobKey(ctx, args.PlanID, args.Partial, before.Revision)
-	return s.aggregating.Do(ctx, e, jobs.Call[string]{Key: key, Patience: e.Patience, Begin: jobs.Always(work)})
+	return s.aggregating.Do(ctx, e, jobs.Call[string]{
+		Key: key, Patience: e.Patience, Begin: jobs.Always(work), Stoppable: true,
+	})
 }

@@ -91,7 +91,7 @@ func (e *execution) needsApproval(tool *toolbox.Tool) bool {
 func (e *execution) unreportedAnswer(tool *toolbox.Tool, call toolcall.Call) (toolbox.Result, bool) {
 	for _, last := range lastOf(e.brief.Trajectory, 1) {
 		same := last.Tool == tool.Name && last.Arguments == canonical(string(call.Arguments))
-		if same && !tool.ReadOnly && !last.Reported && !last.Ended.IsZero() {
+		if same && !tool.ReadOnly && !last.Reported && !last.Ended.IsZero() && last.Result != notCalled {
 			return toolbox.Result{Text: last.Result, IsError: last.IsError, Output: last.Output}, true
 		}
 	}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -8,10 +9,14 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/agent/toolbox"
+	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
+
+// notCalled is the result of a call that was recorded, and then not made.
+const notCalled = "The tool was not called: the work was stopped first."
 
 // inDoubt is a call that may or may not have had its effect, and that is not
 // safe to make again.
@@ -89,10 +94,19 @@ func (e *execution) useTool(ctx context.Context, tool *toolbox.Tool, arguments s
 		return result, nil
 	}
 
+	if ctx.Err() != nil {
+		return toolbox.Result{}, context.Cause(ctx)
+	}
 	index, err := e.Engine.RecordToolCall(ctx, e.args.PlanID, e.brief.ID, e.args.Agent, -1, call)
 	if err != nil {
 		return toolbox.Result{}, err
 	}
+	if ctx.Err() != nil { // the record may have waited for the store
+		call.Result, call.IsError = notCalled, true
+		_, err = e.Engine.RecordToolCall(ctx, e.args.PlanID, e.brief.ID, e.args.Agent, index, call)
+		return toolbox.Result{}, cmp.Or(err, context.Cause(ctx))
+	}
+	ctx = jobs.Finishing(ctx)
 	e.tell("step %s calls %s", e.brief.ID, tool.Name)
 	result, err := tool.Call(ctx, []byte(arguments))
 	switch {

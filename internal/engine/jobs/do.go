@@ -8,6 +8,9 @@
 // Meanwhile the plan may change. An outcome is out of date when the step or
 // plan that it is about no longer stands as the job left it (see Stamp). A
 // repeat that finds such an outcome drops it, and is handled as a new call.
+//
+// A call that its host cancels stops waiting and collects nothing. Its job goes
+// on, since hosts also cancel when they time out, unless it is Stoppable.
 package jobs
 
 import (
@@ -29,6 +32,8 @@ type Call[T any] struct {
 	Patience time.Duration
 	// Begin is the quick part of the call. It runs only when there is no job to join.
 	Begin func() (Task[T], error)
+	// Stoppable ends the work's context when the last call that waits for it is cancelled.
+	Stoppable bool
 }
 
 // Task is what Begin found to do.
@@ -46,9 +51,9 @@ func Always[T any](work func(context.Context) (T, Stamp, error)) func() (Task[T]
 }
 
 // Do joins the call's job or begins one, and returns its outcome. It returns
-// ErrRunning if the call's patience or ctx ends first.
+// ErrRunning if the call's patience or ctx ends first, or it is cancelled.
 func (g *Group[T]) Do(ctx context.Context, plans Plans, call Call[T]) (T, error) {
-	deadline := time.Now().Add(call.Patience)
+	deadline, cancelled := time.Now().Add(call.Patience), cancellationOf(ctx)
 	for {
 		job, began := g.Find(call.Key), false
 		if job == nil {
@@ -56,9 +61,15 @@ func (g *Group[T]) Do(ctx context.Context, plans Plans, call Call[T]) (T, error)
 			if err != nil || task.Work == nil {
 				return task.Answer, err
 			}
+			if call.Stoppable && isClosed(cancelled) {
+				return task.Answer, ErrRunning
+			}
 			job, began = g.start(ctx, cmp.Or(task.Key, call.Key), task.Work)
 		}
-		outcome, err := job.Wait(ctx, time.Until(deadline))
+		outcome, err := job.wait(ctx, time.Until(deadline), cancelled)
+		if call.Stoppable && isClosed(cancelled) && job.waiting.Load() == 0 {
+			job.stop()
+		}
 		// The call that began a job has waited throughout, so its outcome is fresh.
 		if began || errors.Is(err, ErrRunning) || !job.left.outOfDate(ctx, plans) {
 			return outcome, err

@@ -31,13 +31,16 @@ type Group[T any] struct {
 
 // Job is one piece of work.
 type Job[T any] struct {
-	group  *Group[T]
-	key    string
-	cancel context.CancelFunc
-	done   chan struct{}
-	value  T
-	left   Stamp
-	err    error
+	group *Group[T]
+	// stop is a cancel that spares what is Finishing.
+	stop    func()
+	waiting atomic.Int32
+	key     string
+	cancel  context.CancelFunc
+	done    chan struct{}
+	value   T
+	left    Stamp
+	err     error
 }
 
 // Find returns the job with a key if it runs, or has ended and not been collected.
@@ -57,15 +60,17 @@ func (g *Group[T]) Start(ctx context.Context, key string, work func(context.Cont
 	return job
 }
 
-// start gives the work a context that has the values of ctx, and ends only with Cancel or Close.
+// start gives the work a context that has the values of ctx, and ends only with the job.
 func (g *Group[T]) start(ctx context.Context, key string, work Work[T]) (_ *Job[T], began bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if job := g.jobs[key]; job != nil {
 		return job, false
 	}
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	job := &Job[T]{group: g, key: key, cancel: cancel, done: make(chan struct{})}
+	// The job outlives its call, so that call's cancellation is not for the jobs that this one waits on.
+	ctx, cancel := context.WithCancel(WithCancellation(context.WithoutCancel(ctx), nil))
+	ctx, stop := stoppable(ctx)
+	job := &Job[T]{group: g, key: key, cancel: cancel, stop: stop, done: make(chan struct{})}
 	if g.closed {
 		cancel()
 		job.err = context.Canceled
@@ -86,6 +91,9 @@ func (g *Group[T]) start(ctx context.Context, key string, work Work[T]) (_ *Job[
 			time.AfterFunc(keep, func() { g.forget(key, job) })
 		}()
 		job.value, job.left, job.err = work(ctx)
+		if job.err != nil && wasStopped(ctx) {
+			job.left = Expired() // a repeat begins the work again
+		}
 	})
 	return job, true
 }
@@ -93,6 +101,12 @@ func (g *Group[T]) start(ctx context.Context, key string, work Work[T]) (_ *Job[
 // Wait collects the job's outcome. It returns ErrRunning if patience or ctx
 // ends first. Patience is cut to a second while too many calls wait.
 func (j *Job[T]) Wait(ctx context.Context, patience time.Duration) (T, error) {
+	return j.wait(ctx, patience, nil)
+}
+
+func (j *Job[T]) wait(ctx context.Context, patience time.Duration, cancelled <-chan struct{}) (T, error) {
+	j.waiting.Add(1)
+	defer j.waiting.Add(-1)
 	defer j.group.waiting.Add(-1)
 	if j.group.waiting.Add(1) > maxWaiting {
 		patience = min(patience, time.Second)
@@ -101,12 +115,15 @@ func (j *Job[T]) Wait(ctx context.Context, patience time.Duration) (T, error) {
 	defer cancel()
 	select {
 	case <-j.done:
-		j.group.forget(j.key, j)
-		return j.value, j.err
+		if !isClosed(cancelled) {
+			j.group.forget(j.key, j)
+			return j.value, j.err
+		}
 	case <-ctx.Done():
-		var none T
-		return none, ErrRunning
+	case <-cancelled:
 	}
+	var none T
+	return none, ErrRunning
 }
 
 // Cancel asks the work to stop.
