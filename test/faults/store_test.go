@@ -61,7 +61,15 @@ func export(t *testing.T, m *mcptest.Machine, planID string) *plan.Document {
 func assertGraphHolds(t *testing.T, doc *plan.Document) {
 	t.Helper()
 	statuses := map[string]plan.Status{}
+	var subSteps, topLevel []plan.DocumentStep // an imported parent lists its children as prerequisites
 	for _, s := range doc.Steps {
+		if s.Parent != "" {
+			subSteps = append(subSteps, s)
+		} else {
+			topLevel = append(topLevel, s)
+		}
+	}
+	for _, s := range append(subSteps, topLevel...) {
 		assert.NotContains(t, statuses, s.ID, "an id is used twice")
 		for _, id := range s.DependsOn {
 			assert.Contains(t, statuses, id, "step %s has an unknown prerequisite", s.ID)
