@@ -214,7 +214,7 @@ func (r *following) drop(removed, skipped []string) {
 		case s == nil || s.skipped():
 		case s.Status == Completed && !gone[id]:
 			r.warn(s, "is marked skipped, but it is completed, and stays so")
-		case s.unfinished() && !(gone[id] && slices.ContainsFunc(s.descendants(), stays)):
+		case s.unfinished() && (!gone[id] || !slices.ContainsFunc(s.descendants(), stays)):
 			r.begin()
 			r.skipWithParts(s, true)
 		}

@@ -56,7 +56,7 @@ func BenchmarkDependencyLines(b *testing.B) {
 		fmt.Fprintf(&under, "- [ ] T%03d a\n%s", n, strings.Repeat(fmt.Sprintf("  - Depends on: T%03d\n", n-1),
 			120*min(n-1, 1)))
 		sentences.WriteString(strings.Repeat(fmt.Sprintf("- T%03d depends on T%03d\n", n, n-1), 110*min(n-1, 1)))
-		chain.WriteString(fmt.Sprintf("T%03d → ", n))
+		fmt.Fprintf(&chain, "T%03d → ", n)
 	}
 	for name, file := range map[string]string{
 		"fields":    under.String(),

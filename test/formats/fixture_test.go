@@ -27,9 +27,11 @@ type fixture struct {
 type backend struct {
 	name, dumpName string
 	// create returns the location of a store that has never been used.
-	create  func(*testing.T) string
-	dump    func(t *testing.T, location string) []byte
-	restore func(t *testing.T, location string, dump []byte)
+	create func(*testing.T) string
+	// createFirstFormat returns an empty store of format 1, where a new one would have another.
+	createFirstFormat func(*testing.T) string
+	dump              func(t *testing.T, location string) []byte
+	restore           func(t *testing.T, location string, dump []byte)
 }
 
 var file = backend{

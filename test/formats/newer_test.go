@@ -20,8 +20,12 @@ import (
 
 // These tests stand in for a newer build by editing what is stored.
 
+// forEachBackend runs a test on an empty store of format 1, of each kind.
 func forEachBackend(t *testing.T, test func(t *testing.T, m *mcptest.Machine, b backend)) {
 	for _, b := range backends {
+		if b.createFirstFormat != nil {
+			b.create = b.createFirstFormat
+		}
 		t.Run(b.name, func(t *testing.T) { test(t, fixture{backend: b}.machine(t), b) })
 	}
 }

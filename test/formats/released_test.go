@@ -25,7 +25,7 @@ func TestTheReleaseWritesItsMissingFixtures(t *testing.T) {
 	}
 }
 
-func TestTheReleaseSharesANewStoreAndReadsItWhole(t *testing.T) {
+func TestTheReleaseSharesAStoreOfFormat1AndReadsItWhole(t *testing.T) {
 	t.Parallel()
 	forEachBackend(t, func(t *testing.T, m *mcptest.Machine, _ backend) {
 		fill(t, m)

@@ -157,12 +157,12 @@ func (c *chat) reports(planID, stepID, status, result string) {
 	})
 }
 
-// trajectory returns a step's entries, each as "tool result".
-func (c *chat) trajectory(planID, stepID string) (entries []string) {
+// trajectory returns the entries of step "boil", each as "tool result".
+func (c *chat) trajectory(planID string) (entries []string) {
 	var step struct {
 		Trajectory []struct{ Tool, Arguments, Result string }
 	}
-	require.NoError(c.t, json.Unmarshal([]byte(c.Run("show", planID, stepID, "--json")), &step))
+	require.NoError(c.t, json.Unmarshal([]byte(c.Run("show", planID, "boil", "--json")), &step))
 	for _, entry := range step.Trajectory {
 		entries = append(entries, entry.Tool+entry.Arguments+" "+entry.Result)
 	}

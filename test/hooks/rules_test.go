@@ -36,7 +36,7 @@ func TestEachHostIsRemindedToldStoppedAndGuarded(t *testing.T) {
 			assert.Empty(t, c.did(c.edit("kettle.txt")))
 			assert.Equal(t, 1, strings.Count(c.stops(), `step_id "boil"`))
 			assert.Empty(t, c.stops())
-			assert.Equal(t, []string{"edit:kettle.txt ok"}, c.trajectory(planID, "boil"))
+			assert.Equal(t, []string{"edit:kettle.txt ok"}, c.trajectory(planID))
 
 			assert.Contains(t, c.tries(c.shell("cd x && planstep approve")), "execute_step")
 			assert.Empty(t, c.tries(c.shell(`grep "planstep approve" notes`)))
@@ -140,7 +140,7 @@ func TestAHostThatARunStartedIsLeftToItsStep(t *testing.T) {
 	assert.Empty(t, c.starts())
 	c.did(c.edit("a"))
 	assert.Empty(t, c.stops())
-	assert.Equal(t, []string{"edit:a ok"}, c.trajectory(planID, "boil"))
+	assert.Equal(t, []string{"edit:a ok"}, c.trajectory(planID))
 }
 
 func TestActivityIsRecordedWithoutSecretsAndRenewsTheLease(t *testing.T) {
@@ -156,7 +156,7 @@ func TestActivityIsRecordedWithoutSecretsAndRenewsTheLease(t *testing.T) {
 	use["error"] = "Exit code 2\nhunter2"
 	c.send("PostToolUseFailure", use, "")
 	c.did(c.shell(`echo "a; hunter2`))
-	assert.Equal(t, []string{"shell:curl,jq ok", "shell:go exit 2", "shell:? ok"}, c.trajectory(planID, "boil"))
+	assert.Equal(t, []string{"shell:curl,jq ok", "shell:go exit 2", "shell:? ok"}, c.trajectory(planID))
 	assert.Contains(t, c.Run("status"), `You hold step "boil"`)
 	assert.Equal(t, planID+" 0/2 in progress: Boil water\n", c.Run("status", "--line"))
 	assert.NoFileExists(t, c.Store+".v1", "the store keeps its format")
@@ -164,11 +164,11 @@ func TestActivityIsRecordedWithoutSecretsAndRenewsTheLease(t *testing.T) {
 	for round := range 4 {
 		c.did(c.shell(fmt.Sprintf("touch %d", round) + strings.Join(strings.Split("abcdefghijklmnopqrstuvwxyz", ""), " ")))
 	}
-	assert.Len(t, c.trajectory(planID, "boil"), 50)
+	assert.Len(t, c.trajectory(planID), 50)
 
 	c.client.Call("execute_step", object{"plan_id": planID, "step_id": "boil", "agent": "other", "take_over": true})
 	c.did(c.shell("make"))
-	assert.NotContains(t, c.trajectory(planID, "boil"), "shell:make ok", "the step has changed hands")
+	assert.NotContains(t, c.trajectory(planID), "shell:make ok", "the step has changed hands")
 }
 
 func TestStrangeInputAndABrokenStoreLetTheHostGoOn(t *testing.T) {

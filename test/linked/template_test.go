@@ -73,9 +73,9 @@ func TestAValueIsOnlyText(t *testing.T) {
 	assert.Equal(t, steps, r.steps(r.start("copy")), "braces in a plan are no variables in its template")
 
 	agent := r.Stdio()
-	refusal := agent.Refused("invalid_arguments", "create_plan", args{"template": "release", "vars": args{"versoin": "1"}})
+	refusal := agent.Refused("invalid_arguments", "create_plan", args{"template": "release", "vars": args{"edition": "1"}})
 	assert.Contains(t, refusal, `needs a value for "version"`)
-	assert.Contains(t, refusal, `no variable "versoin"`)
+	assert.Contains(t, refusal, `no variable "edition"`)
 	assert.Contains(t, agent.Refused("invalid_arguments", "create_plan", args{"template": "../../PLAN"}), "no template")
 	for _, member := range []string{
 		`"checks": ["file:{{v}}"]`, `"tools": ["{{v}}"]`, `"id": "{{v}}"`, `"output_schema": {"const": "{{v}}"}`,

@@ -48,7 +48,7 @@ func (s *Store) lock(ctx context.Context, write bool) (func(), error) {
 		case err = <-returned:
 		case <-ctx.Done():
 			// The blocked call cannot be withdrawn. It keeps its turns, so that few threads are ever left waiting.
-			go func() { <-returned; unlock() }()
+			go func() { <-returned; unlock() }() //nolint:errcheck // nobody waits for its error
 			return nil, context.Cause(ctx)
 		}
 	}
