@@ -21,14 +21,20 @@ install_peers() {
 	echo "$peers" >$folder/installed
 }
 
-offline=
+# A new namespace starts with loopback down, and the inspector is polled over it.
+without_network() {
+	exec unshare --map-root-user --net sh -c 'ip link set lo up && exec "$@"' sh "$@"
+}
+
+offline=exec
 case " $* " in
 *"-peers=false "* | *"-help "* | *" -h "*) ;;
 *)
-	offline="unshare --map-root-user --net"
-	$offline true 2>/dev/null || need "to be cut off from the network, which takes Linux with user namespaces"
+	offline=without_network
+	(without_network true) 2>/dev/null ||
+		need "to be cut off from the network, which takes Linux with user namespaces, and iproute2"
 	install_peers
 	;;
 esac
 CGO_ENABLED=0 go build -o .tools/bench/ . ./test/bench ./test/bench/floor
-exec $offline .tools/bench/bench "$@"
+$offline .tools/bench/bench "$@"
