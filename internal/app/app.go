@@ -6,10 +6,10 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/planstep/planstep/internal/agent/formal"
 	"github.com/planstep/planstep/internal/agent/runner"
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/methods/formal"
 	"github.com/planstep/planstep/internal/planfile/link"
 	"github.com/planstep/planstep/plan"
 )

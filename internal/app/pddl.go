@@ -3,8 +3,8 @@ package app
 import (
 	"os"
 
-	"github.com/planstep/planstep/internal/agent/pddl"
 	"github.com/planstep/planstep/internal/config"
+	"github.com/planstep/planstep/internal/methods/pddl"
 	"github.com/planstep/planstep/internal/sys/childenv"
 )
 

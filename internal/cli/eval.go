@@ -13,9 +13,9 @@ import (
 
 	"github.com/planstep/planstep/internal/agent/model"
 	"github.com/planstep/planstep/internal/agent/runner"
-	"github.com/planstep/planstep/internal/agent/solve"
-	"github.com/planstep/planstep/internal/agent/tot"
 	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/methods/solve"
+	"github.com/planstep/planstep/internal/methods/tot"
 	"github.com/planstep/planstep/internal/sys/textfile"
 	"github.com/planstep/planstep/plan"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/workspace"
 )
@@ -19,7 +19,7 @@ func newInitCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Make this project's tests a rule for every plan",
 		Long: "Finds this project's test command (Go, npm, Cargo, Python or make) and runs it once.\n" +
-			"It then shows a " + check.ProjectFile + " that requires it and protects the tests,\n" +
+			"It then shows a " + gate.ProjectFile + " that requires it and protects the tests,\n" +
 			"and on a yes writes and trusts that.",
 		Args: takes(0, 0),
 		RunE: initProject,
@@ -33,23 +33,23 @@ func initProject(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(place.Dir, check.ProjectFile)
+	path := filepath.Join(place.Dir, gate.ProjectFile)
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and was left as it is: "+
 			"to add a check or a rule, edit it and run `planstep trust`", path)
 	}
-	command, found := check.Suggest(place.Dir)
+	command, found := gate.Suggest(place.Dir)
 	if !found {
-		example := check.Command{Run: []string{"./run-tests"}, Required: true, Protect: []string{"tests/**"}}
+		example := gate.Command{Run: []string{"./run-tests"}, Required: true, Protect: []string{"tests/**"}}
 		return fmt.Errorf("no test command of Go, npm, Cargo, Python or make was found in %s. "+
-			"Write %s like this, and run `planstep trust`:\n\n%s", place.Dir, check.ProjectFile, example.Table("unit"))
+			"Write %s like this, and run `planstep trust`:\n\n%s", place.Dir, gate.ProjectFile, example.Table("unit"))
 	}
 	name := "unit"
 	if _, taken := catalog.Commands[name]; taken {
 		name = "project-tests" // the operator's command would run in place of this one
 	}
 	content := command.Table(name)
-	project, err := check.ParseProject(place, []byte(content))
+	project, err := gate.ParseProject(place, []byte(content))
 	if err != nil {
 		return err
 	}
@@ -77,9 +77,9 @@ func initProject(cmd *cobra.Command, _ []string) error {
 
 // tryCommand runs a command as a check would be run. Tests that fail today are no reason not to require them.
 func tryCommand(
-	cmd *cobra.Command, catalog check.Catalog, place workspace.Place, name string, command check.Command,
+	cmd *cobra.Command, catalog gate.Catalog, place workspace.Place, name string, command gate.Command,
 ) error {
-	catalog.Commands = map[string]check.Command{name: command}
+	catalog.Commands = map[string]gate.Command{name: command}
 	if err := catalog.Usable(place, name); err != nil {
 		return fmt.Errorf("%w; nothing was written", err)
 	}

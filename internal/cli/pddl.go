@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/agent/pddl"
 	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/methods/pddl"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/textfile"
 )

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/agent/formal"
-	"github.com/planstep/planstep/internal/agent/pddl"
 	"github.com/planstep/planstep/internal/agent/runner"
 	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/methods/formal"
+	"github.com/planstep/planstep/internal/methods/pddl"
 	"github.com/planstep/planstep/plan"
 )
 

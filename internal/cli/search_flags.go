@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/agent/tot"
+	"github.com/planstep/planstep/internal/methods/tot"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 

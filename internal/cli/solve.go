@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/agent/model"
-	"github.com/planstep/planstep/internal/agent/solve"
-	"github.com/planstep/planstep/internal/agent/tot"
 	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/methods/solve"
+	"github.com/planstep/planstep/internal/methods/tot"
 )
 
 func newSolveCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/app"
-	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/workspace"
 )
@@ -17,8 +17,8 @@ func newTrustCommand() *cobra.Command {
 	var revoke bool
 	cmd := &cobra.Command{
 		Use:   "trust",
-		Short: "Let plans run the checks in this project's " + check.ProjectFile,
-		Long: "Shows the commands and rules in this project's " + check.ProjectFile + " and asks whether they may count.\n" +
+		Short: "Let plans run the checks in this project's " + gate.ProjectFile,
+		Long: "Shows the commands and rules in this project's " + gate.ProjectFile + " and asks whether they may count.\n" +
 			"An agent can write that file, so trust holds only while its content is unchanged.\n" +
 			"Its rules stay in force until you trust other content, or end them with --revoke.",
 		Args: takes(0, 0),
@@ -39,10 +39,10 @@ func newTrustCommand() *cobra.Command {
 }
 
 // locateProject returns the operator's checks, and the workspace that the command is about.
-func locateProject(cmd *cobra.Command) (check.Catalog, workspace.Place, error) {
+func locateProject(cmd *cobra.Command) (gate.Catalog, workspace.Place, error) {
 	settings, err := loadSettings(cmd)
 	if err != nil {
-		return check.Catalog{}, workspace.Place{}, err
+		return gate.Catalog{}, workspace.Place{}, err
 	}
 	settings.Checks.KeyVariables = app.SecretVariables(settings)
 	place, err := workspace.Locate(settings.Workspace)
@@ -52,19 +52,19 @@ func locateProject(cmd *cobra.Command) (check.Catalog, workspace.Place, error) {
 	return settings.Checks, place, err
 }
 
-func trustProject(cmd *cobra.Command, catalog check.Catalog, place workspace.Place) error {
+func trustProject(cmd *cobra.Command, catalog gate.Catalog, place workspace.Place) error {
 	kept, unreadable := catalog.Kept(place)
 	nothing := "so there is nothing to trust"
-	if !kept.Equal(check.Kept{}) {
+	if !kept.Equal(gate.Kept{}) {
 		nothing += "; its last trusted rules stay in force until `planstep trust --revoke`"
 	}
-	project, err := check.ReadProject(place)
+	project, err := gate.ReadProject(place)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("there is no %s in %s, %s", check.ProjectFile, place.Dir, nothing)
+		return fmt.Errorf("there is no %s in %s, %s", gate.ProjectFile, place.Dir, nothing)
 	case err != nil:
 		return err
-	case len(project.Commands) == 0 && project.Rules().Equal(check.Kept{}):
+	case len(project.Commands) == 0 && project.Rules().Equal(gate.Kept{}):
 		return fmt.Errorf("%s has no [checks.NAME] table and no rule, %s", project.Path, nothing)
 	}
 
@@ -82,7 +82,7 @@ func trustProject(cmd *cobra.Command, catalog check.Catalog, place workspace.Pla
 		return err
 	}
 	fmt.Fprintln(out, "Trusted, for as long as the file is unchanged.")
-	if !project.Rules().Equal(check.Kept{}) {
+	if !project.Rules().Equal(gate.Kept{}) {
 		fmt.Fprintln(out, rulesStay)
 	}
 	return nil
@@ -91,7 +91,7 @@ func trustProject(cmd *cobra.Command, catalog check.Catalog, place workspace.Pla
 const rulesStay = "Its rules stay in force until you trust other content, or run `planstep trust --revoke`."
 
 // revokeTrust does not ask: the flag says all, and trusting the file again undoes it.
-func revokeTrust(cmd *cobra.Command, catalog check.Catalog, place workspace.Place) error {
+func revokeTrust(cmd *cobra.Command, catalog gate.Catalog, place workspace.Place) error {
 	out := cmd.OutOrStdout()
 	if len(catalog.TrustRecords(place)) == 0 {
 		fmt.Fprintf(out, "Nothing is trusted in %s; nothing was changed.\n", text.Line(place.Workspace))

@@ -7,11 +7,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
-func showProjectChecks(out io.Writer, project check.Project, operator check.Catalog) {
+func showProjectChecks(out io.Writer, project gate.Project, operator gate.Catalog) {
 	fmt.Fprintf(out, "%s defines %s:\n\n", text.Line(project.Path), text.Count(len(project.Commands), "check"))
 	for _, name := range slices.Sorted(maps.Keys(project.Commands)) {
 		command, note := project.Commands[name], ""
@@ -20,7 +20,7 @@ func showProjectChecks(out io.Writer, project check.Project, operator check.Cata
 		}
 		// Quoting shows where each argument ends, and spells out what a terminal would act on or hide.
 		fmt.Fprintf(out, "  %s (time-out %s%s)\n    %q\n",
-			name, cmp.Or(command.Timeout, check.DefaultTimeout), note, command.Run)
+			name, cmp.Or(command.Timeout, gate.DefaultTimeout), note, command.Run)
 	}
 	fmt.Fprintln(out)
 	showRules(out, "It sets these rules for every plan in the workspace:", ruleLines(project.Rules()))
@@ -38,7 +38,7 @@ func showRules(out io.Writer, heading string, lines []string) {
 }
 
 // ruleLines words each rule by itself, so that two sets of rules can be compared line by line.
-func ruleLines(rules check.Kept) (lines []string) {
+func ruleLines(rules gate.Kept) (lines []string) {
 	for _, name := range slices.Sorted(maps.Keys(rules.Required)) {
 		lines = append(lines, fmt.Sprintf("%s must pass for a plan to be completed: %q", name,
 			rules.Required[name].Run))
@@ -56,7 +56,7 @@ func ruleLines(rules check.Kept) (lines []string) {
 }
 
 // showEndedRules points out what trusting new content would switch off, which an agent may have written.
-func showEndedRules(out io.Writer, before, after check.Kept) {
+func showEndedRules(out io.Writer, before, after gate.Kept) {
 	staying := ruleLines(after)
 	ended := slices.DeleteFunc(ruleLines(before), func(line string) bool { return slices.Contains(staying, line) })
 	showRules(out, "Trusting it ENDS these rules, which are in force:", ended)

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/config"
-	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/sys/workspace"
 )
 
@@ -23,7 +23,7 @@ type trustFixture struct {
 	t       *testing.T
 	home    string
 	place   workspace.Place
-	catalog check.Catalog
+	catalog gate.Catalog
 }
 
 func newTrustFixture(t *testing.T) trustFixture {
@@ -47,7 +47,7 @@ func newTrustFixture(t *testing.T) trustFixture {
 }
 
 func (f trustFixture) define(content string) {
-	assert.NoError(f.t, os.WriteFile(filepath.Join(f.place.Dir, check.ProjectFile), []byte(content), 0o644))
+	assert.NoError(f.t, os.WriteFile(filepath.Join(f.place.Dir, gate.ProjectFile), []byte(content), 0o644))
 }
 
 func (f trustFixture) trusted() []string { return f.catalog.Names(f.place) }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/textfile"
 )
@@ -24,8 +24,8 @@ type file struct {
 }
 
 type tables struct {
-	Checks check.Table `toml:"checks"`
-	Policy Policy      `toml:"policy"`
+	Checks gate.Table `toml:"checks"`
+	Policy Policy     `toml:"policy"`
 	ModelTables
 }
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -26,7 +26,7 @@ func Load(path string, flags map[string]string) (Settings, error) {
 	}
 	settings.File, settings.ModelTables = file.path, file.ModelTables
 	settings.Policy, settings.Checks.Policy = file.Policy, file.Policy.Policy
-	settings.Checks.Origin = check.Origin{File: file.path, Read: time.Now()}
+	settings.Checks.Origin = gate.Origin{File: file.path, Read: time.Now()}
 
 	var problems []error
 	for _, key := range slices.Sorted(maps.Keys(flags)) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planstep/planstep/internal/agent/pddl"
+	"github.com/planstep/planstep/internal/methods/pddl"
 )
 
 // PDDLSettings are the settings of the formal planner.

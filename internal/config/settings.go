@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/validate"
 )
 
@@ -28,7 +28,7 @@ type Settings struct {
 	CheckWait         time.Duration
 	OpenBrowser       bool
 	HTTP              string
-	Checks            check.Catalog
+	Checks            gate.Catalog
 	Policy            Policy
 	Methods           []string
 	OnStop            string

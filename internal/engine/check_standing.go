@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/sys/gitstate"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
@@ -62,7 +62,7 @@ func (e *Engine) noteChanges(ctx context.Context, standings []CheckStanding) {
 	trees, digests := map[string]*gitstate.Tree{}, map[[2]string]string{}
 	for i, s := range standings {
 		// That a file exists does not depend on the others.
-		if s.Files == "" || !check.IsCommand(s.Name) {
+		if s.Files == "" || !gate.IsCommand(s.Name) {
 			continue
 		}
 		on := [2]string{s.Dir, s.Commit}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
@@ -32,7 +32,7 @@ func (e *Engine) runChecks(
 
 // runCheck has a command wait its turn. Its time-out starts when it does.
 func (e *Engine) runCheck(ctx context.Context, place workspace.Place, dir, name string) plan.CheckRun {
-	if check.IsCommand(name) && e.MaxParallelChecks > 0 {
+	if gate.IsCommand(name) && e.MaxParallelChecks > 0 {
 		select {
 		case e.checkSlots <- struct{}{}:
 			defer func() { <-e.checkSlots }()
@@ -98,7 +98,7 @@ func (e *Engine) keepClaim(ctx context.Context, args validate.ExecuteArgs, first
 	}
 	holds := func(s plan.Step) bool { return s.ID == args.StepID && s.Agent == args.Agent }
 	lapsed := first.Status == plan.InProgress && slices.Contains(first.Ready, args.StepID)
-	if !slices.ContainsFunc(first.ChecksDue, check.IsCommand) || !lapsed && !slices.ContainsFunc(first.Taken, holds) {
+	if !slices.ContainsFunc(first.ChecksDue, gate.IsCommand) || !lapsed && !slices.ContainsFunc(first.Taken, holds) {
 		return func() {}
 	}
 	renew := func() (stands bool) {

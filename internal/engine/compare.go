@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/planstep/planstep/internal/engine/protect"
+	"github.com/planstep/planstep/internal/gate/protect"
 	"github.com/planstep/planstep/plan"
 )
 

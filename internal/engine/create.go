@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
@@ -153,7 +153,7 @@ func (e *Engine) runBaseline(ctx context.Context, planID string, draft plan.Draf
 	var commands []string
 	for _, s := range draft.Steps {
 		for _, name := range s.Checks {
-			if check.IsCommand(name) && !slices.Contains(commands, name) && !slices.Contains(required, name) {
+			if gate.IsCommand(name) && !slices.Contains(commands, name) && !slices.Contains(required, name) {
 				commands = append(commands, name)
 			}
 		}

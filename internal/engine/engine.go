@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/planstep/planstep/internal/engine/check"
 	"github.com/planstep/planstep/internal/engine/jobs"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/internal/view/advice"
@@ -26,7 +26,7 @@ type Config struct {
 	MaxSteps, MaxTotalSteps int
 	MaxAttempts             int
 	Lease                   time.Duration
-	Checks                  check.Catalog
+	Checks                  gate.Catalog
 	// MaxParallelChecks bounds the commands that run at once. Zero is no bound.
 	MaxParallelChecks int
 	// Patience is how long a report waits for its checks.

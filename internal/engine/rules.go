@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/planstep/planstep/internal/engine/check"
-	"github.com/planstep/planstep/internal/engine/protect"
+	"github.com/planstep/planstep/internal/gate"
+	"github.com/planstep/planstep/internal/gate/protect"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/internal/view/advice"
@@ -16,7 +16,7 @@ import (
 
 // footing is what a plan that is made now starts from: the owner's rules, and the files that they protect.
 type footing struct {
-	check.Rules
+	gate.Rules
 	files protect.Note
 	// uncommitted are the protected files that differ from the last commit already.
 	uncommitted []string
@@ -80,7 +80,7 @@ func (f footing) bind(t *txn, p *plan.Plan, call plan.Call) (err error) {
 }
 
 // describe tells the agent of a new plan what closing it will take.
-func (e *Engine) describe(rules check.Rules) string {
+func (e *Engine) describe(rules gate.Rules) string {
 	required := rules.Required()
 	for i, name := range required {
 		required[i] = fmt.Sprintf("%s (%s)", name, text.Clip(e.Checks.CommandLine(e.Place, name), 100))
@@ -100,7 +100,7 @@ func (e *Engine) DescribeRules(p *plan.Plan) string {
 }
 
 // rulesOf returns the rules that a stored plan is under. It reads two small files.
-func (e *Engine) rulesOf(p *plan.Plan) (check.Rules, error) {
+func (e *Engine) rulesOf(p *plan.Plan) (gate.Rules, error) {
 	rules, err := e.Checks.Rules(placeOf(p))
 	return rules.Keeping(p.NotedRules()), rulesUnknown(err)
 }

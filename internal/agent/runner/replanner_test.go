@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/agent/model"
-	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/sys/text"
 	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 	"github.com/planstep/planstep/internal/testkit/tooltest"
@@ -94,7 +94,7 @@ func TestNothingAnExecutorOrAToolWroteReachesThePlanningModel(t *testing.T) {
 			`{"explanation":"x","changes":[{"op":"edit","id":"1","title":"y"},{"op":"add","id":"n","title":"n","before":["1"]},{"op":"edit","id":"4","depends_on":["4"]}]}`,
 			`{"changes":[]}`),
 	})
-	f.Engine.Checks = check.Catalog{Commands: map[string]check.Command{"audit": {Run: []string{self, "failing-check"}}}}
+	f.Engine.Checks = gate.Catalog{Commands: map[string]gate.Command{"audit": {Run: []string{self, "failing-check"}}}}
 	f.withShop()
 	f.options.Replan, f.options.Parallel = EveryStep, 5
 	require.ErrorAs(t, f.run(), new(*Unfinished))

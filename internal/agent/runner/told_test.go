@@ -7,16 +7,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/agent/model"
-	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/gate"
 	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 )
 
 func TestModelsAreToldTheOwnersRulesAndBothCaps(t *testing.T) {
 	f := newFixture(t, script{})
 	f.Engine.MaxTotalSteps = 150
-	f.Engine.Checks = check.Catalog{
+	f.Engine.Checks = gate.Catalog{
 		TrustDir: t.TempDir(),
-		Commands: map[string]check.Command{"unit": {Run: []string{"none"}, Protect: []string{"*_test.go"}}},
+		Commands: map[string]gate.Command{"unit": {Run: []string{"none"}, Protect: []string{"*_test.go"}}},
 	}
 	require.NoError(t, f.run())
 	for _, role := range []model.Role{model.Planning, model.Execution, model.Aggregation} {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/config"
-	"github.com/planstep/planstep/internal/engine/check"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/host/hostsetup"
 )
 
@@ -26,7 +26,7 @@ func (h *hook) protectedFile() string {
 		file := h.absolute(given)
 		names := []string{file, withoutLinks(file)}
 		reaches := func(p ownPath) bool { return p.reachedBy(names, i >= len(written)) }
-		if matches(filepath.Base(file), check.ProjectFile) || slices.ContainsFunc(own, reaches) {
+		if matches(filepath.Base(file), gate.ProjectFile) || slices.ContainsFunc(own, reaches) {
 			return given
 		}
 	}

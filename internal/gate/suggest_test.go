@@ -1,0 +1,47 @@
+package gate
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/sys/workspace"
+)
+
+func TestSuggest(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	type files = map[string]string
+	const script = `{"scripts": {"test": "node --test"}}`
+	for _, c := range []struct {
+		want  string
+		files files
+	}{
+		{"go test ./...", files{"go.mod": "", "Makefile": "test:", "package.json": script}},
+		{"npm test", files{"package.json": "\ufeff" + script + "\r\n"}},
+		{"pnpm test", files{"package.json": script, "pnpm-lock.yaml": ""}},
+		{"cargo test", files{"Cargo.toml": "", "package.json": "{"}},
+		{"python -m pytest", files{"pyproject.toml": "[tool.pytest.ini_options]"}},
+		{".venv/bin/python -m pytest", files{"test_a.py": "", ".venv/bin/pytest": ""}},
+		{"python -m unittest discover -s tests", files{"tests/test_a.py": ""}},
+		{"make test", files{"Makefile": "all:\r\ncheck test: all\r\n"}},
+		{"", files{"Makefile": "test := 1\n# test: no\n.PHONY: test\nunit-test:\n"}},
+		{"", files{"package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`}},
+	} {
+		dir, folder := t.TempDir(), fstest.MapFS{}
+		for name, content := range c.files {
+			folder[name] = &fstest.MapFile{Data: []byte(content)}
+		}
+		require.NoError(t, os.CopyFS(dir, folder))
+		command, found := Suggest(dir)
+		assert.Equal(t, c.want, strings.Join(command.Run, " "))
+		if assert.Equal(t, c.want != "", found); found {
+			project, err := ParseProject(workspace.Place{Dir: dir}, []byte(command.Table("unit")))
+			require.NoError(t, err)
+			assert.Equal(t, command, project.Commands["unit"])
+		}
+	}
+}
