@@ -65,7 +65,7 @@ func describeFault(err error, source any) error {
 	if strings.HasSuffix(pointer, "/pattern") {
 		hint = " (patterns are RE2, which has no lookahead)"
 	}
-	return fmt.Errorf("%s cannot be %s%s", path("schema", pointer), Show(resolve(source, pointer)), hint)
+	return fmt.Errorf("%s cannot be %s%s", path("schema", pointer), Show(At(source, pointer)), hint)
 }
 
 // Match checks a value, called root, against a schema, with bounded work. An

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +41,7 @@ func (s *Schema) check(value any, root string, most int) []Violation {
 		_, rulePointer, _ := strings.Cut(leaf.AbsoluteKeywordLocation, "#")
 		ownerPointer := rulePointer[:max(strings.LastIndex(rulePointer, "/"), 0)]
 		keyword := strings.TrimPrefix(rulePointer[len(ownerPointer):], "/")
-		rule, actual := resolve(s.source, rulePointer), resolve(value, leaf.InstanceLocation)
+		rule, actual := At(s.source, rulePointer), At(value, leaf.InstanceLocation)
 		object, _ := actual.(map[string]any)
 		found := len(problems)
 		switch keyword {
@@ -53,7 +52,7 @@ func (s *Schema) check(value any, root string, most int) []Violation {
 				}
 			}
 		case "additionalProperties":
-			allowed, _ := resolve(s.source, ownerPointer+"/properties").(map[string]any)
+			allowed, _ := At(s.source, ownerPointer+"/properties").(map[string]any)
 			for name := range object {
 				if _, ok := allowed[name]; !ok {
 					add(Member(where, name), noSuchField)
@@ -93,34 +92,9 @@ func leaves(err error) []*jsonschema.ValidationError {
 	return all
 }
 
-func segments(pointer string) []string {
-	parts := strings.Split(pointer, "/")[1:]
-	for i, part := range parts {
-		if plain, err := url.PathUnescape(part); err == nil {
-			part = plain
-		}
-		parts[i] = strings.NewReplacer("~1", "/", "~0", "~").Replace(part)
-	}
-	return parts
-}
-
-// resolve follows a JSON pointer, to nil if it leads nowhere.
-func resolve(value any, pointer string) any {
-	for _, segment := range segments(pointer) {
-		list, _ := value.([]any)
-		object, _ := value.(map[string]any)
-		if i, err := strconv.Atoi(segment); err == nil && i >= 0 && i < len(list) {
-			value = list[i]
-		} else {
-			value = object[segment]
-		}
-	}
-	return value
-}
-
 // path writes a JSON pointer as steps[2].title.
 func path(root, pointer string) string {
-	for _, segment := range segments(pointer) {
+	for _, segment := range segments(pointerIn(pointer)) {
 		root = child(root, segment)
 	}
 	return root

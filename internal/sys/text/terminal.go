@@ -25,3 +25,14 @@ func isTag(r rune) bool { return r >= 0xE0000 && r <= 0xE007F }
 
 // Line is Printable on one line.
 func Line(s string) string { return Printable(strings.Join(strings.Fields(s), " ")) }
+
+// ShellWord writes s so that a POSIX shell reads it as one word, and expands nothing in it. It uses only single
+// quotes, since an interactive shell expands a ! within double ones.
+func ShellWord(s string) string {
+	if plainWord().MatchString(s) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
+
+var plainWord = LazyRegexp(`^[\w./-]+$`)

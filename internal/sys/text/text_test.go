@@ -25,3 +25,11 @@ func TestTerminalControlsAreSpeltOut(t *testing.T) {
 	assert.Equal(t, `go\U000e0041`, Printable("go\U000e0041"))
 	assert.Equal(t, "a b", Line(" a\n\tb "))
 }
+
+func TestShellWord(t *testing.T) {
+	for word, want := range map[string]string{
+		"a-1.b": "a-1.b", "": "''", "a b": "'a b'", "it's $x!": `'it'\''s $x!'`, "a\n": "'a\n'", "~": "'~'",
+	} {
+		assert.Equal(t, want, ShellWord(word))
+	}
+}

@@ -2,9 +2,7 @@ package toolcall
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,7 +33,7 @@ func (t Template) ResolveWith(values Parsed, valueOf func(stepID string) json.Ra
 	// Sizes are counted first, since a short call can name a large value many times.
 	inserted, size := map[Reference]any{}, 0
 	for _, reference := range t.References {
-		value, err := follow(values[reference.From], reference.Path)
+		value, err := schema.Follow(values[reference.From], reference.Path)
 		if err != nil {
 			return Call{}, fmt.Errorf("there is no %s: %w", reference, err)
 		}
@@ -115,31 +113,4 @@ func (f *filler) join(parts joined, at []string) any {
 		return nil
 	}
 	return whole.String()
-}
-
-var unescape = strings.NewReplacer("~1", "/", "~0", "~")
-
-// follow reads a JSON Pointer (RFC 6901). Its error says what is there instead.
-func follow(value any, pointer string) (any, error) {
-	for _, segment := range strings.Split(pointer, "/")[1:] {
-		switch parent := value.(type) {
-		case map[string]any:
-			var found bool
-			if value, found = parent[unescape.Replace(segment)]; found {
-				continue
-			} else if len(parent) == 0 {
-				return nil, errors.New("the object there is empty")
-			}
-			return nil, fmt.Errorf("the object there has %s", text.List(slices.Sorted(maps.Keys(parent))))
-		case []any:
-			i, err := strconv.Atoi(segment)
-			if err != nil || i < 0 || i >= len(parent) || strconv.Itoa(i) != segment {
-				return nil, fmt.Errorf("the list there has %s, counted from 0", text.Count(len(parent), "item"))
-			}
-			value = parent[i]
-		default:
-			return nil, fmt.Errorf("%s has no parts", schema.Show(value))
-		}
-	}
-	return value, nil
 }

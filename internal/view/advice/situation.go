@@ -62,8 +62,5 @@ func Command(verb, planID, stepID string) string {
 	if strings.HasPrefix(stepID, "-") {
 		command += " --"
 	}
-	if strings.Trim(stepID, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.") != "" {
-		stepID = "'" + strings.ReplaceAll(stepID, "'", `'\''`) + "'"
-	}
-	return command + " " + stepID
+	return command + " " + text.ShellWord(stepID)
 }
