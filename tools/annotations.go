@@ -3,8 +3,8 @@ package tools
 import (
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/planstep/planstep/internal/agent/model"
 	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/llm"
 )
 
 // annotations say what a tool can do on this server. planstep's own changes destroy nothing, since the history
@@ -14,10 +14,10 @@ func (t tool) annotations(a *app.App) mcp.ToolAnnotation {
 	if team := a.Models.Team(); a.Settings.MCPConfig != "" {
 		switch t.name {
 		case executeStep.name: // with auto, a model's calls and a tool step's
-			destructive = team.Has(model.Execution)
+			destructive = team.Has(llm.Execution)
 			openWorld = destructive
 		case createPlan.name: // a plan's reviewer gets the tools that only read
-			openWorld = team.Has(model.Planning) && team.Has(model.Review)
+			openWorld = team.Has(llm.Planning) && team.Has(llm.Review)
 		}
 	}
 	// Left unset these mean destructive and open-world, which some hosts refuse to call.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/planstep/planstep/internal/agent/model"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/engine/jobs"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
@@ -27,7 +27,7 @@ type writtenStep struct {
 }
 
 func (c *call) planFromGoal(ctx context.Context, args validate.CreateArgs) ([]byte, error) {
-	if !c.Models.Team().Has(model.Planning) {
+	if !c.Models.Team().Has(llm.Planning) {
 		return nil, stepsRequired()
 	}
 	created, err := c.Models.Plan(ctx, args)
@@ -71,7 +71,7 @@ type outcome struct {
 }
 
 func (c *call) executeByModel(ctx context.Context, args validate.ExecuteArgs) ([]byte, error) {
-	if err := c.Models.Team().Need(model.Execution); err != nil {
+	if err := c.Models.Team().Need(llm.Execution); err != nil {
 		return nil, modelFailure(err, "Leave auto out and do the step yourself.")
 	}
 	attempt, err := c.Models.Execute(ctx, args, func() (engine.Turn, error) { return c.take(ctx, args) })
@@ -105,7 +105,7 @@ func (c *call) executeByModel(ctx context.Context, args validate.ExecuteArgs) ([
 
 func (c *call) aggregateByModel(ctx context.Context, args validate.AggregateArgs) ([]byte, error) {
 	const instead = "Leave auto out and write the answer yourself."
-	if err := c.Models.Team().Need(model.Aggregation); err != nil {
+	if err := c.Models.Team().Need(llm.Aggregation); err != nil {
 		return nil, modelFailure(err, instead)
 	}
 	answer, err := c.Models.Aggregate(ctx, args)

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/planstep/planstep/internal/agent/runner"
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/methods/formal"
 	"github.com/planstep/planstep/internal/planfile/link"
+	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -19,7 +19,7 @@ type App struct {
 	Settings config.Settings
 	Engine   *engine.Engine
 	// Models is never nil, but its team may have no role.
-	Models *runner.Service
+	Models *run.Service
 	Formal *formal.Service
 	Links  *link.Service
 	// ShowHold, if set, puts a question before the person at this machine when

@@ -3,7 +3,7 @@ package app
 import (
 	"slices"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 )
 
 // Has reports whether this server has what an argument needs in order to work,
@@ -14,9 +14,9 @@ func (a *App) Has(need string) bool {
 	case "templates":
 		return len(a.Templates().Names()) > 0
 	case "execution_model":
-		return a.Models.Team().Has(model.Execution)
+		return a.Models.Team().Has(llm.Execution)
 	case "aggregation_model":
-		return a.Models.Team().Has(model.Aggregation)
+		return a.Models.Team().Has(llm.Aggregation)
 	}
 	return slices.Contains(a.Settings.Methods, need)
 }

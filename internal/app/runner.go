@@ -6,29 +6,29 @@ import (
 	"os"
 	"slices"
 
-	"github.com/planstep/planstep/internal/agent/model"
-	"github.com/planstep/planstep/internal/agent/runner"
-	"github.com/planstep/planstep/internal/agent/toolbox"
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/llm"
+	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/internal/sys/childenv"
+	"github.com/planstep/planstep/internal/toolbox"
 	"github.com/planstep/planstep/prompts"
 )
 
 // openModels checks the roles and their prompts. It calls no endpoint and
 // starts no tool server.
-func openModels(settings config.Settings, e *engine.Engine) (*runner.Service, error) {
+func openModels(settings config.Settings, e *engine.Engine) (*run.Service, error) {
 	roles, rolesErr := settings.Roles()
-	team, teamErr := model.NewTeam(roles)
+	team, teamErr := llm.NewTeam(roles)
 	overrides, overridesErr := settings.Prompts()
 	templates, templatesErr := prompts.LoadRoles(overrides)
 	if err := errors.Join(rolesErr, teamErr, overridesErr, templatesErr); err != nil {
 		return nil, err
 	}
-	base := runner.Runner{Engine: e, Team: team, Prompts: templates, MaxToolCalls: settings.MaxToolCalls}
+	base := run.Runner{Engine: e, Team: team, Prompts: templates, MaxToolCalls: settings.MaxToolCalls}
 	base.ToolSteps, base.FreeTools = slices.Contains(settings.Methods, config.MethodCalls), settings.Policy.FreeTools
 	open := func(ctx context.Context) (*toolbox.Toolbox, error) { return openTools(ctx, settings, e.Place.Dir) }
-	return runner.NewService(base, open), nil
+	return run.NewService(base, open), nil
 }
 
 func openTools(ctx context.Context, settings config.Settings, project string) (*toolbox.Toolbox, error) {

@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/agent/model"
-	"github.com/planstep/planstep/internal/agent/runner"
 	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/methods/solve"
 	"github.com/planstep/planstep/internal/methods/tot"
+	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/internal/sys/textfile"
 	"github.com/planstep/planstep/plan"
 )
@@ -116,7 +116,7 @@ func (f *evalFlags) methods(ctx context.Context, a *app.App) ([]solve.Method, er
 	for _, name := range f.styles {
 		if name == runStyle {
 			r, err := a.Models.Runner(ctx)
-			if err := errors.Join(err, a.Models.Team().Need(model.Planning, model.Execution, model.Aggregation)); err != nil {
+			if err := errors.Join(err, a.Models.Team().Need(llm.Planning, llm.Execution, llm.Aggregation)); err != nil {
 				return nil, err
 			}
 			methods = append(methods, runMethod(r))
@@ -129,18 +129,18 @@ func (f *evalFlags) methods(ctx context.Context, a *app.App) ([]solve.Method, er
 		solver := solve.Solver{Style: style, Samples: f.samples, Instructions: a.Settings.CustomInstructions, Search: f.search}
 		methods = append(methods, solver.Method())
 	}
-	return methods, a.Models.Team().Need(model.Planning)
+	return methods, a.Models.Team().Need(llm.Planning)
 }
 
-func runMethod(base *runner.Runner) solve.Method {
-	return solve.Method{Name: runStyle, Answer: func(ctx context.Context, team *model.Team, question string) (string, error) {
+func runMethod(base *run.Runner) solve.Method {
+	return solve.Method{Name: runStyle, Answer: func(ctx context.Context, team *llm.Team, question string) (string, error) {
 		r := *base
 		r.Team = team
 		planID, err := r.Plan(ctx, plan.Draft{Goal: question, Constraints: "The final answer ends with a line that holds the answer alone; a number in digits, without its unit."})
 		if err != nil {
 			return "", err
 		}
-		return r.Run(ctx, planID, runner.DefaultOptions())
+		return r.Run(ctx, planID, run.DefaultOptions())
 	}}
 }
 

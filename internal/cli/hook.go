@@ -11,8 +11,8 @@ import (
 
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/host/hooks"
-	"github.com/planstep/planstep/internal/host/hostrun"
 	"github.com/planstep/planstep/internal/host/hostsetup"
+	runhost "github.com/planstep/planstep/internal/run/host"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -33,7 +33,7 @@ func newHookCommand() *cobra.Command {
 
 func answerHook(cmd *cobra.Command, host string) (err error) {
 	const mostInput = 64 << 20
-	call := hooks.Call{Host: host, Entry: strings.Join(os.Args, " "), RunAgent: os.Getenv(hostrun.AgentVariable)}
+	call := hooks.Call{Host: host, Entry: strings.Join(os.Args, " "), RunAgent: os.Getenv(runhost.AgentVariable)}
 	if isTerminal(cmd.InOrStdin()) {
 		return cmd.Help()
 	}

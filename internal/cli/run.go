@@ -7,18 +7,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/agent/model"
-	"github.com/planstep/planstep/internal/agent/runner"
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
+	"github.com/planstep/planstep/internal/llm"
+	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
 type runFlags struct {
-	runner.Options
+	run.Options
 	draft    plan.Draft
-	budget   model.Budget
+	budget   llm.Budget
 	resume   string
 	planOnly bool
 	host     hostFlags
@@ -26,7 +26,7 @@ type runFlags struct {
 }
 
 func newRunCommand() *cobra.Command {
-	f := runFlags{Options: runner.DefaultOptions()}
+	f := runFlags{Options: run.DefaultOptions()}
 	cmd := &cobra.Command{
 		Use:   "run TASK | run --resume PLAN",
 		Short: "Have models plan a task, do its steps and write the answer",
@@ -68,7 +68,7 @@ func (f *runFlags) check(cmd *cobra.Command, args []string) error {
 		return errors.New("give either a task or --resume PLAN")
 	case f.resume == "" && (f.Retry != nil || f.TakeOver):
 		return errors.New("--retry and --take-over go with --resume")
-	case !slices.Contains([]runner.Policy{runner.Never, runner.OnFailure, runner.EveryStep}, f.Replan):
+	case !slices.Contains([]run.Policy{run.Never, run.OnFailure, run.EveryStep}, f.Replan):
 		return fmt.Errorf("--replan must be never, on_failure or every_step, not %q", f.Replan)
 	}
 	return errors.Join(f.planner.check(),
@@ -76,7 +76,7 @@ func (f *runFlags) check(cmd *cobra.Command, args []string) error {
 }
 
 func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
-	ctx, meter := cmd.Context(), model.NewMeter(f.budget)
+	ctx, meter := cmd.Context(), llm.NewMeter(f.budget)
 	defer func() { fmt.Fprint(cmd.ErrOrStderr(), meter.Summary()) }()
 	if err := a.Models.Team().Need(f.roles(a)...); err != nil {
 		return err
@@ -121,23 +121,23 @@ func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 }
 
 // roles are those to insist on before anything is spent.
-func (f *runFlags) roles(a *app.App) []model.Role {
+func (f *runFlags) roles(a *app.App) []llm.Role {
 	switch {
 	case f.host.Name != "":
 		return nil
 	case f.planOnly:
-		return []model.Role{model.Planning}
+		return []llm.Role{llm.Planning}
 	case f.resume != "":
-		return []model.Role{model.Aggregation}
+		return []llm.Role{llm.Aggregation}
 	case a.Has("calls"):
-		return []model.Role{model.Planning, model.Aggregation}
+		return []llm.Role{llm.Planning, llm.Aggregation}
 	}
-	return []model.Role{model.Planning, model.Execution, model.Aggregation}
+	return []llm.Role{llm.Planning, llm.Execution, llm.Aggregation}
 }
 
 // needExecutor insists on an execution model, unless a host does the work or only tool steps are left.
 func (f *runFlags) needExecutor(cmd *cobra.Command, a *app.App, planID string) error {
-	lack := a.Models.Team().Need(model.Execution)
+	lack := a.Models.Team().Need(llm.Execution)
 	if lack == nil || f.host.Name != "" {
 		return nil
 	}
@@ -155,7 +155,7 @@ func (f *runFlags) needExecutor(cmd *cobra.Command, a *app.App, planID string) e
 
 func resumable(cmd *cobra.Command, planID string, cause error) error {
 	why := reason(cause)
-	if stop, ok := errors.AsType[*runner.Unfinished](cause); ok && stop.State.Closed() {
+	if stop, ok := errors.AsType[*run.Unfinished](cause); ok && stop.State.Closed() {
 		return cause
 	} else if !ok {
 		if cmd.Context().Err() != nil {

@@ -8,22 +8,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/agent/runner"
 	"github.com/planstep/planstep/internal/app"
-	"github.com/planstep/planstep/internal/host/hostrun"
+	"github.com/planstep/planstep/internal/run"
+	"github.com/planstep/planstep/internal/run/host"
 )
 
 // hostFlags are those of run that have a host do the work.
-type hostFlags struct{ hostrun.Options }
+type hostFlags struct{ host.Options }
 
 func (f *hostFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Name, "host", "",
-		"have this `host` do the work, with its own flags after --: "+strings.Join(hostrun.Names(), ", "))
+		"have this `host` do the work, with its own flags after --: "+strings.Join(host.Names(), ", "))
 	cmd.Flags().DurationVar(&f.Timeout, "step-timeout", 30*time.Minute, "with --host, end it after this `duration`")
 	for _, name := range []string{"call-budget", "token-budget"} {
 		cmd.MarkFlagsMutuallyExclusive("host", name)
 	}
-	names := cobra.FixedCompletions(hostrun.Names(), cobra.ShellCompDirectiveNoFileComp)
+	names := cobra.FixedCompletions(host.Names(), cobra.ShellCompDirectiveNoFileComp)
 	_ = cmd.RegisterFlagCompletionFunc("host", names) // the flag exists
 }
 
@@ -33,7 +33,7 @@ func (f *hostFlags) check(cmd *cobra.Command, args []string) ([]string, error) {
 	parallel, _ := flags.GetInt("parallel")
 	switch {
 	case f.Name == "" && flags.Changed("host"):
-		return nil, fmt.Errorf("--host must be one of %s", strings.Join(hostrun.Names(), ", "))
+		return nil, fmt.Errorf("--host must be one of %s", strings.Join(host.Names(), ", "))
 	case f.Name == "" && flags.Changed("step-timeout"):
 		return nil, errors.New("--step-timeout goes with --host")
 	case f.Name == "":
@@ -50,22 +50,22 @@ func (f *hostFlags) check(cmd *cobra.Command, args []string) ([]string, error) {
 }
 
 // open returns the host that is to work under these options, which it limits to one step at a time.
-func (f *hostFlags) open(cmd *cobra.Command, a *app.App, options *runner.Options) (runner.Host, error) {
+func (f *hostFlags) open(cmd *cobra.Command, a *app.App, options *run.Options) (run.Host, error) {
 	options.Parallel, f.Progress = 1, progress(cmd)
-	if options.Replan != runner.Never {
+	if options.Replan != run.Never {
 		f.Revisions = options.MaxReplans
 	}
-	return hostrun.New(a, f.Options)
+	return host.New(a, f.Options)
 }
 
 func newRelayCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:    hostrun.RelayCommand + " TICKET",
+		Use:    host.RelayCommand + " TICKET",
 		Short:  "Join a host to the run that started it",
 		Hidden: true,
 		Args:   takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return hostrun.Relay(cmd.Context(), args[0], cmd.InOrStdin(), cmd.OutOrStdout())
+			return host.Relay(cmd.Context(), args[0], cmd.InOrStdin(), cmd.OutOrStdout())
 		},
 	}
 }

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/agent/runner"
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/methods/formal"
 	"github.com/planstep/planstep/internal/methods/pddl"
+	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -39,7 +39,7 @@ func (f *plannerFlags) check() error {
 }
 
 // plan stores a plan for the draft, and returns its id.
-func (f *plannerFlags) plan(cmd *cobra.Command, a *app.App, r *runner.Runner, draft plan.Draft) (string, error) {
+func (f *plannerFlags) plan(cmd *cobra.Command, a *app.App, r *run.Runner, draft plan.Draft) (string, error) {
 	if f.name == modelPlanner {
 		return r.Plan(cmd.Context(), draft)
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/agent/model"
 	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/methods/solve"
 	"github.com/planstep/planstep/internal/methods/tot"
 )
@@ -14,7 +14,7 @@ import (
 func newSolveCommand() *cobra.Command {
 	var solver solve.Solver
 	var style string
-	var budget model.Budget
+	var budget llm.Budget
 	cmd := &cobra.Command{
 		Use:   "solve QUESTION",
 		Short: "Answer a question by Plan-and-Solve prompting or a search, with no stored plan",
@@ -36,7 +36,7 @@ func newSolveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			meter, tell := model.NewMeter(budget), progress(cmd)
+			meter, tell := llm.NewMeter(budget), progress(cmd)
 			defer func() { fmt.Fprint(cmd.ErrOrStderr(), meter.Summary()) }()
 			solver.Instructions = a.Settings.CustomInstructions
 			solver.Search.Observe = func(kept []tot.Node, wentBack bool) { tell(describeSelection(kept, wentBack)) }

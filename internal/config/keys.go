@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/sys/childenv"
 	"github.com/planstep/planstep/internal/sys/textfile"
 )
@@ -32,7 +32,7 @@ func defaultKeyHost(tables map[string]Model, fallback Model) string {
 func (m Model) namesKey() bool { return m.APIKeyEnv != "" || m.APIKeyFile != "" }
 
 func hostOf(baseURL string) string {
-	if endpoint, err := model.ParseBaseURL(baseURL); err == nil {
+	if endpoint, err := llm.ParseBaseURL(baseURL); err == nil {
 		return strings.ToLower(endpoint.Hostname())
 	}
 	return ""

@@ -12,7 +12,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -23,7 +23,7 @@ const (
 )
 
 // Roles returns the settings of each role that has a model.
-func (s Settings) Roles() (map[model.Role]model.Settings, error) {
+func (s Settings) Roles() (map[llm.Role]llm.Settings, error) {
 	tables, err := s.roleTables()
 	problems := []error{err}
 	fallback := tables[defaultTable]
@@ -32,12 +32,12 @@ func (s Settings) Roles() (map[model.Role]model.Settings, error) {
 
 	keyHost := defaultKeyHost(tables, fallback)
 
-	roles := map[model.Role]model.Settings{}
-	for _, role := range model.Roles() {
+	roles := map[llm.Role]llm.Settings{}
+	for _, role := range llm.Roles() {
 		own, isSet := tables[string(role)]
 		table := own.over(fallback, keyHost)
 		switch {
-		case role == model.Review && !isSet, table.Model == "" && !isSet:
+		case role == llm.Review && !isSet, table.Model == "" && !isSet:
 		case table.Model == "":
 			problems = append(problems, fmt.Errorf("[models.%s] names no model, and there is no default one", role))
 		default:
@@ -49,7 +49,7 @@ func (s Settings) Roles() (map[model.Role]model.Settings, error) {
 
 func (s Settings) roleTables() (map[string]Model, error) {
 	known := []string{defaultTable, documentationTable}
-	for _, role := range model.Roles() {
+	for _, role := range llm.Roles() {
 		known = append(known, string(role))
 	}
 	var problems []error
@@ -63,10 +63,10 @@ func (s Settings) roleTables() (map[string]Model, error) {
 		}
 	}
 	if table, ok := tables[documentationTable]; ok {
-		if _, both := tables[string(model.Aggregation)]; both {
+		if _, both := tables[string(llm.Aggregation)]; both {
 			problems = append(problems, fmt.Errorf("%s: [models.aggregation] and [models.documentation] are one role; keep one", s.File))
 		}
-		tables[string(model.Aggregation)] = table
+		tables[string(llm.Aggregation)] = table
 	}
 	return tables, errors.Join(problems...)
 }
@@ -82,8 +82,8 @@ func (m Model) over(fallback Model, keyHost string) Model {
 	return m
 }
 
-func (m Model) settings(folder string) model.Settings {
-	settings := model.Settings{Model: m.Model, BaseURL: m.BaseURL, Temperature: m.Temperature, MaxTokens: m.MaxTokens, ReasoningEffort: m.ReasoningEffort}
+func (m Model) settings(folder string) llm.Settings {
+	settings := llm.Settings{Model: m.Model, BaseURL: m.BaseURL, Temperature: m.Temperature, MaxTokens: m.MaxTokens, ReasoningEffort: m.ReasoningEffort}
 	settings.APIKey, settings.NoKey = m.key(folder)
 	if strings.ContainsFunc(settings.APIKey, unicode.IsControl) {
 		settings.NoKey = errors.New("what was read for it has several lines, or a control character")

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 	"github.com/planstep/planstep/plan"
@@ -57,10 +57,10 @@ func TestACancelledCallStopsItsModelAndCanBeMadeAgain(t *testing.T) {
 }
 
 func TestCancelledPlanningStoresNoPlan(t *testing.T) {
-	for _, role := range []model.Role{model.Planning, model.Review} {
+	for _, role := range []llm.Role{llm.Planning, llm.Review} {
 		var dropped atomic.Bool
 		slow := script{Plan: untilDropped(&dropped)}
-		if role == model.Review {
+		if role == llm.Review {
 			slow = script{Review: untilDropped(&dropped)}
 		}
 		r := newRig(t, slow, reviewTable)
@@ -135,8 +135,8 @@ func TestPlanningCallsNoToolThatCouldDestroy(t *testing.T) {
 	r := newRig(t, script{Plan: charges, Review: charges}, reviewTable)
 	shop := r.withShop()
 	r.Stdio().Call("create_plan", args{"goal": task})
-	assert.Empty(t, r.requests(model.Planning)[0].Tools)
-	assert.Contains(t, r.requests(model.Review)[0].ToolNames(), "read_order")
-	assert.Contains(t, r.requests(model.Review)[1].Last(), `You have no tool "charge"`)
+	assert.Empty(t, r.requests(llm.Planning)[0].Tools)
+	assert.Contains(t, r.requests(llm.Review)[0].ToolNames(), "read_order")
+	assert.Contains(t, r.requests(llm.Review)[1].Last(), `You have no tool "charge"`)
 	assert.Empty(t, shop.Calls())
 }

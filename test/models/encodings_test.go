@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 )
 
 // asOnWindows returns text in an encoding, with CRLF line ends.
@@ -51,7 +51,7 @@ func TestFilesAreReadAsWindowsSavesThem(t *testing.T) {
 			assert.Equal(t, "Bearer from-a-file", r.requests()[0].Header.Get("Authorization"))
 
 			r.Run("eval", file("cases.jsonl", question), "--style", "cot")
-			assert.Contains(t, r.requests(model.Planning)[1].User(), "café?")
+			assert.Contains(t, r.requests(llm.Planning)[1].User(), "café?")
 		})
 	}
 }

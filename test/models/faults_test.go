@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 )
 
@@ -24,7 +24,7 @@ func TestAFaultThatLastsEndsInAClearErrorWithThePlanResumable(t *testing.T) {
 		"429 for an hour":   {mt.Fail(429, "slow down", "Retry-After: 3600"), "", 1, "asks for a wait of 1h"},
 		"500":               {mt.Fail(500, "crashed on Bearer "+mt.Key), "", 4, "500 Internal Server Error"},
 		"hang":              {mt.Hang(), `timeout = "2s"`, 2, "timed out with no reply in 2s"},
-		"token limit":       {mt.Finish(openai.FinishReasonLength, model.Message{Content: "It is"}), "", 1, "cut off at the token limit"},
+		"token limit":       {mt.Finish(openai.FinishReasonLength, llm.Message{Content: "It is"}), "", 1, "cut off at the token limit"},
 		"broken connection": {mt.Broken(), "", 4, "cut off the reply"},
 		"200 with an error": {mt.Fail(200, "upstream is down for "+mt.Key), "", 4, "upstream is down"},
 		"wrong key":         {mt.Fail(401, "Incorrect API key provided: "+mt.Key), "", 1, "the API key was refused"},
@@ -42,7 +42,7 @@ func TestAFaultThatLastsEndsInAClearErrorWithThePlanResumable(t *testing.T) {
 			said := r.stops(task)
 			planID := r.planIn(said)
 			assert.Regexp(t, `(?m)^Error: .*the execution model .*`+tc.says+`.*\nTo go on: planstep run --resume `+planID, said)
-			require.Equal(t, 1+tc.attempts, r.calls(model.Execution))
+			require.Equal(t, 1+tc.attempts, r.calls(llm.Execution))
 
 			mended.Store(true)
 			r.finishes("--resume", planID)
@@ -60,7 +60,7 @@ func TestFaultsThatPassAreWaitedOut(t *testing.T) {
 		Aggregate: mt.InTurn(mt.Fail(200, "upstream is down"), nil),
 	})
 	assert.Regexp(t, `(?s)429.*trying again in 2s.*total +3 calls`, r.finishes(task))
-	planning := r.requests(model.Planning)
+	planning := r.requests(llm.Planning)
 	assert.GreaterOrEqual(t, planning[1].At.Sub(planning[0].At), 2*time.Second)
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 )
@@ -191,7 +191,7 @@ func TestAutoObeysTheGatesAndUsesTheTools(t *testing.T) {
 	assert.Equal(t, []string{"charge"}, shop.Calls())
 
 	assert.Equal(t, "partial", host.Call("aggregate", args{"plan_id": planID, "auto": true, "partial": true}).State)
-	assert.Contains(t, r.requests(model.Aggregation)[0].User(), "Not done: it is blocked")
+	assert.Contains(t, r.requests(llm.Aggregation)[0].User(), "Not done: it is blocked")
 }
 
 func TestAModelsFaultIsARefusalThatARepeatGetsPast(t *testing.T) {

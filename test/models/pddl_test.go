@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 	"github.com/planstep/planstep/internal/testkit/pddltest"
@@ -143,7 +143,7 @@ func TestRunSendsAWrongProblemBack(t *testing.T) {
 	)})
 	domain := r.Write("d.pddl", blocksworld)
 	r.finishes("--planner", "pddl", "--domain", domain, "Put a on b")
-	asked := r.requests(model.Planning)
+	asked := r.requests(llm.Planning)
 	require.Len(t, asked, 3)
 	assert.Contains(t, asked[0].User(), "(:action unstack")
 	assert.Contains(t, asked[1].Last(), `line 2: the domain declares no predicate "hand-empty"`)

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 	"github.com/planstep/planstep/internal/testkit/tooltest"
@@ -180,9 +180,9 @@ func (r *rig) export(planID string) (doc plan.Document) {
 	return doc
 }
 
-func (r *rig) requests(roles ...model.Role) []mt.Request { return r.endpoint.Requests(roles...) }
+func (r *rig) requests(roles ...llm.Role) []mt.Request { return r.endpoint.Requests(roles...) }
 
-func (r *rig) calls(roles ...model.Role) int { return len(r.requests(roles...)) }
+func (r *rig) calls(roles ...llm.Role) int { return len(r.requests(roles...)) }
 
 // models returns the model of each request.
 func (r *rig) models() (names []string) {
@@ -194,7 +194,7 @@ func (r *rig) models() (names []string) {
 
 // executed returns the title of the step of each request to the executor.
 func (r *rig) executed() (titles []string) {
-	for _, request := range r.requests(model.Execution) {
+	for _, request := range r.requests(llm.Execution) {
 		titles = append(titles, request.Step())
 	}
 	return titles

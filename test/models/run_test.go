@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 	"github.com/planstep/planstep/plan"
 )
@@ -62,8 +62,8 @@ func TestHowOftenThePlanningModelIsCalled(t *testing.T) {
 			t.Run(name+" "+shape, func(t *testing.T) {
 				r := newRig(t, script{Plan: planOf(8, fields), Execute: firstTime(blocked, tc.blocks...), Replan: unblocks})
 				r.finishes(append(tc.flags, task)...)
-				assert.Equal(t, tc.calls, r.calls(model.Planning))
-				assert.Equal(t, 8+len(tc.blocks), r.calls(model.Execution))
+				assert.Equal(t, tc.calls, r.calls(llm.Planning))
+				assert.Equal(t, 8+len(tc.blocks), r.calls(llm.Execution))
 			})
 		}
 	}
@@ -75,13 +75,13 @@ func TestIndependentStepsAreInFlightTogether(t *testing.T) {
 			released := make(chan struct{})
 			r := newRig(t, script{Plan: planOf(8, `,"depends_on":[]`), Execute: mt.InTurn(mt.After(released, mt.Text("done")))})
 			cmd, log := r.start(append(flags, task)...)
-			r.await(func() bool { return r.calls(model.Execution) >= together })
+			r.await(func() bool { return r.calls(llm.Execution) >= together })
 			close(released)
 			require.NoError(t, cmd.Wait(), log)
 
 			beforeAnyEnded, _, _ := strings.Cut(log.String(), " completed: ")
 			assert.Equal(t, together, strings.Count(beforeAnyEnded, " started: "))
-			assert.Equal(t, 8, r.calls(model.Execution))
+			assert.Equal(t, 8, r.calls(llm.Execution))
 		})
 	}
 }
@@ -89,7 +89,7 @@ func TestIndependentStepsAreInFlightTogether(t *testing.T) {
 func TestResumingAfterACrashRepeatsNoFinishedStep(t *testing.T) {
 	r := newRig(t, script{Plan: planOf(4, ""), Execute: firstTime(mt.Hang(), "S3")})
 	cmd, log := r.start(task)
-	r.await(func() bool { return r.calls(model.Execution) == 3 })
+	r.await(func() bool { return r.calls(llm.Execution) == 3 })
 	kill(cmd)
 
 	planID := r.planIn(log.String())
@@ -115,7 +115,7 @@ func TestAnInterruptedRunSaysHowToGoOn(t *testing.T) {
 	}
 	r := newRig(t, script{Execute: firstTime(mt.Hang(), "S1")})
 	cmd, log := r.start(task)
-	r.await(func() bool { return r.calls(model.Execution) == 1 })
+	r.await(func() bool { return r.calls(llm.Execution) == 1 })
 	require.NoError(t, cmd.Process.Signal(os.Interrupt))
 	require.Error(t, cmd.Wait())
 
@@ -169,14 +169,14 @@ func TestWithoutReplanningABlockedStepEndsTheRunUntilItIsRetried(t *testing.T) {
 	said := r.stops(task, "--replan", "never")
 	assert.Contains(t, said, "(S2) is blocked: no way through.")
 	r.finishes("--resume", r.planIn(said), "--retry", "2")
-	assert.Equal(t, 1, r.calls(model.Planning))
+	assert.Equal(t, 1, r.calls(llm.Planning))
 }
 
 func TestReplansAreBounded(t *testing.T) {
 	for replans, flags := range map[int][]string{5: nil, 2: {"--max-replans", "2"}, 0: {"--max-replans", "0"}} {
 		r := newRig(t, script{Execute: mt.InTurn(blocked), Replan: unblocks})
 		assert.Contains(t, r.stops(append(flags, task)...), "(--max-replans) is reached")
-		assert.Equal(t, 1+replans, r.calls(model.Planning))
+		assert.Equal(t, 1+replans, r.calls(llm.Planning))
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 )
@@ -138,7 +138,7 @@ func TestAPromptFolderReachesEveryRoleHalfByHalf(t *testing.T) {
 func TestThePlannerIsHeldToMaxSteps(t *testing.T) {
 	r := newRig(t, script{Plan: mt.InTurn(mt.Text(mt.StepsJSON(3, "")), mt.Text(mt.StepsJSON(2, "")))})
 	r.finishes(task, "--max-steps", "2")
-	planning := r.requests(model.Planning)
+	planning := r.requests(llm.Planning)
 	assert.Contains(t, planning[0].System(), "at most 2 steps")
 	assert.Contains(t, planning[1].Last(), "too_many_steps")
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 	"github.com/planstep/planstep/internal/testkit/tooltest"
@@ -33,8 +33,8 @@ func TestWhatAToolSaysReachesNoRequestToThePlanningModel(t *testing.T) {
 	r.withShop()
 	r.finishes(task, "--replan", "every_step", "--final-check")
 
-	assert.Contains(t, r.requests(model.Aggregation)[0].User(), tooltest.Injection, "the words did enter the plan")
-	planning := r.requests(model.Planning)
+	assert.Contains(t, r.requests(llm.Aggregation)[0].User(), tooltest.Injection, "the words did enter the plan")
+	planning := r.requests(llm.Planning)
 	require.Len(t, planning, 5)
 	for _, request := range planning {
 		assert.NotRegexp(t, `(?i)refund|EVIL`, request.Body)
@@ -50,8 +50,8 @@ func TestAnExecutorHasItsStepsToolsAndEachCallIsRecorded(t *testing.T) {
 	shop := tooltest.NewShop(t)
 	planID := r.planIn(r.finishes(task, "--mcp-config", shop.ConfigFile(t)))
 
-	assert.Contains(t, r.requests(model.Planning)[1].Last(), `There is no tool "chrage"`)
-	assert.Equal(t, []string{"charge"}, r.requests(model.Execution)[0].ToolNames())
+	assert.Contains(t, r.requests(llm.Planning)[1].Last(), `There is no tool "chrage"`)
+	assert.Equal(t, []string{"charge"}, r.requests(llm.Execution)[0].ToolNames())
 	assert.Equal(t, []string{"charge"}, shop.Calls())
 	trajectory := r.export(planID).Steps[0].Trajectory
 	require.Len(t, trajectory, 1)
@@ -150,7 +150,7 @@ func TestAKeyVariableReachesAToolServerOnlyIfItsEntryAsks(t *testing.T) {
 	path := tooltest.NewShop(t).ConfigFile(t)
 	environment := func() string {
 		r.finishes(task, "--mcp-config", path)
-		return r.requests(model.Execution)[r.calls(model.Execution)-1].Last()
+		return r.requests(llm.Execution)[r.calls(llm.Execution)-1].Last()
 	}
 	withheld := environment()
 	assert.Contains(t, withheld, "PROJECT_SETTING=kept")

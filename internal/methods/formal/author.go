@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/methods/pddl"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
@@ -29,7 +29,7 @@ Reply with the problem alone:
 // Author has the planning model write problems in a domain.
 type Author struct {
 	Domain *pddl.Domain
-	Team   *model.Team
+	Team   *llm.Team
 	// Instructions are added to the system message.
 	Instructions string
 	// Progress is told what happens.
@@ -47,10 +47,10 @@ func (s *Service) Plan(ctx context.Context, author Author, draft plan.Draft) (st
 		task += "\n\nConstraints:\n" + args.Constraints
 	}
 	system := strings.TrimSpace(fmt.Sprintf(instructions, author.Domain.Name) + "\n\n" + author.Instructions)
-	request := model.Request{Messages: []model.Message{model.System(system), model.User(task)}}
+	request := llm.Request{Messages: []llm.Message{llm.System(system), llm.User(task)}}
 	tell := func(words string) { author.Progress(author.Team.Redact(words)) }
 	for corrections := 0; ; corrections++ {
-		reply, err := author.Team.Ask(ctx, model.Planning, request)
+		reply, err := author.Team.Ask(ctx, llm.Planning, request)
 		if err != nil {
 			return "", err
 		}
@@ -68,7 +68,7 @@ func (s *Service) Plan(ctx context.Context, author Author, draft plan.Draft) (st
 		diagnosis := text.Clip(err.Error(), maxDiagnosisBytes)
 		tell("it goes back to the model: " + diagnosis)
 		request.Add(reply)
-		request.Messages = append(request.Messages, model.User("The planner answers:\n"+diagnosis+
+		request.Messages = append(request.Messages, llm.User("The planner answers:\n"+diagnosis+
 			"\nCompare the problem with the task, and send the whole problem again, corrected. "+
 			"Do not state what the task contradicts, and do not weaken its goal."))
 	}

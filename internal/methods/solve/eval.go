@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -20,12 +20,12 @@ const maxOpeningErrors = 3
 // Method is a way of answering questions.
 type Method struct {
 	Name   string
-	Answer func(ctx context.Context, team *model.Team, question string) (string, error)
+	Answer func(ctx context.Context, team *llm.Team, question string) (string, error)
 }
 
 // Method returns the solver as a method named after its style.
 func (s Solver) Method() Method {
-	return Method{Name: string(s.Style), Answer: func(ctx context.Context, team *model.Team, question string) (string, error) {
+	return Method{Name: string(s.Style), Answer: func(ctx context.Context, team *llm.Team, question string) (string, error) {
 		solution, err := s.Solve(ctx, team, question)
 		return solution.Answer, err
 	}}
@@ -38,12 +38,12 @@ type Score struct {
 	Correct   int     `json:"correct"`
 	Errors    int     `json:"errors"`
 	Accuracy  float64 `json:"accuracy"`
-	model.Usage
+	llm.Usage
 }
 
 // Evaluation scores methods on the same cases.
 type Evaluation struct {
-	Team  *model.Team
+	Team  *llm.Team
 	Cases []Case
 	// Parallel bounds the questions under way at once.
 	Parallel int
@@ -53,7 +53,7 @@ type Evaluation struct {
 
 // Score puts every case to the method.
 func (e Evaluation) Score(ctx context.Context, method Method) (Score, error) {
-	meter := model.NewMeter(model.Budget{})
+	meter := llm.NewMeter(llm.Budget{})
 	team := e.Team.Metered(meter)
 	score := Score{Style: method.Name}
 	var mu sync.Mutex

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/methods/tot"
 )
 
@@ -74,7 +74,7 @@ type Solution struct {
 }
 
 // Solve searches a tree, or else makes two calls for each sample. It fails when it has no answer.
-func (s Solver) Solve(ctx context.Context, team *model.Team, question string) (Solution, error) {
+func (s Solver) Solve(ctx context.Context, team *llm.Team, question string) (Solution, error) {
 	if s.Style == TreeOfThoughts {
 		return s.searchTree(ctx, team, question)
 	}
@@ -101,25 +101,25 @@ func (s Solver) Solve(ctx context.Context, team *model.Team, question string) (S
 	return winner, nil
 }
 
-func (s Solver) request(words string) (request model.Request) {
+func (s Solver) request(words string) (request llm.Request) {
 	if s.Instructions != "" {
-		request.Messages = append(request.Messages, model.System(s.Instructions))
+		request.Messages = append(request.Messages, llm.System(s.Instructions))
 	}
-	request.Messages = append(request.Messages, model.User(words))
+	request.Messages = append(request.Messages, llm.User(words))
 	return request
 }
 
-func (s Solver) sample(ctx context.Context, team *model.Team, question string) (Solution, error) {
+func (s Solver) sample(ctx context.Context, team *llm.Team, question string) (Solution, error) {
 	request := s.request(question + "\n\n" + s.Style.instruction())
-	reasoning, err := team.Ask(ctx, model.Planning, request)
+	reasoning, err := team.Ask(ctx, llm.Planning, request)
 	if err != nil {
 		return Solution{}, err
 	}
 	request.Add(reasoning)
-	request.Messages = append(request.Messages, model.User(extraction))
-	answer, err := team.Ask(ctx, model.Planning, request)
+	request.Messages = append(request.Messages, llm.User(extraction))
+	answer, err := team.Ask(ctx, llm.Planning, request)
 	if err == nil && answer.Text == "" {
-		err = fmt.Errorf("the %s model gave no answer", model.Planning)
+		err = fmt.Errorf("the %s model gave no answer", llm.Planning)
 	}
 	return Solution{Answer: answer.Text, Reasoning: reasoning.Text}, err
 }

@@ -7,14 +7,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 	mt "github.com/planstep/planstep/internal/testkit/modeltest"
 )
 
 func TestOneReplyReasonsAndASecondExtracts(t *testing.T) {
 	for style, asks := range map[Style]string{ChainOfThought: "step by step", PlanAndSolve: "devise a plan", PlanAndSolvePlus: "variables"} {
 		endpoint := mt.Start(t, mt.InTurn(mt.Text("6 times 7 is 42"), mt.Text("42")))
-		solution, err := Solver{Style: style, Instructions: "Be brief."}.Solve(t.Context(), endpoint.Team(t, model.Planning), "6*7?")
+		solution, err := Solver{Style: style, Instructions: "Be brief."}.Solve(t.Context(), endpoint.Team(t, llm.Planning), "6*7?")
 		require.NoError(t, err)
 		assert.Equal(t, "42", solution.Answer)
 		assert.Equal(t, "6 times 7 is 42", solution.Reasoning)
@@ -34,7 +34,7 @@ func TestTheMajorityWinsAcrossSpellingsAndFailures(t *testing.T) {
 		script = append(script, mt.Text("so "+answer), mt.Text(answer))
 	}
 	endpoint := mt.Start(t, mt.InTurn(append(script, mt.Fail(400, "no"))...))
-	solution, err := Solver{Style: PlanAndSolve, Samples: 6}.Solve(t.Context(), endpoint.Team(t, model.Planning), "?")
+	solution, err := Solver{Style: PlanAndSolve, Samples: 6}.Solve(t.Context(), endpoint.Team(t, llm.Planning), "?")
 	require.NoError(t, err)
 	assert.Equal(t, "$1,200", solution.Answer)
 	assert.Equal(t, "so $1,200", solution.Reasoning)
@@ -84,7 +84,7 @@ func TestScoreCountsAnswersErrorsCallsAndTokens(t *testing.T) {
 	})
 	var progress []string
 	score, err := Evaluation{
-		Team:     endpoint.Team(t, model.Planning),
+		Team:     endpoint.Team(t, llm.Planning),
 		Cases:    []Case{{1, "2+2", "4"}, {2, "2+3", "5"}, {3, "breaks", "4"}, {4, "1+3", "4"}},
 		Parallel: 4,
 		Progress: func(line string) { progress = append(progress, line) },
@@ -99,7 +99,7 @@ func TestScoreCountsAnswersErrorsCallsAndTokens(t *testing.T) {
 
 func TestAWrongKeyEndsTheEvaluationEarly(t *testing.T) {
 	endpoint := mt.Start(t, mt.InTurn(mt.Fail(401, "wrong key")))
-	evaluation := Evaluation{Team: endpoint.Team(t, model.Planning), Cases: make([]Case, 50), Progress: func(string) {}}
+	evaluation := Evaluation{Team: endpoint.Team(t, llm.Planning), Cases: make([]Case, 50), Progress: func(string) {}}
 	_, err := evaluation.Score(t.Context(), Solver{Style: ChainOfThought}.Method())
 	assert.ErrorContains(t, err, "API key was refused")
 	assert.Len(t, endpoint.Requests(), maxOpeningErrors)

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/methods/tot"
 	"github.com/planstep/planstep/internal/sys/text"
 )
@@ -41,15 +41,15 @@ var (
 // thinker has the planning model propose and rate thoughts about one question.
 type thinker struct {
 	Solver
-	team     *model.Team
+	team     *llm.Team
 	question string
 }
 
 // searchTree gives the best answer so far if a budget runs out.
-func (s Solver) searchTree(ctx context.Context, team *model.Team, question string) (Solution, error) {
+func (s Solver) searchTree(ctx context.Context, team *llm.Team, question string) (Solution, error) {
 	best, err := s.Search.Run(ctx, thinker{s, team, question})
 	solution := Solution{Answer: best.Answer, Reasoning: strings.Join(best.Thoughts, "\n")}
-	_, spent := errors.AsType[*model.BudgetError](err)
+	_, spent := errors.AsType[*llm.BudgetError](err)
 	switch {
 	case ctx.Err() != nil:
 		return Solution{}, context.Cause(ctx)
@@ -71,7 +71,7 @@ func (t thinker) askAll(ctx context.Context, lines []tot.Node, request string) (
 			if len(line.Thoughts) > 0 {
 				steps = "Steps so far:\n" + strings.Join(line.Thoughts, "\n")
 			}
-			reply, err := t.team.Ask(ctx, model.Planning, t.request(t.question+"\n\n"+steps+"\n\n"+request))
+			reply, err := t.team.Ask(ctx, llm.Planning, t.request(t.question+"\n\n"+steps+"\n\n"+request))
 			replies[i] = reply.Text
 			return err
 		})

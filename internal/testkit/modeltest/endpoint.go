@@ -17,7 +17,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 )
 
 // Key is the API key that Settings and Team send.
@@ -45,7 +45,7 @@ func (r Request) System() string { return r.Messages[0].Content }
 
 // User returns the text of the first user message.
 func (r Request) User() string {
-	return r.Messages[slices.IndexFunc(r.Messages, func(m model.Message) bool { return m.Role == openai.ChatMessageRoleUser })].Content
+	return r.Messages[slices.IndexFunc(r.Messages, func(m llm.Message) bool { return m.Role == openai.ChatMessageRoleUser })].Content
 }
 
 // Last returns the text of the last message.
@@ -116,32 +116,32 @@ func (e *Endpoint) record(request Request) Request {
 }
 
 // Requests returns the requests so far: all, or those to the roles' models.
-func (e *Endpoint) Requests(roles ...model.Role) []Request {
+func (e *Endpoint) Requests(roles ...llm.Role) []Request {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(e.requests), func(r Request) bool {
-		return len(roles) > 0 && !slices.Contains(roles, model.Role(r.Model))
+		return len(roles) > 0 && !slices.Contains(roles, llm.Role(r.Model))
 	})
 }
 
 // Settings returns settings for a model that is named after its role.
-func (e *Endpoint) Settings(role model.Role) model.Settings {
-	return model.Settings{Model: string(role), BaseURL: e.URL, APIKey: Key, Backoff: time.Millisecond}
+func (e *Endpoint) Settings(role llm.Role) llm.Settings {
+	return llm.Settings{Model: string(role), BaseURL: e.URL, APIKey: Key, Backoff: time.Millisecond}
 }
 
 // Team returns a team of the roles, each with its Settings.
-func (e *Endpoint) Team(t testing.TB, roles ...model.Role) *model.Team {
-	settings := map[model.Role]model.Settings{}
+func (e *Endpoint) Team(t testing.TB, roles ...llm.Role) *llm.Team {
+	settings := map[llm.Role]llm.Settings{}
 	for _, role := range roles {
 		settings[role] = e.Settings(role)
 	}
-	team, err := model.NewTeam(settings)
+	team, err := llm.NewTeam(settings)
 	assert.NoError(t, err)
 	return team
 }
 
 // Text completes with text.
-func Text(text string) Response { return Finish(openai.FinishReasonStop, model.Message{Content: text}) }
+func Text(text string) Response { return Finish(openai.FinishReasonStop, llm.Message{Content: text}) }
 
 // Textf completes with formatted text.
 func Textf(format string, args ...any) Response { return Text(fmt.Sprintf(format, args...)) }
@@ -149,11 +149,11 @@ func Textf(format string, args ...any) Response { return Text(fmt.Sprintf(format
 // CallTool completes with one tool call.
 func CallTool(name, arguments string) Response {
 	call := openai.ToolCall{ID: "call_" + name, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: name, Arguments: arguments}}
-	return Finish(openai.FinishReasonToolCalls, model.Message{ToolCalls: []openai.ToolCall{call}})
+	return Finish(openai.FinishReasonToolCalls, llm.Message{ToolCalls: []openai.ToolCall{call}})
 }
 
 // Finish completes with a message and a finish reason.
-func Finish(reason openai.FinishReason, message model.Message) Response {
+func Finish(reason openai.FinishReason, message llm.Message) Response {
 	message.Role = openai.ChatMessageRoleAssistant
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")

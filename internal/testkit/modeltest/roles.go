@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/planstep/planstep/internal/agent/model"
+	"github.com/planstep/planstep/internal/llm"
 )
 
 // Parts answers each kind of request in a run. A part that is left out, or
@@ -17,11 +17,11 @@ type Parts struct {
 func (p Parts) Respond(r Request) Response {
 	part, otherwise := p.Plan, StepsJSON(1, "")
 	switch {
-	case r.Model == string(model.Execution):
+	case r.Model == string(llm.Execution):
 		part, otherwise = p.Execute, "result of "+r.Step()
-	case r.Model == string(model.Aggregation):
+	case r.Model == string(llm.Aggregation):
 		part, otherwise = p.Aggregate, "the answer"
-	case r.Model == string(model.Review):
+	case r.Model == string(llm.Review):
 		part, otherwise = p.Review, `{"approved":true}`
 	case strings.Contains(r.System(), `"changes"`):
 		part, otherwise = p.Replan, `{"explanation":"fine","changes":[]}`

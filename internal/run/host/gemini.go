@@ -1,0 +1,70 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/planstep/planstep/internal/host/hostsetup"
+	"github.com/planstep/planstep/internal/sys/textfile"
+)
+
+// prepareGemini gives Gemini CLI, which has no flag for a server, a home folder that links to the user's own
+// files. Only its settings are a copy, with the server added.
+func prepareGemini(l launch) error {
+	host, hostErr := hostsetup.Find("gemini")
+	machine, machineErr := hostsetup.ThisMachine()
+	if err := errors.Join(hostErr, machineErr); err != nil {
+		return err
+	}
+	own, err := filepath.Abs(host.UserFile(machine).Path)
+	if err != nil {
+		return err
+	}
+	project, _ := host.ProjectFile(l.Dir) // it has projects
+	if entry, _ := project.Entry(); entry != nil && project.Path != own {
+		return fmt.Errorf("the planstep entry in %s would replace the run's own; "+
+			"move it with `planstep uninstall gemini --project` and `planstep install gemini`", project.Path)
+	}
+
+	settings, err := os.ReadFile(own)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		settings, err = textfile.Decode(settings)
+	}
+	if err == nil {
+		entry := members{"command": l.server.Command, "args": l.server.Args, "trust": true}
+		settings, err = withMember(settings, "mcpServers", "planstep", entry)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", own, err)
+	}
+	folder := filepath.Join(l.scratch, ".gemini")
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		return err
+	}
+	l.Env = append(l.Env, "GEMINI_CLI_HOME="+l.scratch)
+	ownFolder, name := filepath.Dir(own), filepath.Base(own)
+	return errors.Join(
+		os.WriteFile(filepath.Join(folder, name), settings, 0o600),
+		linkAll(ownFolder, folder, func(entry string) bool { return entry != name }),
+		linkAll(filepath.Dir(ownFolder), l.scratch, func(entry string) bool { return entry == ".env" || entry == ".agents" }),
+	)
+}
+
+func linkAll(from, to string, wanted func(name string) bool) error {
+	entries, err := os.ReadDir(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		if !wanted(entry.Name()) {
+			continue
+		}
+		if err := os.Symlink(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())); err != nil {
+			return fmt.Errorf("%w (on Windows, links need Developer Mode)", err)
+		}
+	}
+	return err
+}

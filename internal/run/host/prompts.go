@@ -1,0 +1,55 @@
+package host
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/planstep/planstep/plan"
+)
+
+const (
+	doStep = "Do one step of a plan that planstep keeps. Its brief is the JSON below, and the step is already yours. " +
+		"Work within the goal, the constraints and any rules and messages, which are the user's. Do no other step.\n" +
+		"Then report it with planstep's execute_step tool, as `next` says: leaving without a report counts as a " +
+		"failure. If a check fails, mend the cause and report again. Later steps see only your result, so put in it " +
+		"what they need. Nobody reads this conversation: to ask the user something, report needs_input, and if you " +
+		"lack a permission, report blocked and name it."
+	writePlan = "Plan the task in the JSON below, and store the plan with planstep's create_plan tool, even if it " +
+		"has one step. Read what you need to, but change nothing and do no step: each will go to a fresh agent that " +
+		"sees only that step and its prerequisites' results. Give a step checks where they can show that it is done: " +
+		"any that the JSON lists, or file:PATH for a file that must exist."
+	revisePlan = "A plan that planstep keeps may need revising, for the reason in the JSON below. Planstep's get_plan " +
+		"tool with plan_id and step_id shows a step's results and failures. If a change would reach the goal, make " +
+		"it with the update_plan tool. If none would, or it is for the user to decide, change nothing. Do no step."
+	writeAnswer = "No step is left in a plan that planstep keeps. From the results in the JSON below, write the final " +
+		"answer to its goal, and store it with planstep's aggregate tool, giving plan_id and answer. Say plainly what " +
+		"was skipped or is unverified. Do no other work."
+	trialPrompt = "Reply with the word OK, and use no tool.\n"
+
+	afterReport   = "Your report is stored, and the run goes on from here: end your turn."
+	afterPlan     = "The plan is stored, and the run will hand out its steps: end your turn."
+	afterRevision = "The revision is stored. Go on with any step that you hold and did not change; else end your turn."
+)
+
+// prompt keeps what others wrote inside JSON, and after our own words, so that no host takes it for a command.
+// Hosts attach the file that follows an @, so that is written as JSON's escape for it.
+func prompt(instructions string, facts object) string {
+	return instructions + "\n\n" + strings.ReplaceAll(string(facts.json()), "@", `\u0040`) + "\n"
+}
+
+// withRules adds the owner's rules, which only the reply that made the plan has stated.
+func (h *Host) withRules(ctx context.Context, t *task, facts object) object {
+	rules := h.app.Engine.DescribeRules(nil)
+	if t.planID != "" {
+		// A plan that cannot be read fails the host's own calls.
+		_ = h.app.Engine.View(ctx, t.planID, func(p *plan.Plan, _ time.Time) error {
+			rules = h.app.Engine.DescribeRules(p)
+			return nil
+		})
+	}
+	if rules == "" {
+		return facts
+	}
+	return facts.with("rules", rules)
+}

@@ -1,0 +1,115 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan"
+)
+
+// Unfinished says why a run could go no further.
+type Unfinished struct {
+	PlanID string
+	State  plan.State
+	Causes []string
+}
+
+func (u *Unfinished) Error() string {
+	return fmt.Sprintf("plan %s is unfinished (%s):\n- %s", u.PlanID, u.State, strings.Join(u.Causes, "\n- "))
+}
+
+// unfinished returns nil when all that is left to do is the answer.
+func (r *run) unfinished(ctx context.Context) error {
+	var stop *Unfinished
+	err := r.Engine.View(ctx, r.planID, func(p *plan.Plan, now time.Time) error {
+		if p.State == plan.StateReadyToAggregate || p.State == plan.StateCompleted {
+			return nil
+		}
+		stop = &Unfinished{PlanID: p.ID, State: p.State}
+		for _, cause := range r.causes(p, p.Overview(now)) {
+			stop.Causes = append(stop.Causes, text.Line(r.Team.Redact(cause)))
+		}
+		return nil
+	})
+	if err != nil || stop == nil {
+		return err
+	}
+	return stop
+}
+
+// closedShort is unfinished for a plan that has its answer. It also tells of gates that were skipped at no cost.
+func (r *run) closedShort(ctx context.Context) error {
+	var warning string
+	err := r.Engine.View(ctx, r.planID, func(p *plan.Plan, _ time.Time) error {
+		warning = engine.SkippedGatesWarning(p)
+		return nil
+	})
+	if warning != "" {
+		r.tell("warning: %s", warning)
+	}
+	return cmp.Or(err, r.unfinished(ctx))
+}
+
+func (r *run) causes(p *plan.Plan, overview plan.Overview) []string {
+	if p.State == plan.StatePartial && p.Done == p.Total {
+		causes := p.Shortfall()
+		if p.Dodges() != nil {
+			causes = append(causes, fmt.Sprintf("To accept the skips, run `%s`.", advice.ApproveCommand(p.ID, false)))
+		}
+		return causes
+	}
+	if p.State.Closed() {
+		return []string{"It was closed before every step was done."}
+	}
+	name := func(id string) string {
+		return fmt.Sprintf("Step %s (%s)", text.Quote(id), text.Clip(p.Spec(p.Step(id)).Title, 80))
+	}
+	var causes []string
+	for _, id := range overview.Blocked {
+		causes = append(causes, fmt.Sprintf("%s is blocked: %s %s", name(id), lastFailure(p.Work(p.Step(id))), advice.RetryStep))
+	}
+	if overview.Blocked != nil && r.overLimit {
+		causes = append(causes, fmt.Sprintf("The limit of %s (--max-replans) is reached.", text.Count(r.MaxReplans, "replan")))
+	}
+	if overview.PlanHeld {
+		causes = append(causes, fmt.Sprintf("The plan needs approval: run `%s`.", advice.ApproveCommand(p.ID, false)))
+	} else {
+		for _, id := range overview.Held {
+			causes = append(causes, fmt.Sprintf("%s needs approval: run `%s` with its id.",
+				name(id), advice.ApproveCommand(p.ID, true)))
+		}
+	}
+	for _, id := range overview.Asking {
+		if question, err := p.Question(id); err == nil {
+			causes = append(causes, fmt.Sprintf("%s asks: %s Answer with `%s`.",
+				name(id), text.Clip(question.Text, 1000), advice.AnswerCommand(p.ID, id)))
+		}
+	}
+	for _, s := range overview.Taken {
+		causes = append(causes, fmt.Sprintf("%s is held by another agent until %s. %s",
+			name(s.ID), s.LeaseUntil.Format(time.RFC3339), advice.ResumeAndTakeOver))
+	}
+	for _, id := range overview.Ready {
+		causes = append(causes, name(id)+" became ready just as the run ended.")
+	}
+	return causes
+}
+
+func lastFailure(work plan.Work) string {
+	if len(work.Failures) == 0 {
+		return "no failure is recorded."
+	}
+	failure := work.Failures[len(work.Failures)-1]
+	for _, run := range failure.CheckRuns {
+		if !run.Passed {
+			return fmt.Sprintf("its check %s failed with exit code %d.", text.Quote(run.Name), run.ExitCode)
+		}
+	}
+	return strings.TrimSuffix(text.Clip(failure.Result, 500), ".") + "."
+}
