@@ -172,6 +172,8 @@ type CheckRun struct {
 	// ExitCode is -1 for a command that did not start, or was ended.
 	ExitCode   int   `json:"exit_code"`
 	DurationMS int64 `json:"duration_ms"`
+	// SecondTry is true if the run before it, on the same files, had failed.
+	SecondTry bool `json:"second_try,omitempty"`
 	// Output is the end of what a command printed, or why the check failed.
 	Output string `json:"output,omitempty"`
 	// Dir is the folder in which it ran. The rest is known only in a git repository.

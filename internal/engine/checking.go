@@ -12,35 +12,9 @@ import (
 	"github.com/planstep/planstep/validate"
 )
 
-// runChecks stops at the first check that fails. It must not be called inside a transaction.
-func (e *Engine) runChecks(
-	ctx context.Context, place workspace.Place, dir string, names []string,
-) (runs []plan.CheckRun, _ error) {
-	for _, name := range names {
-		run := e.runCheck(ctx, place, dir, name)
-		if runs = append(runs, run); !run.Passed {
-			break
-		}
-	}
-	// The files are looked at afterwards, so that what a check writes is no later change.
-	e.noteFiles(ctx, dir, runs)
-	if ctx.Err() != nil {
-		return nil, ctx.Err() // the server is stopping, which is not the check's failure
-	}
-	return runs, nil
-}
-
-// runCheck has a command wait its turn. Its time-out starts when it does.
-func (e *Engine) runCheck(ctx context.Context, place workspace.Place, dir, name string) plan.CheckRun {
-	if gate.IsCommand(name) && e.MaxParallelChecks > 0 {
-		select {
-		case e.checkSlots <- struct{}{}:
-			defer func() { <-e.checkSlots }()
-		case <-ctx.Done():
-			return plan.CheckRun{Name: name}
-		}
-	}
-	return e.Checks.Run(ctx, place, dir, name)
+// Judge returns the judge of this engine's checks. It must not be asked inside a transaction.
+func (e *Engine) Judge() gate.Judge {
+	return gate.Judge{Catalog: e.Checks, Turns: e.checkSlots, NoteFiles: e.noteFiles}
 }
 
 func (e *Engine) noteFiles(ctx context.Context, dir string, runs []plan.CheckRun) {
@@ -50,7 +24,7 @@ func (e *Engine) noteFiles(ctx context.Context, dir string, runs []plan.CheckRun
 		on.Files, _ = tree.Digest(ctx, tree.Commit) // only an earlier commit can be missing
 	}
 	for i := range runs {
-		runs[i].Dir, runs[i].Commit, runs[i].Uncommitted, runs[i].Files = dir, on.Commit, on.Uncommitted, on.Files
+		runs[i].Commit, runs[i].Uncommitted, runs[i].Files = on.Commit, on.Uncommitted, on.Files
 	}
 }
 

@@ -161,11 +161,14 @@ func (e *Engine) runBaseline(ctx context.Context, planID string, draft plan.Draf
 	if commands == nil {
 		return nil
 	}
+	judge := e.Judge()
+	judge.NoteFiles = nil // these runs are not stored
 	job := e.baselines.Start(ctx, planID, func(ctx context.Context) (struct{}, error) {
 		var runs sync.WaitGroup
 		for _, name := range commands {
 			runs.Go(func() {
-				if e.runCheck(ctx, e.Place, e.Place.Dir, name).Passed {
+				verdict, err := judge.Decide(ctx, gate.Case{Place: e.Place, Dir: e.Place.Dir, Gates: []string{name}})
+				if err == nil && verdict.Passed() {
 					// Only a warning is lost if this fails.
 					_ = e.change(ctx, planID, "", func(p *plan.Plan, call plan.Call) error {
 						p.NotePassedAtStart(call, name)

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/sys/gitstate"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/workspace"
@@ -80,9 +81,8 @@ func (e *Engine) inspect(ctx context.Context, due *inspection) (found findings, 
 // runRequired stops at the first check that fails.
 func (e *Engine) runRequired(ctx context.Context, due *inspection) (all []plan.CheckRun, _ error) {
 	for _, dir := range due.dirs {
-		runs, err := e.runChecks(ctx, due.place, dir, due.required)
-		all = append(all, runs...)
-		if err != nil || slices.ContainsFunc(runs, func(run plan.CheckRun) bool { return !run.Passed }) {
+		verdict, err := e.Judge().Decide(ctx, gate.Case{Place: due.place, Dir: dir, Gates: due.required})
+		if all = append(all, verdict.Runs...); err != nil || !verdict.Passed() {
 			return all, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/engine/jobs"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
@@ -85,12 +86,12 @@ func (e *Engine) beginReport(ctx context.Context, args validate.ExecuteArgs, fro
 		if baseline := e.baselines.Find(args.PlanID); baseline != nil {
 			_, _ = baseline.Wait(ctx, baselinePatience) // it is cancelled, but may still hold a port
 		}
-		runs, err := e.runChecks(ctx, place, dir, turn.ChecksDue)
+		verdict, err := e.Judge().Decide(ctx, gate.Case{Place: place, Dir: dir, Gates: turn.ChecksDue})
 		stop()
 		if err != nil {
 			return Turn{}, turn.Left, err
 		}
-		return e.finishReport(ctx, args, dir, turn, runs)
+		return e.finishReport(ctx, args, dir, turn, verdict.Runs)
 	}}, nil
 }
 

@@ -53,6 +53,10 @@ func act(role string, args []string) int {
 		fmt.Println("to stdout")
 		fmt.Fprintln(os.Stderr, "to stderr")
 		return 3
+	case "flake": // Fails the first time that it runs in a folder.
+		if os.Mkdir("tried", 0o755) == nil {
+			return 1
+		}
 	case "getenv":
 		for _, name := range args {
 			fmt.Printf("[%s]", os.Getenv(name))
