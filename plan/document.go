@@ -85,9 +85,6 @@ func Import(call Call, header Header, doc *Document) (*Plan, error) {
 		problems = append(problems, p.importStep(d, fmt.Sprintf("steps[%d]", i))...)
 	}
 	p.link()
-	if call.FirstFormatOnly {
-		p.flatten()
-	}
 	for _, s := range p.Steps {
 		if s.Status == InProgress && s.ancestor(p.awaitsApproval) != nil {
 			s.Status = Pending

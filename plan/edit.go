@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/store/feature"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -36,7 +35,6 @@ func (p *Plan) Edit(call Call, c Change, reason string, revision *int) (Effect, 
 	if s != nil {
 		p.settleOwnGate(s, c, wasApproved)
 	}
-	p.need(feature.Messages)
 	p.tell(call, seq, editMessage, c.ID, withReason(c.account(effect), reason))
 	return effect, nil
 }
@@ -135,7 +133,6 @@ func (p *Plan) MarkDone(call Call, stepID, result string, revision *int) error {
 		work.Result = "Marked as done by " + call.Caller + "."
 	}
 	work.Verified, work.Unexpected, work.Reason, work.LastReport = false, false, "", nil
-	p.need(feature.Messages)
 	p.record(call, EventCompleted, s, result)
 	p.tell(call, p.Events, editMessage, s.ID, withReason("Marked this step as done: do not do it.", result))
 	p.settle()

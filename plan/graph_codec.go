@@ -3,7 +3,6 @@ package plan
 import (
 	"encoding/binary"
 	"errors"
-	"maps"
 	"slices"
 	"time"
 )
@@ -11,16 +10,15 @@ import (
 // The graph is read and written by every operation, so it has a binary form:
 // a count of steps and of edges, then per step its id, status, marks, counters,
 // agent, lease and the positions of its prerequisites, all as unsigned varints
-// and length-prefixed strings. That is all of it in format 1. Any columns in use
-// follow in the order of their names, each as its name and then a string per step.
+// and length-prefixed strings. Any columns in use follow, each as its name and then
+// a string per step.
 
-// numberedStatuses are the statuses of format 1, by their numbers on disk. A new one goes in laterStatuses.
-var numberedStatuses = []Status{Pending, InProgress, Completed, Blocked, NeedsApproval, Skipped}
+// storedStatuses are all that a step can have, by their numbers on disk. A new one goes last.
+var storedStatuses = []Status{Pending, InProgress, Completed, Blocked, NeedsApproval, Skipped, NeedsInput}
 
 var errBadGraph = errors.New("the record of a plan's steps cannot be read")
 
-// Graph returns the steps of a valid plan in the form that Load reads. It may add
-// to Header.Features, so store the header as it is afterwards.
+// Graph returns the steps of a valid plan in the form that Load reads.
 func (p *Plan) Graph() []byte {
 	edges := 0
 	for i, s := range p.Steps {
@@ -34,7 +32,7 @@ func (p *Plan) Graph() []byte {
 	number(int64(edges))
 	for _, s := range p.Steps {
 		str(s.ID)
-		number(int64(max(slices.Index(numberedStatuses, s.Status), 0))) // statusColumn overrides it
+		number(int64(slices.Index(storedStatuses, s.Status)))
 		number(int64(s.marks))
 		number(int64(s.FailureCount))
 		number(int64(s.Claim))
@@ -50,11 +48,12 @@ func (p *Plan) Graph() []byte {
 			number(int64(p.byID[id].position))
 		}
 	}
-	used := p.cells()
-	for _, name := range slices.Sorted(maps.Keys(used)) {
-		str(name)
-		for _, s := range p.Steps {
-			str(used[name][s.ID])
+	for _, c := range columns {
+		if slices.ContainsFunc(p.Steps, func(s *Step) bool { return c.get(s) != "" }) {
+			str(c.name)
+			for _, s := range p.Steps {
+				str(c.get(s))
+			}
 		}
 	}
 	return out
@@ -73,7 +72,7 @@ func Load(header Header, graph []byte, source Source) (*Plan, error) {
 	for i := range steps {
 		s := &steps[i]
 		s.ID = in.str()
-		s.Status = numberedStatuses[in.below(len(numberedStatuses))]
+		s.Status = storedStatuses[in.below(len(storedStatuses))]
 		s.marks = mark(in.number())
 		s.FailureCount, s.Claim, s.Epoch = int(in.number()), int(in.number()), int(in.number())
 		s.Agent = in.str()
@@ -88,10 +87,14 @@ func Load(header Header, graph []byte, source Source) (*Plan, error) {
 		p.Steps[i], p.byID[s.ID] = s, s
 	}
 	for !in.failed && in.at < len(graph) {
-		set := p.setter(in.str())
+		name := in.str()
+		i := slices.IndexFunc(columns, func(c column) bool { return c.name == name })
+		if i < 0 {
+			return nil, errBadGraph
+		}
 		for _, s := range p.Steps {
 			if value := in.str(); value != "" {
-				set(s, value)
+				columns[i].set(s, value)
 			}
 		}
 	}

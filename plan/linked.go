@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/planstep/planstep/internal/store/feature"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -15,7 +14,7 @@ type fileNote struct {
 	Value json.RawMessage `json:"value,omitempty"`
 }
 
-var fileNotes = recordKind[fileNote]{name: "file", feature: feature.LinkedFile}
+var fileNotes = recordKind[fileNote]{name: "file"}
 
 // FileNote returns what was kept under a key about the linked file, or nil.
 func (p *Plan) FileNote(key string) json.RawMessage { return fileNotes.read(p, key).Value }

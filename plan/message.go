@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/planstep/planstep/internal/store/feature"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -62,7 +61,6 @@ func (p *Plan) Note(call Call, stepID, words string) error {
 			return err
 		}
 	}
-	p.need(feature.Messages)
 	p.record(call, EventNoted, s, words)
 	p.tell(call, p.Events, noteMessage, stepID, words)
 	return nil

@@ -2,8 +2,6 @@ package plan
 
 import (
 	"strings"
-
-	"github.com/planstep/planstep/internal/store/feature"
 )
 
 // A step keeps its newest notes within these limits, and always the last. The history has them all.
@@ -48,5 +46,4 @@ func (p *Plan) keepNotes(s *Step, notes []string) {
 		}
 	}
 	p.editWork(s).Notes = notes[first:]
-	p.need(feature.Notes)
 }

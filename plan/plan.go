@@ -28,8 +28,6 @@ type Plan struct {
 	beside  []Passage
 	// outputs bounds the matching of one report, however many steps it names.
 	outputs schema.Matcher
-	// unknownColumns are the graph's columns that a newer build wrote.
-	unknownColumns cells
 }
 
 // Header is what a list shows of a plan, and the few facts beside the graph
@@ -78,8 +76,9 @@ type Header struct {
 	// FilePart says which of its plans this is, if it can have several.
 	File     string `json:"file,omitempty"`
 	FilePart string `json:"file_part,omitempty"`
-	// Features names, with spaces between them, what a build must know to change the plan.
-	Features string `json:"features,omitempty"`
+	// HasRuling and HasCalls spare a plan that never had an owner's rules, or a tool step, the reads that look for them.
+	HasRuling bool `json:"has_ruling,omitempty"`
+	HasCalls  bool `json:"has_calls,omitempty"`
 }
 
 // Charter holds the texts of the plan as a whole.
@@ -122,9 +121,6 @@ type Call struct {
 	// Ruled is true if an owner's rules have a say in closing the plan. A finished checklist
 	// or import then stays open, for the caller to close once it has looked at the files.
 	Ruled bool
-	// FirstFormatOnly is true if the store cannot take a plan that names a feature.
-	// What worked before features must then work without them.
-	FirstFormatOnly bool
 	// Outputs lets planstep's engine match a report's output outside the store's lock. With nil, Report does it.
 	Outputs *schema.Later
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/store/feature"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 )
@@ -24,7 +23,7 @@ type ChangedFile struct {
 }
 
 // notedFiles is apart from the ruling, since it is large and written once.
-var notedFiles = recordKind[map[string]string]{name: "protected", feature: feature.Rules}
+var notedFiles = recordKind[map[string]string]{name: "protected"}
 
 // NotedFiles returns the marks that the protected files had when the plan was made, by path.
 func (p *Plan) NotedFiles() map[string]string { return notedFiles.read(p, "") }
@@ -42,7 +41,7 @@ func (p *Plan) NoteDifference(call Call, found Difference) {
 	if slices.Equal(p.ruling().Difference.Files, found.Files) {
 		return
 	}
-	ruling := rulings.edit(p, call, "")
+	ruling := p.editRuling(call)
 	ruling.Difference, ruling.Denial = found, ""
 	if len(found.Files) > 0 {
 		p.record(call, EventHeld, nil, found.sentence())
@@ -93,7 +92,7 @@ func (p *Plan) decideDifference(call Call, d Decision) {
 	if len(p.Difference().Files) == 0 {
 		return
 	}
-	ruling := rulings.edit(p, call, "")
+	ruling := p.editRuling(call)
 	if d.Approve {
 		ruling.Difference, ruling.Denial = Difference{}, ""
 		return

@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 
-	"github.com/planstep/planstep/internal/store/feature"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 )
@@ -83,7 +82,6 @@ func (p *Plan) AnswerQuestion(call Call, stepID, token, answer string) error {
 	s.endClaim(Pending)
 	asked := p.editWork(s).Questions
 	asked[len(asked)-1].Answer = answer
-	p.need(feature.Questions)
 	p.record(call, EventInputGiven, s, answer)
 	p.tell(call, p.Events, answerMessage, s.ID, answer)
 	p.settle()

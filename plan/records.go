@@ -1,10 +1,5 @@
 package plan
 
-import "github.com/planstep/planstep/internal/store/feature"
-
-// need notes that the plan holds something that a build without this feature would harm or ignore.
-func (p *Plan) need(name feature.Name) { p.Features = feature.Add(p.Features, name) }
-
 // recordSource is a Source that also has records of the kinds that Source does not name.
 type recordSource interface {
 	// Record decodes a record into a pointer, and leaves that alone if there is no such record.
@@ -16,8 +11,6 @@ type recordSource interface {
 type recordKind[T any] struct {
 	// name is one word, and is stored.
 	name string
-	// feature is empty for a kind that builds of format 1 may ignore.
-	feature feature.Name
 }
 
 func (k recordKind[T]) key(id string) string { return k.name + ":" + id }
@@ -30,9 +23,6 @@ func (k recordKind[T]) edit(p *Plan, call Call, id string) *T {
 	record := k.load(p, id)
 	p.unsaved.Records[k.key(id)] = record
 	p.touch(call)
-	if k.feature != "" {
-		p.need(k.feature)
-	}
 	return record
 }
 

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"encoding/json"
-	"slices"
 	"testing"
 	"time"
 
@@ -25,53 +24,19 @@ func reloaded(t *testing.T, p *Plan, source Source) *Plan {
 	return loaded
 }
 
-const twoStepsInFormat1 = "\x02\x01" +
+const twoSteps = "\x02\x01" +
 	"\x01a\x00\x00\x00\x00\x00\x00\x00\x00" + "\x01b\x00\x00\x00\x00\x00\x00\x00\x01\x00"
 
-func TestAColumnIsStoredOnlyWhileUsedAndKeptWhereUnknown(t *testing.T) {
-	colours, before := map[*Step]string{}, columns
-	defer func() { columns = before }()
-	withColour := append(slices.Clone(before), column{
-		name: "colour", feature: "colours",
-		get: func(s *Step) string { return colours[s] }, set: func(s *Step, value string) { colours[s] = value },
-	})
-
-	columns = withColour
+func TestAColumnIsStoredOnlyWhileUsed(t *testing.T) {
+	t.Parallel()
 	p := planOfTwoSteps(t)
-	assert.Equal(t, twoStepsInFormat1, string(p.Graph()))
-	assert.Empty(t, p.Features)
-	colours[p.Step("b")] = "red"
-	graph := p.Graph()
-	assert.Equal(t, twoStepsInFormat1+"\x06colour\x00\x03red", string(graph))
-	assert.Equal(t, "colours", p.Features)
+	assert.Equal(t, twoSteps, string(p.Graph()))
+	p.Step("a").Parent = "b"
+	assert.Equal(t, twoSteps+"\x06parent\x01b\x00", string(p.Graph()))
+	assert.Equal(t, "b", reloaded(t, p, nil).Step("a").Parent)
 
-	columns = before
-	older, err := Load(p.Header, graph, nil)
-	require.NoError(t, err)
-	require.Empty(t, older.insert(0, DraftStep{ID: "first"}, ""))
-	graph = older.Graph()
-
-	columns = withColour
-	p, err = Load(older.Header, graph, nil)
-	require.NoError(t, err)
-	assert.Equal(t, []string{"", "", "red"},
-		[]string{colours[p.Step("first")], colours[p.Step("a")], colours[p.Step("b")]})
-}
-
-func TestALaterStatusNamesItsFeatureAndIsReadWhereUnknown(t *testing.T) {
-	p := planOfTwoSteps(t)
-	laterStatuses["dozing"], p.Step("a").Status = "naps", "dozing"
-	graph := p.Graph()
-	delete(laterStatuses, "dozing")
-	assert.Equal(t, "naps", p.Features)
-
-	older, err := Load(p.Header, graph, nil)
-	require.NoError(t, err)
-	assert.Equal(t, Status("dozing"), older.Step("a").Status)
-	assert.Empty(t, older.Overview(p.Created).Ready)
-	assert.Equal(t, graph, older.Graph())
-	older.Step("a").Status = Pending
-	assert.Equal(t, twoStepsInFormat1, string(older.Graph()))
+	_, err := Load(p.Header, []byte(twoSteps+"\x06colour\x00\x03red"), nil)
+	assert.ErrorIs(t, err, errBadGraph)
 }
 
 type keptRecords struct {
@@ -84,21 +49,19 @@ func (k keptRecords) Record(key string, into any) {
 	_ = json.Unmarshal(data, into)
 }
 
-func TestARecordOfANewKindIsSavedWithItsFeature(t *testing.T) {
+func TestARecordOfANewKindIsSavedWithItsPlan(t *testing.T) {
 	type label struct{ Text string }
-	labels := recordKind[label]{name: "label", feature: "labels"}
+	labels := recordKind[label]{name: "label"}
 	p := reloaded(t, planOfTwoSteps(t), nil)
 	assert.Zero(t, labels.read(p, "a"))
 	_, changed := p.Unsaved()
 	assert.False(t, changed)
-	assert.Empty(t, p.Features)
 
 	labels.edit(p, Call{Now: p.Updated.Add(time.Second)}, "a").Text = "hot"
 	assert.Equal(t, "hot", labels.read(p, "a").Text)
 	texts, changed := p.Unsaved()
 	assert.True(t, changed)
 	assert.True(t, p.Updated.After(p.Created), "watchers and copies go by this time")
-	assert.Equal(t, "labels", p.Features)
 
 	p = reloaded(t, p, keptRecords{records: texts.Records})
 	assert.Equal(t, "hot", labels.read(p, "a").Text)

@@ -2,11 +2,9 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/planstep/planstep/internal/store/feature"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 )
@@ -33,23 +31,28 @@ type ruling struct {
 	Runs []CheckRun `json:"runs,omitempty"`
 }
 
-var rulings = recordKind[ruling]{name: "rules", feature: feature.Rules}
+var rulings = recordKind[ruling]{name: "rules"}
 
 // eventChecked records that a required check passed.
 const eventChecked = "checked"
 
 // ruling reads no record of a plan that has never been under rules.
 func (p *Plan) ruling() ruling {
-	if !slices.Contains(strings.Fields(p.Features), string(feature.Rules)) {
+	if !p.HasRuling {
 		return ruling{}
 	}
 	return rulings.read(p, "")
 }
 
+func (p *Plan) editRuling(call Call) *ruling {
+	p.HasRuling = true
+	return rulings.edit(p, call, "")
+}
+
 // NoteRules records the rules that a new plan is made under, and the marks of the files that they protect.
 // Nobody can tell who changed those that are uncommitted by then, so the history names them.
 func (p *Plan) NoteRules(call Call, sets []RuleSet, files map[string]string, uncommitted []string) {
-	rulings.edit(p, call, "").Sets = sets
+	p.editRuling(call).Sets = sets
 	if len(files) > 0 {
 		*notedFiles.edit(p, call, "") = files
 	}
@@ -72,7 +75,7 @@ type Findings struct {
 // Judge records findings, and returns why the plan may not close, if it may not. That refusal comes with
 // a change to be stored. With partial, a failed check lets the plan close, but not as completed.
 func (p *Plan) Judge(call Call, found Findings, partial bool) (problems Refusal) {
-	rulings.edit(p, call, "").Runs = found.Runs
+	p.editRuling(call).Runs = found.Runs
 	p.NoteDifference(call, found.Difference)
 	var unmet []string
 	for _, run := range found.Runs {

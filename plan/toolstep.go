@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/planstep/planstep/internal/store/feature"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/toolcall"
 )
@@ -17,7 +16,7 @@ import (
 func (p *Plan) noteCall(s *Step, call json.RawMessage) {
 	s.set(refers|resolved, false)
 	if call != nil {
-		p.need(feature.ToolSteps)
+		p.HasCalls = true
 		s.set(refers, len(parseCall(call).References) > 0)
 	}
 }

@@ -133,24 +133,3 @@ func (p *Plan) eachAwaited(n node, visit func(node)) {
 		}
 	}
 }
-
-// flatten drops every parent, if the steps' own prerequisites say all that the tree does.
-// Files of other tools are read that way, and so fit a store that cannot hold sub-steps.
-func (p *Plan) flatten() {
-	for _, s := range p.Steps {
-		if s.children != nil && s.has(gated) {
-			return
-		}
-		stated := make(map[string]bool, len(s.DependsOn))
-		for _, id := range s.DependsOn {
-			stated[id] = true
-		}
-		if !s.finished() && slices.ContainsFunc(p.waitsFor(s), func(id string) bool { return !stated[id] && !p.completed(id) }) {
-			return
-		}
-	}
-	for _, s := range p.Steps {
-		s.Parent = ""
-	}
-	p.link()
-}

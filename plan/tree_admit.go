@@ -2,9 +2,7 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/planstep/planstep/internal/store/feature"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 )
@@ -80,9 +78,7 @@ func (p *Plan) brokenTree() Refusal {
 }
 
 // hasCall reads no text in a plan without tool steps.
-func (p *Plan) hasCall(s *Step) bool {
-	return strings.Contains(p.Features, string(feature.ToolSteps)) && p.Spec(s).Call != nil
-}
+func (p *Plan) hasCall(s *Step) bool { return p.HasCalls && p.Spec(s).Call != nil }
 
 func (s *Step) started() bool { return s.Status == InProgress || s.Status == Completed }
 

@@ -59,7 +59,6 @@ func Register(s *server.MCPServer, a *app.App) {
 				for _, warning := range slices.Backward(c.fileWarnings()) {
 					addWarning(&reply, warning)
 				}
-				a.OfferNotice(func(notice string) bool { return addNotice(&reply, notice) })
 			}
 			return c.result(ctx, reply, err), nil
 		})

@@ -4,7 +4,6 @@ package app
 import (
 	"context"
 	"errors"
-	"sync/atomic"
 
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
@@ -27,8 +26,6 @@ type App struct {
 	ShowHold func(*plan.Hold) bool
 	// HasChatView, if set, reports whether the host that makes a call shows plans in its conversation.
 	HasChatView func(context.Context) bool
-
-	notice atomic.Pointer[string]
 }
 
 // Open does not touch the store, so that a server starts even when that is
@@ -40,7 +37,7 @@ func Open(settings config.Settings) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	plans, err := openStore(settings.Store, a.announce)
+	plans, err := OpenStore(settings.Store)
 	if err != nil {
 		return nil, err
 	}

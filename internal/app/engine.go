@@ -15,9 +15,7 @@ import (
 )
 
 // OpenStore returns the store at an absolute path or a postgres:// URL.
-func OpenStore(location string) (store.Store, error) { return openStore(location, printNotice) }
-
-func openStore(location string, announce func(notice string)) (store.Store, error) {
+func OpenStore(location string) (store.Store, error) {
 	switch {
 	case postgres.IsURL(location):
 		return postgres.New(location)
@@ -25,9 +23,7 @@ func openStore(location string, announce func(notice string)) (store.Store, erro
 		// It is not quoted, and does not become a file's name, because it may hold a password.
 		return nil, errors.New("the store must be a file, or a URL that starts with postgres://")
 	}
-	file := bolt.New(location)
-	file.OnUpgrade = announce
-	return file, nil
+	return bolt.New(location), nil
 }
 
 func meantForDatabase(location string) bool {

@@ -121,10 +121,6 @@ func migrate(cmd *cobra.Command, from, to, tenant string, upgrade bool) error {
 		err = fmt.Errorf("left alone, having changed in both stores or being another tenant's there: %s; "+
 			"to replace one, delete it from the target and repeat", text.List(copied.Diverged))
 	}
-	if copied.TooNew != nil {
-		err = errors.Join(err, fmt.Errorf("left out, since only a newer planstep can give them to another tenant: %s",
-			text.List(copied.TooNew)))
-	}
 	return err
 }
 

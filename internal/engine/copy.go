@@ -7,7 +7,7 @@ import (
 	"errors"
 
 	"github.com/planstep/planstep/internal/store"
-	"github.com/planstep/planstep/internal/store/feature"
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -19,8 +19,6 @@ type Copied struct {
 	Present int
 	// Diverged names the plans that have changed in both stores, or are another tenant's there, and were left alone.
 	Diverged []string
-	// TooNew names the plans that were left out, since only a newer build can give them to another tenant.
-	TooNew []string
 }
 
 // CopyTo copies every tenant's plans and shared records, exactly as stored, into
@@ -88,7 +86,7 @@ func (c *copier) readWhole(
 		} else if err != nil {
 			return err
 		}
-		if err := t.decode(id, headerKey, write.Header, header); err != nil {
+		if err := decodeRecord(id, headerKey, write.Header, header); err != nil {
 			return err
 		}
 		whole = &write
@@ -109,7 +107,7 @@ func (c *copier) write(
 		if errors.Is(err, store.ErrNotFound) {
 			written, err = true, nil
 		} else if err == nil {
-			if err = t.decode(w.ID, headerKey, head.Header, theirs); err == nil {
+			if err = decodeRecord(w.ID, headerKey, head.Header, theirs); err == nil {
 				written, err = replaces(t)
 			}
 		}
@@ -123,21 +121,15 @@ func (c *copier) write(
 
 func (c *copier) copyPlan(ctx context.Context, id string) error {
 	var ours, theirs plan.Header
-	var tooNew bool
 	whole, err := c.readWhole(ctx, id, &ours, func(t *txn, w *store.Write) error {
-		w.Format = formatOf(ours)
 		if ours.Tenant != "" || c.tenant == "" {
 			return nil
 		}
 		ours.Tenant = c.tenant
-		w.Header, w.Tags = t.encode(id, headerKey, ours), tagsOf(ours)
-		tooNew = len(feature.Missing(ours.Features)) > 0 // it may have tags that this build cannot make again
+		w.Header, w.Tags = text.JSON(ours), tagsOf(ours)
 		return nil
 	})
-	if tooNew {
-		c.TooNew = append(c.TooNew, id)
-	}
-	if err != nil || whole == nil || tooNew {
+	if err != nil || whole == nil {
 		return err
 	}
 	var diverged bool
@@ -166,10 +158,9 @@ func (c *copier) copyPlan(ctx context.Context, id string) error {
 func (c *copier) copyShared(ctx context.Context, name sharedName) error {
 	var ours, theirs sharedHeader
 	whole, err := c.readWhole(ctx, name.id(), &ours, func(t *txn, w *store.Write) error {
-		w.Format = store.FeaturesFormat
 		if ours.Tenant == "" && c.tenant != "" {
 			ours.Tenant = c.tenant
-			w.ID, w.Header = ours.id(), t.encode(w.ID, headerKey, ours)
+			w.ID, w.Header = ours.id(), text.JSON(ours)
 		}
 		return nil
 	})

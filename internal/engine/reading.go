@@ -3,12 +3,12 @@ package engine
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/store/record"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -108,7 +108,7 @@ func (r *reading) decode(texts *source) (failure error) {
 	decode := func(key string, into any, required bool) int {
 		stored := texts.fetched[key]
 		if stored != nil || required {
-			if _, err := record.Decode(stored, into); err != nil && failure == nil {
+			if err := json.Unmarshal(stored, into); err != nil && failure == nil {
 				failure = damagedRecord(p.ID, key, err)
 			}
 		}
@@ -177,7 +177,7 @@ func (s *readingSource) Record(key string, into any) {
 	if stored, fetched := s.others[otherKey(key)]; !fetched {
 		s.failure = fmt.Errorf("record %q of plan %s was asked for outside a transaction", key, s.header.ID)
 	} else if stored != nil {
-		if _, err := record.Decode(stored, into); err != nil {
+		if err := json.Unmarshal(stored, into); err != nil {
 			s.failure = damagedRecord(s.header.ID, otherKey(key), err)
 		}
 	}

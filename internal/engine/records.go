@@ -1,9 +1,10 @@
 package engine
 
 import (
+	"encoding/json"
 	"fmt"
 
-	"github.com/planstep/planstep/internal/store/record"
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -26,29 +27,16 @@ func damagedRecord(planID, key string, err error) error {
 	return damaged(planID, fmt.Errorf("record %q: %w", key, err))
 }
 
-// decode reads a JSON record, and notes any members that this build does not know.
-func (t *txn) decode(planID, key string, stored []byte, into any) error {
-	extra, err := record.Decode(stored, into)
-	if err != nil {
+func decodeRecord(planID, key string, stored []byte, into any) error {
+	if err := json.Unmarshal(stored, into); err != nil {
 		return damagedRecord(planID, key, err)
-	}
-	if extra != nil {
-		if t.extras == nil {
-			t.extras = map[recordID]*record.Extra{}
-		}
-		t.extras[recordID{planID, key}] = extra
 	}
 	return nil
 }
 
-// encode writes a JSON record, with the members that decode noted in it.
-func (t *txn) encode(planID, key string, value any) []byte {
-	return record.Encode(value, t.extras[recordID{planID, key}])
-}
-
-func (t *txn) records(planID string, texts plan.Texts) map[string][]byte {
+func encodeTexts(texts plan.Texts) map[string][]byte {
 	records := make(map[string][]byte, 1+len(texts.Specs)+len(texts.Works)+len(texts.Events))
-	put := func(key string, value any) { records[key] = t.encode(planID, key, value) }
+	put := func(key string, value any) { records[key] = text.JSON(value) }
 	if texts.Charter != nil {
 		put(charterKey, texts.Charter)
 	}
@@ -102,7 +90,7 @@ func (s *source) read(key string, into any, required bool, likely func() []strin
 		s.fetchWith(key, likely())
 	}
 	if raw := s.fetched[key]; s.txn.failure == nil && (raw != nil || required) {
-		s.txn.failure = s.txn.decode(s.planID, key, raw, into)
+		s.txn.failure = decodeRecord(s.planID, key, raw, into)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // A shared record belongs to a workspace, and to no plan. The store keeps it as
@@ -39,7 +40,7 @@ func (t *txn) readShared(name sharedName, into any) error {
 	if err != nil || found[sharedKey] == nil {
 		return err
 	}
-	return t.decode(name.id(), sharedKey, found[sharedKey], into)
+	return decodeRecord(name.id(), sharedKey, found[sharedKey], into)
 }
 
 // editShared reads a shared record into a pointer, and saves that after change
@@ -53,7 +54,7 @@ func (t *txn) editShared(name sharedName, value any, change func() error) error 
 	header := sharedHeader{sharedName: name}
 	head, err := t.Head(id)
 	if err == nil {
-		err = errors.Join(t.decode(id, headerKey, head.Header, &header), t.readShared(name, value))
+		err = errors.Join(decodeRecord(id, headerKey, head.Header, &header), t.readShared(name, value))
 	}
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
@@ -64,9 +65,9 @@ func (t *txn) editShared(name sharedName, value any, change func() error) error 
 	if header.Updated, err = t.Now(); err != nil {
 		return err
 	}
-	head.Header = t.encode(id, headerKey, header)
+	head.Header = text.JSON(header)
 	return t.Save(store.Write{
-		ID: id, Format: store.FeaturesFormat, Head: head, Tags: []string{tagShared},
-		Records: map[string][]byte{sharedKey: t.encode(id, sharedKey, value)},
+		ID: id, Head: head, Tags: []string{tagShared},
+		Records: map[string][]byte{sharedKey: text.JSON(value)},
 	})
 }

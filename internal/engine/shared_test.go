@@ -13,13 +13,11 @@ import (
 	"github.com/planstep/planstep/validate"
 )
 
-// onNewFile also returns whether the file has been upgraded.
-func onNewFile(t *testing.T) (e *Engine, upgraded *bool) {
-	file, upgraded := bolt.New(filepath.Join(t.TempDir(), "plans.db")), new(bool)
-	file.OnUpgrade = func(string) { *upgraded = true }
-	e = New(file, Config{MaxSteps: 5, MaxAttempts: 3, Lease: time.Minute, Local: Principal{Role: Approver}})
+func onNewFile(t *testing.T) *Engine {
+	e := New(bolt.New(filepath.Join(t.TempDir(), "plans.db")),
+		Config{MaxSteps: 5, MaxAttempts: 3, Lease: time.Minute, Local: Principal{Role: Approver}})
 	t.Cleanup(func() { _ = e.Close() })
-	return e, upgraded
+	return e
 }
 
 func TestASharedRecordIsNoPlanButIsCopied(t *testing.T) {
@@ -36,24 +34,22 @@ func TestASharedRecordIsNoPlanButIsCopied(t *testing.T) {
 		require.NoError(t, e.read(t.Context(), func(tx *txn) error { return tx.readShared(name, &value) }))
 		return value.Count
 	}
-	e, upgraded := onNewFile(t)
+	e := onNewFile(t)
 	assert.Zero(t, count(e, name))
 	add(e)
 	add(e)
-	assert.True(t, *upgraded)
 	assert.Equal(t, 2, count(e, name))
 	assert.Zero(t, count(e, sharedName{Workspace: "/other", Kind: "tally"}))
 	_, err := e.Overview(t.Context(), name.id())
 	assert.True(t, plan.Problems(err).Has(plan.UnknownPlan), err)
 
-	target, upgraded := onNewFile(t)
+	target := onNewFile(t)
 	for _, tenant := range []string{"", "acme"} {
 		copied, err := e.CopyTo(t.Context(), target.store, tenant)
 		require.NoError(t, err)
 		assert.Zero(t, copied)
 		assert.Equal(t, 2, count(target, sharedName{Tenant: tenant, Workspace: "/shop", Kind: "tally"}))
 	}
-	assert.True(t, *upgraded)
 	add(target)
 	_, err = e.CopyTo(t.Context(), target.store, "")
 	require.NoError(t, err)
@@ -61,7 +57,7 @@ func TestASharedRecordIsNoPlanButIsCopied(t *testing.T) {
 }
 
 func TestAPlanKeepsRecordsOfOtherKinds(t *testing.T) {
-	e, _ := onNewFile(t)
+	e := onNewFile(t)
 	draft, err := validate.CreatePlan([]byte(`{"goal":"Eat","steps":["Cook"]}`))
 	require.NoError(t, err)
 	created, err := e.Create(t.Context(), draft)

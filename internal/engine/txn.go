@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/store"
-	"github.com/planstep/planstep/internal/store/record"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
@@ -21,10 +20,6 @@ type txn struct {
 	permit *presented
 	// failure is the first error in loading a text, which a plan cannot return.
 	failure error
-	// extras and lacking are what a newer build has put in the plans that were read:
-	// members of their records, and features.
-	extras  map[recordID]*record.Extra
-	lacking map[string][]string
 	// from is the worktree that the call names, and toMark are the linked files to mark after the commit.
 	from   string
 	toMark []Copy
@@ -38,7 +33,7 @@ func (t *txn) call(agent string) (plan.Call, error) {
 	now, err := t.Now()
 	return plan.Call{
 		Now: now.UTC().Truncate(time.Millisecond), By: t.who.Actor, Agent: agent, Caller: t.who.Name,
-		Lease: t.engine.Lease, MaxAttempts: t.engine.MaxAttempts, FirstFormatOnly: t.FirstFormatOnly(),
+		Lease: t.engine.Lease, MaxAttempts: t.engine.MaxAttempts,
 	}, err
 }
 
@@ -58,10 +53,9 @@ func (t *txn) load(id string) (*plan.Plan, *source, error) {
 		return nil, nil, err
 	}
 	var header plan.Header
-	if err := t.decode(id, headerKey, head.Header, &header); err != nil {
+	if err := decodeRecord(id, headerKey, head.Header, &header); err != nil {
 		return nil, nil, err
 	}
-	t.noteFeatures(header)
 	texts := &source{txn: t, planID: id}
 	texts.keep(keys, records)
 	p, err := plan.Load(header, head.Graph, texts)
@@ -108,10 +102,6 @@ func (t *txn) unknownPlan(id string) error {
 func (t *txn) change(id, agent string, fn func(*plan.Plan, plan.Call) error) error {
 	p, call, err := t.open(id, agent)
 	if err != nil {
-		return err
-	}
-	// This build's rules may misjudge such a plan, so their refusals would mislead.
-	if err := t.refuseIfNewer(id); err != nil {
 		return err
 	}
 	before := p.Header

@@ -71,11 +71,6 @@ func (a *Admitted) Import(ctx context.Context) (Report, error) {
 	}
 	for i, header := range headers {
 		a.Plans[i].PlanID, a.Plans[i].State = header.ID, header.State
-		nested := slices.ContainsFunc(a.plans[i].Steps, func(step plan.DocumentStep) bool { return step.Parent != "" })
-		if nested && header.Features == "" {
-			a.Warnings = append(a.Warnings, fmt.Sprintf("Plan %s has its sub-steps as plain steps, in the same order: "+
-				"this database can hold parents only after `planstep migrate --upgrade`.", header.ID))
-		}
 	}
 	return a.Report, nil
 }

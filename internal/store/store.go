@@ -48,9 +48,6 @@ func Touch(ctx context.Context, s Store) error {
 type Tx interface {
 	// Now is the store's clock, which every process that shares it agrees on.
 	Now() (time.Time, error)
-	// FirstFormatOnly reports, in an update that has read the clock, whether a
-	// write that needs a later format would be refused.
-	FirstFormatOnly() bool
 	// Lock makes updates that give the same name run one after another.
 	Lock(name string) error
 	// Head reads a plan's head, or returns ErrNotFound. In an update it

@@ -5,8 +5,6 @@ package postgres
 import (
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/planstep/planstep/internal/testkit/chattest"
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 	"github.com/planstep/planstep/internal/testkit/teamtest"
@@ -20,14 +18,4 @@ func TestAChatViewsTokenWorksOnceAcrossTwoReplicas(t *testing.T) {
 		lead, host := o.Token("lead-"+era, "team-"+era, "approver"), chattest.Host(era)
 		chattest.Permits(t, connect(t, lead, host, first, second), connect(t, lead, host, second))
 	}
-}
-
-func TestTheChatViewDecidesInADatabaseOfTheFirstFormat(t *testing.T) {
-	t.Parallel()
-	o := teamtest.NewOperator(t, cluster.FirstFormatDatabase(t))
-	c := connect(t, o.Token("lead", "acme", "approver"), chattest.Host(mcptest.Modern), o.Replica())
-	view := chattest.View{T: t, Client: c, PlanID: c.Create("Ship", args{"title": "Deploy it", "approval": true})}
-	permit := view.Decision("1")
-	assert.Empty(t, view.Act(permit, args{"approve": true}))
-	assert.Contains(t, view.Act(permit, args{"approve": true}), "already been used")
 }

@@ -52,14 +52,3 @@ func TestAPersonSteersAcrossTwoReplicas(t *testing.T) {
 	agent.Refused("unknown_plan", "get_plan", args{"plan_id": closed})
 	agent.Call("get_plan", args{"plan_id": id})
 }
-
-func TestADatabaseOfTheFirstFormatPassesOnADenialAndRefusesOnlyWhatIsNew(t *testing.T) {
-	t.Parallel()
-	o := teamtest.NewOperator(t, cluster.FirstFormatDatabase(t))
-	agent := connect(t, "", mcptest.Host{}, o.HTTP())
-	id := agent.Create("Ship", args{"title": "Deploy it", "approval": true})
-	o.Run("deny", id, "1", "--yes", "--reason", "Not on a Friday")
-	assert.Contains(t, o.Try("", "note", id, "Hello").Stderr, "migrate --upgrade")
-	assert.Equal(t, []string{"denial 1: Not on a Friday"}, agent.Call("execute_step", args{"plan_id": id}).Said())
-	assert.Empty(t, agent.Call("execute_step", args{"plan_id": id}).Said())
-}

@@ -83,9 +83,6 @@ func (t *tx) rollback() {
 
 func (t *tx) Now() (time.Time, error) { return time.Now(), nil }
 
-// FirstFormatOnly is never so, since a file upgrades itself.
-func (t *tx) FirstFormatOnly() bool { return false }
-
 // Lock has nothing to add: bbolt runs one update at a time.
 func (t *tx) Lock(string) error { return nil }
 

@@ -84,26 +84,6 @@ func TestANewerSchemaIsLeftAlone(t *testing.T) {
 	}
 }
 
-func TestAnUpdateKnowsWhetherFeaturesWouldBeRefused(t *testing.T) {
-	firstFormatOnly := func(s *Store) (only bool) {
-		require.NoError(t, s.Update(t.Context(), func(tx store.Tx) error {
-			_, err := tx.Now()
-			only = tx.FirstFormatOnly()
-			return err
-		}))
-		return only
-	}
-	assert.False(t, firstFormatOnly(open(t, cluster.Database(t))), "a new database has the newest format")
-	url := cluster.FirstFormatDatabase(t)
-	s := open(t, url)
-	assert.True(t, firstFormatOnly(s))
-	_, err := open(t, url).Upgrade(t.Context())
-	require.NoError(t, err)
-	assert.False(t, firstFormatOnly(s))
-	require.NoError(t, pgtest.Exec(url, `DELETE FROM planstep_migrations WHERE number > 1`))
-	assert.True(t, firstFormatOnly(s), "an older backup has been restored")
-}
-
 func TestOnlyAnUpgradeLetsInFormat2(t *testing.T) {
 	url := cluster.FirstFormatDatabase(t)
 	s := open(t, url)

@@ -22,8 +22,6 @@ func (s *Store) Upgrade(ctx context.Context) (upgraded bool, err error) {
 	return upgraded, nil
 }
 
-func (t *tx) FirstFormatOnly() bool { return t.format <= store.FirstFormat }
-
 // require ends the transaction unless the database has at least this format. Each
 // transaction asks anew, since an upgrade or a restored backup can change the answer.
 func (t *tx) require(format int) error {

@@ -9,13 +9,13 @@ import (
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
-func TestANoticeJoinsTheWarningsOfAReplyWithRoom(t *testing.T) {
+func TestAWarningJoinsThoseOfAReplyWithRoom(t *testing.T) {
 	reply := []byte(`{"warnings":["Mind the step."],"next":"Go on."}`)
-	assert.True(t, addNotice(&reply, "News."))
-	assert.JSONEq(t, `{"warnings":["Tell the user: News.","Mind the step."],"next":"Go on."}`, string(reply))
+	assert.True(t, addWarning(&reply, "News."))
+	assert.JSONEq(t, `{"warnings":["News.","Mind the step."],"next":"Go on."}`, string(reply))
 
 	full := []byte(text.JSON(foot{Next: strings.Repeat("x", maxReply-20)}))
 	reply = full
-	assert.False(t, addNotice(&reply, "News."))
+	assert.False(t, addWarning(&reply, "News."))
 	assert.Equal(t, full, reply)
 }
