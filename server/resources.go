@@ -12,7 +12,7 @@ import (
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
 	"github.com/planstep/planstep/internal/engine"
-	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/planfile/export"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -89,7 +89,7 @@ func (s *Server) readPlan(ctx context.Context, request mcp.ReadResourceRequest) 
 	uri := request.Params.URI
 	contents := mcp.TextResourceContents{URI: uri, MIMEType: markdown}
 	err := s.app.Engine.View(ctx, strings.TrimPrefix(uri, planURI), func(p *plan.Plan, _ time.Time) error {
-		contents.Text = planfile.MarkdownWithin(p, maxResourceBytes)
+		contents.Text = export.MarkdownWithin(p, maxResourceBytes)
 		return nil
 	})
 	if plan.Problems(err).Has(plan.UnknownPlan) {

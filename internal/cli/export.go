@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/app"
-	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/planfile/export"
 	"github.com/planstep/planstep/internal/planfile/template"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
@@ -19,9 +19,9 @@ func newExportCommand() *cobra.Command {
 	var vars variables
 	var warnings []string
 	writers := map[string]func(*plan.Document) (string, error){
-		"json":     func(doc *plan.Document) (string, error) { return planfile.JSON(doc) },
-		"markdown": func(doc *plan.Document) (string, error) { return planfile.Markdown(doc), nil },
-		"mermaid":  func(doc *plan.Document) (string, error) { return planfile.Mermaid(doc), nil },
+		"json":     func(doc *plan.Document) (string, error) { return export.JSON(doc) },
+		"markdown": func(doc *plan.Document) (string, error) { return export.Markdown(doc), nil },
+		"mermaid":  func(doc *plan.Document) (string, error) { return export.Mermaid(doc), nil },
 		"template": func(doc *plan.Document) (string, error) {
 			values, err := vars.values()
 			if err != nil {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/planfile/export"
 	"github.com/planstep/planstep/internal/view/display"
 )
 
@@ -21,7 +21,7 @@ func printEither(cmd *cobra.Command, value any, layout func(display.Screen) stri
 	var printed string
 	if !wantsJSON(cmd) {
 		printed = layout(display.Of(cmd.OutOrStdout()))
-	} else if printed, err = planfile.JSON(value); err != nil {
+	} else if printed, err = export.JSON(value); err != nil {
 		return err
 	}
 	_, err = io.WriteString(cmd.OutOrStdout(), printed)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/engine"
-	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/planfile/export"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/display"
 	"github.com/planstep/planstep/plan"
@@ -124,7 +124,7 @@ func (w *watcher) stream(cmd *cobra.Command, seen int, format func([]plan.Event)
 func jsonLines(events []plan.Event) (string, error) {
 	var lines bytes.Buffer
 	for _, event := range events {
-		indented, err := planfile.JSON(event)
+		indented, err := export.JSON(event)
 		if err == nil {
 			err = json.Compact(&lines, []byte(indented))
 		}

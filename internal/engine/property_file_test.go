@@ -6,13 +6,14 @@ import (
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/planfile/export"
 	"github.com/planstep/planstep/plan"
 )
 
 // planfile imports the engine, so the engine's own tests cannot import it.
 func init() {
 	engine.ThroughAFile = func(doc *plan.Document) (*plan.Document, error) {
-		exported, err := planfile.JSON(doc)
+		exported, err := export.JSON(doc)
 		if err != nil {
 			return nil, err
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/planfile/draft"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
@@ -14,9 +14,9 @@ import (
 
 // Report sums up a file that is acceptable.
 type Report struct {
-	Format   Format    `json:"format"`
-	Plans    []Summary `json:"plans"`
-	Warnings []string  `json:"warnings"`
+	Format   draft.Format `json:"format"`
+	Plans    []Summary    `json:"plans"`
+	Warnings []string     `json:"warnings"`
 }
 
 // Summary is one of a file's plans. It has an id and a state once it is stored.
@@ -29,16 +29,23 @@ type Summary struct {
 	Skipped   int        `json:"skipped"`
 }
 
+// Engine is where plans go.
+type Engine interface {
+	// Vet refuses a draft that create_plan would.
+	Vet(draft plan.Draft) error
+	Import(ctx context.Context, docs []*plan.Document) ([]plan.Header, error)
+}
+
 // Admitted is a file that an engine will take.
 type Admitted struct {
 	Report
-	engine *engine.Engine
+	engine Engine
 	plans  []*plan.Document
 }
 
 // Admit decides whether a file that could be read is acceptable to an engine.
 // If strict, it must raise no doubt, need no repair and name no check that cannot run there.
-func (f *File) Admit(e *engine.Engine, strict bool) (*Admitted, error) {
+func (f *File) Admit(e Engine, strict bool) (*Admitted, error) {
 	if strict && len(f.Repairs) > 0 {
 		return nil, fmt.Errorf("it needs %s, which import makes unless it is given --strict:\n- %s",
 			text.Count(len(f.Repairs), "repair"), strings.Join(slices.Concat(f.Repairs, f.Doubts), "\n- "))
@@ -52,7 +59,7 @@ func (f *File) Admit(e *engine.Engine, strict bool) (*Admitted, error) {
 		report.Plans = append(report.Plans, summarize(doc))
 	}
 	unknown := f.unknownChecks(e)
-	if len(unknown) > 0 && (strict || f.Format == FormatCreatePlan) {
+	if len(unknown) > 0 && (strict || f.Format == draft.FormatCreatePlan) {
 		return nil, unknown
 	}
 	// An export may come from another machine, and must still open on this one.
@@ -76,12 +83,12 @@ func (a *Admitted) Import(ctx context.Context) (Report, error) {
 }
 
 // Validate judges a file as Admit does, except that one of planstep's own formats is always held to strict.
-func (f *File) Validate(e *engine.Engine, strict bool) (Report, error) {
+func (f *File) Validate(e Engine, strict bool) (Report, error) {
 	admitted, err := f.Admit(e, strict || f.Format.Own())
 	if err != nil {
 		return Report{}, err
 	}
-	if f.Format == FormatCreatePlan {
+	if f.Format == draft.FormatCreatePlan {
 		admitted.Warnings = append(admitted.Warnings, createPlanWarnings(f.Plans[0], e)...)
 	}
 	return admitted.Report, nil
@@ -101,7 +108,7 @@ func summarize(doc *plan.Document) Summary {
 }
 
 // unknownChecks finds none in other tools' formats, which cannot name a check.
-func (f *File) unknownChecks(e *engine.Engine) plan.Refusal {
+func (f *File) unknownChecks(e Engine) plan.Refusal {
 	if !f.Format.Own() {
 		return nil
 	}
@@ -111,23 +118,25 @@ func (f *File) unknownChecks(e *engine.Engine) plan.Refusal {
 
 // remainingWork is what a plan still asks for, as create_plan would get it.
 func remainingWork(doc *plan.Document) plan.Draft {
-	draft := plan.Draft{Goal: doc.Goal}
+	work := plan.Draft{Goal: doc.Goal}
 	for _, step := range doc.Steps {
 		if step.Status == plan.Completed || step.Status == plan.Skipped {
 			step.Checks = nil
 		}
-		draft.Steps = append(draft.Steps, plan.DraftStep{ID: step.ID, Parent: step.Parent, Spec: step.Spec, DependsOn: step.DependsOn})
+		work.Steps = append(work.Steps,
+			plan.DraftStep{ID: step.ID, Parent: step.Parent, Spec: step.Spec, DependsOn: step.DependsOn})
 	}
-	return draft
+	return work
 }
 
 // createPlanWarnings says what create_plan would make of arguments that import takes as they are.
-func createPlanWarnings(doc *plan.Document, e *engine.Engine) []string {
+func createPlanWarnings(doc *plan.Document, e Engine) []string {
 	warnings := validate.Lint(remainingWork(doc))
-	if plan.Problems(e.Vet(remainingWork(doc))).Has(plan.TooManySteps) {
-		warnings = append(warnings,
-			fmt.Sprintf("The plan can be imported, but create_plan takes at most %d steps at one level, and %d in all (%s).",
-				e.MaxSteps, max(e.MaxSteps, e.MaxTotalSteps), plan.TooManySteps))
+	for _, problem := range plan.Problems(e.Vet(remainingWork(doc))) {
+		if problem.Code == plan.TooManySteps {
+			warnings = append(warnings, fmt.Sprintf("The plan can be imported, but create_plan would refuse it (%s): %s",
+				problem.Code, problem.Message))
+		}
 	}
 	return warnings
 }

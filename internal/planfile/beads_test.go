@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/planstep/planstep/internal/planfile/draft"
 )
 
 // issue writes a line of issues.jsonl. Each link is "type:id".
@@ -39,7 +41,7 @@ func TestBeadsTexts(t *testing.T) {
 		`{"id":"tea-shop-4f","title":"Brew","description":"Green.","design":"A pot.","acceptance_criteria":"It is hot.",`+
 			`"status":"closed","close_reason":"Brewed.","priority":0,"labels":["a","b"],"comments":[{"text":"Not boiling."}],`+
 			`"dependencies":[{"depends_on_id":"tea-shop-9","type":"related"}]}`))
-	assert.Equal(t, FormatBeads, file.Format)
+	assert.Equal(t, draft.FormatBeads, file.Format)
 	assert.Equal(t, []string{"Records that are not issues were left out: 1."}, file.Notes)
 	assert.Equal(t, "Issues of tea-shop", file.Plans[0].Goal)
 	step := file.Plans[0].Steps[0]

@@ -9,27 +9,28 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/planfile/draft"
 	"github.com/planstep/planstep/internal/store/bolt"
 )
 
 // largeFiles are about 1.5 MB each, with 630 items.
-func largeFiles() map[Format]string {
+func largeFiles() map[draft.Format]string {
 	prose := strings.Repeat("Describe the work at some length. ", 70)
-	var markdown, beads strings.Builder
+	var boxes, beads strings.Builder
 	var all []string
 	for task := 1; task <= 90; task++ {
 		var subtasks []string
 		for sub := range 7 {
-			fmt.Fprintf(&markdown, "- [ ] %d.%d [P] Do it\n  - %s\n", task, sub, prose)
+			fmt.Fprintf(&boxes, "- [ ] %d.%d [P] Do it\n  - %s\n", task, sub, prose)
 			fmt.Fprintf(&beads, `{"id":"p-%d.%d","title":"Do it","description":%q,"dependencies":[{"depends_on_id":"p-1.0"}]}`+"\n", task, sub, prose)
 			subtasks = append(subtasks, fmt.Sprintf(`%d,"details":%q,"dependencies":[%d]`, sub, prose, sub-1))
 		}
-		markdown.WriteString("## Next\n")
+		boxes.WriteString("## Next\n")
 		all = append(all, fmt.Sprintf(`%d,"details":%q,"dependencies":[%d],"subtasks":%s`, task, prose, task-1,
 			list(subtasks[1:]...)))
 	}
-	return map[Format]string{FormatTaskMaster: tasks(all...), FormatMarkdown: markdown.String(),
-		FormatBeads: beads.String()}
+	return map[draft.Format]string{draft.FormatTaskMaster: tasks(all...), draft.FormatMarkdown: boxes.String(),
+		draft.FormatBeads: beads.String()}
 }
 
 // BenchmarkImport reads a large file and commits it to a new store.

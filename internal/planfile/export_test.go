@@ -16,6 +16,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	goldhtml "github.com/yuin/goldmark/renderer/html"
 
+	"github.com/planstep/planstep/internal/planfile/export"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -51,7 +52,7 @@ var tagPattern = regexp.MustCompile(`</?(\w+|!--)[^>]*>`)
 
 // requireOnlyOurMarkup renders an export with a real renderer, raw HTML allowed.
 func requireOnlyOurMarkup(t testing.TB, doc *plan.Document) string {
-	page := render(t, Markdown(doc))
+	page := render(t, export.Markdown(doc))
 	for _, tag := range tagPattern.FindAllStringSubmatch(page, -1) {
 		require.Contains(t, []string{"h1", "h2", "p", "ul", "li", "input", "strong", "blockquote", "br"}, tag[1], page)
 	}
@@ -73,7 +74,7 @@ func TestMermaidKeepsTextAsText(t *testing.T) {
 	node := regexp.MustCompile(`^  s1\["✓ a · ((?:[\pL\d .,'/?+-]|#\d+;)+)"\]$`)
 	code := regexp.MustCompile(`#\d+;`)
 	for _, text := range markup {
-		chart := strings.Split(Mermaid(planOf(text)), "\n")
+		chart := strings.Split(export.Mermaid(planOf(text)), "\n")
 		require.Len(t, chart, 9)
 		label := node.FindStringSubmatch(chart[1])
 		require.NotNil(t, label, chart[1])
@@ -88,9 +89,9 @@ func TestMermaidKeepsTextAsText(t *testing.T) {
 func TestNoExportDrivesTheTerminal(t *testing.T) {
 	for _, text := range terminalCodes {
 		doc := planOf(text)
-		asJSON, err := JSON(doc)
+		asJSON, err := export.JSON(doc)
 		require.NoError(t, err)
-		for _, export := range []string{asJSON, Markdown(doc), Mermaid(doc)} {
+		for _, export := range []string{asJSON, export.Markdown(doc), export.Mermaid(doc)} {
 			assert.False(t, strings.ContainsFunc(export, func(r rune) bool {
 				return r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control)
 			}), "%q", export)
@@ -117,12 +118,12 @@ func TestMarkdown(t *testing.T) {
 		"  - Result:", "    > Boiled  ", "    > \u00a0\u00a0in the big_kettle", "    >", `    > \- twice`, "  - Evidence: It whistled",
 		`- [ ] **milk, \*or\* not** ~~Add &lt;milk&gt;~~`, "  - Status: skipped", "  - Depends on: **boil**",
 		"- [ ] **end** Pour", "  - Status: blocked", "  - Depends on: **boil**", "  - Details: Depends on: the pot",
-	), Markdown(teaPlan()))
+	), export.Markdown(teaPlan()))
 }
 
 func TestMarkdownExportReadsBack(t *testing.T) {
 	want := teaPlan()
-	got := readOne(t, Markdown(want))
+	got := readOne(t, export.Markdown(want))
 	assert.Equal(t, want.Goal, got.Goal)
 	assert.Equal(t, graph(want), graph(got))
 	for i, step := range want.Steps {
@@ -131,7 +132,7 @@ func TestMarkdownExportReadsBack(t *testing.T) {
 	assert.Equal(t, want.Steps[0].Work, got.Steps[0].Work)
 
 	for _, text := range markup {
-		got := readOne(t, Markdown(planOf(text)))
+		got := readOne(t, export.Markdown(planOf(text)))
 		require.Len(t, got.Steps, 2)
 		assert.Equal(t, text, got.Steps[0].Result)
 	}
@@ -140,7 +141,7 @@ func TestMarkdownExportReadsBack(t *testing.T) {
 func TestMarkdownExportReadsBackWithApprovalGatesAndNoVerifiedMark(t *testing.T) {
 	doc := teaPlan()
 	doc.Steps[0].Verified, doc.Steps[1].Approval, doc.Steps[2].HoldReason = true, true, "Its check was removed."
-	file := read(t, Markdown(doc))
+	file := read(t, export.Markdown(doc))
 	steps := file.Plans[0].Steps
 	assert.Equal(t, teaPlan().Steps[0], steps[0])
 	assert.True(t, steps[1].Approval)
@@ -150,7 +151,7 @@ func TestMarkdownExportReadsBackWithApprovalGatesAndNoVerifiedMark(t *testing.T)
 }
 
 func TestMermaid(t *testing.T) {
-	chart := Mermaid(teaPlan())
+	chart := export.Mermaid(teaPlan())
 	assert.True(t, strings.HasPrefix(chart, lines("flowchart TD",
 		`  s1["✓ boil · Boil water"]`, `  s2["– milk, #42;or#42; not · Add #60;milk#62;"]`, `  s3["✗ end · Pour"]`,
 		"  s1 --> s2", "  s1 --> s3")), chart)

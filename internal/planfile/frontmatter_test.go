@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/planstep/planstep/internal/planfile/draft"
 )
 
 func TestCursor(t *testing.T) {
@@ -11,7 +13,7 @@ func TestCursor(t *testing.T) {
 		"    status: completed", "  - {id: milk, content: Milk, status: cancelled}", "  - {id: pour, content: Pour, status: pending}", "---",
 		"Use the big pot.", "- [x] We have tea", "- [ ] Wash up"))
 	doc := file.Plans[0]
-	assert.Equal(t, FormatCursor, file.Format)
+	assert.Equal(t, draft.FormatCursor, file.Format)
 	assert.Equal(t, "boil✓ milk~<boil pour<boil", graph(doc))
 	assert.Equal(t, [2]string{"Tea", "Boil the water"}, [2]string{doc.Goal, doc.Steps[0].Title})
 	assert.Equal(t, "For two.\n\nUse the big pot.\n- [x] We have tea\n- [ ] Wash up", doc.Constraints)

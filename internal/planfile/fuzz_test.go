@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/planstep/planstep/internal/planfile/draft"
+	"github.com/planstep/planstep/internal/planfile/export"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -28,11 +30,11 @@ func requireSound(t *testing.T, data string) {
 		return
 	}
 	for _, doc := range file.Plans {
-		exported, err := JSON(doc)
+		exported, err := export.JSON(doc)
 		require.NoError(t, err)
 		again := read(t, exported)
 		require.Empty(t, again.Repairs)
-		reexported, err := JSON(again.Plans[0])
+		reexported, err := export.JSON(again.Plans[0])
 		require.NoError(t, err)
 		require.Equal(t, exported, reexported)
 	}
@@ -44,12 +46,12 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add(`{"a":` + tasks(`1,"dependencies":[2],"subtasks":`+list(`1,"status":"done"`), `2,"status":"cancelled","dependencies":["1.1"]`) + `}`)
 	f.Add(lines(issue("a", "open", "parent-child:a.1"), issue("a.1", "closed", "blocks:a"), issue("a", "tombstone")))
-	f.Add(Markdown(teaPlan()))
+	f.Add(export.Markdown(teaPlan()))
 	f.Fuzz(requireSound)
 }
 
 func FuzzMarkdown(f *testing.F) {
-	f.Add(samples[FormatMarkdown])
+	f.Add(samples[draft.FormatMarkdown])
 	f.Add(lines("1. a (after 2.1)", "- [-] 2. b", "- [ ]* 2.1 (P) ~~c~~", "  - Depends on:", "    - 1-2", "### [x] T1", "- T1 blocks T2"))
 	f.Fuzz(func(t *testing.T, rest string) { requireSound(t, "- [ ] "+rest) })
 }
@@ -63,7 +65,7 @@ func FuzzExport(f *testing.F) {
 			t.Skip("no plan holds this text")
 		}
 		requireOnlyOurMarkup(t, planOf(s))
-		require.Equal(t, 4, strings.Count(Mermaid(planOf(s)), `"`))
+		require.Equal(t, 4, strings.Count(export.Mermaid(planOf(s)), `"`))
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"strings"
 
+	"github.com/planstep/planstep/internal/planfile/draft"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -27,19 +28,19 @@ type Item struct {
 const maxItemTitleChars = 200
 
 // identities must be taken before notes on statuses join the details, so that a tick is no rewording.
-func (d *draft) identities() []Item {
-	items := make([]Item, len(d.items))
-	for at, it := range d.items {
-		place, gate := it.section, ""
-		if it.parent != noParent {
-			place += "\n" + d.items[it.parent].Title
+func identities(d *draft.Draft) []Item {
+	items := make([]Item, len(d.Items))
+	for at, it := range d.Items {
+		place, gate := it.SectionPath, ""
+		if it.Outer != draft.NoParent {
+			place += "\n" + d.Items[it.Outer].Title
 		}
 		if it.Approval {
 			gate = "approval"
 		}
 		items[at] = Item{
-			ID: it.ID, Stated: !it.madeUpID && !it.renamed, Title: shorten(it.Title, maxItemTitleChars), Place: digest(place),
-			Wording: digest(it.Title, it.Details, it.DoneWhen, gate), Mark: it.marked, Markable: len(it.marks) > 0,
+			ID: it.ID, Stated: !it.MadeUpID && !it.Renamed, Title: draft.Shorten(it.Title, maxItemTitleChars), Place: digest(place),
+			Wording: digest(it.Title, it.Details, it.DoneWhen, gate), Mark: it.Marked, Markable: len(it.Marks) > 0,
 		}
 	}
 	return items
@@ -158,7 +159,7 @@ func Alike(a, b string) bool { return a == b || likeness(a, b) >= minLikeness }
 func likeness(a, b string) float64 {
 	pairs, total, common := map[[2]rune]int{}, 0, 0
 	for side, title := range []string{a, b} {
-		letters := []rune(squash(title))
+		letters := []rune(draft.Squash(title))
 		for i := 1; i < len(letters); i++ {
 			pair := [2]rune{letters[i-1], letters[i]}
 			if total++; side == 0 {

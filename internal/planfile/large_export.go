@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/planstep/planstep/internal/planfile/draft"
+	"github.com/planstep/planstep/internal/planfile/export"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/textfile"
 	"github.com/planstep/planstep/plan"
@@ -13,9 +15,6 @@ import (
 
 // A stored plan has no limit on its size, and may have any number of skipped steps, so its export can be past the
 // limits on a file. Those limits bound the work of repair, and an export needs none: a large one is taken as it is.
-
-// tooLarge is the error of a file that is past a limit.
-type tooLarge struct{ error }
 
 var exportStart = text.LazyRegexp(`^\s*\{\s*"plan_id"\s*:`)
 
@@ -45,13 +44,13 @@ func readLargeExport(data []byte, refusal error) (*File, error) {
 		return nil, err
 	}
 	return &File{
-		Format: FormatExport, Plans: []*plan.Document{doc}, Names: []string{""}, Items: [][]Item{nil},
+		Format: draft.FormatExport, Plans: []*plan.Document{doc}, Names: []string{""}, Items: [][]Item{nil},
 		Notes: noteVerified(doc),
 	}, nil
 }
 
 func decodeStrictly(data []byte, doc *plan.Document) error {
-	compact, err := compactExport(data)
+	compact, err := export.Compact(data)
 	if err != nil {
 		return err
 	}
@@ -61,6 +60,6 @@ func decodeStrictly(data []byte, doc *plan.Document) error {
 }
 
 func isTooLarge(err error) bool {
-	_, is := errors.AsType[tooLarge](err)
+	_, is := errors.AsType[draft.TooLarge](err)
 	return is
 }

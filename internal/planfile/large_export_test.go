@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/planstep/planstep/internal/planfile/export"
 	"github.com/planstep/planstep/internal/sys/toolcall"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
@@ -53,7 +54,7 @@ func TestEveryExportComesBack(t *testing.T) {
 		}),
 	} {
 		t.Run(name, func(t *testing.T) {
-			exported, err := JSON(doc)
+			exported, err := export.JSON(doc)
 			require.NoError(t, err)
 			file, err := Read(strings.NewReader(exported), Options{})
 			require.NoError(t, err)
@@ -64,7 +65,7 @@ func TestEveryExportComesBack(t *testing.T) {
 }
 
 func TestALargeExportIsCheckedLikeAnyOther(t *testing.T) {
-	exported, err := JSON(skippedSteps())
+	exported, err := export.JSON(skippedSteps())
 	require.NoError(t, err)
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(exported)
 	require.NoError(t, err)

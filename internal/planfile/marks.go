@@ -8,28 +8,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/planstep/planstep/internal/planfile/draft"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/textfile"
 	"github.com/planstep/planstep/plan"
 )
-
-// mark is the place in a file's decoded text that holds an item's status.
-type mark struct {
-	start, end int
-	words      markWords
-	// before and after go round the word: quotes, or the name of a member that is not there yet.
-	before, after string
-}
-
-// markWords are a format's words for the statuses. One that it lacks is written as pending.
-type markWords map[plan.Status]string
-
-func (w markWords) nearest(status plan.Status) plan.Status {
-	if _, ok := w[status]; ok {
-		return status
-	}
-	return plan.Pending
-}
 
 var (
 	conflictPattern = text.LazyRegexp(`(?m)^(?:<{7}|>{7}|\|{7})(?: |$)`)
@@ -59,12 +42,12 @@ func SetMarks(data []byte, nth int, wanted map[string]plan.Status) (Marked, erro
 	for at, it := range items {
 		status, named := wanted[it.ID]
 		delete(absent, it.ID)
-		if expected[at] = it.marked; !named || len(it.marks) == 0 {
+		if expected[at] = it.Marked; !named || len(it.Marks) == 0 {
 			continue
 		}
-		if expected[at] = it.marks[0].words.nearest(status); expected[at] != it.marked {
-			for _, m := range it.marks {
-				edits = append(edits, edit{m.start, m.end, m.before + m.words[expected[at]] + m.after})
+		if expected[at] = it.Marks[0].Words.Nearest(status); expected[at] != it.Marked {
+			for _, m := range it.Marks {
+				edits = append(edits, edit{m.Start, m.End, m.Before + m.Words[expected[at]] + m.After})
 			}
 		}
 	}
@@ -79,14 +62,14 @@ func SetMarks(data []byte, nth int, wanted map[string]plan.Status) (Marked, erro
 		}
 		// A mark that made the file read as another plan would do more harm than a missing one.
 		_, after, err = readToMark(marked.Data, nth)
-		if err != nil || !slices.EqualFunc(items, after, func(a, b *item) bool { return a.ID == b.ID }) {
+		if err != nil || !slices.EqualFunc(items, after, func(a, b *draft.Item) bool { return a.ID == b.ID }) {
 			return Marked{}, errors.New("with the new marks the file would not have the same steps")
 		}
 	}
 	for at, it := range after {
-		marked.Marks = append(marked.Marks, it.marked)
+		marked.Marks = append(marked.Marks, it.Marked)
 		status, named := wanted[it.ID]
-		if named && it.marked != status && (len(it.marks) == 0 || it.marked != expected[at]) {
+		if named && it.Marked != status && (len(it.Marks) == 0 || it.Marked != expected[at]) {
 			marked.Unmarked = append(marked.Unmarked, it.ID)
 		}
 	}
@@ -105,16 +88,16 @@ func decodeSettled(data []byte) ([]byte, error) {
 		return nil, err
 	}
 	if at := conflictPattern().FindIndex(decoded); at != nil {
-		return nil, errorAt(lineAt(decoded, at[0]), "the file has an unresolved merge conflict")
+		return nil, draft.ErrorAt(draft.LineAt(decoded, at[0]), "the file has an unresolved merge conflict")
 	}
 	if cutBoxPattern().Match(decoded[bytes.LastIndexByte(decoded, '\n')+1:]) {
-		return nil, errorAt(lineAt(decoded, len(decoded)), "the file ends inside a checkbox; it may be half-written")
+		return nil, draft.ErrorAt(draft.LineAt(decoded, len(decoded)), "the file ends inside a checkbox; it may be half-written")
 	}
 	return decoded, nil
 }
 
 // readToMark reads no further than the ids, since marks do not depend on the graph.
-func readToMark(data []byte, nth int) ([]byte, []*item, error) {
+func readToMark(data []byte, nth int) ([]byte, []*draft.Item, error) {
 	decoded, err := decodeSettled(data)
 	if err != nil {
 		return nil, nil, err
@@ -123,12 +106,12 @@ func readToMark(data []byte, nth int) ([]byte, []*item, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	drafts = slices.DeleteFunc(drafts, func(d *draft) bool { return len(d.items) == 0 })
+	drafts = slices.DeleteFunc(drafts, func(d *draft.Draft) bool { return len(d.Items) == 0 })
 	if nth < 0 || nth >= len(drafts) {
 		return nil, nil, fmt.Errorf("the file has only %s", text.Count(len(drafts), "plan"))
 	}
-	drafts[nth].repairIDs()
-	return decoded, drafts[nth].items, nil
+	drafts[nth].RepairIDs()
+	return decoded, drafts[nth].Items, nil
 }
 
 // edit replaces a stretch of one line of the decoded text.

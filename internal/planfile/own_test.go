@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/planstep/planstep/internal/planfile/export"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -31,7 +32,7 @@ func TestJSONReadsBackWhole(t *testing.T) {
 	doc.Steps[0].OutputSchema, doc.Steps[0].Checks = json.RawMessage(`{"type":"object"}`), []string{"unit"}
 	doc.Steps[2].ID, doc.Steps[2].Claim, doc.Steps[2].Failures = "👩\u200d🍳 1.0", 3, []plan.Failure{{Result: "No pot", Agent: "cook"}}
 
-	exported, err := JSON(doc)
+	exported, err := export.JSON(doc)
 	require.NoError(t, err)
 	file := read(t, exported)
 	assert.Equal(t, []*plan.Document{doc}, file.Plans)

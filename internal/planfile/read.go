@@ -1,49 +1,26 @@
-// Package planfile reads plans from files, ours and other tools', and writes
-// them as JSON, Markdown and Mermaid.
+// Package planfile reads plans from files, ours and other tools', and writes statuses back into them.
 package planfile
 
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/planfile/draft"
 	"github.com/planstep/planstep/internal/sys/textfile"
 	"github.com/planstep/planstep/plan"
-	"github.com/planstep/planstep/validate"
 )
 
 // MaxFileBytes bounds a plan file.
 const MaxFileBytes = 32 << 20
 
-// Format is a kind of plan file.
-type Format string
-
-// The formats that Read tells apart.
-const (
-	FormatExport     Format = "planstep"
-	FormatCreatePlan Format = "create_plan"
-	FormatTaskMaster Format = "taskmaster"
-	FormatBeads      Format = "beads"
-	FormatMarkdown   Format = "markdown"
-	FormatRalph      Format = "ralph"
-	FormatCursor     Format = "cursor"
-	FormatBacklog    Format = "backlog"
-)
-
-// Own reports whether the format is one of planstep's.
-func (f Format) Own() bool { return f == FormatExport || f == FormatCreatePlan }
-
 // File is what Read found.
 type File struct {
-	Format Format
+	Format draft.Format
 	// Plans keep the invariants and the limits, and can be stored as they are.
 	Plans []*plan.Document
 	// Names tell the plans of one file apart. That of a file's only plan may be empty.
@@ -61,7 +38,7 @@ type File struct {
 // Index returns the place of the plan that has one of Names, or -1.
 func (f *File) Index(name string) int {
 	at := slices.Index(f.Names, name)
-	if other, renamed := otherMasterName[name]; at < 0 && renamed && f.Format == FormatTaskMaster {
+	if other, renamed := otherMasterName[name]; at < 0 && renamed && f.Format == draft.FormatTaskMaster {
 		return slices.Index(f.Names, other)
 	}
 	return at
@@ -121,201 +98,55 @@ func Parse(data []byte, options Options) (*File, error) {
 	file := &File{Format: format}
 	for _, d := range drafts {
 		if err := file.add(d, options); err != nil {
-			if d.name != "" {
-				err = &PlanError{Name: d.name, Err: err}
+			if d.Name != "" {
+				err = &PlanError{Name: d.Name, Err: err}
 			}
 			return nil, err
 		}
 	}
 	if len(file.Plans) == 0 {
-		return nil, errorAt(1, "found no plan: the file has no tasks or steps")
+		return nil, draft.ErrorAt(1, "found no plan: the file has no tasks or steps")
 	}
 	return file, nil
 }
 
 func decode(data []byte) ([]byte, error) {
 	if len(data) > MaxFileBytes {
-		return nil, tooLarge{fmt.Errorf("the file is larger than %d MiB (too_large)", MaxFileBytes>>20)}
+		return nil, draft.TooLarge{Err: fmt.Errorf("the file is larger than %d MiB (too_large)", MaxFileBytes>>20)}
 	}
 	return textfile.Decode(data)
 }
 
-func (f *File) add(d *draft, options Options) error {
-	if len(d.items) == 0 {
-		f.Notes = append(f.Notes, d.notes...)
-		f.Notes = append(f.Notes, fmt.Sprintf("No plan was made for %s, which has no tasks.", cmp.Or(d.name, "the top level")))
+func (f *File) add(d *draft.Draft, options Options) error {
+	if len(d.Items) == 0 {
+		f.Notes = append(f.Notes, d.Notes...)
+		f.Notes = append(f.Notes, fmt.Sprintf("No plan was made for %s, which has no tasks.", cmp.Or(d.Name, "the top level")))
 		return nil
 	}
-	d.repairIDs()
-	d.repairTitles()
-	items := d.identities()
-	d.noteStatusWords()
+	d.RepairIDs()
+	d.RepairTitles()
+	items := identities(d)
 	if !f.Format.Own() {
-		d.Goal = cmp.Or(d.Goal, goalOfPath(options.Path), untitledChecklist)
-		d.withhold()
+		d.Goal = cmp.Or(d.Goal, goalOfPath(options.Path), draft.Untitled)
 	}
-	if options.Strict {
-		d.distrustTicks()
-	}
-	if !f.Format.Own() {
-		d.explainStatuses()
-	}
-	if err := d.repairGraph(); err != nil {
+	doc, err := d.Finish(f.Format, options.Strict)
+	if err != nil {
 		return err
 	}
-	if faults := d.graphFaults(); options.Strict && faults != nil {
-		return faults
-	}
-	doc := d.document()
-	if err := validate.Document(doc); err != nil {
-		return d.locate(err)
-	}
-	d.sortByPriority(doc.Steps)
-	f.Plans, f.Items, f.Notes = append(f.Plans, doc), append(f.Items, items), append(f.Notes, d.notes...)
-	f.Names = append(f.Names, d.name)
-	f.Repairs, f.Doubts = append(f.Repairs, d.describeRepairs()...), append(f.Doubts, d.describeDoubts()...)
+	f.Plans, f.Items, f.Notes = append(f.Plans, doc), append(f.Items, items), append(f.Notes, d.Notes...)
+	f.Names = append(f.Names, d.Name)
+	f.Repairs, f.Doubts = append(f.Repairs, d.DescribeRepairs()...), append(f.Doubts, d.DescribeDoubts()...)
 	return nil
 }
 
 // goalOfPath is a file's name, or its folder's if the name is one that any plan might have.
 func goalOfPath(path string) string {
 	name, _, _ := strings.Cut(filepath.Base(path), ".")
-	if slices.Contains([]string{"tasks", "task", "todo", "plan", "prd", "readme", "checklist", "index"}, squash(name)) {
+	if slices.Contains([]string{"tasks", "task", "todo", "plan", "prd", "readme", "checklist", "index"}, draft.Squash(name)) {
 		name = filepath.Base(filepath.Dir(path))
 	}
-	if squash(name) == "" {
+	if draft.Squash(name) == "" {
 		return ""
 	}
 	return strings.ToValidUTF8(name, "?")
-}
-
-// jsonStart matches an object, a list of objects, or a comment above either.
-var jsonStart = text.LazyRegexp(`^\s*(?:\{\s*(?:["'}/]|\w+\s*:|$)|\[\s*\{|\[\s*\]\s*$|//[^\n]*\s*\{)`)
-
-// unfenceJSON opens a file that is one code block of JSON, as a chat's answer is. All else keeps its place.
-func unfenceJSON(text []byte) []byte {
-	const fence = "```"
-	trimmed := bytes.TrimSpace(text)
-	if !bytes.HasPrefix(trimmed, []byte(fence)) {
-		return text
-	}
-	opener, rest, _ := bytes.Cut(trimmed, []byte("\n"))
-	inner, closed := bytes.CutSuffix(rest, []byte(fence))
-	if !closed || bytes.Contains(inner, []byte("\n"+fence)) || !startsAsJSON(inner) {
-		return text
-	}
-	start := bytes.Index(text, opener)
-	return slices.Concat(text[:start], bytes.Repeat([]byte(" "), len(opener)), []byte("\n"), inner)
-}
-
-func startsAsJSON(text []byte) bool { return jsonStart().Match(text[:min(len(text), 4096)]) }
-
-func readDrafts(text []byte) (Format, []*draft, error) {
-	text = unfenceJSON(text)
-	trimmed := bytes.TrimSpace(text)
-	if len(trimmed) == 0 {
-		return "", nil, errorAt(1, "the file is empty")
-	}
-	if !startsAsJSON(text) {
-		format, d, err := readText(string(text))
-		if trimmed[0] != '{' || !errors.Is(err, errNoPlan) {
-			return format, []*draft{d}, err
-		}
-	}
-	if tooManyTokens(text) {
-		return "", nil, tooLarge{fmt.Errorf("the file has more than %d names and values (too_large)", maxTokens)}
-	}
-	if isJSONLines(trimmed) {
-		d, err := readBeads(jsonLines(text))
-		return FormatBeads, []*draft{d}, err
-	}
-	root, err := parseJSON(text, 0, len(text))
-	if err != nil {
-		return "", nil, err
-	}
-	return readJSON(root)
-}
-
-func readJSON(root value) (Format, []*draft, error) {
-	fields := root.record()
-	stories, isRalph := ralphStories(fields)
-	// bd wraps its answers in an envelope.
-	isEnvelope := fields.has("schemaversion") && fields.has("data")
-	if isEnvelope {
-		root = fields.get("data")
-	}
-	switch {
-	case isRalph:
-		d, err := readRalph(root, stories)
-		return FormatRalph, []*draft{d}, err
-	case isOwn(root):
-		format, d, err := readOwn(root)
-		return format, []*draft{d}, err
-	case isTaskMaster(root):
-		drafts, err := readTaskMasterTags(root)
-		return FormatTaskMaster, drafts, err
-	case isEnvelope, isBeads(root):
-		d, err := readBeads(func(yield func(value, error) bool) {
-			for issue := range root.elements() {
-				if !yield(issue, nil) {
-					return
-				}
-			}
-		})
-		return FormatBeads, []*draft{d}, err
-	case root.isList() && root.holds(func(task value) bool { return task.record().has("title") }):
-		d, err := readTaskMaster("", record{"tasks": {root}})
-		return FormatTaskMaster, []*draft{d}, err
-	}
-	return "", nil, root.errorf(`found no plan: this JSON has no "steps" (planstep), no "tasks" (Task Master), ` +
-		`no "userStories" (Ralph) and no "id" with a "title" (beads)`)
-}
-
-// isOwn allows for Task Master tags that are named "steps" or "goal".
-func isOwn(root value) bool {
-	fields := root.record()
-	return (fields.has("steps") || fields.has("goal") && !fields.has("tasks")) && !hasTasks(fields.get("steps")) && !fields.get("goal").isObject()
-}
-
-func isTaskMaster(root value) bool { return hasTasks(root) || root.isObject() && root.holds(hasTasks) }
-
-func hasTasks(v value) bool { return v.isObject() && v.record().has("tasks") }
-
-// isBeads recognises one issue, or a list with a field that only beads has.
-func isBeads(root value) bool {
-	if root.isList() {
-		return root.holds(func(issue value) bool {
-			fields := issue.record()
-			return fields.has("issuetype") || fields.get("dependencies").holds(func(link value) bool { return link.record().has("dependsonid") })
-		})
-	}
-	fields := root.record()
-	return fields.has("issuetype") || fields.has("id") && fields.has("title") && !fields.has("subtasks")
-}
-
-// isJSONLines goes by the second line too, so that a fault in the first is reported there.
-func isJSONLines(text []byte) bool {
-	first, rest, more := bytes.Cut(text, []byte("\n"))
-	if !more || first[0] != '{' {
-		return false
-	}
-	second, _, _ := bytes.Cut(bytes.TrimSpace(rest), []byte("\n"))
-	if line, err := parseJSON(text, 0, len(first)); err == nil {
-		fields := line.record()
-		return !fields.has("tasks") && !fields.has("steps") && !fields.has("userstories")
-	}
-	return bytes.Contains(first, []byte(`"id"`)) && json.Valid(second) && !json.Valid(text)
-}
-
-// jsonLines walks a file that has one JSON value on each line.
-func jsonLines(text []byte) iter.Seq2[value, error] {
-	return func(yield func(value, error) bool) {
-		start := 0
-		for line := range bytes.Lines(text) {
-			if len(bytes.TrimSpace(line)) > 0 && !yield(parseJSON(text, start, start+len(line))) {
-				return
-			}
-			start += len(line)
-		}
-	}
 }

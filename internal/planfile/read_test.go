@@ -8,17 +8,19 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/planfile/draft"
 )
 
-var samples = map[Format]string{
-	FormatMarkdown: lines("---", "kind: tasks", "---", "# 茶を淹れる", "## Phase 1", "- [x] T1 Вскипятить воду 🔥", "  - **AC**: it boils",
+var samples = map[draft.Format]string{
+	draft.FormatMarkdown: lines("---", "kind: tasks", "---", "# 茶を淹れる", "## Phase 1", "- [x] T1 Вскипятить воду 🔥", "  - **AC**: it boils",
 		"- [ ] T2 [P] Warm the pot", "  - Rinse it", "    - twice", "  - [ ] Empty it", "- [ ] T3 [P] Weigh", "  the leaves",
 		"## Phase 2", "- [ ] T4 Pour (depends on T2)", "  - Keep it hot."),
-	FormatTaskMaster: lines(`{"tasks": [`, `  {"id": 1, "title": "茶 🔥", "status": "done"},`,
+	draft.FormatTaskMaster: lines(`{"tasks": [`, `  {"id": 1, "title": "茶 🔥", "status": "done"},`,
 		`  {"id": 2, "title": "Pour", "dependencies": [1], "subtasks": [{"id": 1, "title": "Lift"}]}`, `]}`),
-	FormatBeads:      lines(issue("茶-1", "closed"), issue("茶-2", "open", "blocks:茶-1")),
-	FormatCreatePlan: lines(`{"goal": "茶",`, `  "steps": ["Boil", {"title": "Pour", "done_when": "full"}]}`),
-	FormatExport: lines(`{"plan_id": "p", "goal": "茶", "revision": 2, "steps": [`,
+	draft.FormatBeads:      lines(issue("茶-1", "closed"), issue("茶-2", "open", "blocks:茶-1")),
+	draft.FormatCreatePlan: lines(`{"goal": "茶",`, `  "steps": ["Boil", {"title": "Pour", "done_when": "full"}]}`),
+	draft.FormatExport: lines(`{"plan_id": "p", "goal": "茶", "revision": 2, "steps": [`,
 		`  {"id": "a", "title": "Boil", "status": "completed", "depends_on": [], "result": "hot", "output": {"c": 100}},`,
 		`  {"id": "b", "title": "Pour", "status": "pending", "depends_on": ["a"]}]}`),
 }
@@ -65,7 +67,7 @@ func TestSpellingsGiveTheSamePlan(t *testing.T) {
 func TestPastedTextGivesTheSamePlan(t *testing.T) {
 	for format, sample := range samples {
 		pasted := "```json\n" + sample + "```\n"
-		if format == FormatMarkdown {
+		if format == draft.FormatMarkdown {
 			pasted = "\x1b[1;32m" + strings.ReplaceAll(sample, "\n", "\x1b[0m\n\x1b[32m")
 		}
 		assert.Equal(t, read(t, sample), read(t, pasted), format)
@@ -130,7 +132,7 @@ func TestUnreadableFilesNameTheLineAndTheCause(t *testing.T) {
 		strings.Repeat("# A\n"+strings.Repeat("- [ ] [P] a\n", 600), 2): "more than 250000 dependencies",
 	} {
 		_, err := Read(strings.NewReader(file), Options{})
-		assert.ErrorContains(t, err, want, shorten(file, 60))
+		assert.ErrorContains(t, err, want, draft.Shorten(file, 60))
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/planstep/planstep/internal/planfile/draft"
 	"github.com/planstep/planstep/internal/testkit/realplans"
 	"github.com/planstep/planstep/plan"
 )
@@ -37,7 +38,7 @@ func allText(file *File) string {
 			texts = append(texts, s.ID, s.Title, s.Details, s.DoneWhen, s.Result, s.Explanation)
 		}
 	}
-	return squash(strings.Join(texts, "\n"))
+	return draft.Squash(strings.Join(texts, "\n"))
 }
 
 func warnedLines(file *File) map[int]bool {
@@ -63,13 +64,13 @@ func TestRealFilesLoseNoText(t *testing.T) {
 		kept, warned := allText(file), warnedLines(file)
 		if data[0] == '{' {
 			for _, s := range jsonTexts(t, data) {
-				assert.True(t, strings.Contains(kept, squash(s)), s)
+				assert.True(t, strings.Contains(kept, draft.Squash(s)), s)
 			}
 			return
 		}
 		for at, line := range strings.Split(string(data), "\n") {
 			for _, part := range syntax.Split(line, -1) {
-				assert.True(t, warned[at+1] || strings.Contains(kept, squash(part)) || strings.HasSuffix(part, ": []"), "line %d: %s", at+1, line)
+				assert.True(t, warned[at+1] || strings.Contains(kept, draft.Squash(part)) || strings.HasSuffix(part, ": []"), "line %d: %s", at+1, line)
 			}
 		}
 	})

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/planfile/draft"
 )
 
 // tasks writes a flat tasks.json. Each task is given from its id on, and gets a title.
@@ -50,7 +52,7 @@ func TestTaskMasterTags(t *testing.T) {
 		"master": {"tasks":`+list(`1`)+`, "metadata":{"description":"Tasks for master context"}},
 		"empty": {"tasks":[]},
 		"steps": {"tasks":`+list(`1`, `2,"dependencies":[7]`)+`, "metadata":{"description":"Stairs"}}}`)
-	assert.Equal(t, FormatTaskMaster, file.Format)
+	assert.Equal(t, draft.FormatTaskMaster, file.Format)
 	require.Len(t, file.Plans, 2)
 	assert.Equal(t, "Task Master tasks (master)", file.Plans[0].Goal)
 	assert.Equal(t, "Stairs (steps)", file.Plans[1].Goal)

@@ -202,7 +202,7 @@ func TestValidateJudgesCreatePlanArgumentsAsTheToolDoes(t *testing.T) {
 	long := fmt.Sprintf(`{"goal": "g", "steps": [%s]}`, strings.Join(slices.Repeat([]string{`"Water the fern"`}, 21), ","))
 	outcome = m.Try(long, "validate", "-")
 	assert.Zero(t, outcome.Code)
-	assert.Contains(t, outcome.Stderr, "create_plan takes at most 20 steps")
+	assert.Contains(t, outcome.Stderr, "and its cap is 20")
 }
 
 func TestARefusedFileStoresNothing(t *testing.T) {

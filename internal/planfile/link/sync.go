@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/engine"
-	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/planfile/draft"
 	"github.com/planstep/planstep/internal/planfile/template"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
@@ -28,10 +28,10 @@ type Request struct {
 
 // Report is the outcome of Sync.
 type Report struct {
-	File     string          `json:"file"`
-	Format   planfile.Format `json:"format"`
-	Plans    []Synced        `json:"plans"`
-	Warnings []string        `json:"warnings"`
+	File     string       `json:"file"`
+	Format   draft.Format `json:"format"`
+	Plans    []Synced     `json:"plans"`
+	Warnings []string     `json:"warnings"`
 }
 
 // Synced is one of a file's plans. Its Effect is Repeated if nothing changed.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/planfile/draft"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -116,7 +117,7 @@ func (st *state) isOtherWork(v *version) bool {
 // cutShort reports whether a Markdown file is the start of what it was. Any other kind would not parse.
 func (st *state) cutShort(v *version) bool {
 	items, last := v.items(), st.last.Entries
-	if v.file.Format != planfile.FormatMarkdown || len(items) > len(last) {
+	if v.file.Format != draft.FormatMarkdown || len(items) > len(last) {
 		return false
 	}
 	end := len(items) - 1

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/planfile/export"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -73,7 +73,7 @@ func Export(doc *plan.Document, values map[string]string) (_ string, warnings []
 				"where no variable may stand.", text.Quote(values[name]), text.List(ids)))
 		}
 	}
-	exported, err := planfile.JSON(draft)
+	exported, err := export.JSON(draft)
 	return exported, warnings, err
 }
 
