@@ -2,7 +2,6 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
@@ -18,7 +17,7 @@ type Hold struct {
 	Goal        string     `json:"goal"`
 	Constraints string     `json:"constraints,omitempty"`
 	Steps       []HeldStep `json:"steps"`
-	Passages    []Passage  `json:"passages,omitempty"`
+	Exhibits    []Exhibit  `json:"exhibits,omitempty"`
 }
 
 // HeldStep is a step as a person is shown it.
@@ -132,10 +131,10 @@ func (p *Plan) newHold(stepID string, steps []*Step) *Hold {
 	for i, s := range steps {
 		epochs[i] = s.Epoch
 		hold.Steps = append(hold.Steps, HeldStep{
-			ID: s.ID, Parent: s.Parent, Spec: p.Spec(s), DependsOn: s.DependsOn, Reason: p.Work(s).HoldReason,
+			ID: s.ID, Parent: s.Parent, Spec: p.Spec(s), DependsOn: s.DependsOn, Reason: p.Work(s).HoldReason(),
 		})
 	}
-	hold.Passages = slices.Concat(p.revisionPassages(stepID), p.callToApprove(stepID), p.passages(stepID))
+	hold.Exhibits = slices.Concat(p.revisionExhibits(stepID), p.callToApprove(stepID), p.exhibits(stepID))
 	var inputs []int
 	if stepID != "" {
 		for _, id := range p.prerequisites(steps[0]) {
@@ -183,19 +182,15 @@ func (p *Plan) Decide(call Call, d Decision) (bool, error) {
 				s.set(approved, true)
 				p.endWatch(s)
 			}
+			if _, wasDenied := p.Work(s).cause(causeDenied); wasDenied && (s.has(approved) || !s.has(gated)) {
+				p.editWork(s).dropCauses(causeDenied)
+			}
 		case hold.StepID != "" && hold.StepID != s.ID: // a sub-step, which its denied parent holds
 		case p.Approved || s.Status == NeedsApproval:
 			// Of a plan never approved, blocking its first steps stops the rest.
-			s.endClaim(Blocked)
-			s.set(denied, true)
+			p.deny(call, s, reasons.of(d.Reason, p.Revision))
 			s.set(deniedWithPlan, hold.StepID == "")
-			words := strings.TrimSpace("Denied by " + call.Caller + ". " + reasons.of(d.Reason, p.Revision))
-			p.addFailure(call, s, Failure{Result: words, Reason: deniedReason})
-			p.Denied = call.Now
-			if hold.StepID != "" {
-				p.watch(s)
-			}
-			p.editWork(s).LastReport = nil
+			s.set(watched, s.has(watched) || hold.StepID != "")
 		}
 	}
 	p.Approved = p.Approved || p.Approval && d.Approve && len(hold.Steps) > 0

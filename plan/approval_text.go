@@ -39,9 +39,9 @@ func (h *Hold) String() string {
 			field("  ", "Input from step "+text.Line(input.ID), strings.TrimSpace(input.Result+"\n"+string(input.Output)))
 		}
 	}
-	for _, passage := range h.Passages {
+	for _, exhibit := range h.Exhibits {
 		b.WriteString("\n")
-		field("", text.Line(passage.Title), "\n"+strings.TrimRight(passage.Text, "\n"))
+		field("", text.Line(exhibit.Title), "\n"+strings.TrimRight(exhibit.Text, "\n"))
 	}
 	return b.String()
 }

@@ -4,22 +4,32 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
-// deniedReason is the Reason of the Failure that a denial leaves.
+// deniedReason is the Reason of the Failure that shows a denial, in views and in exported files.
 const deniedReason = "denied"
+
+// deny blocks a step on a person's word.
+func (p *Plan) deny(call Call, s *Step, reason string) {
+	s.endClaim(Blocked)
+	s.set(denied, true)
+	words := strings.TrimSpace("Denied by " + call.Caller + ". " + reason)
+	p.addFailure(call, s, Failure{Result: words, Reason: deniedReason})
+	work := p.editWork(s)
+	work.dropCauses(causeDenied)
+	work.addCauses(HoldCause{Kind: causeDenied, Subject: []string{call.Caller}, Reason: text.Clip(words, 1000)})
+	work.LastReport, p.Denied = nil, call.Now
+}
 
 // denial says who last denied a step and why, unless a person has approved it since.
 func (p *Plan) denial(s *Step) string {
 	if s.Status == Completed || !p.awaitsApproval(s) {
 		return ""
 	}
-	for _, failure := range slices.Backward(p.Work(s).Failures) {
-		if failure.Reason == deniedReason {
-			return failure.Result
-		}
-	}
-	return ""
+	cause, _ := p.Work(s).cause(causeDenied)
+	return cause.Reason
 }
 
 // Denials is what a person has said no to in a plan. It can be kept after the plan's transaction.

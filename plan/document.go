@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // Document is a whole plan as plain data: what is exported, imported and shown.
@@ -36,7 +38,13 @@ type DocumentStep struct {
 	Agent        string   `json:"agent,omitempty"`
 	Claim        int      `json:"claim,omitempty"`
 	FailureCount int      `json:"failure_count,omitempty"`
+	// Optional is true if the step's file marks it optional, deferred or on-failure, so that an agent may skip it.
+	Optional bool `json:"optional,omitempty"`
 	Work
+	// HoldReason says why the step needs approval, where its Spec does not.
+	HoldReason string `json:"hold_reason,omitempty"`
+	// Dodged says why the step's skip counts against the plan, if it does.
+	Dodged string `json:"dodged,omitempty"`
 }
 
 // Document reads the whole plan.
@@ -65,7 +73,7 @@ func (p *Plan) Whole(s *Step) DocumentStep {
 	work.Failures = p.allFailures(s)
 	return DocumentStep{
 		ID: s.ID, Parent: s.Parent, Spec: p.Spec(s), Status: s.Status, DependsOn: s.DependsOn,
-		Agent: s.Agent, Claim: s.Claim, FailureCount: s.FailureCount, Work: work,
+		Agent: s.Agent, Claim: s.Claim, FailureCount: s.FailureCount, Work: work, HoldReason: p.Work(s).HoldReason(),
 	}
 }
 
@@ -138,8 +146,21 @@ func (p *Plan) importStep(d DocumentStep, where string) Refusal {
 	d.Dir = ""
 	d.Failures = withoutDigests(d.Failures)
 	*p.editWork(s) = d.bare()
+	p.editWork(s).Holds = importedCauses(d)
 	p.keepNotes(s, d.Notes)
 	s.set(watched, s.has(watched) || s.has(gated) && p.denial(s) != "")
-	p.WatchesForTwin = p.WatchesForTwin || s.has(watched)
 	return nil
+}
+
+// importedCauses are what a file says against a step. They can only make it wait for a person.
+func importedCauses(d DocumentStep) (causes []HoldCause) {
+	if d.HoldReason != "" {
+		causes = append(causes, HoldCause{Kind: causeAsked, Reason: d.HoldReason})
+	}
+	for _, failure := range slices.Backward(d.Failures) {
+		if failure.Reason == deniedReason {
+			return append(causes, HoldCause{Kind: causeDenied, Reason: text.Clip(failure.Result, 1000)})
+		}
+	}
+	return causes
 }

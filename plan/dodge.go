@@ -56,20 +56,19 @@ func (p *Plan) lastPasses() map[string]int {
 	return passed
 }
 
-const notPassedSince = "no completed step has since passed "
-
 func (p *Plan) whyDodged(s *Step, passed map[string]int) string {
 	work := p.Work(s)
+	_, lostCheck := work.cause(causeLostCheck)
 	switch {
-	case work.Dodged != "":
-		return work.Dodged
+	case work.ImportedSkip != "":
+		return work.ImportedSkip
 	case p.denial(s) != "":
 		return "a person had denied it"
 	case s.has(agreed):
 		return "a person had approved the plan with it"
 	case p.Approval && !p.Approved:
 		return "no person has approved the plan"
-	case !s.has(approved) && strings.Contains(work.HoldReason, lostCheck):
+	case !s.has(approved) && lostCheck:
 		return "no person had approved the removal of its check"
 	}
 	owed := slices.DeleteFunc(slices.Clone(p.Spec(s).Checks), func(check string) bool {
@@ -79,15 +78,14 @@ func (p *Plan) whyDodged(s *Step, passed map[string]int) string {
 	if len(owed) == 0 {
 		return ""
 	}
-	return notPassedSince + text.List(owed)
+	return "no completed step has since passed " + text.List(owed)
 }
 
 // noteSkip keeps what Dodges needs to know of a skip that has just been recorded.
 func (r *revision) noteSkip(s *Step) {
 	s.set(excused, r.call.By == ByPerson)
-	// A plan that an older build approved has no marks.
-	s.set(agreed, s.has(agreed) || r.Approved && !s.has(amended))
-	r.editWork(s).FinishedAt = r.Events
+	work := r.editWork(s)
+	work.FinishedAt, work.ImportedSkip = r.Events, ""
 }
 
 func (p *Plan) dodgesByStep() map[string]string {
@@ -101,14 +99,9 @@ func (p *Plan) dodgesByStep() map[string]string {
 // importShortfall keeps a file's word that a skip counts or a plan is partial, where the steps alone would not show it.
 func (p *Plan) importShortfall(doc *Document) {
 	const mostBytes, mostReasons = 500, 10
-	evident := p.dodgesByStep()
 	for _, d := range doc.Steps {
-		switch s := p.byID[d.ID]; {
-		case s == nil || d.Dodged == "" || d.Dodged == evident[d.ID]:
-		case s.has(checked) && strings.HasPrefix(d.Dodged, notPassedSince):
-			p.editWork(s).FinishedAt = p.Events // so that only a pass from here on counts
-		default:
-			p.editWork(s).Dodged = text.Clip(d.Dodged, mostBytes)
+		if s := p.byID[d.ID]; s != nil && s.skipped() {
+			p.editWork(s).ImportedSkip = text.Clip(d.Dodged, mostBytes)
 		}
 	}
 	if doc.State != StatePartial {
@@ -123,8 +116,8 @@ func (p *Plan) importShortfall(doc *Document) {
 	}
 }
 
-// dodgePassages list every skip that a yes to a hold on the plan accepts.
-func (p *Plan) dodgePassages() []Passage {
+// dodgeExhibits list every skip that a yes to a hold on the plan accepts.
+func (p *Plan) dodgeExhibits() []Exhibit {
 	var lines []string
 	for _, dodge := range p.Dodges() {
 		s := p.byID[dodge.StepID]
@@ -134,10 +127,10 @@ func (p *Plan) dodgePassages() []Passage {
 	if lines == nil {
 		return nil
 	}
-	return []Passage{{"Skips that approving accepts", strings.Join(lines, "\n")}}
+	return []Exhibit{{"Skips that approving accepts", strings.Join(lines, "\n")}}
 }
 
-// acceptDodges excuses the skips that dodgePassages listed. A closed plan that lacked nothing else is then completed.
+// acceptDodges excuses the skips that dodgeExhibits listed. A closed plan that lacked nothing else is then completed.
 func (p *Plan) acceptDodges(call Call) {
 	dodges := p.Dodges()
 	for _, dodge := range dodges {

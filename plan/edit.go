@@ -48,8 +48,8 @@ func (p *Plan) settleOwnGate(s *Step, c Change, wasApproved bool) {
 		if s.has(watched) {
 			p.endWatch(s)
 		}
-		s.set(gated|twin, false)
-		p.editWork(s).HoldReason = ""
+		s.set(gated|standIn, false)
+		p.editWork(s).Holds = nil
 	case c.Op == OpEdit && c.Approval == nil && sameInputs:
 		s.set(approved, wasApproved)
 	}

@@ -147,7 +147,7 @@ func TestEveryCutGateIsNoticedAmongMany(t *testing.T) {
 	cut.DependsOn = listOf(198, nth)
 	written(t, p, Update{Changes: []Change{cut}})
 	assert.Equal(t, `It no longer waits for step "s198", which has a check or needs approval.`,
-		p.Work(p.Steps[199]).HoldReason)
+		p.Work(p.Steps[199]).HoldReason())
 }
 
 func TestAFailureWritesNoMoreForThoseBeforeIt(t *testing.T) {

@@ -1,9 +1,6 @@
 package plan
 
-import (
-	"slices"
-	"strconv"
-)
+import "strconv"
 
 // A step's Work is rewritten by every report, so it has only the latest failures.
 // When they pass mostFailures, all but keptFailures move to a page that is written once.
@@ -36,17 +33,6 @@ func (p *Plan) shelveFailures(call Call, s *Step) {
 		return
 	}
 	moved := len(work.Failures) - keptFailures
-	if p.awaitsApproval(s) { // the rules look for a denial that still stands
-		for i, f := range slices.Backward(work.Failures) {
-			if f.Reason == deniedReason {
-				moved = min(moved, i)
-				break
-			}
-		}
-	}
-	if moved == 0 {
-		return
-	}
 	earlier := shelves.edit(p, call, s.ID)
 	*failurePages.edit(p, call, pageID(s, earlier.Pages)) = work.Failures[:moved]
 	earlier.Pages++

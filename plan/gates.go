@@ -35,25 +35,24 @@ func (r *revision) voidApproval(s *Step) {
 	}
 }
 
-// lostCheck begins the reason for holding a step that lost a check. It is stored, and looked for.
-const lostCheck = "Its check "
-
 // lostGates says which of its own gates a rewritten step is left without. Two
 // schemas cannot be compared for strictness, so any other schema counts.
-func lostGates(old, spec Spec) (reasons []string) {
+func lostGates(old, spec Spec) (causes []HoldCause) {
 	kept := setOf(spec.Checks)
 	for _, check := range old.Checks {
 		if !kept[check] {
-			reasons = append(reasons, lostCheck+text.Quote(check)+" was removed.")
+			causes = append(causes, HoldCause{
+				Kind: causeLostCheck, Subject: []string{check}, Reason: "Its check " + text.Quote(check) + " was removed.",
+			})
 		}
 	}
 	if old.Approval && !spec.Approval {
-		reasons = append(reasons, "Its approval gate was removed.")
+		causes = append(causes, HoldCause{Kind: causeLostApproval, Reason: "Its approval gate was removed."})
 	}
 	if old.OutputSchema != nil && digest(old.OutputSchema) != digest(spec.OutputSchema) {
-		reasons = append(reasons, "Its output_schema was removed or changed.")
+		causes = append(causes, HoldCause{Kind: causeLostSchema, Reason: "Its output_schema was removed or changed."})
 	}
-	return reasons
+	return causes
 }
 
 func setOf(names []string) map[string]bool {
@@ -91,10 +90,10 @@ func (r *revision) keepGates(before guards) {
 		return
 	}
 	r.noteCutEdges(before)
-	r.noteTwins()
+	r.noteStandIns()
 	for _, s := range r.Steps {
-		if reasons := r.loosened[s]; reasons != nil {
-			r.hold(s, reasons)
+		if causes := r.loosened[s]; causes != nil {
+			r.hold(s, causes)
 		}
 	}
 }
@@ -115,32 +114,29 @@ func (r *revision) noteCutEdges(before guards) {
 		for i, was := range before.guardedBy(gates, orderBefore) {
 			s := before.steps[i]
 			for lost := was &^ is[movedTo[i]]; lost != 0 && cuts[i] <= mostNamed; lost &= lost - 1 {
-				reason := "The same goes for more such steps."
+				cause := HoldCause{Kind: causeLostWait, Reason: "The same goes for more such steps."}
 				if cuts[i]++; cuts[i] <= mostNamed {
-					reason = fmt.Sprintf("It no longer waits for step %s, which has a check or needs approval.",
-						text.Quote(gates[bits.TrailingZeros64(lost)].ID))
+					id := gates[bits.TrailingZeros64(lost)].ID
+					cause.Subject = []string{id}
+					cause.Reason = fmt.Sprintf("It no longer waits for step %s, which has a check or needs approval.",
+						text.Quote(id))
 				}
-				r.loosened[s] = append(r.loosened[s], reason)
+				r.loosened[s] = append(r.loosened[s], cause)
 			}
 		}
 	}
 }
 
-// hold keeps the earlier reasons, so that a harmless change cannot hide the one before it.
-func (r *revision) hold(s *Step, reasons []string) {
+func (r *revision) hold(s *Step, causes []HoldCause) {
 	r.release(s)
 	s.set(gated, true)
 	s.set(approved, false)
 	s.Epoch++
-	work := r.editWork(s)
-	lines := strings.Split(work.HoldReason, "\n")
-	given := setOf(lines)
-	lines = append(lines, slices.DeleteFunc(distinct(reasons), func(reason string) bool { return given[reason] })...)
-	work.HoldReason = strings.TrimSpace(strings.Join(lines, "\n"))
+	r.editWork(s).addCauses(causes...)
 	if s.Status != Skipped {
 		r.effect.Held = append(r.effect.Held, s.ID)
 	}
-	r.record(r.call, EventHeld, s, strings.Join(reasons, " "))
+	r.record(r.call, EventHeld, s, strings.Join(reasonsOf(causes), " "))
 }
 
 // overlongHolds refuses a revision that would give a step more reasons than it may keep.
@@ -149,7 +145,7 @@ func (p *Plan) overlongHolds() (problems Refusal) {
 	const mostBytes = 1 << 20
 	for _, event := range p.unsaved.Events {
 		s := p.byID[event.StepID]
-		if s != nil && event.Kind == EventHeld && !event.Imported && len(p.Work(s).HoldReason) > mostBytes {
+		if s != nil && event.Kind == EventHeld && !event.Imported && len(p.Work(s).HoldReason()) > mostBytes {
 			problems.Add(TooLarge, at(s), "The reasons for holding it would pass the limit of %d MiB. "+
 				"Leave its gates as they are, or ask the user to make this change.", mostBytes>>20)
 		}

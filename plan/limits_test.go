@@ -68,8 +68,8 @@ func TestALongDenialIsNotCopiedWithoutEnd(t *testing.T) {
 	deny(t, p, "", why)
 	assert.Less(t, len(text.JSON(p.unsaved)), 2<<20)
 	assert.Equal(t, why, p.unsaved.Events[0].Explanation)
-	assert.Equal(t, "Denied by pat. "+why, p.denial(p.Steps[0]))
-	assert.Contains(t, p.denial(p.Steps[999]), "history has the rest")
+	assert.Equal(t, "Denied by pat. "+why, p.Work(p.Steps[0]).Failures[0].Result)
+	assert.Contains(t, p.Work(p.Steps[999]).Failures[0].Result, "history has the rest")
 }
 
 func TestEarlierDenialsMoveOutOfAStepsRecord(t *testing.T) {

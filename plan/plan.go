@@ -25,7 +25,7 @@ type Plan struct {
 	read    Texts
 	unsaved Texts
 	changed bool
-	beside  []Passage
+	beside  []Exhibit
 	// outputs bounds the matching of one report, however many steps it names.
 	outputs schema.Matcher
 }
@@ -56,9 +56,6 @@ type Header struct {
 	Checklist bool `json:"checklist,omitempty"`
 	Approval  bool `json:"approval,omitempty"`
 	Approved  bool `json:"approved,omitempty"`
-	// WatchesForTwin makes new wording wait for a person, since it may be a
-	// skipped step that needed approval under another name. It is set while any step is watched.
-	WatchesForTwin bool `json:"watches_for_twin,omitempty"`
 	// Denied is when a person last denied a step.
 	Denied time.Time `json:"denied,omitzero"`
 	// Reported is set by the first report, after which a check can no longer

@@ -66,14 +66,14 @@ func (p *Plan) refuseDifference() Refusal {
 		Advise(advice.ApproveToClose{PlanID: p.ID, Checklist: p.Checklist, OrRestore: true})
 }
 
-// differencePassages show a person the difference, and how the required checks stand.
-func (p *Plan) differencePassages() []Passage {
+// differenceExhibits show a person the difference, and how the required checks stand.
+func (p *Plan) differenceExhibits() []Exhibit {
 	difference := p.Difference()
 	if len(difference.Files) == 0 {
 		return nil
 	}
 	// The text may be cut, so the token covers the files through their digest.
-	passages := []Passage{{
+	exhibits := []Exhibit{{
 		Title: "Protected files that were changed",
 		Text:  difference.Text + "\nDigest: " + digest(difference.Files),
 	}}
@@ -82,9 +82,9 @@ func (p *Plan) differencePassages() []Passage {
 		outcomes = append(outcomes, requiredOutcome(run))
 	}
 	if outcomes != nil {
-		passages = append(passages, Passage{Title: "At the last try to close", Text: strings.Join(outcomes, "\n")})
+		exhibits = append(exhibits, Exhibit{Title: "At the last try to close", Text: strings.Join(outcomes, "\n")})
 	}
-	return passages
+	return exhibits
 }
 
 // decideDifference applies a person's decision on the difference that they were shown.

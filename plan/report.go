@@ -238,7 +238,7 @@ func (p *Plan) accept(call Call, s *Step, r Report, runs []CheckRun) {
 		spec.Approval = true
 		p.setSpec(s, spec)
 		s.set(approved, false)
-		work.HoldReason = r.Result
+		work.askApproval(r.Result)
 		var kept fieldChanges
 		kept.note("evidence", "", r.Evidence)
 		kept.note("output", "", string(r.Output))

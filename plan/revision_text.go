@@ -8,9 +8,9 @@ import (
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
-// revisionPassages tell what has been done to an approved plan since, which the
+// revisionExhibits tell what has been done to an approved plan since, which the
 // steps that are left cannot show: a skip, a cut edge, the wording that was replaced.
-func (p *Plan) revisionPassages(stepID string) []Passage {
+func (p *Plan) revisionExhibits(stepID string) []Exhibit {
 	const mostEvents, mostLines = 2000, 200
 	if stepID != "" || !p.Approved {
 		return nil
@@ -34,7 +34,7 @@ func (p *Plan) revisionPassages(stepID string) []Passage {
 		lines = append(lines[:mostLines],
 			fmt.Sprintf("… and %d more lines: read the history before you decide.", rest))
 	}
-	return []Passage{{Title: "What has changed since the plan was approved", Text: strings.Join(lines, "\n")}}
+	return []Exhibit{{Title: "What has changed since the plan was approved", Text: strings.Join(lines, "\n")}}
 }
 
 // revisionLines is empty for an event that is no part of a revision.

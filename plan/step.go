@@ -59,12 +59,12 @@ const (
 	gated               // a person must approve this very step; never cleared
 	approved            // a person has, and nothing has voided it
 	amended             // changed since a person approved the plan
-	twin                // held because it may stand in for a skipped step
+	standIn             // held because it may be a watched step under another name
 	refers              // its call takes values from other steps
 	resolved            // those values are there
 	denied              // a person blocked it
 	deniedWithPlan      // they did so by denying the plan
-	watched             // skipped or denied, and may yet have a twin
+	watched             // skipped or denied while it needed approval, and may yet have a stand-in
 	agreed              // in the plan when a person approved it; never cleared
 	excused             // a person made its latest skip, or accepted it
 	elsewhere           // last completed outside the plan's folder
@@ -119,19 +119,17 @@ type Work struct {
 	PreviousResult string `json:"previous_result,omitempty"`
 	// Explanation says why the step was last reopened or skipped.
 	Explanation string `json:"explanation,omitempty"`
-	// HoldReason says why the step needs approval, where its Spec does not.
-	HoldReason string     `json:"hold_reason,omitempty"`
-	Trajectory []ToolCall `json:"trajectory,omitempty"`
+	// Holds say why the step needs approval, where its Spec does not.
+	Holds      []HoldCause `json:"holds,omitempty"`
+	Trajectory []ToolCall  `json:"trajectory,omitempty"`
 	// Questions are those that agents have asked about the step, oldest first.
 	Questions []Exchange `json:"questions,omitempty"`
 	// Dir is the worktree from which a completed step was reported, if not the plan's folder.
 	Dir string `json:"dir,omitempty"`
-	// Dodged is the Why of a Dodge. It is stored only for an imported step.
-	Dodged string `json:"dodged,omitempty"`
+	// ImportedSkip is the word of the file that the step came in for why its skip counts.
+	ImportedSkip string `json:"imported_skip,omitempty"`
 	// FinishedAt is where in the history the step was last skipped, or its checks last ended.
 	FinishedAt int `json:"finished_at,omitempty"`
-	// TwinOf names the steps that were watched when this one was held as a twin.
-	TwinOf []string `json:"twin_of,omitempty"`
 	// SetAside identifies the latest reports that a reopen undid.
 	SetAside []string `json:"set_aside,omitempty"`
 	// Untold identifies whoever has yet to hear of the latest failure of its checks.
@@ -142,7 +140,7 @@ type Work struct {
 
 // bare leaves out what only the rules use, which is neither shown, exported nor imported.
 func (w Work) bare() Work {
-	w.Dodged, w.FinishedAt, w.TwinOf, w.SetAside, w.Untold, w.LastReport = "", 0, nil, nil, "", nil
+	w.ImportedSkip, w.FinishedAt, w.Holds, w.SetAside, w.Untold, w.LastReport = "", 0, nil, nil, "", nil
 	return w
 }
 

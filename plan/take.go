@@ -181,7 +181,7 @@ func (p *Plan) brief(s *Step) *Brief {
 		ID: s.ID, Spec: p.Spec(s), DependsOn: s.DependsOn, Claim: s.Claim, Inputs: p.inputs(s),
 		Failures: work.Failures, PreviousResult: work.PreviousResult, Explanation: work.Explanation,
 		Parent: p.enclosing(s, s.DependsOn), SumsUp: len(s.standingChildren()) > 0, Notes: work.Notes,
-		Approved: s.has(approved), HoldReason: work.HoldReason, Trajectory: work.Trajectory,
+		Approved: s.has(approved), HoldReason: work.HoldReason(), Trajectory: work.Trajectory,
 		Messages: p.MessagesOn(s.ID), Questions: work.Questions,
 		ResolvedCall: p.ResolvedCall(s), EarlierFailures: p.shelf(s).Failures,
 	}

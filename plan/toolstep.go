@@ -89,9 +89,9 @@ func (p *Plan) resolve(s *Step, values toolcall.Parsed) (toolcall.Call, error) {
 }
 
 // callToApprove shows a person the very call that their approval of a step lets be made.
-func (p *Plan) callToApprove(stepID string) []Passage {
+func (p *Plan) callToApprove(stepID string) []Exhibit {
 	if s := p.byID[stepID]; s != nil && s.has(refers) {
-		return []Passage{{Title: "The call that will be made", Text: string(p.ResolvedCall(s))}}
+		return []Exhibit{{Title: "The call that will be made", Text: string(p.ResolvedCall(s))}}
 	}
 	return nil
 }

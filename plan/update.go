@@ -39,7 +39,7 @@ type revision struct {
 	effect      Effect
 	abandon     bool
 	// loosened says why each step that lost a gate must be held.
-	loosened map[*Step][]string
+	loosened map[*Step][]HoldCause
 	// misses counts the unknown ids met.
 	misses int
 	// skips are those not yet bypassed, and sweep is nil unless a run of reopens is under way.
@@ -50,7 +50,9 @@ type revision struct {
 }
 
 func (p *Plan) revise(call Call, explanation string) *revision {
-	return &revision{Plan: p, call: call, explanation: explanation, loosened: map[*Step][]string{}, sizeBefore: p.size()}
+	return &revision{
+		Plan: p, call: call, explanation: explanation, loosened: map[*Step][]HoldCause{}, sizeBefore: p.size(),
+	}
 }
 
 // Update applies a revision. Its result may have a cycle, an unknown

@@ -162,7 +162,7 @@ func (c *cutter) result(p *plan.Plan, s *plan.Step) any {
 	case s.Status == plan.Skipped:
 		missing.Reason, missing.Gates = work.Explanation, p.Gates(s)
 	case s.Status == plan.NeedsApproval:
-		missing.Reason = strings.TrimSpace("It is not approved. " + work.HoldReason)
+		missing.Reason = strings.TrimSpace("It is not approved. " + work.HoldReason())
 	case s.Status == plan.NeedsInput && len(work.Questions) > 0:
 		missing.Reason = "It waits for an answer to: " + work.Questions[len(work.Questions)-1].Question
 	case s.Status == plan.InProgress:

@@ -83,8 +83,8 @@ func headline(hold *plan.Hold) string {
 		}
 		lines = append(lines, text.Count(len(titles), "step")+": "+oneLine(strings.Join(titles, "; ")))
 	}
-	for _, passage := range hold.Passages {
-		lines = append(lines, oneLine(passage.Title+": "+passage.Text))
+	for _, exhibit := range hold.Exhibits {
+		lines = append(lines, oneLine(exhibit.Title+": "+exhibit.Text))
 	}
 	return strings.Join(lines[:min(len(lines), 3)], "\n")
 }

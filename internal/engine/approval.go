@@ -17,7 +17,7 @@ func (e *Engine) Hold(ctx context.Context, planID, stepID string) (hold *plan.Ho
 	if stepID == "" {
 		e.refreshDifference(ctx, planID)
 	}
-	beside := e.passagesFromFiles(ctx, planID)
+	beside := e.exhibitsFromFiles(ctx, planID)
 	err = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
 		p.ShowBeside(beside...)
 		hold, err = p.Hold(stepID)
@@ -29,7 +29,7 @@ func (e *Engine) Hold(ctx context.Context, planID, stepID string) (hold *plan.Ho
 // HoldBefore returns what must be decided next for a step to start, or with no id for
 // the first held one. It is nil if nothing can be.
 func (e *Engine) HoldBefore(ctx context.Context, planID, stepID string) (hold *plan.Hold, err error) {
-	beside := e.passagesFromFiles(ctx, planID)
+	beside := e.exhibitsFromFiles(ctx, planID)
 	err = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
 		p.ShowBeside(beside...)
 		hold = p.HoldBefore(stepID)
@@ -38,9 +38,9 @@ func (e *Engine) HoldBefore(ctx context.Context, planID, stepID string) (hold *p
 	return hold, err
 }
 
-// passagesFromFiles are those of a plan's holds that take a look at files, which no transaction may.
-func (e *Engine) passagesFromFiles(ctx context.Context, planID string) []plan.Passage {
-	return e.workPassages(ctx, planID)
+// exhibitsFromFiles are those of a plan's holds that take a look at files, which no transaction may.
+func (e *Engine) exhibitsFromFiles(ctx context.Context, planID string) []plan.Exhibit {
+	return e.workExhibits(ctx, planID)
 }
 
 // Decide applies a person's decision, made through via: "the command line", say.
@@ -50,7 +50,7 @@ func (e *Engine) Decide(ctx context.Context, planID string, decision plan.Decisi
 		return false, plan.Refuse(plan.TooLarge, "reason", "It has %d bytes, and the limit is %d. Shorten it.",
 			size, validate.MaxTextBytes)
 	}
-	beside := e.passagesFromFiles(ctx, planID)
+	beside := e.exhibitsFromFiles(ctx, planID)
 	err = e.write(e.AsPerson(ctx, via), Approver, func(t *txn) error {
 		return t.change(planID, "", func(p *plan.Plan, call plan.Call) error {
 			p.ShowBeside(beside...)

@@ -81,8 +81,8 @@ func (e *Engine) noteChanges(ctx context.Context, standings []CheckStanding) {
 	}
 }
 
-// workPassages show a person what has been done so far: the files changed, and how the checks stand.
-func (e *Engine) workPassages(ctx context.Context, planID string) (passages []plan.Passage) {
+// workExhibits show a person what has been done so far: the files changed, and how the checks stand.
+func (e *Engine) workExhibits(ctx context.Context, planID string) (exhibits []plan.Exhibit) {
 	const mostWorktrees = 10
 	var standings []CheckStanding
 	var dirs []string
@@ -100,7 +100,7 @@ func (e *Engine) workPassages(ctx context.Context, planID string) (passages []pl
 	}
 	for _, dir := range dirs[:min(len(dirs), mostWorktrees)] {
 		if paths := e.changedFiles(ctx, dir, firstCommit, began); len(paths) > 0 {
-			passages = append(passages, listPassage("Files changed since the plan began, in "+dir, paths))
+			exhibits = append(exhibits, listExhibit("Files changed since the plan began, in "+dir, paths))
 		}
 	}
 	e.noteChanges(ctx, standings)
@@ -109,9 +109,9 @@ func (e *Engine) workPassages(ctx context.Context, planID string) (passages []pl
 		lines = append(lines, s.String())
 	}
 	if lines != nil {
-		passages = append(passages, listPassage("How the checks stand", lines))
+		exhibits = append(exhibits, listExhibit("How the checks stand", lines))
 	}
-	return passages
+	return exhibits
 }
 
 func (e *Engine) changedFiles(ctx context.Context, dir, firstCommit string, began time.Time) []string {
@@ -127,7 +127,7 @@ func (e *Engine) changedFiles(ctx context.Context, dir, firstCommit string, bega
 	return paths
 }
 
-func listPassage(title string, entries []string) plan.Passage {
+func listExhibit(title string, entries []string) plan.Exhibit {
 	const most = 50
 	var lines []string
 	for _, entry := range entries[:min(len(entries), most)] {
@@ -136,5 +136,5 @@ func listPassage(title string, entries []string) plan.Passage {
 	if len(entries) > most {
 		lines = append(lines, fmt.Sprintf("and %d more", len(entries)-most))
 	}
-	return plan.Passage{Title: title, Text: strings.Join(lines, "\n")}
+	return plan.Exhibit{Title: title, Text: strings.Join(lines, "\n")}
 }

@@ -50,7 +50,7 @@ func stepsWithin(p *plan.Plan, rows []*steptree.Row, room int) (_ string, cuts [
 	var out strings.Builder
 	for i, row := range rows {
 		*row.DocumentStep = p.Whole(p.Step(row.ID))
-		if row.Dodged = ""; row.Status == plan.Skipped {
+		if row.Status == plan.Skipped {
 			if at := slices.IndexFunc(dodges(), func(d plan.Dodge) bool { return d.StepID == row.ID }); at >= 0 {
 				row.Dodged = dodges()[at].Why
 			}

@@ -22,13 +22,13 @@ function cards(noun, steps, fields) {
 
 function question(hold, fields) {
   const [step, ...subSteps] = hold.steps, charter = [prose('Goal', hold.goal), prose('Constraints', hold.constraints)];
-  const passages = (hold.passages ?? []).map(({ title, text }) => section(title, h('pre', {}, text)));
+  const exhibits = (hold.exhibits ?? []).map(({ title, text }) => section(title, h('pre', {}, text)));
   return [
     h('p', { class: 'panel-status' }, badge('needs_approval'), h('span', { class: 'muted' }, hold.step_id ? `Step ${hold.step_id}` : 'The plan')),
     hold.step_id ? [
       heading('h2', step.title), prose('Why it is held', step.reason), spec(step, fields), cards('sub-step', subSteps, fields),
-      step.inputs?.length > 0 && section('Its inputs', step.inputs.map(input)), passages, charter,
-    ] : [h('h2', {}, 'Review the plan'), passages, charter, cards('step', hold.steps, fields)],
+      step.inputs?.length > 0 && section('Its inputs', step.inputs.map(input)), exhibits, charter,
+    ] : [h('h2', {}, 'Review the plan'), exhibits, charter, cards('step', hold.steps, fields)],
   ];
 }
 

@@ -44,7 +44,7 @@ export function holdParts(hold, fields) {
       parts.push([`Input ${id}`, [title, result, asText(output)].filter(Boolean).join('\n')]);
     }
   }
-  for (const { title, text } of hold.passages ?? []) parts.push([title, text]);
+  for (const { title, text } of hold.exhibits ?? []) parts.push([title, text]);
   return parts;
 }
 

@@ -42,7 +42,7 @@
  * @property {string} goal
  * @property {string} [constraints]
  * @property {Wording[]} steps
- * @property {{title: string, text: string}[]} [passages]
+ * @property {{title: string, text: string}[]} [exhibits]
  */
 
 /**
