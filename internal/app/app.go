@@ -32,7 +32,6 @@ type App struct {
 // out of order, and can say so in its replies.
 func Open(settings config.Settings) (*App, error) {
 	a := &App{Settings: settings}
-	settings.Checks.Redact = func(output string) string { return a.Models.Team().Redact(output) }
 	engineConfig, err := configureEngine(settings)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/gate/protect"
+	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -75,9 +76,7 @@ func (e *Engine) compare(ctx context.Context, g guard) comparison {
 		}
 		difference.Text += fmt.Sprintf("In %s\n%s", dir, copies.Show(expected, changed))
 	}
-	if e.Checks.Redact != nil {
-		difference.Text = e.Checks.Redact(difference.Text)
-	}
+	difference.Text = secret.MaskKnown(difference.Text)
 	return found
 }
 

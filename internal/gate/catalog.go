@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 )
@@ -21,6 +22,9 @@ const (
 	// noExitCode stands for a command that did not start, or was ended.
 	noExitCode = -1
 )
+
+// maxOutput is how many bytes of a check's output are kept.
+const maxOutput = 2000
 
 // Catalog holds the checks that plans may name: the operator's commands, and
 // those of a place's trusted project file. That file is read at each use, so
@@ -36,8 +40,6 @@ type Catalog struct {
 	TrustDir string
 	// KeyVariables name the variables that hold a model's key. No command is given them.
 	KeyVariables []string
-	// Redact, if set, removes the keys themselves from output: a command may read one from a file.
-	Redact func(string) string
 }
 
 // IsCommand reports whether name stands for a command, and not for file:PATH.
@@ -85,10 +87,7 @@ func (c Catalog) Run(ctx context.Context, place workspace.Place, dir, name strin
 	outcome := c.run(ctx, place, dir, name)
 	outcome.Name = name
 	outcome.DurationMS = time.Since(began).Milliseconds()
-	if c.Redact != nil {
-		outcome.Output = c.Redact(outcome.Output)
-	}
-	outcome.Output = clip([]byte(outcome.Output))
+	outcome.Output = secret.End(outcome.Output, maxOutput)
 	return outcome
 }
 

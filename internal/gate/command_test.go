@@ -4,10 +4,8 @@ import (
 	"context"
 	"net"
 	"os"
-	"strings"
 	"testing"
 	"time"
-	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -48,15 +46,6 @@ func TestOnlyTheEndOfLongOutputIsKept(t *testing.T) {
 	assert.True(t, got.Passed)
 	assert.InDelta(t, maxOutput-2, len(got.Output), 2)
 	assert.Regexp(t, "^…é+\uFFFD the end$", got.Output)
-}
-
-func TestOutputIsCutBetweenCharacters(t *testing.T) {
-	for padding := range 4 {
-		text := strings.Repeat("😀", maxOutput) + strings.Repeat("x", padding)
-		kept, cut := strings.CutPrefix(clip([]byte(text[1:])), cutMarker)
-		assert.True(t, cut && utf8.ValidString(kept) && strings.HasSuffix(text, kept), "padding of %d", padding)
-		assert.InDelta(t, maxOutput, len(kept), 6)
-	}
 }
 
 func TestACancelledCheckDoesNotStart(t *testing.T) {

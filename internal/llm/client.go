@@ -15,6 +15,8 @@ import (
 	"time"
 
 	openai "github.com/sashabaranov/go-openai"
+
+	"github.com/planstep/planstep/internal/sys/secret"
 )
 
 const (
@@ -70,6 +72,7 @@ func newClient(settings Settings) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
+	secret.Add(settings.APIKey)
 	settings.Timeout = cmp.Or(settings.Timeout, defaultTimeout)
 	settings.Backoff = cmp.Or(settings.Backoff, defaultBackoff)
 	return &client{settings: settings, endpoint: endpoint}, nil

@@ -13,6 +13,7 @@ import (
 
 	openai "github.com/sashabaranov/go-openai"
 
+	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -111,8 +112,9 @@ func retryAfter(header http.Header, now time.Time) time.Duration {
 
 // quote makes an endpoint's words fit for an error: one short line, no key.
 func (c *client) quote(said string) string {
-	if key := c.settings.APIKey; len(key) >= minHiddenKey {
-		said = hide(said, key)
+	const shortestKey = 4 // to hide a shorter one would shred the words around it
+	if key := c.settings.APIKey; len(key) >= shortestKey {
+		said = strings.ReplaceAll(said, key, secret.Mark) // here even a plain word is the key
 	}
-	return text.Clip(text.Line(said), maxQuoted)
+	return text.Clip(text.Line(secret.Mask(said)), maxQuoted)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"github.com/planstep/planstep/internal/sys/secret"
 )
 
 // Role is a job that a model does.
@@ -88,18 +90,18 @@ func (t *Team) Ask(ctx context.Context, role Role, request Request) (Reply, erro
 	c := t.clients[role]
 	who := fmt.Sprintf("the %s model %s at %s", role, c.settings.Model, c.endpoint.Host)
 	reply, used, err := c.complete(ctx, request, func(cause string, wait time.Duration) {
-		t.notify(t.Redact(fmt.Sprintf("%s: %s; trying again in %s", who, cause, wait.Round(100*time.Millisecond))))
+		t.notify(secret.MaskKnown(fmt.Sprintf("%s: %s; trying again in %s", who, cause, wait.Round(100*time.Millisecond))))
 	})
 	t.meter.add(role, used)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return Reply{}, context.Cause(ctx)
 	case err != nil:
-		return Reply{}, &Error{t.Redact(fmt.Sprintf("%s: %v", who, err))}
+		return Reply{}, &Error{secret.MaskKnown(fmt.Sprintf("%s: %v", who, err))}
 	}
-	reply.Text = t.Redact(reply.Text)
+	reply.Text = secret.MaskKnown(reply.Text)
 	for i := range reply.Calls {
-		reply.Calls[i].Arguments = t.Redact(reply.Calls[i].Arguments)
+		reply.Calls[i].Arguments = secret.MaskKnown(reply.Calls[i].Arguments)
 	}
 	return reply, nil
 }

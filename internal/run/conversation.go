@@ -73,7 +73,7 @@ func (c *conversation) answer(ctx context.Context) (string, error) {
 			if result.IsError {
 				result.Text = "Error: " + result.Text
 			}
-			c.add(call.Answer(c.Team.Redact(result.Text)))
+			c.add(call.Answer(result.Text))
 		}
 		if c.afterTools != nil {
 			c.afterTools()

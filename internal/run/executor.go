@@ -11,6 +11,7 @@ import (
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/llm"
+	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/toolcall"
 	"github.com/planstep/planstep/internal/toolbox"
@@ -93,7 +94,7 @@ func (r *Runner) execute(ctx context.Context, args validate.ExecuteArgs, brief *
 		case problems.Has(plan.CheckFailed):
 			// The engine counts these, and blocks the step at its limit.
 			r.tell("step %s: %s", brief.ID, problems)
-			executor.add(llm.User(r.Team.Redact(problems.Error())))
+			executor.add(llm.User(secret.MaskKnown(problems.Error())))
 		case err != nil && !isAny(problems, plan.EvidenceRequired, plan.OutputInvalid, plan.TooLarge), len(problems) == 0:
 			return attempt, err
 		case !executor.correct(problems):
@@ -115,7 +116,7 @@ func (e *execution) begin(ctx context.Context) (*conversation, error) {
 		for parent := e.brief.Parent; parent != nil; parent = parent.Parent {
 			parent.Messages = p.MessagesOn(parent.ID)
 		}
-		values["step"] = e.Team.Redact(describeStep(e.brief))
+		values["step"] = secret.MaskKnown(describeStep(e.brief))
 		values["previous_results"] = describeResults(upstream(p, e.brief))
 		e.finished = callsBeforeInterruption(p, e.brief)
 		return nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/llm"
+	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -62,6 +63,6 @@ func (e *execution) hearNews(ctx context.Context, executor *conversation) bool {
 		return false
 	}
 	const lead = "This came while you worked. Take it into account, then report."
-	executor.add(llm.User(e.Team.Redact(lead + p.String())))
+	executor.add(llm.User(secret.MaskKnown(lead + p.String())))
 	return true
 }

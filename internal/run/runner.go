@@ -7,6 +7,7 @@ import (
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/llm"
+	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/toolcall"
 	"github.com/planstep/planstep/internal/toolbox"
@@ -36,7 +37,7 @@ type Runner struct {
 
 func (r *Runner) tell(format string, args ...any) {
 	if r.Progress != nil {
-		r.Progress(text.Clip(text.Line(r.Team.Redact(fmt.Sprintf(format, args...))), 400))
+		r.Progress(text.Clip(text.Line(secret.MaskKnown(fmt.Sprintf(format, args...))), 400))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/llm"
+	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/toolbox"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
@@ -47,7 +48,7 @@ func (s *Service) Runner(ctx context.Context) (*Runner, error) {
 	if s.tools == nil {
 		tools, err := s.openTools(ctx)
 		if err != nil {
-			return nil, errors.New(s.Team().Redact(err.Error()))
+			return nil, errors.New(secret.MaskKnown(err.Error()))
 		}
 		s.tools = tools
 	}

@@ -131,7 +131,6 @@ func (e *execution) asStepResult(result toolbox.Result) toolbox.Result {
 			result.Text = ""
 		}
 	}
-	result.Text, result.Output = e.Team.Redact(result.Text), e.Team.Redact(result.Output)
 	return result
 }
 

@@ -123,7 +123,7 @@ func (e *execution) useTool(ctx context.Context, tool *toolbox.Tool, arguments s
 		result = e.asStepResult(result)
 		call.Output = result.Output
 	}
-	call.Result, call.IsError = e.Team.Redact(result.Text), result.IsError
+	call.Result, call.IsError = result.Text, result.IsError
 	// Even in an interrupted run, an answer that came settles the call.
 	_, err = e.Engine.RecordToolCall(context.WithoutCancel(ctx), e.args.PlanID, e.brief.ID, e.args.Agent, index, call)
 	return result, err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
@@ -33,7 +34,7 @@ func (r *run) unfinished(ctx context.Context) error {
 		}
 		stop = &Unfinished{PlanID: p.ID, State: p.State}
 		for _, cause := range r.causes(p, p.Overview(now)) {
-			stop.Causes = append(stop.Causes, text.Line(r.Team.Redact(cause)))
+			stop.Causes = append(stop.Causes, text.Line(secret.MaskKnown(cause)))
 		}
 		return nil
 	})

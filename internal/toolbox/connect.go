@@ -16,6 +16,7 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/version"
 )
@@ -131,6 +132,11 @@ func start(
 }
 
 func (s Server) transport(environ []string) (transport.Interface, error) {
+	for _, given := range []map[string]string{s.Env, s.Headers} {
+		for name, value := range given {
+			secret.AddVariable(name, value)
+		}
+	}
 	quiet := slog.New(slog.DiscardHandler)
 	switch {
 	case s.Type == "sse":
@@ -190,7 +196,7 @@ func (c *connection) closeForLastWords() string {
 	if len(words) == 0 {
 		return ""
 	}
-	return "; it wrote: " + text.Line(string(words[max(len(words)-500, 0):]))
+	return "; it wrote: " + text.Line(secret.End(string(words), 500))
 }
 
 // describe leaves out the address, which may hold a token.
@@ -204,5 +210,5 @@ func describe(err error) string {
 	case errors.Is(err, context.DeadlineExceeded):
 		return "the server did not answer in time"
 	}
-	return err.Error()
+	return secret.Mask(err.Error())
 }

@@ -11,13 +11,14 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/planstep/planstep/internal/sys/schema"
+	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/toolcall"
 )
 
 const maxResultBytes = toolcall.MaxBytes
 
-// Result is what a tool answered.
+// Result is what a tool answered, with secrets masked.
 type Result struct {
 	// Text is all of it, as a model reads it.
 	Text    string
@@ -31,7 +32,7 @@ type Result struct {
 func resultOf(answer *mcp.CallToolResult) Result {
 	parts := textsOf(answer)
 	written := strings.Join(parts, "\n")
-	output := compact(answer.RawStructuredContent)
+	output := compact([]byte(secret.Mask(string(answer.RawStructuredContent))))
 	switch start := strings.TrimSpace(written); {
 	case output != "" && !slices.ContainsFunc(parts, func(part string) bool { return saysTheSame(part, output) }):
 		written = strings.Join(append(parts, output), "\n")
@@ -58,7 +59,7 @@ func textsOf(answer *mcp.CallToolResult) (parts []string) {
 				part = resource.Text
 			}
 		}
-		parts = append(parts, part)
+		parts = append(parts, secret.Mask(part))
 	}
 	return parts
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/planstep/planstep/internal/llm"
+	"github.com/planstep/planstep/internal/sys/secret"
 )
 
 const (
@@ -166,5 +167,5 @@ func (t *Tool) Call(ctx context.Context, arguments json.RawMessage) (Result, err
 	case unanswered(ctx, err):
 		return Result{}, fmt.Errorf("the tool %s of %q gave no answer: %s", t.Name, t.connection.name, describe(err))
 	}
-	return Result{Text: bounded(err.Error()), IsError: true}, nil
+	return Result{Text: bounded(secret.Mask(err.Error())), IsError: true}, nil
 }

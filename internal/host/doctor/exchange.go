@@ -18,10 +18,14 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/planstep/planstep/internal/host/hostsetup"
+	"github.com/planstep/planstep/internal/sys/secret"
 )
 
 // probeTool reads the store and changes nothing.
 const probeTool = "get_plan"
+
+// lastWordsBytes is how much a finding quotes of what a program wrote to stderr.
+const lastWordsBytes = 600
 
 // passedOn is about all that the strictest hosts give a server of their own environment.
 var passedOn = []string{
@@ -37,10 +41,13 @@ type served struct {
 
 // exchange starts the entry's command in dir as a host would, lists its tools and reads its store.
 func exchange(ctx context.Context, entry hostsetup.Entry, dir string) (served, error) {
-	var stderr lastWords
+	stderr := secret.NewTail(lastWordsBytes)
+	for name, value := range entry.Env {
+		secret.AddVariable(name, value)
+	}
 	command := func(ctx context.Context, _ string, _, _ []string) (*exec.Cmd, error) {
 		cmd := exec.CommandContext(ctx, entry.Command, entry.Args...)
-		cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = dir, environment(entry), &stderr, time.Second
+		cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = dir, environment(entry), stderr, time.Second
 		return cmd, nil
 	}
 	session := client.NewClient(transport.NewStdioWithOptions(entry.Command, nil, nil,
@@ -57,7 +64,10 @@ func exchange(ctx context.Context, entry hostsetup.Entry, dir string) (served, e
 		if timedOut {
 			problem = "did not answer in time"
 		}
-		err = fmt.Errorf("%s %s%s", entry.Command, problem, stderr.suffix())
+		if said := stderr.String(); said != "" {
+			problem += ": " + said
+		}
+		err = fmt.Errorf("%s %s", entry.Command, problem)
 	}
 	return server, err
 }
@@ -124,21 +134,4 @@ func startError(entry hostsetup.Entry, err error) error {
 		return fmt.Errorf("cannot start the server: %s: %w", cause.Path, cause.Err)
 	}
 	return err
-}
-
-// lastWords keeps the end of what a server wrote to stderr.
-type lastWords struct{ text []byte }
-
-func (w *lastWords) Write(p []byte) (int, error) {
-	const keep = 600
-	w.text = append(w.text, p...)
-	w.text = w.text[max(0, len(w.text)-keep):]
-	return len(p), nil
-}
-
-func (w *lastWords) suffix() string {
-	if text := strings.TrimSpace(string(w.text)); text != "" {
-		return ": " + text
-	}
-	return ""
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/host/hostsetup"
+	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 )
@@ -54,7 +55,7 @@ func tryHook(ctx context.Context, argv []string, dir string) (fault string) {
 	answer, err := cmd.Output()
 	switch {
 	case stderr.Len() > 0:
-		return text.Clip(strings.TrimSpace(stderr.String()), 500)
+		return secret.End(stderr.String(), lastWordsBytes)
 	case err != nil:
 		return err.Error()
 	case !bytes.Contains(answer, []byte(advice.NotYourCommand("approve"))):

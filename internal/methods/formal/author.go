@@ -9,6 +9,7 @@ import (
 
 	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/methods/pddl"
+	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
@@ -48,13 +49,13 @@ func (s *Service) Plan(ctx context.Context, author Author, draft plan.Draft) (st
 	}
 	system := strings.TrimSpace(fmt.Sprintf(instructions, author.Domain.Name) + "\n\n" + author.Instructions)
 	request := llm.Request{Messages: []llm.Message{llm.System(system), llm.User(task)}}
-	tell := func(words string) { author.Progress(author.Team.Redact(words)) }
+	tell := func(words string) { author.Progress(secret.MaskKnown(words)) }
 	for corrections := 0; ; corrections++ {
 		reply, err := author.Team.Ask(ctx, llm.Planning, request)
 		if err != nil {
 			return "", err
 		}
-		args.Problem = author.Team.Redact(problemIn(reply.Text))
+		args.Problem = secret.MaskKnown(problemIn(reply.Text))
 		tell("the planning model's problem:\n" + args.Problem)
 		if args.Steps, err = s.steps(ctx, author.Domain, args.Problem); err == nil {
 			break

@@ -148,7 +148,7 @@ func isApproversToken(variable string) bool { return strings.HasPrefix(variable,
 var clutter = text.LazyRegexp(`\x1b\[[0-9;]*m|(?m:^[ \t]+at .*$)`)
 
 func (h *Host) lastWords(output string) string {
-	words := text.Line(h.app.Models.Team().Redact(clutter().ReplaceAllString(output, "")))
+	words := text.Line(clutter().ReplaceAllString(output, ""))
 	return strings.TrimSpace(strings.ToValidUTF8(words[max(0, len(words)-lastWordsBytes):], ""))
 }
 

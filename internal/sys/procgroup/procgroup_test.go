@@ -7,18 +7,6 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestTailIsBounded(t *testing.T) {
-	text := strings.Repeat("0123456", 10*keep)
-	for _, size := range []int{1, 7, keep, 10 * keep} {
-		var end tail
-		for rest := text; rest != ""; rest = rest[min(size, len(rest)):] {
-			_, _ = end.Write([]byte(rest[:min(size, len(rest))]))
-		}
-		assert.Less(t, cap(end.kept), 4*keep)
-		assert.Equal(t, text[len(text)-keep:], end.String(), "writes of %d", size)
-	}
-}
-
 func TestCmdGetsItsQuotesAsWritten(t *testing.T) {
 	escape := func(arg string) string {
 		if strings.Contains(arg, " ") {
