@@ -88,7 +88,7 @@ func (s *Step) Approved() bool { return s.has(approved) }
 // Denied reports whether the step is blocked because a person said no.
 func (s *Step) Denied() bool { return s.Status == Blocked && s.has(denied) }
 
-// Spec is a step as its author wrote it. Fields describes each member.
+// Spec is a step as its author wrote it. Fields describes each member but its Filing.
 type Spec struct {
 	Title        string          `json:"title,omitempty"`
 	Details      string          `json:"details,omitempty"`
@@ -99,6 +99,7 @@ type Spec struct {
 	OutputSchema json.RawMessage `json:"output_schema,omitempty"`
 	// Call makes it a tool step: {"tool": NAME, "arguments": {…}}.
 	Call json.RawMessage `json:"call,omitempty"`
+	Filing
 }
 
 // Work is what has come of a step so far.

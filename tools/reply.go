@@ -84,7 +84,8 @@ func (c *cutter) brief(b *plan.Brief) *brief {
 	}
 	rest, own := inStep(b.ID), c.own()
 	spec := b.Spec
-	spec.Call = nil // a brief has the resolved one
+	spec.Call = nil             // a brief has the resolved one
+	spec.Filing = plan.Filing{} // the details say as much
 	out := &brief{
 		ID: b.ID, Claim: b.Claim, Resumed: b.Resumed, Approved: b.Approved, HoldReason: own.text(b.HoldReason, rest),
 		Spec: reword(spec, rewording{
@@ -136,6 +137,7 @@ type rewording struct {
 var stepFields = plan.Fields()
 
 func reword(spec plan.Spec, by rewording) plan.Spec {
+	spec.Section = by.text(spec.Section)
 	for _, field := range stepFields {
 		switch value := field.In(&spec).(type) {
 		case *string:

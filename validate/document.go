@@ -2,6 +2,7 @@ package validate
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/planstep/planstep/internal/sys/schema"
@@ -69,6 +70,10 @@ func Document(doc *plan.Document) error {
 
 // specLimits checks each of a step's fields as a tool's argument is checked.
 func specLimits(spec plan.Spec, parent string) (problems plan.Refusal) {
+	problems = size("title", spec.Section, schema.Member(parent, "section"))
+	if asides := []plan.Aside{"", plan.Optional, plan.Deferred, plan.OnFailure}; !slices.Contains(asides, spec.Aside) {
+		problems.Add(plan.InvalidArguments, schema.Member(parent, "aside"), "It must be one of %v.", asides[1:])
+	}
 	for _, field := range plan.Fields() {
 		where := schema.Member(parent, field.Name)
 		if field.Required && text.Blank(field.Text(spec)) {

@@ -31,7 +31,7 @@ const maxItemTitleChars = 200
 func identities(d *draft.Draft) []Item {
 	items := make([]Item, len(d.Items))
 	for at, it := range d.Items {
-		place, gate := it.SectionPath, ""
+		place, gate := it.Section, ""
 		if it.Outer != draft.NoParent {
 			place += "\n" + d.Items[it.Outer].Title
 		}

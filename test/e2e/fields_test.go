@@ -24,6 +24,9 @@ func TestNoRouteDropsAField(t *testing.T) {
 		described = append(described, field.Name)
 	}
 	for _, member := range reflect.VisibleFields(reflect.TypeFor[plan.Spec]()) {
+		if member.Anonymous || len(member.Index) > 1 {
+			continue // the Filing, which no tool takes
+		}
 		name, _, _ := strings.Cut(member.Tag.Get("json"), ",")
 		require.Contains(t, described, name, "plan.Fields lacks a member of plan.Spec")
 		t.Run(name, func(t *testing.T) {

@@ -51,11 +51,10 @@ type Item struct {
 	unknownStatus bool
 	BlockedFor    string
 	Priority      *float64
-	SectionPath   string
-	// IsAside marks an item that holds nothing up, not even its parent, unless a task states a need for it.
-	IsAside bool
-	Outer   int
-	Wants   []edge
+	// Detached marks an item that holds nothing up, not even its parent, unless a task states a need for it.
+	Detached bool
+	Outer    int
+	Wants    []edge
 	// kept is what is left of wants after repair.
 	kept []int
 }
@@ -166,7 +165,7 @@ func (d *Draft) Adopt(parent, child int) {
 	if d.Items[child].Outer == NoParent {
 		d.Items[child].Outer = parent
 	}
-	if !d.Items[child].IsAside {
+	if !d.Items[child].Detached {
 		d.Want(parent, child, ToChild)
 	}
 }
@@ -179,6 +178,13 @@ func (d *Draft) Within(inner, outer int) bool {
 		}
 	}
 	return false
+}
+
+// SetAside marks work that the plan can do without, and that nothing waits for unless it says so.
+func (it *Item) SetAside(why plan.Aside) {
+	if why != "" {
+		it.Aside, it.Detached = why, true
+	}
 }
 
 func (it *Item) AddDetail(label, text string) {

@@ -32,7 +32,7 @@ func (d *Draft) Chain(order []int) {
 		if previous != NoParent {
 			d.Want(at, previous, ByOrder)
 		}
-		if !d.Items[at].IsAside {
+		if !d.Items[at].Detached {
 			previous = at
 		}
 	}

@@ -57,14 +57,18 @@ func (it *Item) Obey(title string) {
 		it.SetPriority(m[1] + m[2] + m[3])
 	}
 	it.Approval = it.Approval || humanGatePattern().MatchString(title)
-	it.IsAside = it.IsAside || optionalPattern().MatchString(adjectivePattern().ReplaceAllString(title, ""))
+	if optionalPattern().MatchString(adjectivePattern().ReplaceAllString(title, "")) {
+		it.SetAside(plan.Optional)
+	}
 	switch {
 	case onFailurePattern().MatchString(title):
-		it.IsAside = true
+		it.SetAside(plan.OnFailure)
 		it.Block(fmt.Sprintf("To be run only after a failure: %s.", text.Quote(title)))
 	case deferredPattern().MatchString(title):
 		// What follows blocked work needs it, and what follows deferred work is meant to go on without.
-		it.IsAside = it.IsAside || !strings.Contains(strings.ToLower(title), "blocked")
+		if !strings.Contains(strings.ToLower(title), "blocked") {
+			it.SetAside(plan.Deferred)
+		}
 		it.Block(fmt.Sprintf("The file puts it off: %s.", text.Quote(title)))
 	case cancelledPattern().MatchString(title) && !it.Finished():
 		it.RuleOut(title)

@@ -55,7 +55,7 @@ func (d *Draft) repairGraph() error {
 	}
 	d.graph = graph
 	for _, it := range d.Items {
-		if it.IsAside {
+		if it.Detached {
 			it.Outer = NoParent // in a plan, a parent waits for every child
 		}
 	}

@@ -3,6 +3,7 @@ package draft
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
@@ -26,9 +27,11 @@ var nearStatusWords = WordsBy(map[plan.Status]string{
 		fertig fait terminé terminée 完成 已完成 完了`,
 	plan.Skipped: `tombstone deleted wontdo wontfix obsolete skip dropped removed abandoned superseded notneeded na
 		cancelado cancelada abgebrochen entfällt annulé annulée 已取消 中止`,
-	plan.Blocked: `deferred postponed onhold hold paused parked later someday icebox waiting pinned aplazado aplazada
-		bloqueado bloqueada adiado adiada zurückgestellt blockiert reporté reportée bloqué bloquée 延期 暂缓 保留中`,
+	plan.Blocked: deferredStatusWords + " waiting pinned bloqueado bloqueada blockiert bloqué bloquée",
 })
+
+const deferredStatusWords = `deferred postponed onhold hold paused parked later someday icebox aplazado aplazada
+	adiado adiada zurückgestellt reporté reportée 延期 暂缓 保留中`
 
 // WordsBy turns lists of words round, to look up by the word.
 func WordsBy[Meaning comparable](lists map[Meaning]string) map[string]Meaning {
@@ -58,6 +61,9 @@ func (it *Item) SetStatus(word string) {
 	it.Status, it.statusWord, it.unknownStatus = cmp.Or(near, plan.Pending), word, !known
 	if near == plan.Blocked {
 		it.BlockedFor = fmt.Sprintf("The file marks it %s.", text.Quote(word))
+		if slices.Contains(strings.Fields(deferredStatusWords), Squash(word)) {
+			it.Aside = plan.Deferred
+		}
 	}
 }
 

@@ -28,6 +28,9 @@ func (d *Draft) withhold() {
 		}
 		if it := d.Items[at]; !settled[at] {
 			settled[at], above[at] = true, settle(it.Outer)
+			if it.Outer != NoParent {
+				it.Aside = cmp.Or(it.Aside, d.Items[it.Outer].Aside)
+			}
 			if it.follow(above[at]); it.Finished() || it.Status == plan.Blocked {
 				above[at] = it
 			}

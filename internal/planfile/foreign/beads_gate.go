@@ -29,6 +29,7 @@ func holdIssue(it *draft.Item, issue jsonvalue.Record) {
 	if until := issue.Text("deferuntil"); until != "" {
 		// A date that cannot be read may yet be to come.
 		if day, err := time.Parse(time.DateOnly, text.Prefix(until, len(time.DateOnly))); err != nil || day.After(time.Now()) {
+			it.Aside = plan.Deferred
 			it.Block(fmt.Sprintf("Deferred until %s.", text.Clip(until, 40)))
 		}
 	}
@@ -43,6 +44,7 @@ func runOnlyIfFailed(it, other *draft.Item) {
 		it.Status = plan.Skipped
 		it.Explanation = cmp.Or(it.Explanation, fmt.Sprintf("Meant for a failure of %s, which did not fail.", text.Quote(other.ID)))
 	default:
+		it.Aside = plan.OnFailure
 		it.Block(fmt.Sprintf("To be run only if %s fails.", text.Quote(other.ID)))
 	}
 }

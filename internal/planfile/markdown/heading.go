@@ -7,6 +7,7 @@ import (
 
 	"github.com/planstep/planstep/internal/planfile/draft"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
 
@@ -124,7 +125,7 @@ func (o *outline) nameSections() {
 			continue
 		}
 		if h.path != "" && h.text != "" {
-			h.path += " › "
+			h.path += plan.SectionSeparator
 		}
 		h.path = draft.Shorten(h.path+h.text, validate.MaxTitleChars)
 	}

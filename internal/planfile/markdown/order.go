@@ -197,11 +197,11 @@ func (c *checklist) sequence(siblings []int) {
 			base = slices.Clone(loose)
 		}
 		c.imply(at, base)
-		if sameSection && it.IsAside && it.BlockedFor != "" && c.Items[previous].IsAside &&
+		if sameSection && it.Detached && it.BlockedFor != "" && c.Items[previous].Detached &&
 			c.Items[previous].BlockedFor != "" && !c.states[at] {
 			c.Want(at, previous, draft.ByOrder) // the steps of a rollback keep their order
 		}
-		if previous = at; it.IsAside {
+		if previous = at; it.Detached {
 			continue
 		}
 		awaited := map[int]bool{}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/planstep/planstep/internal/planfile/draft"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
 
@@ -108,7 +109,7 @@ func readMarkdown(source string) (*draft.Draft, error) {
 		line := draft.Line{Number: c.boxes[at].line, Text: it.Title}
 		it.Details, it.DoneWhen = c.Fit(it.Details, "a task with details", line),
 			c.Fit(it.DoneWhen, "a task with criteria", line)
-		it.AddDetail("Section", it.SectionPath)
+		it.AddDetail("Section", it.Section)
 	}
 	return c.Draft, c.order(file)
 }
@@ -167,7 +168,11 @@ func (c *checklist) read(box *checkbox) *draft.Item {
 	}
 	text, _ = unwrap(text, "**")
 
-	it := &draft.Item{Outer: draft.NoParent, Marks: box.marks, SectionPath: box.section.title, IsAside: box.optional || starred}
+	it := &draft.Item{Outer: draft.NoParent, Marks: box.marks}
+	it.Section = box.section.title
+	if box.optional || starred {
+		it.SetAside(plan.Optional)
+	}
 	it.ID, it.Status = id, box.status(struck)
 	it.Title = strings.TrimSpace(text)
 	it.Details, it.DoneWhen = splitBody(body)
@@ -183,7 +188,7 @@ func (c *checklist) read(box *checkbox) *draft.Item {
 	if statusWord != "" && !struck {
 		it.SetStatus(statusWord)
 	}
-	if it.IsAside {
+	if it.Detached {
 		it.AddDetail("Optional", "yes")
 	}
 	c.readState(it, box, body)

@@ -247,5 +247,5 @@ func (c *checklist) required(h *heading, from int) []int {
 	if from >= h.first && from < h.end {
 		return nil
 	}
-	return slices.DeleteFunc(c.members(h), func(at int) bool { return c.Items[at].IsAside })
+	return slices.DeleteFunc(c.members(h), func(at int) bool { return c.Items[at].Detached })
 }

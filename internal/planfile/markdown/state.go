@@ -68,7 +68,7 @@ func (c *checklist) readState(it *draft.Item, box *checkbox, body []sourceLine) 
 		case name == "priority":
 			it.SetPriority(value)
 		case name == "optional" && yes:
-			it.IsAside = true
+			it.SetAside(plan.Optional)
 		case yes && slices.Contains([]string{"approval", "gate", "humangate", "requiresapproval", "needsapproval",
 			"humanapproval"}, name):
 			it.Approval = true
@@ -87,7 +87,8 @@ func (c *checklist) readState(it *draft.Item, box *checkbox, body []sourceLine) 
 			said = c.sectionState(h)
 			c.sectionStates[h] = said
 		}
-		it.IsAside, it.Priority = it.IsAside || said.IsAside, cmp.Or(it.Priority, said.Priority)
+		it.SetAside(said.Aside)
+		it.Priority = cmp.Or(it.Priority, said.Priority)
 		if said.Status == plan.Blocked {
 			it.Block(said.BlockedFor)
 		} else if said.Status == plan.Skipped && !it.Finished() {
@@ -130,6 +131,7 @@ func readStatusField(it *draft.Item, box *checkbox, value string) {
 	case said.Status == plan.Skipped:
 		it.Status = plan.Skipped
 	case said.Status == plan.Blocked:
+		it.Aside = cmp.Or(it.Aside, said.Aside)
 		it.Block(fmt.Sprintf("The file marks it %s.", text.Quote(value)))
 	}
 }
@@ -144,10 +146,10 @@ func (c *checklist) sectionState(h *heading) *draft.Item {
 		c.Notes = append(c.Notes, fmt.Sprintf(`Line %d: %s is read as work to do. If it is only for a failure, add "(on failure)".`,
 			h.number, text.Quote(h.text)))
 	} else if rollback {
-		said.IsAside = true
+		said.SetAside(plan.OnFailure)
 		said.Block(fmt.Sprintf("To be run only after a failure: it is under %s.", text.Quote(h.text)))
 	} else if laterPattern().MatchString(title) {
-		said.IsAside = true
+		said.SetAside(plan.Deferred)
 		said.Block(fmt.Sprintf("Deferred: it is under %s.", text.Quote(h.text)))
 	} else if ruledOutPattern().MatchString(title) {
 		said.RuleOut(title)
@@ -180,7 +182,7 @@ func (c *checklist) sumUpHeadings() {
 			}
 			it.Marked = it.Status
 		}
-		if it.Outer != draft.NoParent && !it.IsAside {
+		if it.Outer != draft.NoParent && !it.Detached {
 			parts[it.Outer] = append(parts[it.Outer], it.Status)
 		}
 	}

@@ -101,7 +101,7 @@ func (c *checklist) orderWaves(waves [][]int) {
 				}
 			}
 		}
-		if needed := slices.DeleteFunc(wave, func(at int) bool { return c.Items[at].IsAside }); len(needed) > 0 {
+		if needed := slices.DeleteFunc(wave, func(at int) bool { return c.Items[at].Detached }); len(needed) > 0 {
 			before = needed
 		}
 	}

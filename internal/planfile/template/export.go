@@ -39,10 +39,19 @@ func draftOf(doc *plan.Document) plan.Draft {
 	return draft
 }
 
+// asArguments leaves out what create_plan does not take.
+func asArguments(draft plan.Draft) plan.Draft {
+	draft.Steps = slices.Clone(draft.Steps)
+	for at := range draft.Steps {
+		draft.Steps[at].Filing = plan.Filing{}
+	}
+	return draft
+}
+
 // Export writes a plan as a template, with no results. Wherever its prose has one of the values, the
 // template has that variable. It warns of a value that stays in a gate.
 func Export(doc *plan.Document, values map[string]string) (_ string, warnings []string, _ error) {
-	literal := placeholder().ReplaceAllFunc(text.JSON(draftOf(doc)), func(found []byte) []byte {
+	literal := placeholder().ReplaceAllFunc(text.JSON(asArguments(draftOf(doc))), func(found []byte) []byte {
 		return append([]byte("{{!"), found[len("{{"):]...)
 	})
 	var draft plan.Draft

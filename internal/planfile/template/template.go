@@ -36,14 +36,14 @@ func prose(draft *plan.Draft) []*string {
 	texts := []*string{&draft.Goal, &draft.Constraints}
 	for i := range draft.Steps {
 		s := &draft.Steps[i]
-		texts = append(texts, &s.Title, &s.Details, &s.DoneWhen)
+		texts = append(texts, &s.Title, &s.Details, &s.DoneWhen, &s.Section)
 	}
 	return texts
 }
 
 // fixedPart is the rest of a step, as JSON.
 func fixedPart(step plan.DraftStep) string {
-	step.Title, step.Details, step.DoneWhen = "", "", ""
+	step.Title, step.Details, step.DoneWhen, step.Section = "", "", "", ""
 	return string(text.JSON(step))
 }
 
@@ -112,7 +112,7 @@ func (t *Template) Fill(values map[string]string, charter plan.Draft) (plan.Draf
 	}
 	draft.Goal, draft.Approval = cmp.Or(charter.Goal, draft.Goal), draft.Approval || charter.Approval
 	draft.Constraints = strings.TrimSpace(draft.Constraints + "\n\n" + charter.Constraints)
-	_, err := validate.CreatePlan(text.JSON(draft)) // for the limits on texts
+	_, err := validate.CreatePlan(text.JSON(asArguments(draft))) // for the limits on texts
 	return draft, t.warnings, err
 }
 
