@@ -8,14 +8,11 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
-
-	"github.com/planstep/planstep/internal/engine"
 )
 
 // httpCalls lets a notification find the call that it cancels. The library would look
 // among the calls of everyone who has no session, in every tenant.
 type httpCalls struct {
-	engine *engine.Engine
 	// stateless is true of a server that keeps no sessions.
 	stateless bool
 	inFlight  sync.Map // callName to *httpCall
@@ -88,6 +85,6 @@ func (c *httpCalls) cancel(r *http.Request, sent *message) {
 }
 
 func (c *httpCalls) name(r *http.Request, id json.RawMessage) callName {
-	who := c.engine.Principal(r.Context())
+	who := callerOf(r.Context())
 	return callName{who.Tenant, who.Name, r.Header.Get(mcpserver.HeaderKeySessionID), string(id)}
 }

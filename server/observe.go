@@ -14,7 +14,6 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
-	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/team/metrics"
@@ -39,6 +38,7 @@ type visit struct {
 	who           *engine.Principal
 	tool, outcome string
 	problem       string
+	refusal       plan.Refusal
 }
 
 type visitKey struct{}
@@ -108,6 +108,13 @@ func (v *visit) level(r *http.Request) slog.Level {
 	return slog.LevelInfo
 }
 
+// noteRefusal keeps why a tool's call was refused, for the log and the metrics.
+func noteRefusal(ctx context.Context, refusal plan.Refusal) {
+	if v := visitOf(ctx); v != nil {
+		v.refusal = refusal
+	}
+}
+
 // observeTool adds a call's tool and outcome to its visit.
 func observeTool(next mcpserver.ToolHandlerFunc) mcpserver.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
@@ -115,15 +122,14 @@ func observeTool(next mcpserver.ToolHandlerFunc) mcpserver.ToolHandlerFunc {
 		if v == nil {
 			return next(ctx, request)
 		}
-		var refusal plan.Refusal
-		result, err := next(app.WithRefusalWitness(ctx, func(r plan.Refusal) { refusal = r }), request)
+		result, err := next(ctx, request)
 		v.tool, v.outcome = request.Params.Name, "ok"
 		switch {
 		case err != nil:
 			v.outcome, v.problem = string(plan.InternalError), err.Error()
-		case len(refusal) > 0:
-			if v.outcome = string(refusal[0].Code); v.operatorMustMend() {
-				v.problem = refusal.Error()
+		case len(v.refusal) > 0:
+			if v.outcome = string(v.refusal[0].Code); v.operatorMustMend() {
+				v.problem = v.refusal.Error()
 			}
 		case result.IsError:
 			v.outcome = "error" // of a tool that an embedding program added

@@ -71,7 +71,7 @@ func (s *Server) listInProject(ctx context.Context, skip int) ([]plan.Header, er
 	} else {
 		s.project.Unlock() // the place is settled, and every call of a tool would wait behind this read
 	}
-	return s.app.Engine.List(ctx, engine.Query{Skip: skip, Limit: plansPerPage + 1})
+	return s.engineFor(ctx).List(ctx, engine.Query{Skip: skip, Limit: plansPerPage + 1})
 }
 
 // cursorAfter is in base64, since the library refuses any other cursor.
@@ -88,7 +88,7 @@ func skippedBy(cursor mcp.Cursor) (plans int, ok bool) {
 func (s *Server) readPlan(ctx context.Context, request mcp.ReadResourceRequest) ([]mcp.ResourceContents, error) {
 	uri := request.Params.URI
 	contents := mcp.TextResourceContents{URI: uri, MIMEType: markdown}
-	err := s.app.Engine.View(ctx, strings.TrimPrefix(uri, planURI), func(p *plan.Plan, _ time.Time) error {
+	err := s.engineFor(ctx).View(ctx, strings.TrimPrefix(uri, planURI), func(p *plan.Plan, _ time.Time) error {
 		contents.Text = export.MarkdownWithin(p, maxResourceBytes)
 		return nil
 	})

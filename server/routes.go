@@ -34,7 +34,7 @@ func (s *Server) Handler() http.Handler {
 	})
 	if !settings.SignIn() {
 		// No inspector: with no token, nothing would tell a person from an agent.
-		mux.Handle("/mcp", guarded(s.mcpHandler()))
+		mux.Handle("/mcp", guarded(s.asLocal(s.mcpHandler())))
 		mux.Handle("GET /metrics", guarded(scrape))
 		return s.observe(mux, figures)
 	}
@@ -87,7 +87,7 @@ func (s *Server) mcpHandler() http.Handler {
 		mcpserver.WithDisableLocalhostProtection(true), // httpguard checks Origin too
 		mcpserver.WithStreamableHTTPLogger(s.log),
 	)
-	calls := &httpCalls{engine: s.app.Engine, stateless: stateless}
+	calls := &httpCalls{stateless: stateless}
 	handler := vetBody(calls.track(func(w http.ResponseWriter, r *http.Request, sent *message) {
 		if stateless {
 			r = chat.WithoutSessions(w, r)

@@ -50,6 +50,7 @@ func (o Options) flags() map[string]string {
 
 // Server is planstep as an MCP server.
 type Server struct {
+	// app acts for nobody. See engineFor.
 	app *app.App
 	mcp *mcpserver.MCPServer
 	log *slog.Logger
@@ -71,6 +72,7 @@ func New(options Options) (*Server, error) {
 	if s.app, err = app.Open(settings); err != nil {
 		return nil, err
 	}
+	s.app = s.app.Through(s.app.Engine.As(nobody))
 	hooks := &mcpserver.Hooks{}
 	s.mcp = mcpserver.NewMCPServer("planstep", version.Version,
 		mcpserver.WithInstructions(prompts.Host("instructions", "")),
@@ -85,8 +87,10 @@ func New(options Options) (*Server, error) {
 		mcpserver.WithRecovery(),
 		mcpserver.WithHooks(hooks),
 	)
-	tools.Register(s.mcp, s.app)
-	chat.Register(s.mcp, hooks, s.app.Engine)
+	for _, tool := range tools.Definitions(s.app) {
+		s.mcp.AddTool(tool, s.callTool)
+	}
+	chat.Register(s.mcp, hooks, chat.Edge{Engine: s.engineFor, Refused: noteRefusal})
 	s.app.HasChatView = chat.Declared
 	s.registerPrompts(hooks)
 	s.registerResources(hooks)

@@ -22,7 +22,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	stdio := mcpserver.NewStdioServer(s.mcp)
 	// The library ends a call's context in the same way for a cancellation and for the end
 	// of the input. Ending it first, with a cause, lets heedCancellation tell them apart.
-	connected, end := context.WithCancelCause(context.WithoutCancel(ctx))
+	connected, end := context.WithCancelCause(withCaller(context.WithoutCancel(ctx), s.app.Engine.Local))
 	hangUp := func() { end(errHungUp) }
 	defer hangUp()
 	defer context.AfterFunc(ctx, hangUp)()

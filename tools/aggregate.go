@@ -57,7 +57,7 @@ type missingResult struct {
 
 func (c *call) aggregate(ctx context.Context, raw json.RawMessage) (reply []byte, err error) {
 	args, err := validate.Aggregate(raw)
-	c.planID, c.agent, ctx = args.PlanID, args.Agent, engine.WithAgent(ctx, args.Agent)
+	c.actAs(args.PlanID, args.Agent)
 	if err != nil {
 		return nil, err
 	}

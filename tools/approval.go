@@ -91,11 +91,11 @@ func (c *call) canAsk(ctx context.Context) bool {
 		// With no session, an older client's answer has no way back to this call.
 		declared = session.GetClientCapabilities().Elicitation
 	}
-	return declared != nil && (declared.Form != nil || declared.URL == nil) && c.Engine.Require(ctx, engine.Approver) == nil
+	return declared != nil && (declared.Form != nil || declared.URL == nil) && c.Engine.Require(engine.Approver) == nil
 }
 
 func (c *call) canSettleInChat(ctx context.Context) bool {
-	return c.HasChatView != nil && c.HasChatView(ctx) && c.Engine.Require(ctx, engine.Approver) == nil
+	return c.HasChatView != nil && c.HasChatView(ctx) && c.Engine.Require(engine.Approver) == nil
 }
 
 func (c *call) ask(ctx context.Context, f *form) (err error) {
@@ -108,7 +108,7 @@ func (c *call) ask(ctx context.Context, f *form) (err error) {
 
 func (c *call) sign(ctx context.Context, planID string, state asked) (string, error) {
 	state.Signature = ""
-	return c.Engine.Sign(ctx, planID, string(text.JSON(state))+c.Engine.Principal(ctx).Name)
+	return c.Engine.Sign(ctx, planID, string(text.JSON(state))+c.Engine.Principal().Name)
 }
 
 // applyAnswer ignores an answer that was never asked for, and returns the refusal of one that was.

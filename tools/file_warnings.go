@@ -1,23 +1,35 @@
 package tools
 
 import (
-	"context"
+	"slices"
+	"sync"
 
-	"github.com/planstep/planstep/internal/planfile/link"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // fileWarningBytes bounds what one reply or refusal says of linked files.
 const fileWarningBytes = maxReply / 4
 
-// listenToFiles is link.Listen, with no more warnings than fit.
-func listenToFiles(ctx context.Context) (context.Context, func() []string) {
-	ctx, heard := link.Listen(ctx)
-	return ctx, func() []string {
-		warnings := heard()
-		fit := func(count int) bool { return len(text.JSON(warnings[:count])) <= fileWarningBytes }
-		return warnings[:largest(0, len(warnings), fit)]
+// warnings gathers the engine's, each once. A job may add one after its call has ended.
+type warnings struct {
+	mu   sync.Mutex
+	list []string
+}
+
+func (w *warnings) add(warning string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !slices.Contains(w.list, warning) {
+		w.list = append(w.list, warning)
 	}
+}
+
+// fileWarnings returns as many as fit.
+func (c *call) fileWarnings() []string {
+	c.heard.mu.Lock()
+	defer c.heard.mu.Unlock()
+	fit := func(count int) bool { return len(text.JSON(c.heard.list[:count])) <= fileWarningBytes }
+	return slices.Clone(c.heard.list[:largest(0, len(c.heard.list), fit)])
 }
 
 // room is how long a reply may be, if the warnings about linked files are to be added to it.

@@ -11,8 +11,9 @@ import (
 )
 
 // reportProgress tells a host that asked for it, once a second, that a slow call is alive.
-func reportProgress(ctx context.Context, s *server.MCPServer, request mcp.CallToolRequest) (stop func()) {
-	if request.Params.Meta == nil || request.Params.Meta.ProgressToken == nil {
+func reportProgress(ctx context.Context, request mcp.CallToolRequest) (stop func()) {
+	s := server.ServerFromContext(ctx)
+	if s == nil || request.Params.Meta == nil || request.Params.Meta.ProgressToken == nil {
 		return func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
-	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/plan"
@@ -30,8 +29,8 @@ type call struct {
 	// answerApplied is true once a form that came with the call has been, and formRefusal is why that failed.
 	answerApplied bool
 	formRefusal   error
-	// fileWarnings returns what there is to say of linked files so far.
-	fileWarnings func() []string
+	// heard are the warnings about linked files so far.
+	heard warnings
 }
 
 type tool struct {
@@ -41,37 +40,49 @@ type tool struct {
 	handle func(*call, context.Context, json.RawMessage) ([]byte, error)
 }
 
-// Register adds the tools to a server.
-func Register(s *server.MCPServer, a *app.App) {
-	for _, t := range []tool{createPlan, executeStep, updatePlan, aggregate, getPlan} {
+var all = []tool{createPlan, executeStep, updatePlan, aggregate, getPlan}
+
+// Definitions describes the tools to a host.
+func Definitions(a *app.App) (definitions []mcp.Tool) {
+	for _, t := range all {
 		definition := mcp.NewToolWithRawSchema(t.name, t.description, validate.AdvertisedSchema(t.name, a.Has))
 		definition.Annotations = t.annotations(a)
 		// Claude Code would otherwise hide the tool behind a search.
 		definition.Meta = mcp.NewMetaFromMap(map[string]any{"anthropic/alwaysLoad": true})
-		s.AddTool(definition, func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			defer reportProgress(ctx, s, request)()
-			c := &call{App: a, request: request, began: time.Now(), cancellable: ctx}
-			ctx, c.fileWarnings = listenToFiles(ctx)
-			// A host that closes stdin may still be waiting for the reply. Package jobs heeds a cancellation.
-			reply, err := t.handle(c, context.WithoutCancel(ctx), request.Params.RawArguments)
-			if err == nil {
-				c.markDelivered(ctx)
-				for _, warning := range slices.Backward(c.fileWarnings()) {
-					addWarning(&reply, warning)
-				}
-			}
-			return c.result(ctx, reply, err), nil
-		})
+		definitions = append(definitions, definition)
 	}
+	return definitions
 }
 
-func (c *call) result(ctx context.Context, reply []byte, err error) *mcp.CallToolResult {
-	if err == nil {
-		// Some hosts show the model only the text, and others only the structure.
-		return &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(string(reply))}, RawStructuredContent: reply}
+// Call answers a call of one of the Definitions, for the caller that the app acts for.
+// A refusal is also returned as a value, since a result holds only its text.
+func Call(ctx context.Context, a *app.App, request mcp.CallToolRequest) (*mcp.CallToolResult, plan.Refusal) {
+	defer reportProgress(ctx, request)()
+	t := all[slices.IndexFunc(all, func(t tool) bool { return t.name == request.Params.Name })]
+	c := &call{request: request, began: time.Now(), cancellable: ctx}
+	c.App = a.Through(a.Engine.WithWarnings(c.heard.add))
+	// A host that closes stdin may still be waiting for the reply. Package jobs heeds a cancellation.
+	reply, err := t.handle(c, context.WithoutCancel(ctx), request.Params.RawArguments)
+	if err != nil {
+		return c.failure(ctx, err)
 	}
+	c.markDelivered(ctx)
+	for _, warning := range slices.Backward(c.fileWarnings()) {
+		addWarning(&reply, warning)
+	}
+	// Some hosts show the model only the text, and others only the structure.
+	content := []mcp.Content{mcp.NewTextContent(string(reply))}
+	return &mcp.CallToolResult{Content: content, RawStructuredContent: reply}, nil
+}
+
+// actAs names the plan and the agent that the call is about.
+func (c *call) actAs(planID, agent string) {
+	c.planID, c.agent, c.App = planID, agent, c.Through(c.Engine.AsAgent(agent))
+}
+
+func (c *call) failure(ctx context.Context, err error) (*mcp.CallToolResult, plan.Refusal) {
 	if asked, ok := errors.AsType[question](err); ok {
-		return asked.result
+		return asked.result, nil
 	}
 	refusal := plan.Problems(err)
 	if errors.Is(err, context.Canceled) {
@@ -79,6 +90,5 @@ func (c *call) result(ctx context.Context, reply []byte, err error) *mcp.CallToo
 	} else if refusal == nil {
 		refusal = plan.Refuse(plan.InternalError, "", "The call failed inside the server: %v.", err)
 	}
-	app.Witness(ctx, refusal)
-	return mcp.NewToolResultError(c.refusalText(ctx, refusal))
+	return mcp.NewToolResultError(c.refusalText(ctx, refusal)), refusal
 }

@@ -35,7 +35,7 @@ type updateReply struct {
 
 func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, error) {
 	args, err := validate.UpdatePlan(raw)
-	c.planID, c.agent, ctx = args.PlanID, args.Agent, engine.WithAgent(ctx, args.Agent)
+	c.actAs(args.PlanID, args.Agent)
 	if err != nil {
 		return nil, err
 	}

@@ -42,12 +42,18 @@ func Open(settings config.Settings) (*App, error) {
 	}
 	a.Engine = engine.New(plans, engineConfig)
 	a.Links = &link.Service{Engine: a.Engine}
-	a.Engine.Files = a.Links
+	a.Engine.Files = func(e *engine.Engine) engine.Files { return &link.Service{Engine: e} }
 	a.Formal = formal.NewService(a.Engine, Planner(settings))
 	if a.Models, err = openModels(settings, a.Engine); err != nil {
 		return nil, errors.Join(err, a.Engine.Close())
 	}
 	return a, nil
+}
+
+// Through returns the app as it acts through an engine, and so for that engine's caller.
+func (a App) Through(e *engine.Engine) *App {
+	a.Engine, a.Links, a.Models, a.Formal = e, &link.Service{Engine: e}, a.Models.Through(e), a.Formal.Through(e)
+	return &a
 }
 
 // Interrupt ends background work, so that the calls that wait for it return.

@@ -66,7 +66,7 @@ func (e *Engine) placeForChecks(
 	if !slices.ContainsFunc(changes, func(c plan.Change) bool { return len(c.Checks) > 0 }) {
 		return place, nil
 	}
-	if err := e.Require(ctx, needs); err != nil {
+	if err := e.Require(needs); err != nil {
 		return place, err
 	}
 	err = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {

@@ -26,7 +26,7 @@ func (e *Engine) TryAnswer(
 	ctx context.Context, planID, answer string, partial bool,
 ) (overview plan.Overview, repeated bool, err error) {
 	outcome, err := e.close(ctx, &closer{
-		planID: planID, agent: agentOf(ctx), partial: partial,
+		planID: planID, agent: e.caller.agent, partial: partial,
 		apply: func(p *plan.Plan, call plan.Call) (bool, error) { return p.Answer(call, answer, partial) },
 	})
 	return outcome.Overview, outcome.repeated, err

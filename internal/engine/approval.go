@@ -51,7 +51,7 @@ func (e *Engine) Decide(ctx context.Context, planID string, decision plan.Decisi
 			size, validate.MaxTextBytes)
 	}
 	beside := e.exhibitsFromFiles(ctx, planID)
-	err = e.write(e.AsPerson(ctx, via), Approver, func(t *txn) error {
+	err = e.asPerson(via).write(ctx, Approver, func(t *txn) error {
 		return t.change(planID, "", func(p *plan.Plan, call plan.Call) error {
 			p.ShowBeside(beside...)
 			shown := p.Difference().Files

@@ -14,7 +14,7 @@ import (
 // checklist that the list continues, or starts one.
 func (e *Engine) Checklist(ctx context.Context, planID string, list plan.Checklist) (Revised, error) {
 	revised, err := e.applyChecklist(ctx, planID, list, nil)
-	if errors.Is(err, errFilesNotNoted) {
+	if err == nil && revised.PlanID == "" {
 		var footing footing
 		if footing, err = e.newFooting(ctx); err == nil {
 			revised, err = e.applyChecklist(ctx, planID, list, &footing)
@@ -25,7 +25,7 @@ func (e *Engine) Checklist(ctx context.Context, planID string, list plan.Checkli
 	}
 	// The ticks are stored, and the owner's rules have kept the plan open.
 	outcome, err := e.close(ctx, &closer{
-		planID: revised.PlanID, agent: agentOf(ctx),
+		planID: revised.PlanID, agent: e.caller.agent,
 		apply: func(p *plan.Plan, call plan.Call) (bool, error) { return p.CloseChecklist(call, list) },
 	})
 	if revised.Checking = errors.Is(err, jobs.ErrRunning); err != nil && !revised.Checking {
@@ -35,8 +35,10 @@ func (e *Engine) Checklist(ctx context.Context, planID string, list plan.Checkli
 	return revised, nil
 }
 
-// applyChecklist stores a list. Most lists continue a plan, so files are noted only once one is known to start one.
-func (e *Engine) applyChecklist(ctx context.Context, planID string, list plan.Checklist, noted *footing) (Revised, error) {
+// applyChecklist stores a list. Without a footing it starts no plan, and returns none for a list that continues none.
+func (e *Engine) applyChecklist(
+	ctx context.Context, planID string, list plan.Checklist, footing *footing,
+) (Revised, error) {
 	var revised Revised
 	err := e.write(ctx, Executor, func(t *txn) (err error) {
 		id := planID
@@ -46,7 +48,7 @@ func (e *Engine) applyChecklist(ctx context.Context, planID string, list plan.Ch
 			}
 		}
 		if id != "" {
-			return t.change(id, agentOf(ctx), func(p *plan.Plan, call plan.Call) error {
+			return t.change(id, e.caller.agent, func(p *plan.Plan, call plan.Call) error {
 				if finishes(list) {
 					rules, err := e.rulesOf(p)
 					if err != nil {
@@ -59,12 +61,8 @@ func (e *Engine) applyChecklist(ctx context.Context, planID string, list plan.Ch
 				return e.admit(p, err, nil)
 			})
 		}
-		call, err := t.call(agentOf(ctx))
-		if err != nil {
-			return err
-		}
-		footing, err := e.footingInTransaction(noted)
-		if err != nil {
+		call, err := t.call(e.caller.agent)
+		if err != nil || footing == nil {
 			return err
 		}
 		call.Ruled, revised.Rules = footing.OnClosing(), e.describe(footing.Rules)

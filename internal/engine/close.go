@@ -34,10 +34,10 @@ type closed struct {
 // close is the one door by which a stored plan is closed under its owner's rules. It returns
 // jobs.ErrRunning while the required checks run. Calls on one plan share a run, and the latest closes it.
 func (e *Engine) close(ctx context.Context, c *closer) (closed, error) {
-	if err := e.Require(ctx, Executor); err != nil {
+	if err := e.Require(Executor); err != nil {
 		return closed{}, err
 	}
-	key, deadline := e.JobKey(ctx, c.planID), time.Now().Add(e.Patience)
+	key, deadline := e.JobKey(c.planID), time.Now().Add(e.Patience)
 	for {
 		if e.closing.Find(key) != nil {
 			e.closers.Store(key, c)

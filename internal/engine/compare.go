@@ -108,7 +108,7 @@ func (e *Engine) refreshDifference(ctx context.Context, planID string) {
 		g, err = t.guardOf(p, rules.Protect(), existing(dirs))
 		return err
 	})
-	if err != nil || len(g.worktrees) == 0 || e.Require(ctx, Approver) != nil {
+	if err != nil || len(g.worktrees) == 0 || e.Require(Approver) != nil {
 		return
 	}
 	difference := e.compare(ctx, g).difference

@@ -45,7 +45,7 @@ func (e *Engine) Create(ctx context.Context, args validate.CreateArgs) (Created,
 // fingerprint of the draft that asked for them. With no steps it only returns
 // the open plan of that fingerprint, or refuses with steps_required.
 func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerprint string) (Created, error) {
-	if err := e.Require(ctx, Executor); err != nil {
+	if err := e.Require(Executor); err != nil {
 		return Created{}, err
 	}
 	// The formal planner's steps are one level however many they are, and have no author to advise.

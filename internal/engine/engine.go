@@ -31,16 +31,22 @@ type Config struct {
 	MaxParallelChecks int
 	// Patience is how long a report waits for its checks.
 	Patience time.Duration
-	// Local is who acts when a call's context names nobody.
+	// Local is the person at this machine, and their agents.
 	Local Principal
 }
 
-// Engine is safe for concurrent use. Its errors are a plan.Refusal, or the
-// context's error for work that was cancelled.
+// Engine acts for one caller; As gives one for another. It is safe for concurrent use.
+// Its errors are a plan.Refusal, or the context's error for work that was cancelled.
 type Engine struct {
+	*process
+	caller caller
+}
+
+// process is what the engines of all callers share.
+type process struct {
 	Config
-	// Files must be set before a plan that has a linked file is changed.
-	Files     Files
+	// Files returns what reads and marks linked files for a caller. Without it the marks stay due.
+	Files     func(*Engine) Files
 	store     store.Store
 	checking  jobs.Group[Turn]
 	baselines jobs.Group[struct{}]
@@ -55,9 +61,10 @@ type Engine struct {
 	forecasts forecasts
 }
 
-// New returns an engine that owns s.
+// New returns an engine that owns s, and acts for config.Local.
 func New(s store.Store, config Config) *Engine {
-	return &Engine{Config: config, store: s, checkSlots: make(chan struct{}, config.MaxParallelChecks)}
+	shared := &process{Config: config, store: s, checkSlots: make(chan struct{}, config.MaxParallelChecks)}
+	return &Engine{process: shared, caller: caller{Principal: config.Local}}
 }
 
 // Close ends the checks that still run, leaving their steps as they were, and closes the store.
@@ -100,16 +107,18 @@ func (e *Engine) change(ctx context.Context, id, agent string, fn func(*plan.Pla
 }
 
 func (e *Engine) read(ctx context.Context, fn func(*txn) error) error {
+	if err := e.Require(Viewer); err != nil {
+		return err
+	}
 	return e.transact(ctx, e.store.View, fn)
 }
 
 func (e *Engine) write(ctx context.Context, needs Role, fn func(*txn) error) error {
-	if err := e.Require(ctx, needs); err != nil {
+	if err := e.Require(needs); err != nil {
 		return err
 	}
 	var toMark []Copy
 	err := e.transact(ctx, e.store.Update, func(t *txn) error {
-		t.unread, _ = ctx.Value(unreadKey{}).(*string)
 		defer func() { toMark = t.toMark }()
 		return fn(t)
 	})
@@ -117,17 +126,17 @@ func (e *Engine) write(ctx context.Context, needs Role, fn func(*txn) error) err
 		return err
 	}
 	for _, of := range toMark {
-		e.Files.Mark(context.WithValue(ctx, unreadKey{}, nil), of)
+		e.files().Mark(ctx, of)
 	}
 	return nil
 }
 
 func (e *Engine) transact(ctx context.Context, run func(context.Context, func(store.Tx) error) error, fn func(*txn) error) error {
-	who := e.Principal(ctx)
+	who := e.Principal()
 	// Hosts cancel calls that they still expect to take effect, such as those
 	// just before they close stdin. The store has deadlines of its own.
 	err := run(store.ForTenant(context.WithoutCancel(ctx), who.Tenant), func(tx store.Tx) error {
-		t := &txn{Tx: tx, engine: e, who: who, permit: permitOf(ctx)}
+		t := &txn{Tx: tx, engine: e, who: who}
 		err := fn(t)
 		if t.failure != nil {
 			return t.failure // fn worked from texts that were not read
@@ -139,8 +148,7 @@ func (e *Engine) transact(ctx context.Context, run func(context.Context, func(st
 
 // storeFault makes a refusal of an error from the store, and leaves any other as it is.
 func storeFault(err error) error {
-	if err == nil || plan.Problems(err) != nil || errors.Is(err, context.Canceled) ||
-		errors.Is(err, errFilesNotNoted) || errors.Is(err, errFileUnread) || errors.Is(err, ErrPutOff) {
+	if err == nil || plan.Problems(err) != nil || errors.Is(err, context.Canceled) || errors.Is(err, ErrPutOff) {
 		return err
 	}
 	return plan.Refuse(plan.StoreUnavailable, "", "").Advise(advice.MendStore{Fault: err.Error()})

@@ -31,15 +31,11 @@ func (t *Turn) sumUp(p *plan.Plan, call plan.Call) {
 }
 
 // Take claims a step for args.Agent: args.StepID, or else the one that is due.
-func (e *Engine) Take(ctx context.Context, args validate.ExecuteArgs) (turn Turn, err error) {
-	err = e.afterReading(ctx, args.PlanID, e.reportedFrom(ctx, args), nil, func(ctx context.Context) (err error) {
-		turn, err = e.take(ctx, args)
-		return err
-	})
-	return turn, err
-}
-
-func (e *Engine) take(ctx context.Context, args validate.ExecuteArgs) (Turn, error) {
+func (e *Engine) Take(ctx context.Context, args validate.ExecuteArgs) (Turn, error) {
+	if err := e.Require(Executor); err != nil {
+		return Turn{}, err
+	}
+	e.readFile(ctx, args.PlanID, e.reportedFrom(ctx, args), nil)
 	var turn Turn
 	err := e.change(ctx, args.PlanID, args.Agent, func(p *plan.Plan, call plan.Call) (err error) {
 		// Naming a step that asked says that the answer came in the chat, unless the agent means to wait for it.

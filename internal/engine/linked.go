@@ -51,38 +51,36 @@ func MarkOf(status plan.Status) plan.Status {
 	return plan.Pending
 }
 
-// errFileUnread ends a transaction that is to begin again once the plan's file has been read.
-var errFileUnread = errors.New("the linked file has not been read")
-
 // ErrPutOff ends a ChangeFromFile that is to be made later, and is no fault.
 var ErrPutOff = errors.New("the file's edits were put off")
 
-type unreadKey struct{}
+// files acts for the same caller, less their permit, which the change that made marks due has used up.
+func (e Engine) files() Files {
+	e.caller.permit = nil
+	return e.Files(&e)
+}
 
-// afterReading runs a take or a report. If the plan turns out to have a file, it reads that and starts again,
-// so that other plans pay nothing.
-func (e *Engine) afterReading(
-	ctx context.Context, planID, from string, reported []string, run func(context.Context) error,
-) error {
+// readFile brings in the edits to an open plan's file before a take or a report, if the plan has one.
+func (e *Engine) readFile(ctx context.Context, planID, from string, reported []string) {
 	if e.Files == nil {
-		return run(ctx)
+		return
 	}
-	var dir string
-	err := run(context.WithValue(ctx, unreadKey{}, &dir))
-	if !errors.Is(err, errFileUnread) {
-		return err
+	var of Copy
+	// A plan that cannot be read is refused by the take or the report.
+	_ = e.ViewAs(ctx, planID, "", func(p *plan.Plan, call plan.Call) error {
+		if p.File != "" && !p.State.Closed() {
+			of = Copy{planID, cmp.Or(from, call.Worktree, p.Dir)}
+		}
+		return nil
+	})
+	if of.PlanID != "" {
+		e.files().Read(ctx, of, reported)
 	}
-	e.Files.Read(ctx, Copy{planID, cmp.Or(from, dir)}, reported)
-	return run(ctx)
 }
 
 // changeLinked applies fn to a plan that has a file, and notes the marks that this makes due.
 func (t *txn) changeLinked(p *plan.Plan, call plan.Call, fn func(*plan.Plan, plan.Call) error) error {
 	dir := cmp.Or(t.from, call.Worktree, p.Dir)
-	if t.unread != nil && !p.State.Closed() {
-		*t.unread = dir
-		return errFileUnread
-	}
 	before := make(map[string]plan.Status, len(p.Steps))
 	for _, s := range p.Steps {
 		before[s.ID] = MarkOf(s.Status)
@@ -122,7 +120,7 @@ func (e *Engine) ChangeFromFile(ctx context.Context, of Copy, fn func(*plan.Plan
 	return e.write(ctx, Executor, func(t *txn) error {
 		t.from = of.Dir
 		defer func() { t.toMark = nil }()
-		return t.change(of.PlanID, agentOf(ctx), func(p *plan.Plan, call plan.Call) error {
+		return t.change(of.PlanID, e.caller.agent, func(p *plan.Plan, call plan.Call) error {
 			revision := p.Revision
 			call.Worktree = of.Dir
 			if err := fn(p, call); err != nil || p.Revision == revision {

@@ -55,15 +55,3 @@ func (e *Engine) MessagesAfter(ctx context.Context, seen map[string]int) (map[st
 	})
 	return found, err
 }
-
-type agentKey struct{}
-
-// WithAgent names the agent that makes a context's revisions and answers, whose arguments do not.
-func WithAgent(ctx context.Context, agent string) context.Context {
-	return context.WithValue(ctx, agentKey{}, agent)
-}
-
-func agentOf(ctx context.Context) string {
-	agent, _ := ctx.Value(agentKey{}).(string)
-	return agent
-}

@@ -32,13 +32,13 @@ type Permit struct {
 func (e *Engine) Permits(
 	ctx context.Context, planID string, life time.Duration, acts []Act,
 ) (permits []Permit, err error) {
-	if err := e.Require(ctx, Approver); err != nil {
+	if err := e.Require(Approver); err != nil {
 		return nil, err
 	}
 	err = e.View(ctx, planID, func(p *plan.Plan, now time.Time) error {
 		expiry := strconv.FormatInt(now.Add(life).Unix(), 10)
 		for _, act := range acts {
-			permits = append(permits, Permit{act, permitToken(p, e.Principal(ctx).Name, act, rand.Text(), expiry)})
+			permits = append(permits, Permit{act, permitToken(p, e.Principal().Name, act, rand.Text(), expiry)})
 		}
 		return nil
 	})
@@ -55,18 +55,11 @@ type presented struct {
 	caller string
 }
 
-type permitKey struct{}
-
-// WithPermit returns a context in which a change to a plan needs that permit to be valid, and uses it up.
+// WithPermit returns an engine whose change to a plan needs that permit to be valid, and uses it up.
 // Both happen in the change's own transaction, so a refused change leaves the permit unused.
-func (e *Engine) WithPermit(ctx context.Context, permit Permit) context.Context {
-	return context.WithValue(ctx, permitKey{}, &presented{permit, e.Principal(ctx).Name})
-}
-
-// permitOf is nil for a call that needs none.
-func permitOf(ctx context.Context) *presented {
-	permit, _ := ctx.Value(permitKey{}).(*presented)
-	return permit
+func (e Engine) WithPermit(permit Permit) *Engine {
+	e.caller.permit = &presented{permit, e.caller.Name}
+	return &e
 }
 
 func (permit *presented) use(p *plan.Plan, call plan.Call) error {

@@ -15,20 +15,20 @@ import (
 )
 
 // JobKey is the key of a slow call with these arguments. It keeps one tenant from joining another's job.
-func (e *Engine) JobKey(ctx context.Context, args ...any) string {
-	return fmt.Sprintf("%q %#v", e.Principal(ctx).Tenant, args)
+func (e *Engine) JobKey(args ...any) string {
+	return fmt.Sprintf("%q %#v", e.Principal().Tenant, args)
 }
 
 // Report applies a report, running the step's checks first if it has any. With
 // a check_failed refusal the Turn is filled in too, since that one is recorded.
 func (e *Engine) Report(ctx context.Context, args validate.ExecuteArgs) (Turn, error) {
-	if err := e.Require(ctx, Executor); err != nil {
+	if err := e.Require(Executor); err != nil {
 		return Turn{}, err
 	}
 	from := e.reportedFrom(ctx, args)
 	turn, err := e.checking.Do(ctx, e, jobs.Call[Turn]{
 		// The wording is left out, since a model that is told to repeat a report may reword it.
-		Key: e.JobKey(ctx, args.PlanID, args.StepID, args.StepIDs, args.Agent, args.Status,
+		Key: e.JobKey(args.PlanID, args.StepID, args.StepIDs, args.Agent, args.Status,
 			cmp.Or(from, args.Dir, e.Place.Dir)),
 		Patience: e.Patience,
 		Begin:    func() (jobs.Task[Turn], error) { return e.beginReport(ctx, args, from) },
@@ -66,13 +66,8 @@ func (e *Engine) reportedFrom(ctx context.Context, args validate.ExecuteArgs) st
 // beginReport commits a report that needs no checks. For one that does, it
 // changes nothing and returns the work of running them.
 func (e *Engine) beginReport(ctx context.Context, args validate.ExecuteArgs, from string) (jobs.Task[Turn], error) {
-	var turn Turn
-	var place workspace.Place
-	reported := append([]string{args.StepID}, args.StepIDs...)
-	err := e.afterReading(ctx, args.PlanID, from, reported, func(ctx context.Context) (err error) {
-		turn, place, err = e.applyReport(ctx, args, from, nil)
-		return err
-	})
+	e.readFile(ctx, args.PlanID, from, append([]string{args.StepID}, args.StepIDs...))
+	turn, place, err := e.applyReport(ctx, args, from, nil)
 	if err != nil || turn.ChecksDue == nil {
 		return jobs.Task[Turn]{Answer: turn}, err
 	}

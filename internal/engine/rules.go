@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -30,21 +29,6 @@ func (e *Engine) newFooting(ctx context.Context) (f footing, err error) {
 		f.uncommitted = e.copies().Committed(ctx, e.Place.Dir, f.Protect(), "").Paths()
 	}
 	return f, rulesUnknown(err)
-}
-
-// errFilesNotNoted ends a transaction that found that it needs a newFooting.
-var errFilesNotNoted = errors.New("the protected files have not been noted")
-
-// footingInTransaction returns the footing that was made beforehand, or else one that takes no walk of files.
-func (e *Engine) footingInTransaction(made *footing) (footing, error) {
-	if made != nil {
-		return *made, nil
-	}
-	rules, err := e.Checks.Rules(e.Place)
-	if err == nil && len(rules.Protect()) > 0 {
-		return footing{}, errFilesNotNoted
-	}
-	return footing{Rules: rules}, rulesUnknown(err)
 }
 
 // rulesUnknown refuses a call whose rules cannot be applied, so that no fault switches them off.

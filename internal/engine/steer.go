@@ -10,7 +10,7 @@ import (
 // This file has what a person does to a plan. Via says how they came: "on the command line", say.
 
 func (e *Engine) steer(ctx context.Context, planID, via string, fn func(*plan.Plan, plan.Call) error) error {
-	return e.write(e.AsPerson(ctx, via), Approver, func(t *txn) error { return t.change(planID, "", fn) })
+	return e.asPerson(via).write(ctx, Approver, func(t *txn) error { return t.change(planID, "", fn) })
 }
 
 // Note leaves a message about a step, or with no step id about the plan.

@@ -17,14 +17,11 @@ type txn struct {
 	store.Tx
 	engine *Engine
 	who    Principal
-	permit *presented
 	// failure is the first error in loading a text, which a plan cannot return.
 	failure error
 	// from is the worktree that the call names, and toMark are the linked files to mark after the commit.
 	from   string
 	toMark []Copy
-	// unread, if set, asks that a linked file be read first, and is given the worktree.
-	unread *string
 	// expected are the keys of records to read with the head of the next plan that is loaded.
 	expected []string
 }
@@ -105,7 +102,7 @@ func (t *txn) change(id, agent string, fn func(*plan.Plan, plan.Call) error) err
 		return err
 	}
 	before := p.Header
-	if err := t.permit.use(p, call); err != nil {
+	if err := t.engine.caller.permit.use(p, call); err != nil {
 		return err
 	}
 	if p.File != "" {

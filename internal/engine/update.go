@@ -30,7 +30,7 @@ func (e *Engine) Update(ctx context.Context, planID string, update plan.Update) 
 	ofChecks := e.vetChecks(place, checksOfUpdate(update)...)
 	var revised Revised
 	err = e.write(ctx, Executor, func(t *txn) error {
-		return t.change(planID, agentOf(ctx), func(p *plan.Plan, call plan.Call) error {
+		return t.change(planID, e.caller.agent, func(p *plan.Plan, call plan.Call) error {
 			effect, err := p.Update(call, update)
 			revised.Effect, revised.Overview = effect, p.Overview(call.Now)
 			if effect.Added != nil {

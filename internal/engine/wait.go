@@ -23,8 +23,8 @@ type waiters struct {
 	looking sync.Mutex
 }
 
-func (e *Engine) waitersOf(ctx context.Context) *waiters {
-	own, _ := e.waiting.LoadOrStore(e.Principal(ctx).Tenant, &waiters{})
+func (e *Engine) ownWaiters() *waiters {
+	own, _ := e.waiting.LoadOrStore(e.Principal().Tenant, &waiters{})
 	return own.(*waiters)
 }
 
@@ -32,7 +32,7 @@ func (e *Engine) waitersOf(ctx context.Context) *waiters {
 // any), a message, its end, or a new need to replan. It returns false at the deadline, when ctx
 // ends, when the server stops, and at once if too many of the tenant's calls are waiting.
 func (e *Engine) Await(ctx context.Context, planID, agent, stepID string, deadline time.Time) bool {
-	own := e.waitersOf(ctx)
+	own := e.ownWaiters()
 	defer own.count.Add(-1)
 	if own.count.Add(1) > mostWaiting {
 		return false
@@ -51,7 +51,7 @@ func (e *Engine) Await(ctx context.Context, planID, agent, stepID string, deadli
 // Watch returns true once a plan, as an agent reads it, meets a condition or cannot be read.
 // It returns false when ctx ends or the server stops.
 func (e *Engine) Watch(ctx context.Context, planID, agent string, met func(*plan.Plan, plan.Call) bool) bool {
-	own := e.waitersOf(ctx)
+	own := e.ownWaiters()
 	for !e.stopped.Load() && ctx.Err() == nil {
 		done := false
 		own.looking.Lock()

@@ -18,7 +18,12 @@ import (
 // background. Where a call's patience ends first it returns jobs.ErrRunning,
 // and the same call then joins the work. A cancelled call stops it.
 type Service struct {
-	base      Runner
+	base Runner
+	*background
+}
+
+// background is what the services of all callers share.
+type background struct {
 	openTools func(context.Context) (*toolbox.Toolbox, error)
 
 	toolsMu sync.Mutex
@@ -35,7 +40,13 @@ type Service struct {
 // NewService returns a service whose runners are base with the tools, which
 // are opened when they are first needed.
 func NewService(base Runner, openTools func(context.Context) (*toolbox.Toolbox, error)) *Service {
-	return &Service{base: base, openTools: openTools}
+	return &Service{base: base, background: &background{openTools: openTools}}
+}
+
+// Through returns the service for an engine's caller.
+func (s Service) Through(e *engine.Engine) *Service {
+	s.base.Engine = e
+	return &s
 }
 
 // Team returns the models.
@@ -74,7 +85,7 @@ func (s *Service) Close() {
 // that the same arguments made.
 func (s *Service) Plan(ctx context.Context, args validate.CreateArgs) (engine.Created, error) {
 	e := s.base.Engine
-	if err := e.Require(ctx, engine.Executor); err != nil {
+	if err := e.Require(engine.Executor); err != nil {
 		return engine.Created{}, err
 	}
 	work := func(ctx context.Context) (engine.Created, jobs.Stamp, error) {
@@ -85,7 +96,7 @@ func (s *Service) Plan(ctx context.Context, args validate.CreateArgs) (engine.Cr
 		return created, jobs.PlanStamp(created.PlanID, created.Revision, created.State.Closed()), nil
 	}
 	return s.planning.Do(ctx, e, jobs.Call[engine.Created]{
-		Key: e.JobKey(ctx, args.Fingerprint(), args.Agent, args.Start), Patience: e.Patience, Begin: jobs.Always(work),
+		Key: e.JobKey(args.Fingerprint(), args.Agent, args.Start), Patience: e.Patience, Begin: jobs.Always(work),
 		Stoppable: true,
 	})
 }
@@ -115,10 +126,10 @@ func (s *Service) Execute(
 	ctx context.Context, args validate.ExecuteArgs, take func() (engine.Turn, error),
 ) (Attempt, error) {
 	e := s.base.Engine
-	if err := e.Require(ctx, engine.Executor); err != nil {
+	if err := e.Require(engine.Executor); err != nil {
 		return Attempt{}, err
 	}
-	agent, stepID := e.JobKey(ctx, args.PlanID, args.Agent), args.StepID
+	agent, stepID := e.JobKey(args.PlanID, args.Agent), args.StepID
 	if last, ok := s.lastStep.Load(agent); ok && stepID == "" {
 		stepID = last.(string)
 	}
@@ -165,7 +176,7 @@ func (s *Service) attempt(args validate.ExecuteArgs, brief *plan.Brief) jobs.Wor
 // Aggregate has the model write a plan's answer, and returns it.
 func (s *Service) Aggregate(ctx context.Context, args validate.AggregateArgs) (string, error) {
 	e := s.base.Engine
-	if err := e.Require(ctx, engine.Executor); err != nil {
+	if err := e.Require(engine.Executor); err != nil {
 		return "", err
 	}
 	before, err := e.Overview(ctx, args.PlanID)
@@ -178,7 +189,7 @@ func (s *Service) Aggregate(ctx context.Context, args validate.AggregateArgs) (s
 		return answer, jobs.PlanStamp(args.PlanID, before.Revision, closed), err
 	}
 	// A call on a revised plan asks for another answer, so it does not wait for this one.
-	key := e.JobKey(ctx, args.PlanID, args.Partial, before.Revision)
+	key := e.JobKey(args.PlanID, args.Partial, before.Revision)
 	return s.aggregating.Do(ctx, e, jobs.Call[string]{
 		Key: key, Patience: e.Patience, Begin: jobs.Always(work), Stoppable: true,
 	})

@@ -22,13 +22,21 @@ const maxSolving = 2
 type Service struct {
 	engine  *engine.Engine
 	planner pddl.Planner
-	jobs    jobs.Group[engine.Created]
+	jobs    *jobs.Group[engine.Created]
 	turns   chan struct{}
 }
 
 // NewService returns a service that stores its plans through the engine.
 func NewService(e *engine.Engine, planner pddl.Planner) *Service {
-	return &Service{engine: e, planner: planner, turns: make(chan struct{}, maxSolving)}
+	return &Service{
+		engine: e, planner: planner, jobs: &jobs.Group[engine.Created]{}, turns: make(chan struct{}, maxSolving),
+	}
+}
+
+// Through returns the service for an engine's caller.
+func (s Service) Through(e *engine.Engine) *Service {
+	s.engine = e
+	return &s
 }
 
 // Close ends the background work.
@@ -38,7 +46,7 @@ func (s *Service) Close() { s.jobs.Close() }
 // made. If the call's patience ends first it returns jobs.ErrRunning, and the same call then joins the work.
 func (s *Service) Create(ctx context.Context, args validate.CreateArgs) (engine.Created, error) {
 	e := s.engine
-	if err := e.Require(ctx, engine.Executor); err != nil {
+	if err := e.Require(engine.Executor); err != nil {
 		return engine.Created{}, err
 	}
 	// No step may depend on an empty id, so no plan with written steps has this fingerprint.
@@ -53,7 +61,7 @@ func (s *Service) Create(ctx context.Context, args validate.CreateArgs) (engine.
 		return created, jobs.PlanStamp(created.PlanID, created.Revision, created.State.Closed()), nil
 	}
 	return s.jobs.Do(ctx, e, jobs.Call[engine.Created]{
-		Key: e.JobKey(ctx, fingerprint, args.Agent, args.Start), Patience: e.Patience, Begin: jobs.Always(work),
+		Key: e.JobKey(fingerprint, args.Agent, args.Start), Patience: e.Patience, Begin: jobs.Always(work),
 	})
 }
 

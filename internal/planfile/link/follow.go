@@ -21,10 +21,10 @@ func (s *Service) Read(ctx context.Context, of engine.Copy, reported []string) {
 		err = s.held(ctx, of, header.Workspace, func(st *state) error {
 			outcome, err := s.followAtTake(ctx, st, reported)
 			if taken := slices.Concat(outcome.Added, outcome.Edited); err == nil && taken != nil {
-				warn(ctx, "%s has changed, and the plan with it: %s.", text.Quote(header.File), text.List(taken))
+				s.warn("%s has changed, and the plan with it: %s.", text.Quote(header.File), text.List(taken))
 			}
 			for _, warning := range outcome.warnings[:min(len(outcome.warnings), 2)] {
-				warn(ctx, "%s", warning)
+				s.warn("%s", warning)
 			}
 			seen.Waiting = outcome.waiting
 			return err
@@ -35,9 +35,9 @@ func (s *Service) Read(ctx context.Context, of engine.Copy, reported []string) {
 	switch {
 	case errors.Is(err, engine.ErrPutOff):
 	case err != nil:
-		warn(ctx, "%s was not read, so the plan stays as it is: %s.", text.Quote(header.File), cause(err))
+		s.warn("%s was not read, so the plan stays as it is: %s.", text.Quote(header.File), cause(err))
 	case seen.Waiting != "":
-		warn(ctx, "%s has changes that were not brought in, since a switch of branch looks the same (%s). "+
+		s.warn("%s has changes that were not brought in, since a switch of branch looks the same (%s). "+
 			"If they are meant, `planstep sync` or create_plan with file brings them in.",
 			text.Quote(header.File), seen.Waiting)
 	}

@@ -21,9 +21,9 @@ func (s *Service) Mark(ctx context.Context, of engine.Copy) {
 		err = s.held(ctx, of, header.Workspace, func(st *state) error { return s.mark(ctx, st) })
 	}
 	if errors.Is(err, errOtherWork) {
-		warn(ctx, "The plan is saved, but %s was not marked: %s.", text.Quote(header.File), cause(err))
+		s.warn("The plan is saved, but %s was not marked: %s.", text.Quote(header.File), cause(err))
 	} else if err != nil {
-		warn(ctx, "The plan is saved, but %s was not marked: %s. Its marks are written once that is mended.",
+		s.warn("The plan is saved, but %s was not marked: %s. Its marks are written once that is mended.",
 			text.Quote(header.File), cause(err))
 	}
 }

@@ -49,7 +49,7 @@ type Synced struct {
 
 // Sync links each plan of a file, or brings in all that has changed in one that is linked.
 func (s *Service) Sync(ctx context.Context, request Request) (Report, error) {
-	if err := s.Engine.Require(ctx, engine.Executor); err != nil {
+	if err := s.Engine.Require(engine.Executor); err != nil {
 		return Report{}, err
 	}
 	dir, name, err := s.locate(request.Path)
@@ -65,10 +65,10 @@ func (s *Service) Sync(ctx context.Context, request Request) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	ctx, heard := Listen(ctx)
+	marker := Service{Engine: s.Engine.WithWarnings(func(w string) { report.Warnings = append(report.Warnings, w) })}
 	for i := range report.Plans {
 		synced := &report.Plans[i]
-		s.Mark(ctx, engine.Copy{PlanID: synced.PlanID, Dir: dir})
+		marker.Mark(ctx, engine.Copy{PlanID: synced.PlanID, Dir: dir})
 		h, _, err := s.peek(ctx, engine.Copy{PlanID: synced.PlanID})
 		if err != nil {
 			return Report{}, err
@@ -76,7 +76,6 @@ func (s *Service) Sync(ctx context.Context, request Request) (Report, error) {
 		synced.Goal, synced.State, synced.Revision = h.Headline, h.State, h.Revision
 		synced.Done, synced.Total = h.Done, h.Total
 	}
-	report.Warnings = append(report.Warnings, heard()...)
 	return report, nil
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/version"
 	"github.com/planstep/planstep/plan"
@@ -49,13 +48,11 @@ func (r refused) Unwrap() error { return r.Refusal }
 func (h *Host) newTask(planID, dir, agent string) *task {
 	t := &task{host: h, planID: planID, dir: dir, agent: agent, writes: map[string]rule{}}
 	t.server = server.NewMCPServer("planstep", version.Version,
-		server.WithToolCapabilities(false), server.WithRecovery(),
-		server.WithToolHandlerMiddleware(func(server.ToolHandlerFunc) server.ToolHandlerFunc { return t.handle }))
-	tools.Register(t.server, h.app)
-	for _, tool := range t.server.ListTools() {
+		server.WithToolCapabilities(false), server.WithRecovery())
+	for _, tool := range tools.Definitions(h.app) {
 		// The rules let no call reach another server's tools, and some hosts refuse a tool that says it might.
-		tool.Tool.Annotations.DestructiveHint, tool.Tool.Annotations.OpenWorldHint = new(false), new(false)
-		t.server.AddTool(tool.Tool, tool.Handler)
+		tool.Annotations.DestructiveHint, tool.Annotations.OpenWorldHint = new(false), new(false)
+		t.server.AddTool(tool, t.handle)
 	}
 	if planID != "" {
 		t.writes["update_plan"] = t.revise
@@ -67,16 +64,11 @@ func (h *Host) newTask(planID, dir, agent string) *task {
 func (t *task) call(ctx context.Context, tool string, args object) (reply object, _ error) {
 	var request mcp.CallToolRequest
 	request.Params.Name, request.Params.RawArguments = tool, args.with("agent", t.agent).json()
-	var refusal plan.Refusal
-	ctx = app.WithRefusalWitness(ctx, func(r plan.Refusal) { refusal = r })
-	result, err := t.server.GetTool(tool).Handler(ctx, request)
-	switch {
-	case err != nil:
-		return nil, err
-	case result.IsError:
+	result, refusal := tools.Call(ctx, t.host.app, request)
+	if result.IsError {
 		return nil, refused{refusal, mcp.GetTextFromContent(result.Content[0])}
 	}
-	err = json.Unmarshal(result.RawStructuredContent, &reply)
+	err := json.Unmarshal(result.RawStructuredContent, &reply)
 	return reply, err
 }
 

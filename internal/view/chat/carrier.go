@@ -10,7 +10,6 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/internal/view/desk"
@@ -45,15 +44,15 @@ type outcome struct {
 	permits []engine.Permit
 }
 
-func handler(do func(context.Context, call) (outcome, error)) server.ToolHandlerFunc {
+func (e Edge) handler(do func(carrier, context.Context, call) (outcome, error)) server.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		var c call
 		if json.Unmarshal(request.Params.RawArguments, &c) != nil {
-			return refused(ctx, plan.Refuse(plan.InvalidArguments, "", "Send operation, plan_id and request.")), nil
+			return e.refuse(ctx, plan.Refuse(plan.InvalidArguments, "", "Send operation, plan_id and request.")), nil
 		}
-		done, err := do(ctx, c)
+		done, err := do(carrier{desk.Desk{Engine: e.Engine(ctx), Via: "in the chat view"}}, ctx, c)
 		if err != nil {
-			return refused(ctx, err), nil
+			return e.refuse(ctx, err), nil
 		}
 		result := mcp.NewToolResultStructured(map[string]any{"reply": done.reply}, "This reply is for the plan's view.")
 		if done.permits != nil {
@@ -63,9 +62,9 @@ func handler(do func(context.Context, call) (outcome, error)) server.ToolHandler
 	}
 }
 
-func refused(ctx context.Context, err error) *mcp.CallToolResult {
+func (e Edge) refuse(ctx context.Context, err error) *mcp.CallToolResult {
 	failure := desk.FailureOf(err, advice.Page)
-	app.Witness(ctx, failure.Refusal())
+	e.Refused(ctx, failure.Refusal())
 	result := mcp.NewToolResultError("Error: " + strings.TrimPrefix(failure.Error, "Error "))
 	result.StructuredContent = failure
 	return result
@@ -86,7 +85,7 @@ func (c carrier) read(ctx context.Context, sent call) (done outcome, err error) 
 		return done, err
 	}
 	planID, invited := actsInvitedBy(done.reply)
-	if invited != nil && c.desk.Engine.Require(ctx, engine.Approver) == nil {
+	if invited != nil && c.desk.Engine.Require(engine.Approver) == nil {
 		done.permits, err = c.desk.Engine.Permits(ctx, planID, permitLife, invited)
 	}
 	return done, err
@@ -119,6 +118,7 @@ func (c carrier) act(ctx context.Context, sent call) (done outcome, err error) {
 		_ = json.Unmarshal(sent.Request, &about) // the desk refuses what this cannot read
 		permit.StepID, permit.Shown = about.StepID, about.Token
 	}
-	done.reply, err = c.do(c.desk.Engine.WithPermit(ctx, permit), acts, sent)
+	c.desk.Engine = c.desk.Engine.WithPermit(permit)
+	done.reply, err = c.do(ctx, acts, sent)
 	return done, err
 }

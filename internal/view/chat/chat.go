@@ -12,7 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/planstep/planstep/internal/engine"
-	"github.com/planstep/planstep/internal/view/desk"
+	"github.com/planstep/planstep/plan"
 )
 
 const (
@@ -34,11 +34,18 @@ const (
 		`"required":["operation","plan_id","request","token"]}`
 )
 
+// Edge is what only the server knows of a call.
+type Edge struct {
+	// Engine acts for the call's caller.
+	Engine func(context.Context) *engine.Engine
+	// Refused is told why a call was refused.
+	Refused func(context.Context, plan.Refusal)
+}
+
 // Register adds the page and its tools to a server, which must have Filter as a tool filter.
-func Register(s *server.MCPServer, hooks *server.Hooks, e *engine.Engine) {
-	c := carrier{desk.Desk{Engine: e, Via: "in the chat view"}}
-	s.AddTool(pageTool(ReadTool, readSchema, true), handler(c.read))
-	s.AddTool(pageTool(actTool, actSchema, false), handler(c.act))
+func Register(s *server.MCPServer, hooks *server.Hooks, edge Edge) {
+	s.AddTool(pageTool(ReadTool, readSchema, true), edge.handler(carrier.read))
+	s.AddTool(pageTool(actTool, actSchema, false), edge.handler(carrier.act))
 	s.AddResource(mcp.NewResource(pageURI, "Plan view", mcp.WithMIMEType(pageType)), readPage)
 	hooks.AddAfterListResources(hidePage)
 	hooks.AddAfterInitialize(afterHandshake)

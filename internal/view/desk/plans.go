@@ -52,7 +52,7 @@ func (d Desk) list(ctx context.Context, request ListRequest) (ListReply, error) 
 		Text: request.Search, Limit: cmp.Or(int(request.Limit), defaultListed), ClosedBefore: request.ClosedBefore,
 	}
 	plans, more, err := d.Engine.Summaries(ctx, query)
-	who := d.Engine.Principal(ctx)
+	who := d.Engine.Principal()
 	return ListReply{
 		Caller: who.Name, Role: who.Role.String(), Workspace: d.Engine.Place.Workspace, Plans: plans, More: more,
 	}, err
@@ -80,6 +80,6 @@ func (d Desk) plan(ctx context.Context, planID string, request PlanRequest) (*Pl
 	}
 	return &PlanReply{
 		Snapshot: snapshot, Version: snapshot.Version, AnswerHTML: renderMarkdown(snapshot.Answer),
-		MayDecide: d.Engine.Require(ctx, engine.Approver) == nil, Fields: stepFields(),
+		MayDecide: d.Engine.Require(engine.Approver) == nil, Fields: stepFields(),
 	}, nil
 }

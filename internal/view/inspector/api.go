@@ -52,7 +52,7 @@ func (a api) serve(w http.ResponseWriter, r *http.Request, operation desk.Operat
 		via, reader = "on the command line", advice.Terminal
 	}
 	call := desk.Call{Operation: operation.Name, PlanID: r.PathValue("id"), Request: request(r, operation)}
-	reply, err := desk.Desk{Engine: a.engine, Via: via}.Do(engine.WithPrincipal(r.Context(), who), call)
+	reply, err := desk.Desk{Engine: a.engine.As(who), Via: via}.Do(r.Context(), call)
 	if err != nil {
 		writeFailure(w, desk.FailureOf(err, reader))
 		return
