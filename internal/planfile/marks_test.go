@@ -60,7 +60,7 @@ var savings = []func(string) string{
 	func(s string) string {
 		return asUTF16(binary.LittleEndian, "\uFEFF"+strings.ReplaceAll(s, "\n", "\r\n"))
 	},
-	func(s string) string { return asUTF16(binary.BigEndian, s) },
+	func(s string) string { return asUTF16(binary.BigEndian, "\uFEFF"+s) },
 }
 
 func TestMarksRoundTrip(t *testing.T) {

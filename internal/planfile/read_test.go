@@ -41,7 +41,6 @@ func TestSpellingsGiveTheSamePlan(t *testing.T) {
 		"BOM":             func(s string) string { return "\uFEFF" + s },
 		"UTF-16LE":        func(s string) string { return asUTF16(binary.LittleEndian, "\uFEFF"+s) },
 		"UTF-16BE":        func(s string) string { return asUTF16(binary.BigEndian, "\uFEFF"+s) },
-		"UTF-16, no mark": func(s string) string { return asUTF16(binary.LittleEndian, s) },
 		"no last newline": strings.TrimSpace,
 		"blank first":     func(s string) string { return "\n\n" + s },
 		"CRLF":            replacing("\n", "\r\n"),
@@ -96,9 +95,10 @@ func TestUnreadableFilesNameTheLineAndTheCause(t *testing.T) {
 		"# Notes\nNothing to do.":              "line 1: found no plan",
 		`{"name": "x"}`:                        "line 1: found no plan",
 		`{"tasks": []}`:                        "line 1: found no plan: the file has no tasks",
-		"- [ ] a\n- [ ] caf\xe9":               "line 2: the byte 0xE9 is not UTF-8",
-		"PK\x03\x04\x00\x00":                   "line 1: a zero byte",
-		"\xff\xfe-\x00\n\x00-":                 "line 2: the file ends in the middle of a character",
+		"- [ ] a\n- [ ] caf\xe9":               "line 2: this is not UTF-8 text; save the file as UTF-8",
+		"PK\x03\x04\x00\x00":                   "line 1: this is not UTF-8 text",
+		"-\x00 \x00[\x00":                      "save the file as UTF-8", // UTF-16 with no mark
+		"\xff\xfe\x00\x00-\x00\x00\x00":        "save the file as UTF-8", // UTF-32
 		"- [ ] a\n\n```\n- [ ] b":              "line 3: this code block is never closed",
 		"- [ ] a\n<!--\n- [ ] b":               "line 2: this comment is never closed",
 		"- [ ] a\n<<<<<<< HEAD\n- [ ] b":       "line 2: the file has an unresolved merge conflict",

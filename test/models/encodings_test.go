@@ -59,9 +59,9 @@ func TestFilesAreReadAsWindowsSavesThem(t *testing.T) {
 func TestAFileInACodePageIsRefusedBeforeAnyCall(t *testing.T) {
 	r, dir := newRig(t, script{}), t.TempDir()
 	save(t, dir, userPrompt, asOnWindows(t, charmap.Windows1252, "{task}\nVoilà"))
-	assert.Contains(t, r.stops(task, "--prompt-dir", dir), "user.md: line 2: the byte 0xE0 is not UTF-8")
+	assert.Contains(t, r.stops(task, "--prompt-dir", dir), "user.md: line 2: this is not UTF-8")
 
 	cases := save(t, dir, "cases.jsonl", asOnWindows(t, charmap.Windows1252, question))
-	assert.Contains(t, r.try("eval", cases).Stderr, "cases.jsonl: line 1: the byte 0xE9 is not UTF-8")
+	assert.Contains(t, r.try("eval", cases).Stderr, "cases.jsonl: line 1: this is not UTF-8")
 	assert.Zero(t, r.calls())
 }

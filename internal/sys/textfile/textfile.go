@@ -5,11 +5,11 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"unicode/utf8"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 )
 
 // Read returns a file as Decode does. Its error names the file.
@@ -24,58 +24,25 @@ func Read(path string) ([]byte, error) {
 	return data, nil
 }
 
-// Decode returns a file as UTF-8 with "\n" line ends and no byte-order mark.
+// lineEnds also drops what joining files on Windows leaves: a byte-order mark before each part, and a ^Z at the end.
+var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\uFEFF", "", "\x1a", "")
+
+// Decode returns UTF-8, or UTF-16 that has a byte-order mark, as UTF-8 with "\n" line ends and no mark.
 func Decode(data []byte) ([]byte, error) {
-	if wide := WideEncoding(data); wide != nil {
-		decoded, err := wide.NewDecoder().Bytes(data)
-		if err != nil {
-			return nil, fmt.Errorf("decode the file as %v: %w", wide, err)
-		}
-		if len(data)%2 != 0 {
-			return nil, errorAt(decoded, "the file ends in the middle of a character")
-		}
-		data = decoded
+	data, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
+	if before, _, binary := bytes.Cut(data, []byte{0}); binary || err != nil {
+		return nil, fmt.Errorf("line %d: this is not UTF-8 text; save the file as UTF-8", 1+bytes.Count(before, []byte("\n")))
 	}
-	// Joining files leaves a mark at the start of each part, and ^Z at the end.
-	data = bytes.TrimRight(bytes.TrimLeft(data, "\uFEFF"), "\x1a")
-	for _, end := range []string{"\r\r\n", "\r\n", "\r", "\n\uFEFF"} {
-		if bytes.Contains(data, []byte(end)) {
-			data = bytes.ReplaceAll(data, []byte(end), []byte("\n"))
-		}
-	}
-	for offset := 0; offset < len(data); {
-		r, size := utf8.DecodeRune(data[offset:])
-		switch {
-		case r == 0:
-			return nil, errorAt(data[:offset], "a zero byte: this is not a text file")
-		case r == utf8.RuneError && size == 1:
-			return nil, errorAt(data[:offset], "the byte 0x%02X is not UTF-8; save the file as UTF-8 or UTF-16", data[offset])
-		}
-		offset += size
-	}
-	return data, nil
+	return []byte(lineEnds.Replace(string(data))), nil
 }
 
-// WideEncoding recognises UTF-16 and UTF-32, and returns nil for anything else.
-// Without a mark, UTF-16 is given away by an ASCII character at the start.
+// WideEncoding returns the UTF-16 in which a file is to be written back, mark and all, or nil for UTF-8.
 func WideEncoding(data []byte) encoding.Encoding {
-	starts := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }
-	switch {
-	case len(data) < 2:
-		return nil
-	case starts("\xff\xfe\x00\x00"):
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
-	case starts("\x00\x00\xfe\xff"):
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
-	case starts("\xff\xfe"), data[0] != 0 && data[1] == 0:
+	switch string(data[:min(len(data), 2)]) {
+	case "\xff\xfe":
 		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case starts("\xfe\xff"), data[0] == 0 && data[1] != 0:
+	case "\xfe\xff":
 		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	}
 	return nil
-}
-
-// errorAt names the line on which the text before a fault ends.
-func errorAt(before []byte, format string, args ...any) error {
-	return fmt.Errorf("line %d: %s", 1+bytes.Count(before, []byte("\n")), fmt.Sprintf(format, args...))
 }
