@@ -74,7 +74,7 @@ func upgradeStore(cmd *cobra.Command, s store.Store) error {
 	if upgraded {
 		outcome = "Upgraded %s to format %d.\n"
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), outcome, text.Printable(s.String()), store.FormatVersion)
+	fmt.Fprintf(cmd.OutOrStdout(), outcome, text.Printable(s.String()), store.Format)
 	return nil
 }
 

@@ -30,14 +30,14 @@ func (e *Engine) CopyTo(ctx context.Context, target store.Store, tenant string) 
 	var planIDs []string
 	var shared []sharedName
 	err := e.read(ctx, func(t *txn) error {
-		err := t.scan(tagAll, func(h plan.Header) bool {
+		err := t.scan(store.TagPlans, func(h plan.Header) bool {
 			planIDs = append(planIDs, h.ID)
 			return true
 		})
 		if err != nil {
 			return err
 		}
-		return t.Scan(tagShared, func(header []byte) bool {
+		return t.Scan(store.TagShared, func(_ string, header []byte) bool {
 			var name sharedName
 			if err := json.Unmarshal(header, &name); err != nil {
 				t.failure = damaged("list", err)

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/planstep/planstep/internal/store"
@@ -11,12 +10,7 @@ import (
 
 // A shared record belongs to a workspace, and to no plan. The store keeps it as
 // it does a plan, but under an id and a tag that no plan has.
-const (
-	sharedPrefix = "shared"
-	sharedKey    = "v"
-)
-
-func isShared(id string) bool { return strings.HasPrefix(id, sharedPrefix+":") }
+const sharedKey = "v"
 
 // sharedName says which shared record is meant.
 type sharedName struct {
@@ -27,7 +21,7 @@ type sharedName struct {
 	Key  string `json:"key,omitempty"`
 }
 
-func (n sharedName) id() string { return tag(sharedPrefix, n.Tenant, n.Workspace, n.Kind, n.Key) }
+func (n sharedName) id() string { return tag(store.TagShared, n.Tenant, n.Workspace, n.Kind, n.Key) }
 
 type sharedHeader struct {
 	sharedName
@@ -67,7 +61,7 @@ func (t *txn) editShared(name sharedName, value any, change func() error) error 
 	}
 	head.Header = text.JSON(header)
 	return t.Save(store.Write{
-		ID: id, Head: head, Tags: []string{tagShared},
+		ID: id, Head: head, Tags: []string{store.TagShared},
 		Records: map[string][]byte{sharedKey: text.JSON(value)},
 	})
 }

@@ -5,16 +5,12 @@ import (
 	"encoding/base64"
 	"strconv"
 
+	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/plan"
 )
 
 // Tags index plans, so that no lookup scans the store. They are part of the
 // store's format, and change only when a plan is made, closed, reopened or first denied.
-
-const (
-	tagAll    = "all"    // every plan
-	tagShared = "shared" // every shared record
-)
 
 func tag(kind string, parts ...string) string {
 	var joined []byte
@@ -52,7 +48,7 @@ func tagDoneChecklist(tenant, workspace, fingerprint string) string {
 
 func tagsOf(h plan.Header) []string {
 	closed := h.State.Closed()
-	tags := []string{tagAll, tagState(h.Tenant, closed), tagHere(h.Tenant, h.Workspace, closed)}
+	tags := []string{store.TagPlans, tagState(h.Tenant, closed), tagHere(h.Tenant, h.Workspace, closed)}
 	if !h.Denied.IsZero() {
 		tags = append(tags, tagDenied(h.Tenant, h.Workspace))
 	}

@@ -40,7 +40,7 @@ func damaged(id string, err error) error {
 
 // load reads a plan of any tenant.
 func (t *txn) load(id string) (*plan.Plan, *source, error) {
-	if isShared(id) {
+	if store.IsShared(id) {
 		return nil, nil, store.ErrNotFound
 	}
 	keys := t.expected
@@ -117,7 +117,7 @@ func (t *txn) change(id, agent string, fn func(*plan.Plan, plan.Call) error) err
 }
 
 func (t *txn) scan(tag string, visit func(plan.Header) bool) error {
-	return t.Scan(tag, func(raw []byte) bool {
+	return t.Scan(tag, func(_ string, raw []byte) bool {
 		var header plan.Header
 		if err := json.Unmarshal(raw, &header); err != nil {
 			t.failure = damaged("list", err)

@@ -6,18 +6,21 @@ package store
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 )
 
-// A store has a format, which says which builds may use it.
+// Format is the number of the format that this build writes. Package upgrade reads the earlier ones.
+const Format = 3
+
+// Everything in a store has one of these tags. A shared record belongs to a workspace, and is stored as a plan is.
 const (
-	// FirstFormat is that of a new file, so that older builds can share it for as long as possible.
-	FirstFormat = 1
-	// FeaturesFormat keeps out the builds that would drop or ignore what they do not know.
-	FeaturesFormat = 2
-	// FormatVersion is the newest format that this build opens.
-	FormatVersion = FeaturesFormat
+	TagPlans  = "all"
+	TagShared = "shared"
 )
+
+// IsShared reports whether an id is that of a shared record.
+func IsShared(id string) bool { return strings.HasPrefix(id, TagShared+":") }
 
 // ErrNotFound says that no plan has an id.
 var ErrNotFound = errors.New("no such plan")
@@ -30,7 +33,8 @@ type Store interface {
 	View(ctx context.Context, fn func(Tx) error) error
 	// Update returns nil only once all that fn wrote is on disk.
 	Update(ctx context.Context, fn func(Tx) error) error
-	// Upgrade takes the store to FormatVersion, all or nothing, and reports whether it was older.
+	// Upgrade takes the store to Format, all or nothing, and reports whether it was older.
+	// A file also does so at its first write. A database is refused until then.
 	Upgrade(ctx context.Context) (bool, error)
 	// String names the store for people, without any password.
 	String() string
@@ -58,11 +62,11 @@ type Tx interface {
 	// HeadAndRecords is Head and then Records, in one round trip.
 	HeadAndRecords(id string, keys ...string) (Head, map[string][]byte, error)
 	// Whole returns the write that would make a plan again, with its tags and
-	// all its records but no Format, or ErrNotFound. It locks as Head does.
+	// all its records, or ErrNotFound. It locks as Head does.
 	Whole(id string) (Write, error)
 	// Scan visits the headers of the plans with a tag, newest first, until
 	// visit returns false. Visit may use the transaction to read.
-	Scan(tag string, visit func(header []byte) bool) error
+	Scan(tag string, visit func(id string, header []byte) bool) error
 	Save(Write) error
 	// Delete removes a plan with its records and tags.
 	Delete(id string) error
@@ -78,9 +82,6 @@ type Write struct {
 	ID string
 	// Created orders scans, and is the same in every write of a plan.
 	Created time.Time
-	// Format is the oldest that may hold this write. A store of an older one
-	// upgrades itself in the same commit, or refuses the write.
-	Format int
 	Head
 	// Tags are short and printable. They replace the plan's tags, unless nil.
 	Tags []string

@@ -29,7 +29,7 @@ func TestUnusableStoreIsNamedAndLeftAlone(t *testing.T) {
 			require.NoError(t, db.Update(change))
 		}
 	}
-	page, newer := os.Getpagesize(), strconv.Itoa(store.FormatVersion+1)
+	page, newer := os.Getpagesize(), strconv.Itoa(store.Format+1)
 	for name, test := range map[string]struct {
 		spoil func(*testing.T, string)
 		cause string

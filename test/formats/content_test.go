@@ -66,7 +66,7 @@ func report(stepID, status string) args {
 
 func checklist(goal string, items ...args) args { return args{"goal": goal, "plan": items} }
 
-// fill writes every kind of content that format 1 has. It must work with the released binary too.
+// fill writes every kind of content that format 1 has.
 func fill(t *testing.T, m *mcptest.Machine) {
 	c := m.Stdio()
 	writeUnderWay(m, c)
@@ -87,8 +87,6 @@ func fill(t *testing.T, m *mcptest.Machine) {
 func fillFormat2(t *testing.T, m *mcptest.Machine) {
 	writeDodged(t, *m)
 	writeEarlierFailures(m)
-	require.Equal(t, 1, fileFormat(t, m.Store), "what the release can hold must not upgrade a store")
-	m.Run("migrate", "--upgrade")
 	writeSteering(t, m)
 	writeSubSteps(m)
 	writeRuled(t, *m)

@@ -8,10 +8,15 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"go.etcd.io/bbolt"
 
+	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
@@ -27,11 +32,9 @@ type fixture struct {
 type backend struct {
 	name, dumpName string
 	// create returns the location of a store that has never been used.
-	create func(*testing.T) string
-	// createFirstFormat returns an empty store of format 1, where a new one would have another.
-	createFirstFormat func(*testing.T) string
-	dump              func(t *testing.T, location string) []byte
-	restore           func(t *testing.T, location string, dump []byte)
+	create  func(*testing.T) string
+	dump    func(t *testing.T, location string) []byte
+	restore func(t *testing.T, location string, dump []byte)
 }
 
 var file = backend{
@@ -40,11 +43,8 @@ var file = backend{
 	restore: func(t *testing.T, path string, dump []byte) { require.NoError(t, os.WriteFile(path, dump, 0o600)) },
 }
 
-// The tag postgres adds to both lists.
-var (
-	backends = []backend{file}
-	fixtures = []fixture{{1, "", file}, {1, "acme", file}, {2, "", file}}
-)
+// The tag postgres adds to this list.
+var fixtures = []fixture{{1, "", file}, {1, "acme", file}, {2, "", file}}
 
 func (f fixture) String() string {
 	name := fmt.Sprint("v", f.format)
@@ -94,6 +94,39 @@ func (f fixture) unpack(t *testing.T) (m *mcptest.Machine, plans exports) {
 	require.NoError(t, json.Unmarshal(readFile(t, f.exports()), &plans))
 	require.NotEmpty(t, plans)
 	return m, plans
+}
+
+// open is unpack, with the upgrade that a database needs before any use.
+func (f fixture) open(t *testing.T) (*mcptest.Machine, exports) {
+	m, plans := f.unpack(t)
+	if f.name != file.name {
+		m.Run("migrate", "--upgrade")
+	}
+	return m, plans
+}
+
+// stored returns all of a plan as today's build reads it from the store.
+func stored(t *testing.T, location, id string) (w store.Write) {
+	s, err := app.OpenStore(location)
+	require.NoError(t, err)
+	defer s.Close()
+	require.NoError(t, s.View(t.Context(), func(tx store.Tx) (err error) {
+		w, err = tx.Whole(id)
+		return err
+	}))
+	slices.Sort(w.Tags)
+	return w
+}
+
+func fileFormat(t *testing.T, path string) (format int) {
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{ReadOnly: true})
+	require.NoError(t, err)
+	defer db.Close()
+	require.NoError(t, db.View(func(tx *bbolt.Tx) error {
+		format, err = strconv.Atoi(string(tx.Bucket([]byte("meta")).Get([]byte("format_version"))))
+		return err
+	}))
+	return format
 }
 
 func readFile(t *testing.T, path string) []byte {

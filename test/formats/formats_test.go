@@ -6,31 +6,28 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
-// forEachFixture gives a test a copy of each fixture's store, as it was written
-// and upgraded, and the exports of its plans.
+// forEachFixture gives a test a copy of each fixture's store, and the exports of its plans.
 func forEachFixture(t *testing.T, test func(t *testing.T, m *mcptest.Machine, plans exports)) {
+	forFixturesSince(t, 1, test)
+}
+
+func forFixturesSince(t *testing.T, format int, test func(t *testing.T, m *mcptest.Machine, plans exports)) {
+	t.Parallel()
 	for _, f := range fixtures {
-		t.Run(f.String(), func(t *testing.T) {
-			t.Parallel()
-			m, plans := f.unpack(t)
-			test(t, m, plans)
-		})
-		if f.format < store.FormatVersion && f.tenant == "" {
-			t.Run(f.String()+" upgraded", func(t *testing.T) {
+		if f.format >= format {
+			t.Run(f.String(), func(t *testing.T) {
 				t.Parallel()
-				m, plans := f.unpack(t)
-				require.Contains(t, m.Run("migrate", "--upgrade"), "Upgraded")
+				m, plans := f.open(t)
 				test(t, m, plans)
 			})
 		}
@@ -38,7 +35,7 @@ func forEachFixture(t *testing.T, test func(t *testing.T, m *mcptest.Machine, pl
 }
 
 func TestEveryFormatHasAFixture(t *testing.T) {
-	for format := store.FirstFormat; format <= store.FormatVersion; format++ {
+	for format := 1; format <= releasedFormat; format++ {
 		has := slices.ContainsFunc(fixtures, func(f fixture) bool { return f.format == format })
 		assert.True(t, has, "format %d", format)
 	}
@@ -55,10 +52,40 @@ func TestATenantsPlansAreItsAlone(t *testing.T) {
 	m.Stdio("--tenant", "other").Refused("unknown_plan", "get_plan", args{"plan_id": plans.id(t, underWay)})
 }
 
-func TestEveryPlanIsReadWhole(t *testing.T) {
+func TestEveryPlanIsReadWholeAfterAnUpgrade(t *testing.T) {
 	forEachFixture(t, func(t *testing.T, m *mcptest.Machine, plans exports) {
+		m.Run("migrate", "--upgrade")
 		assertHolds(t, "plans", plans.values(t), exportAll(t, m).values(t))
 	})
+}
+
+func TestReadingAnOldFileShowsEveryPlanWholeAndChangesNothing(t *testing.T) {
+	t.Parallel()
+	for _, f := range []fixture{{1, "", file}, {2, "", file}} {
+		m, plans := f.unpack(t)
+		before, id := readFile(t, m.Store), plans.id(t, underWay)
+		assertHolds(t, "plans", plans.values(t), exportAll(t, m).values(t))
+		m.Run("show", id)
+		m.Run("backup", file.create(t))
+		m.Run("migrate", "--from", m.Store, "--to", file.create(t))
+		assert.Contains(t, m.Try("", "doctor").Stdout, "readable plans")
+		c := m.Stdio()
+		c.Call("get_plan", args{"plan_id": id, "history": true})
+		c.Refused("prerequisite_unmet", "execute_step", in(id, report("waiting", "completed")))
+		assert.True(t, slices.Equal(before, readFile(t, m.Store)), f)
+		assert.NoFileExists(t, fmt.Sprint(m.Store, ".v", f.format))
+	}
+}
+
+func TestANewStoreSaysNothingOfUpgrades(t *testing.T) {
+	t.Parallel()
+	m := outsideAnyWorkspace(t)
+	outcome := m.Try("", "import", m.Write("list.md", "# Move\n\n- [ ] Pack\n  - [ ] Books\n"))
+	assert.NotContains(t, outcome.Stdout+outcome.Stderr, "upgrade")
+	assert.Contains(t, m.Run("migrate", "--upgrade"), "already")
+	copies, err := filepath.Glob(m.Store + ".v*")
+	require.NoError(t, err)
+	assert.Empty(t, copies)
 }
 
 func TestABackupIsWhole(t *testing.T) {
@@ -74,7 +101,7 @@ func TestABackupIsWhole(t *testing.T) {
 func TestPlansAreFoundAndRepeatsRecognised(t *testing.T) {
 	forEachFixture(t, func(t *testing.T, m *mcptest.Machine, plans exports) {
 		open := []string{underWay, openChecklist, approvedPlan, heldPlan, imported}
-		if strings.HasSuffix(t.Name(), "/v2") { // those that fillFormat2 leaves open here
+		if plans[oftenFailed] != nil { // those that fillFormat2 leaves open here
 			open = append(open, "Paint as a person says", "Move house", "Restock by tool steps", oftenFailed)
 		}
 		assert.ElementsMatch(t, open, goalsListed(t, m, "--here", "--open"))

@@ -14,14 +14,12 @@ var cluster *pgtest.Cluster
 
 var database = backend{
 	name: "postgres", dumpName: "plans.sql.gz",
-	create:            func(t *testing.T) string { return cluster.Database(t) },
-	createFirstFormat: func(t *testing.T) string { return cluster.FirstFormatDatabase(t) },
-	dump:              func(t *testing.T, url string) []byte { return cluster.Dump(t, url) },
-	restore:           func(t *testing.T, url string, dump []byte) { require.NoError(t, pgtest.Exec(url, string(dump))) },
+	create:  func(t *testing.T) string { return cluster.Database(t) },
+	dump:    func(t *testing.T, url string) []byte { return cluster.Dump(t, url) },
+	restore: func(t *testing.T, url string, dump []byte) { require.NoError(t, pgtest.Exec(url, string(dump))) },
 }
 
 func init() {
 	runTests = func(m *testing.M) { pgtest.Main(m, &cluster) }
-	backends = append(backends, database)
-	fixtures = append(fixtures, fixture{1, "", database})
+	fixtures = append(fixtures, fixture{1, "", database}, fixture{2, "", database})
 }

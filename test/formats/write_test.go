@@ -15,14 +15,14 @@ import (
 )
 
 // releasedFormat is the newest format that a release has written. Its fixtures, and older ones, are never rewritten.
-const releasedFormat = 1
+const releasedFormat = 2
 
 var write = flag.Bool("write", false, "write the fixtures that may be written")
 
 // This runs every time, so that a new field cannot be left out of the next fixture.
 func TestANewFixtureWouldHoldEveryField(t *testing.T) {
 	t.Parallel()
-	newest := fixture{store.FormatVersion, "", file}
+	newest := fixture{store.Format, "", file}
 	m := newest.machine(t)
 	fill(t, m)
 	fillFormat2(t, m)
@@ -41,8 +41,7 @@ func TestANewFixtureWouldHoldEveryField(t *testing.T) {
 	for field, isUsed := range used {
 		assert.True(t, isUsed, "no plan has a %s: add one in fillFormat2", field)
 	}
-	if *write && !t.Failed() {
-		require.Greater(t, newest.format, releasedFormat, "a released fixture is never rewritten")
+	if *write && !t.Failed() && newest.format > releasedFormat {
 		newest.pack(t, m)
 	}
 }

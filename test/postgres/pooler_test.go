@@ -41,7 +41,7 @@ func TestReplicasWorkBehindAPoolerInTransactionMode(t *testing.T) {
 
 func TestAPoolersOtherClientsFindNothingOfOurs(t *testing.T) {
 	t.Parallel()
-	database := cluster.Pooled(t, cluster.FirstFormatDatabase(t), 1)
+	database := cluster.Pooled(t, cluster.Database(t), 1)
 	other, err := pgx.Connect(t.Context(), database+"&default_query_exec_mode=exec&application_name=other")
 	require.NoError(t, err)
 	defer other.Close(t.Context())

@@ -15,13 +15,11 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/store/upgrade"
 )
 
 // Store is a store.Store in a file.
 type Store struct {
-	// OnUpgrade, if set, is given a notice for the user once the file's format has risen.
-	OnUpgrade func(notice string)
-
 	path string
 	// turns admit this process's transactions in the order in which they came.
 	turns *semaphore.Weighted
@@ -41,12 +39,15 @@ func (s *Store) Close() error { return nil }
 
 // View implements store.Store.
 func (s *Store) View(ctx context.Context, fn func(store.Tx) error) error {
-	return s.transact(ctx, false, fn)
+	if absent, _ := s.absent(); absent {
+		return fn(store.Empty{})
+	}
+	return s.transact(ctx, false, func(t *tx) error { return upgrade.OnFirstWrite(t, t.format, fn) })
 }
 
 // Update implements store.Store.
 func (s *Store) Update(ctx context.Context, fn func(store.Tx) error) error {
-	return s.transact(ctx, true, fn)
+	return s.transact(ctx, true, func(t *tx) error { return upgrade.OnFirstWrite(t, t.format, fn) })
 }
 
 // absent is also true of an empty file, which holds nothing to lose.
@@ -63,11 +64,9 @@ func (s *Store) absent() (bool, error) {
 	return info.Size() == 0, nil
 }
 
-func (s *Store) transact(ctx context.Context, write bool, fn func(store.Tx) error) error {
+func (s *Store) transact(ctx context.Context, write bool, fn func(*tx) error) error {
 	absent, err := s.absent()
-	if absent && !write {
-		return fn(&tx{store: s})
-	} else if absent {
+	if absent = absent && write; absent {
 		err = makeFolder(filepath.Dir(s.path))
 	}
 	if err != nil {
@@ -105,7 +104,7 @@ func (s *Store) transact(ctx context.Context, write bool, fn func(store.Tx) erro
 	if err := s.guard(t.putTags); err != nil {
 		return err
 	}
-	if t.needs > t.format {
+	if t.format < store.Format {
 		return s.commitUpgraded(t)
 	}
 	return s.guard(t.bolt.Commit)

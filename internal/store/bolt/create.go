@@ -58,7 +58,7 @@ func (s *Store) create() error {
 				return err
 			}
 		}
-		return t.Bucket(metaBucket).Put(versionKey, []byte(strconv.Itoa(store.FirstFormat)))
+		return t.Bucket(metaBucket).Put(versionKey, []byte(strconv.Itoa(store.Format)))
 	})
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err

@@ -56,7 +56,7 @@ func (s *sample) reads() (reads []func(store.Tx) (any, error)) {
 	scan := func(tag string) func(store.Tx) (any, error) {
 		return func(tx store.Tx) (any, error) {
 			var headers []string
-			err := tx.Scan(tag, func(header []byte) bool { headers = append(headers, string(header)); return true })
+			err := tx.Scan(tag, func(_ string, header []byte) bool { headers = append(headers, string(header)); return true })
 			return headers, err
 		}
 	}

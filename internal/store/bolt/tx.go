@@ -36,7 +36,7 @@ const timeBytes = 8
 func planBucket(id string) []byte { return []byte("p" + id) }
 func recordKey(key string) []byte { return []byte("r" + key) }
 
-// tx has no buckets while the file does not exist, and then reads as empty.
+// tx is a store.Tx in the format that the file has.
 type tx struct {
 	store *Store
 	bolt  *bbolt.Tx
@@ -44,10 +44,7 @@ type tx struct {
 	wrote bool
 	// newTags are the keys for tags that putTags has yet to write.
 	newTags map[string]bool
-	// format is the file's, and needs is the one that the writes so far need.
-	format, needs int
-	// wasEmpty says that the file held no plan when an update of an older format began.
-	wasEmpty bool
+	format  int
 }
 
 func (t *tx) begin(db *bbolt.DB, write bool) (err error) {
@@ -62,16 +59,14 @@ func (t *tx) begin(db *bbolt.DB, write bool) (err error) {
 		return errDamaged
 	}
 	version, err := strconv.Atoi(string(meta.Get(versionKey)))
-	if err == nil && version > store.FormatVersion {
-		return fmt.Errorf("it has format version %d, which is newer than this build's %d, and was left as it is; upgrade planstep", version, store.FormatVersion)
+	if err == nil && version > store.Format {
+		return fmt.Errorf("it has format version %d, which is newer than this build's %d, "+
+			"and was left as it is; upgrade planstep", version, store.Format)
 	}
-	if t.tags = t.shelf(tagsBucket); version < store.FirstFormat || err != nil || t.tags == nil {
+	if t.tags = t.shelf(tagsBucket); version < 1 || err != nil || t.tags == nil {
 		return errDamaged
 	}
-	if t.format = version; write && version < store.FormatVersion {
-		first, _ := t.bolt.Cursor().Seek(planBucket(""))
-		t.wasEmpty = bytes.Equal(first, tagsBucket)
-	}
+	t.format = version
 	return nil
 }
 
@@ -88,10 +83,8 @@ func (t *tx) Lock(string) error { return nil }
 
 // shelf returns nil if there is no such bucket.
 func (t *tx) shelf(name []byte) *shelf {
-	if t.bolt != nil {
-		if bucket := t.bolt.Bucket(name); bucket != nil {
-			return &shelf{bucket, name}
-		}
+	if bucket := t.bolt.Bucket(name); bucket != nil {
+		return &shelf{bucket, name}
 	}
 	return nil
 }
@@ -140,10 +133,7 @@ func (t *tx) HeadAndRecords(id string, keys ...string) (store.Head, map[string][
 	return head, records, err
 }
 
-func (t *tx) Scan(tag string, visit func([]byte) bool) error {
-	if t.tags == nil {
-		return nil
-	}
+func (t *tx) Scan(tag string, visit func(id string, header []byte) bool) error {
 	if err := t.store.guard(t.putTags); err != nil {
 		return err
 	}
@@ -153,6 +143,7 @@ func (t *tx) Scan(tag string, visit func([]byte) bool) error {
 	}
 	advance := func() ([]byte, []byte) { return cursor.Seek(prefix) }
 	for {
+		var id string
 		var header []byte
 		err := t.store.guard(func() (err error) {
 			key, sealed := advance()
@@ -162,14 +153,15 @@ func (t *tx) Scan(tag string, visit func([]byte) bool) error {
 			if _, err := t.tags.unseal(key, sealed); err != nil || !bytes.HasPrefix(key, prefix) {
 				return err
 			}
-			plan := t.shelf(planBucket(string(key[len(prefix)+timeBytes:])))
+			id = string(key[len(prefix)+timeBytes:])
+			plan := t.shelf(planBucket(id))
 			if plan == nil {
 				return errDamaged
 			}
 			header, err = plan.need(headerKey)
 			return err
 		})
-		if err != nil || header == nil || !visit(header) {
+		if err != nil || header == nil || !visit(id, header) {
 			return err
 		}
 		advance = cursor.Next
@@ -177,7 +169,7 @@ func (t *tx) Scan(tag string, visit func([]byte) bool) error {
 }
 
 func (t *tx) Save(w store.Write) error {
-	t.wrote, t.needs = true, max(t.needs, w.Format)
+	t.wrote = true
 	return t.store.guard(func() error {
 		name := planBucket(w.ID)
 		bucket, err := t.bolt.CreateBucketIfNotExists(name)

@@ -11,44 +11,36 @@ import (
 	"strconv"
 
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/store/upgrade"
 	"github.com/planstep/planstep/internal/sys/atomicfile"
 )
 
 // Upgrade implements store.Store.
 func (s *Store) Upgrade(ctx context.Context) (upgraded bool, err error) {
-	err = s.transact(ctx, true, func(update store.Tx) error {
-		t := update.(*tx)
-		upgraded = t.format < store.FormatVersion
-		t.needs, t.wrote = store.FormatVersion, upgraded
-		return nil
+	err = s.transact(ctx, true, func(t *tx) error {
+		if upgraded = t.format < store.Format; !upgraded {
+			return nil
+		}
+		t.wrote = true
+		return upgrade.All(t, t.format)
 	})
 	return upgraded && err == nil, err
 }
 
-// commitUpgraded raises the format in the same commit as the writes that need
-// it, so a crash leaves both or neither. The formats share one layout: the
-// number is what keeps older builds away.
+// commitUpgraded raises the format in the same commit as the migrated plans, so a crash leaves both or neither.
 func (s *Store) commitUpgraded(t *tx) error {
-	notice := fmt.Sprintf("The store %s was upgraded to format %d, which older versions of planstep cannot open.",
-		s.path, t.needs)
 	var kept string
 	err := s.guard(func() (err error) {
-		if !t.wasEmpty {
-			if kept, err = s.keepCopy(t.format); err != nil {
-				return fmt.Errorf("no copy of it could be kept before its upgrade: %w", err)
-			}
-			notice += fmt.Sprintf(" A copy from before is at %s.", kept)
+		if kept, err = s.keepCopy(t.format); err != nil {
+			return fmt.Errorf("no copy of it could be kept before its upgrade: %w", err)
 		}
-		if err := t.bolt.Bucket(metaBucket).Put(versionKey, []byte(strconv.Itoa(t.needs))); err != nil {
+		if err := t.bolt.Bucket(metaBucket).Put(versionKey, []byte(strconv.Itoa(store.Format))); err != nil {
 			return err
 		}
 		return t.bolt.Commit()
 	})
 	if err != nil && kept != "" {
 		_ = os.Remove(kept) // or each attempt would leave one more on a disk that may be full
-	}
-	if err == nil && s.OnUpgrade != nil {
-		s.OnUpgrade(notice)
 	}
 	return err
 }

@@ -4,14 +4,12 @@ import (
 	"context"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/planstep/planstep/internal/store"
 )
 
 // settingsSQL sets what planstep needs: until the transaction ends if $1 is true, and else for the connection.
 const settingsSQL = `SELECT
 	-- An upgraded database takes writes only from those who say this.
-	set_config('planstep.format', '2', $1),
+	set_config('planstep.format', '3', $1),
 	set_config('lock_timeout', '4s', $1),
 	-- A replica that stops answering must not keep a plan locked.
 	set_config('idle_in_transaction_session_timeout', '15s', $1),
@@ -28,8 +26,7 @@ const directKey = "planstep.direct"
 // lend that process to others between transactions, so nothing may be left in it or expected of it.
 func isDirect(conn *pgx.Conn) bool { return conn.PgConn().CustomData()[directKey] == true }
 
-// prepare readies each new connection, so a database that was out of reach at
-// start-up, or has been replaced since, still gets its tables.
+// prepare readies each new connection.
 func prepare(ctx context.Context, conn *pgx.Conn) error {
 	briefly, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -44,10 +41,5 @@ func prepare(ctx context.Context, conn *pgx.Conn) error {
 			return err
 		}
 	}
-	// With nothing to apply, this needs neither a lock nor the right to create tables.
-	if applied, err := appliedMigrations(briefly, conn); err != nil || applied >= store.FirstFormat {
-		return err
-	}
-	_, err := migrate(ctx, conn, false)
-	return err
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"net"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -24,6 +25,7 @@ const (
 	patience           = 5 * time.Second
 	defaultConnections = 16
 	lockNotAvailable   = "55P03"
+	undefinedTable     = "42P01"
 )
 
 // Store is a store.Store in a database.
@@ -34,13 +36,14 @@ type Store struct {
 	// prepares is true unless the URL chooses how statements are sent.
 	prepares bool
 	// failover paces the search for a server that can be written.
-	failover rate.Sometimes
-	turns    turns
-	name     string
+	failover  rate.Sometimes
+	turns     turns
+	name      string
+	sawTables atomic.Bool
 }
 
-// New returns the store at a postgres:// URL. It connects, and makes its
-// tables, when it is first used.
+// New returns the store at a postgres:// URL. It connects when it is first used,
+// and its first update makes the tables.
 func New(url string) (*Store, error) {
 	config, err := parseURL(url)
 	if err != nil {
@@ -84,6 +87,11 @@ func (s *Store) Close() error {
 
 // View implements store.Store.
 func (s *Store) View(ctx context.Context, fn func(store.Tx) error) error {
+	if made, err := s.everHadTables(ctx); err != nil {
+		return err
+	} else if !made {
+		return fn(store.Empty{})
+	}
 	t := s.begin(ctx, false)
 	defer t.end()
 	return fn(t)
@@ -91,6 +99,14 @@ func (s *Store) View(ctx context.Context, fn func(store.Tx) error) error {
 
 // Update implements store.Store.
 func (s *Store) Update(ctx context.Context, fn func(store.Tx) error) error {
+	made, err := s.everHadTables(ctx)
+	if err == nil && !made {
+		_, err = s.migrate(ctx, false)
+	}
+	if err != nil {
+		return err
+	}
+	s.sawTables.Store(true)
 	t := s.begin(ctx, true)
 	defer t.end()
 	if err := fn(t); err != nil {
@@ -108,6 +124,8 @@ func (s *Store) explain(err error) error {
 		return err
 	case refused && refusal.Code == lockNotAvailable:
 		cause = "another transaction keeps the plan locked; try again"
+	case refused && refusal.Code == undefinedTable:
+		cause = errNoTables.Error()
 	case refused && refusal.Code == readOnlyTransaction:
 		cause = "its server is read-only, as an old primary is after a failover; try again, or name the primary"
 	case refused && connecting:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -42,14 +43,14 @@ func touch(t *testing.T, s *Store, id string, held func()) error {
 
 func TestSuite(t *testing.T) {
 	storetest.Run(t, func(t *testing.T) storetest.Opener {
-		url := cluster.FirstFormatDatabase(t)
+		url := cluster.Database(t)
 		return func() store.Store { return open(t, url) }
 	})
 }
 
 func TestSuiteBehindAPooler(t *testing.T) {
 	storetest.Run(t, func(t *testing.T) storetest.Opener {
-		url := cluster.Pooled(t, cluster.FirstFormatDatabase(t), 4)
+		url := cluster.Pooled(t, cluster.Database(t), 4)
 		return func() store.Store { return open(t, url) }
 	})
 }
@@ -71,7 +72,7 @@ func TestMigrationsAreNumberedInOrder(t *testing.T) {
 	for i, file := range files {
 		assert.True(t, strings.HasPrefix(file.Name(), fmt.Sprintf("%04d_", i+1)), file.Name())
 	}
-	assert.GreaterOrEqual(t, len(files), store.FormatVersion)
+	assert.GreaterOrEqual(t, len(files), store.Format)
 }
 
 func TestANewerSchemaIsLeftAlone(t *testing.T) {
@@ -84,33 +85,41 @@ func TestANewerSchemaIsLeftAlone(t *testing.T) {
 	}
 }
 
-func TestOnlyAnUpgradeLetsInFormat2(t *testing.T) {
+const plainWrite = `INSERT INTO planstep_plans VALUES ('plain', '', '')`
+
+func TestAnOlderDatabaseIsRefusedUntilItIsUpgraded(t *testing.T) {
 	url := cluster.FirstFormatDatabase(t)
 	s := open(t, url)
-	saveFeatured := func() error {
-		return s.Update(t.Context(), func(tx store.Tx) error {
-			_ = tx.Save(store.Write{ID: "plain"}) // a failure also fails the commit
-			_ = tx.Save(store.Write{ID: "featured", Format: store.FeaturesFormat})
-			return nil
-		})
-	}
-	require.ErrorContains(t, saveFeatured(), "planstep migrate --upgrade")
-	const plainWrite = `INSERT INTO planstep_plans VALUES ('plain', '', '')`
+	saveUnread := func(tx store.Tx) error { return tx.Save(store.Write{ID: "plain"}) }
+	require.ErrorContains(t, s.Update(t.Context(), saveUnread), "planstep migrate --upgrade")
+	require.ErrorContains(t, s.View(t.Context(), func(tx store.Tx) error {
+		return tx.Scan(store.TagPlans, func(string, []byte) bool { return true })
+	}), "planstep migrate --upgrade")
 	require.NoError(t, pgtest.Exec(url, plainWrite), "the refused update has left a row")
 
-	_, err := open(t, url).Upgrade(t.Context())
-	require.NoError(t, err)
-	assert.NoError(t, saveFeatured(), "a replica that was connected before must notice")
+	var upgrades atomic.Int64
+	var operators sync.WaitGroup
+	for range 4 {
+		operator := open(t, url)
+		operators.Go(func() {
+			if upgraded, err := operator.Upgrade(t.Context()); assert.NoError(t, err) && upgraded {
+				upgrades.Add(1)
+			}
+		})
+	}
+	operators.Wait()
+	assert.EqualValues(t, 1, upgrades.Load())
+	assert.NoError(t, s.Update(t.Context(), saveUnread), "a replica that was connected before must notice")
 	for _, olderBuild := range []string{plainWrite, `UPDATE planstep_plans SET graph = ''`, `DELETE FROM planstep_plans`} {
 		assert.ErrorContains(t, pgtest.Exec(url, olderBuild), "upgrade planstep")
+		assert.ErrorContains(t, pgtest.Exec(url, "SET planstep.format = '2'; "+olderBuild), "upgrade planstep")
 	}
 }
 
 func TestAnUpgradeThatIsCutOffChangesNothing(t *testing.T) {
 	url := cluster.FirstFormatDatabase(t)
 	s := open(t, url)
-	require.NoError(t, touch(t, s, "p", nil))
-	// The upgrade's last statement writes the ledger, so this stops it with all else done.
+	// A script's last statement writes the ledger, so this stops the upgrade after it has made the trigger.
 	holder, err := pgx.Connect(t.Context(), url)
 	require.NoError(t, err)
 	defer holder.Close(t.Context())
@@ -198,6 +207,7 @@ func TestStatementsArePreparedOnlyWhereTheyStay(t *testing.T) {
 }
 
 func ask(t *testing.T, s *Store, sql string) (answer string) {
+	require.NoError(t, store.Touch(t.Context(), s))
 	require.NoError(t, s.View(t.Context(), func(view store.Tx) error {
 		view.(*tx).queue(sql).QueryRow(func(row pgx.Row) error { return row.Scan(&answer) })
 		return view.(*tx).send()

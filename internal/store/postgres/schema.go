@@ -1,9 +1,9 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"time"
@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/store/upgrade"
 )
 
 // migrations has one script for each format, whose number starts its name.
@@ -18,68 +19,107 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-const formatSQL = `SELECT coalesce(max(number), 0) FROM planstep_migrations`
+const (
+	formatSQL    = `SELECT coalesce(max(number), 0) FROM planstep_migrations`
+	hasTablesSQL = `SELECT coalesce(to_regclass('planstep_migrations'), to_regclass('planstep_plans')) IS NOT NULL`
+	ledgerSQL    = `CREATE TABLE IF NOT EXISTS planstep_migrations (
+		number integer PRIMARY KEY, applied timestamptz NOT NULL DEFAULT now())`
+)
 
-// migrate gives an empty database the newest format, and on request one that has
-// tables. For a new connection, it goes on in the background if the caller gives up.
-func migrate(ctx context.Context, conn *pgx.Conn, upgrade bool) (changed bool, err error) {
-	files, err := fs.Glob(migrations, "migrations/*.sql")
-	if err != nil {
+var errNoTables = errors.New("its tables are missing, as they are while a backup is restored; " +
+	"try again afterwards, or make empty ones with `planstep migrate --upgrade`")
+
+// refuseFormat refuses every format but this build's.
+func refuseFormat(format int) error {
+	switch {
+	case format == 0:
+		return errNoTables
+	case format < store.Format:
+		return fmt.Errorf("it has format %d, and this planstep needs format %d; back it up, and then have its "+
+			"operator run `planstep migrate --upgrade`, after which older versions cannot use it", format, store.Format)
+	case format > store.Format:
+		return fmt.Errorf("its schema has version %d, which is newer than this build's %d, "+
+			"and was left as it is; upgrade planstep", format, store.Format)
+	}
+	return nil
+}
+
+// everHadTables stays true once it has been. Tables that vanish are about to be restored, and
+// new ones would be in the way of that. It needs neither a lock nor the right to create tables.
+func (s *Store) everHadTables(ctx context.Context) (bool, error) {
+	if s.sawTables.Load() {
+		return true, nil
+	}
+	t := s.begin(ctx, false)
+	defer t.end()
+	t.anyFormat = true
+	has, err := t.hasTables()
+	if has {
+		s.sawTables.Store(true)
+	}
+	return has, err
+}
+
+func (t *tx) hasTables() (has bool, err error) {
+	t.queue(hasTablesSQL).QueryRow(func(row pgx.Row) error { return row.Scan(&has) })
+	err = t.send()
+	return has, err
+}
+
+// Upgrade implements store.Store. Nothing else upgrades a database, since that stops a team's older replicas.
+func (s *Store) Upgrade(ctx context.Context) (upgraded bool, err error) { return s.migrate(ctx, true) }
+
+// migrate gives an empty database its tables, and on request upgrades one that has some.
+func (s *Store) migrate(ctx context.Context, mayUpgrade bool) (upgraded bool, err error) {
+	t := s.begin(ctx, true)
+	defer t.end()
+	t.anyFormat = true
+	if mayUpgrade {
+		t.queue(`SET LOCAL lock_timeout = 0`)
+		t.queue(`SET LOCAL idle_in_transaction_session_timeout = '10min'`)
+		t.allowance = 10 * time.Minute // another upgrade may be under way
+	}
+	t.queue(lockSQL, lockKey("migrations"))
+	if has, err := t.hasTables(); err != nil || has && !mayUpgrade {
 		return false, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
-	defer cancel()
-	err = pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, settingsSQL, true); err != nil {
-			return err
-		}
-		if _, err := tx.Exec(ctx, `SET LOCAL lock_timeout = 0`); err != nil {
-			return err
-		}
-		if _, err := tx.Exec(ctx, lockSQL, lockKey("migrations")); err != nil {
-			return err
-		}
-		const ledger = `CREATE TABLE IF NOT EXISTS planstep_migrations (number integer PRIMARY KEY, applied timestamptz NOT NULL DEFAULT now())`
-		if _, err := tx.Exec(ctx, ledger); err != nil {
-			return err
-		}
-		applied, err := appliedMigrations(ctx, conn)
-		if applied > 0 && !upgrade {
-			return err
-		}
-		for ; err == nil && applied < store.FormatVersion; applied++ {
-			changed, err = true, apply(ctx, tx, applied+1, files[applied])
-		}
-		return err
-	})
-	return changed, err
-}
-
-func apply(ctx context.Context, tx pgx.Tx, number int, file string) error {
-	script, err := migrations.ReadFile(file)
+	format, err := t.runScripts()
 	if err != nil {
-		return err
+		return false, s.explain(err)
 	}
-	if _, err := tx.Exec(ctx, string(script)); err != nil {
-		return fmt.Errorf("migration %d failed, and was undone: %w", number, err)
+	if upgraded = format > 0 && format < store.Format; upgraded {
+		if err := upgrade.All(t, format); err != nil {
+			return false, err
+		}
 	}
-	_, err = tx.Exec(ctx, `INSERT INTO planstep_migrations (number) VALUES ($1)`, number)
-	return err
+	t.wrote = true
+	return upgraded, t.commit()
 }
 
-func appliedMigrations(ctx context.Context, conn *pgx.Conn) (applied int, err error) {
-	var begun bool
-	if err := conn.QueryRow(ctx, `SELECT to_regclass('planstep_migrations') IS NOT NULL`).Scan(&begun); err != nil || !begun {
+// runScripts brings the tables to today's format, and returns the one that they had, or 0 if there were none.
+func (t *tx) runScripts() (format int, err error) {
+	if _, err := t.conn.Exec(t.ctx, ledgerSQL); err != nil {
 		return 0, err
 	}
-	err = conn.QueryRow(ctx, formatSQL).Scan(&applied)
-	return applied, cmp.Or(err, refuseNewer(applied))
-}
-
-func refuseNewer(format int) error {
-	if format <= store.FormatVersion {
-		return nil
+	if err := t.conn.QueryRow(t.ctx, formatSQL).Scan(&format); err != nil {
+		return 0, err
 	}
-	return fmt.Errorf("its schema has version %d, which is newer than this build's %d, "+
-		"and was left as it is; upgrade planstep", format, store.FormatVersion)
+	if format >= store.Format {
+		return format, refuseFormat(format)
+	}
+	files, err := fs.Glob(migrations, "migrations/*.sql")
+	if err != nil {
+		return 0, err
+	}
+	for number := format + 1; number <= store.Format; number++ {
+		script, err := migrations.ReadFile(files[number-1])
+		if err != nil {
+			return 0, err
+		}
+		script = fmt.Appendf(script, "INSERT INTO planstep_migrations (number) VALUES (%d)", number)
+		if _, err := t.conn.Exec(t.ctx, string(script)); err != nil {
+			return 0, fmt.Errorf("migration %d failed, and was undone: %w", number, err)
+		}
+	}
+	return format, nil
 }

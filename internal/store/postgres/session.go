@@ -17,6 +17,8 @@ type session struct {
 	ctx   context.Context
 	store *Store
 	write bool
+	// anyFormat is for the transactions that look for the tables, or make them.
+	anyFormat bool
 
 	conn *pgxpool.Conn
 	// turns gives back those that the transaction has taken.
@@ -98,6 +100,18 @@ func (s *session) queueBegin(batch *pgx.Batch) {
 	if !isDirect(s.conn.Conn()) {
 		batch.Queue(settingsSQL, true)
 	}
+	if s.anyFormat {
+		return
+	}
+	// An upgrade or a restore can change the format at any time. Both lock this table, and so wait their turn.
+	batch.Queue(`LOCK planstep_plans IN ACCESS SHARE MODE`)
+	batch.Queue(formatSQL).QueryRow(func(row pgx.Row) error {
+		var format int
+		if err := row.Scan(&format); err != nil {
+			return err
+		}
+		return refuseFormat(format)
+	})
 }
 
 func (s *session) connect() (err error) {
@@ -134,10 +148,15 @@ func (s *session) takeTurns(ctx context.Context) error {
 }
 
 func (s *session) commit() error {
-	if s.conn == nil && !s.wrote {
-		// An update that does nothing asks whether the store can be written, as it does of a file.
-		s.queue(`UPDATE planstep_plans SET header = header WHERE false`)
-		return s.send()
+	if s.conn == nil {
+		if !s.wrote {
+			// An update that does nothing asks whether the store can be written, as it does of a file.
+			s.queue(`UPDATE planstep_plans SET header = header WHERE false`)
+		}
+		// COMMIT cannot travel with the question of the format, whose answer would come too late.
+		if err := s.send(); err != nil {
+			return err
+		}
 	}
 	if s.failure != nil || !s.wrote {
 		return s.failure

@@ -16,11 +16,9 @@ import (
 
 const (
 	lockSQL = `SELECT pg_advisory_xact_lock($1)`
-	// momentSQL is the clock and the format, which come with any head.
-	momentSQL = `clock_timestamp(), (` + formatSQL + `)`
-	headSQL   = `SELECT header, graph, ` + momentSQL + ` FROM planstep_plans WHERE id = $1`
+	headSQL = `SELECT header, graph, clock_timestamp() FROM planstep_plans WHERE id = $1`
 	// The outer query reads the clock after any wait for the row.
-	lockHeadSQL = `SELECT header, graph, ` + momentSQL + `
+	lockHeadSQL = `SELECT header, graph, clock_timestamp()
 		FROM (SELECT header, graph FROM planstep_plans WHERE id = $1 FOR UPDATE) p`
 	// The subquery is one lookup a key, however many records the plan has.
 	recordsSQL = `SELECT k, (SELECT value FROM planstep_records WHERE plan = $1 AND key = k) FROM unnest($2::bytea[]) k`
@@ -38,9 +36,8 @@ const (
 // tx is a store.Tx.
 type tx struct {
 	session
-	// now and format are the database's when the last lock was got or head read.
-	now    time.Time
-	format int
+	// now is the database's clock when the last lock was got or head read.
+	now time.Time
 	// locked is the plan whose row was last locked, and so is known to exist.
 	locked string
 }
@@ -56,15 +53,7 @@ func (t *tx) Now() (time.Time, error) {
 }
 
 func (t *tx) queueClock() {
-	t.queue(`SELECT ` + momentSQL).QueryRow(func(row pgx.Row) error { return t.scanMoment(row) })
-}
-
-// scanMoment reads a row that has these columns and then those of momentSQL.
-func (t *tx) scanMoment(row pgx.Row, columns ...any) error {
-	if err := row.Scan(append(columns, &t.now, &t.format)...); err != nil {
-		return err
-	}
-	return refuseNewer(t.format)
+	t.queue(`SELECT clock_timestamp()`).QueryRow(func(row pgx.Row) error { return row.Scan(&t.now) })
 }
 
 func (t *tx) Lock(name string) error {
@@ -90,7 +79,7 @@ func (t *tx) HeadAndRecords(id string, keys ...string) (head store.Head, records
 		sql, t.firstLock = lockHeadSQL, "plan "+id
 	}
 	t.queue(sql, []byte(id)).QueryRow(func(row pgx.Row) error {
-		err := t.scanMoment(row, &head.Header, &head.Graph)
+		err := row.Scan(&head.Header, &head.Graph, &t.now)
 		if found = err == nil; errors.Is(err, pgx.ErrNoRows) {
 			return nil
 		}
@@ -136,15 +125,16 @@ func collectInto(records map[string][]byte) func(pgx.Rows) error {
 }
 
 // Scan reads in growing pages, since most scans stop early and visit may need the connection.
-func (t *tx) Scan(tag string, visit func([]byte) bool) error {
+func (t *tx) Scan(tag string, visit func(id string, header []byte) bool) error {
 	created, id := int64(math.MaxInt64), []byte{}
 	for size := 16; ; size = min(4*size, 1024) {
+		var ids []string
 		var headers [][]byte
 		t.queue(scanSQL, tag, created, id, size).Query(func(rows pgx.Rows) error {
 			var header []byte
-			headers = nil
+			ids, headers = nil, nil
 			_, err := pgx.ForEachRow(rows, []any{&created, &id, &header}, func() error {
-				headers = append(headers, header)
+				ids, headers = append(ids, string(id)), append(headers, header)
 				return nil
 			})
 			return err
@@ -152,8 +142,8 @@ func (t *tx) Scan(tag string, visit func([]byte) bool) error {
 		if err := t.send(); err != nil {
 			return err
 		}
-		for _, header := range headers {
-			if !visit(header) {
+		for i, header := range headers {
+			if !visit(ids[i], header) {
 				return nil
 			}
 		}
@@ -166,9 +156,6 @@ func (t *tx) Scan(tag string, visit func([]byte) bool) error {
 func (t *tx) Save(w store.Write) error {
 	// With texts of 256 KiB, this keeps a statement well within PostgreSQL's 1 GB.
 	const recordsPerStatement = 256
-	if err := t.require(w.Format); err != nil {
-		return err
-	}
 	id := []byte(w.ID)
 	t.wrote = true
 	sql := saveHeadSQL

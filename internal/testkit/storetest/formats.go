@@ -2,7 +2,6 @@ package storetest
 
 import (
 	"slices"
-	"sync/atomic"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -35,23 +34,11 @@ func readingWhole(s subject) {
 }
 
 func upgrading(s subject) {
-	w := write("old", "t")
-	w.Records = map[string][]byte{"a": []byte("1")}
-	s.save(w)
-	var upgrades atomic.Int64
 	s.together(func(s subject, _ int) {
 		upgraded, err := s.Upgrade(s.Context())
-		if assert.NoError(s, err) && upgraded {
-			upgrades.Add(1)
-		}
+		assert.NoError(s, err)
+		assert.False(s, upgraded)
 	})
-	assert.EqualValues(s, 1, upgrades.Load())
-	whole, err := s.whole("old")
-	require.NoError(s, err)
-	assert.Equal(s, w, whole)
-
-	featured := write("new", "t")
-	featured.Format = store.FormatVersion
-	s.save(featured, w)
-	assert.ElementsMatch(s, []string{"new", "old"}, s.tagged("t"))
+	s.save(write("new", "t"))
+	assert.Equal(s, []string{"new"}, s.tagged("t"))
 }

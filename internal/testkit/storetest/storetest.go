@@ -38,7 +38,7 @@ func Run(t *testing.T, create func(*testing.T) Opener) {
 		"plans keep awkward text":              awkwardPlan,
 		"a head and its records agree":         headsAgreeWithRecords,
 		"a plan is read whole":                 readingWhole,
-		"an upgrade keeps everything":          upgrading,
+		"a new store needs no upgrade":         upgrading,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -99,7 +99,7 @@ func (s subject) records(id string, keys ...string) (records map[string][]byte) 
 func (s subject) tagged(tag string) (headers []string) {
 	s.Helper()
 	require.NoError(s, s.View(s.Context(), func(tx store.Tx) error {
-		return tx.Scan(tag, func(header []byte) bool {
+		return tx.Scan(tag, func(_ string, header []byte) bool {
 			headers = append(headers, string(header))
 			return true
 		})
@@ -197,7 +197,7 @@ func scanning(s subject) {
 
 	var visited []string
 	require.NoError(s, s.View(s.Context(), func(tx store.Tx) error {
-		return tx.Scan("ordered", func(header []byte) bool {
+		return tx.Scan("ordered", func(_ string, header []byte) bool {
 			head, err := tx.Head(string(header))
 			require.NoError(s, err)
 			visited = append(visited, string(head.Header))
@@ -286,7 +286,7 @@ func lockAdmitsOne(s subject) {
 	s.together(func(s subject, worker int) {
 		assert.NoError(s, s.update(func(tx store.Tx) error {
 			taken := false
-			err := errors.Join(tx.Lock("only"), tx.Scan("only", func([]byte) bool { taken = true; return false }))
+			err := errors.Join(tx.Lock("only"), tx.Scan("only", func(string, []byte) bool { taken = true; return false }))
 			if err != nil || taken {
 				return err
 			}

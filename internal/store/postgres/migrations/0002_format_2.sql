@@ -1,7 +1,8 @@
 -- Format 2 has the tables of format 1. A build of format 1 looks at the version
 -- only when it connects, so this stops the ones that are connected already.
 -- Every write of a plan writes its row in planstep_plans.
-CREATE FUNCTION planstep_refuse_older_build() RETURNS trigger LANGUAGE plpgsql AS $$
+-- The function may be there already, since restoring a dump of format 1 leaves it.
+CREATE OR REPLACE FUNCTION planstep_refuse_older_build() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     RAISE EXCEPTION 'it has format version 2, which is newer than this build''s, and was left as it is; upgrade planstep';
 END

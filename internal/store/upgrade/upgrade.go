@@ -1,0 +1,116 @@
+// Package upgrade has the numbered migrations that bring what an earlier release stored into today's format.
+//
+// A migration works on stored bytes, and declares the shapes that it reads and writes. It never uses the types of
+// package plan, which go on changing after it is released.
+package upgrade
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+
+	"github.com/planstep/planstep/internal/store"
+)
+
+// migration takes plans and shared records from the format before its own. Its steps run in order.
+type migration struct {
+	plan   []func(*Plan)
+	shared []func(*Shared)
+}
+
+// migrations are by the format that they lead to. One that has been released never changes.
+var migrations = map[int]migration{
+	2: {}, // it only added to format 1
+	3: {
+		plan: []func(*Plan){
+			flagsForFeatures,
+		},
+		shared: []func(*Shared){},
+	},
+}
+
+// All migrates everything in a store that has an older format. The caller raises the format in the same transaction.
+func All(tx store.Tx, format int) error {
+	var ids []string
+	for _, tag := range []string{store.TagPlans, store.TagShared} {
+		err := tx.Scan(tag, func(id string, _ []byte) bool {
+			ids = append(ids, id)
+			return true
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for _, id := range ids {
+		if err := rewrite(tx, id, format); err != nil {
+			return fmt.Errorf("the upgrade to format %d stopped at %s, and changed nothing: %w", store.Format, id, err)
+		}
+	}
+	return nil
+}
+
+// rewrite saves only the records that change, since a transaction holds all its writes in memory.
+func rewrite(tx store.Tx, id string, format int) error {
+	old, err := tx.Whole(id)
+	if err != nil {
+		return err
+	}
+	w, err := migrate(old, format)
+	if err != nil {
+		return err
+	}
+	if w == nil || dropsARecord(old, *w) {
+		if err := tx.Delete(id); err != nil || w == nil {
+			return err
+		}
+		return tx.Save(*w)
+	}
+	maps.DeleteFunc(w.Records, func(key string, value []byte) bool { return bytes.Equal(value, old.Records[key]) })
+	w.Tags = nil
+	return tx.Save(*w)
+}
+
+func dropsARecord(old, w store.Write) bool {
+	for key := range old.Records {
+		if _, kept := w.Records[key]; !kept {
+			return true
+		}
+	}
+	return false
+}
+
+// migrate returns a plan or a shared record in today's format, or nil for one that is no longer kept.
+func migrate(old store.Write, format int) (*store.Write, error) {
+	if store.IsShared(old.ID) {
+		return migrateShared(old, format)
+	}
+	p := readPlan(old)
+	for next := format + 1; next <= store.Format; next++ {
+		for _, step := range migrations[next].plan {
+			if p.failure == nil {
+				step(p)
+			}
+		}
+	}
+	if p.failure != nil {
+		return nil, p.failure
+	}
+	w := p.write()
+	w.Graph = encodeGraph(p.Steps)
+	return w, nil
+}
+
+func migrateShared(old store.Write, format int) (*store.Write, error) {
+	s := readShared(old)
+	for next := format + 1; next <= store.Format; next++ {
+		for _, step := range migrations[next].shared {
+			if s.failure == nil && !s.Drop {
+				step(s)
+			}
+		}
+	}
+	if s.failure != nil || s.Drop {
+		return nil, s.failure
+	}
+	return s.write(), nil
+}
