@@ -50,7 +50,7 @@ func configureEngine(settings config.Settings) (c engine.Config, err error) {
 	settings.Checks.KeyVariables = SecretVariables(settings)
 	c = engine.Config{
 		MaxSteps: settings.MaxSteps, MaxTotalSteps: settings.MaxTotalSteps,
-		MaxAttempts: settings.MaxAttempts, Lease: settings.Lease,
+		MaxAttempts: settings.MaxAttempts, Lease: settings.Lease, SnapshotDir: settings.SnapshotDir,
 		Checks: settings.Checks, Patience: settings.CheckWait, MaxParallelChecks: settings.MaxParallelChecks,
 		Local: engine.Principal{Tenant: engine.TenantNamed(settings.Tenant), Role: engine.Approver},
 	}

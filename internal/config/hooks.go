@@ -69,7 +69,7 @@ func (s Settings) OwnPaths() []string {
 		paths = append(paths, s.Store, s.Store+".lock", s.Store+".queue")
 	}
 	if data, err := dataFolder(); err == nil {
-		paths = append(paths, dataPath(data, storeName), dataPath(data, "trust"))
+		paths = append(paths, dataPath(data, storeName), dataPath(data, "trust"), dataPath(data, "snapshots"))
 	}
 	if folder, err := configFolder(); err == nil {
 		paths = append(paths, filepath.Join(folder, "config.toml"))

@@ -17,6 +17,8 @@ import (
 type Settings struct {
 	// File is the configuration file that was read, if any.
 	File string
+	// SnapshotDir is in the data folder, if there is one.
+	SnapshotDir string
 	// Store is an absolute path or a database URL.
 	Store             string
 	Workspace         string

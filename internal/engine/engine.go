@@ -13,6 +13,7 @@ import (
 
 	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/gate"
+	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/internal/view/advice"
@@ -31,6 +32,8 @@ type Config struct {
 	MaxParallelChecks int
 	// Patience is how long a report waits for its checks.
 	Patience time.Duration
+	// SnapshotDir keeps the snapshots. Without it every change to files is unknown.
+	SnapshotDir string
 	// Local is the person at this machine, and their agents.
 	Local Principal
 }
@@ -48,6 +51,7 @@ type process struct {
 	// Files returns what reads and marks linked files for a caller. Without it the marks stay due.
 	Files     func(*Engine) Files
 	store     store.Store
+	snapshots *repo.Snapshots
 	checking  jobs.Group[Turn]
 	baselines jobs.Group[struct{}]
 	closing   jobs.Group[closed]
@@ -64,6 +68,7 @@ type process struct {
 // New returns an engine that owns s, and acts for config.Local.
 func New(s store.Store, config Config) *Engine {
 	shared := &process{Config: config, store: s, checkSlots: make(chan struct{}, config.MaxParallelChecks)}
+	shared.snapshots = repo.SnapshotsIn(config.SnapshotDir)
 	return &Engine{process: shared, caller: caller{Principal: config.Local}}
 }
 

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/planstep/planstep/internal/repo"
+)
+
+// This file looks at a plan's files. Nothing in it may be called inside a transaction.
+
+// snapshotPatience is how long a call waits for git, before it goes on without knowing the files.
+const snapshotPatience = 10 * time.Second
+
+// Snapshots returns the snapshots of the data folder. A plan owns its own under its id.
+func (e *Engine) Snapshots() *repo.Snapshots { return e.snapshots }
+
+// snapshotOf returns a folder's files as they are now. It is the zero value outside a repository, and if git fails or
+// is slow. One that is taken before its plan has an id must be given to keepSnapshots.
+func (e *Engine) snapshotOf(ctx context.Context, planID, dir string) repo.Snapshot {
+	ctx, cancel := context.WithTimeout(ctx, snapshotPatience)
+	defer cancel()
+	taken, _ := e.snapshots.Take(ctx, planID, dir)
+	return taken
+}
+
+// snapshotAt is snapshotOf for a revision of the folder's repository, such as "HEAD".
+func (e *Engine) snapshotAt(ctx context.Context, planID, dir, revision string) repo.Snapshot {
+	ctx, cancel := context.WithTimeout(ctx, snapshotPatience)
+	defer cancel()
+	taken, _ := e.snapshots.OfCommit(ctx, planID, dir, revision)
+	return taken
+}
+
+// keepSnapshots makes a plan an owner of snapshots. If that fails, its changes may later be unknown.
+func (e *Engine) keepSnapshots(planID string, trees ...string) {
+	ctx, cancel := context.WithTimeout(context.Background(), snapshotPatience)
+	defer cancel()
+	_ = e.snapshots.Keep(ctx, planID, trees...)
+}
+
+// releaseSnapshots removes from the data folder what only these plans, which have been deleted, kept there.
+func (e *Engine) releaseSnapshots(ctx context.Context, planIDs ...string) error {
+	return e.snapshots.Release(ctx, planIDs...)
+}
+
+// changes lists the files that differ between two snapshots of a folder. Marks in a linked file are no change.
+func (e *Engine) changes(_ context.Context, dir, from, to string) (changes []repo.Change, known bool) {
+	changes, err := e.snapshots.Changes(from, to)
+	linked := e.Marked().Files(dir)
+	return slices.DeleteFunc(changes, func(c repo.Change) bool { return slices.Contains(linked, c.Path) }), err == nil
+}
+
+// changedPaths is changes, by their paths.
+func (e *Engine) changedPaths(ctx context.Context, dir, from, to string) (paths []string, known bool) {
+	changes, known := e.changes(ctx, dir, from, to)
+	for _, change := range changes {
+		paths = append(paths, change.Path)
+	}
+	return paths, known
+}
+
+// countedChanges is changes, with the lines that each adds and removes.
+func (e *Engine) countedChanges(ctx context.Context, dir, from, to string) (stats []repo.Stat, known bool) {
+	ctx, cancel := context.WithTimeout(ctx, snapshotPatience)
+	defer cancel()
+	changes, known := e.changes(ctx, dir, from, to)
+	stats, err := e.snapshots.Count(ctx, changes)
+	return stats, known && err == nil
+}
