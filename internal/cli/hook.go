@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -55,23 +56,27 @@ func hooksOf(file hostsetup.File) (hostsetup.Hooks, error) {
 }
 
 // installWithHooks gives the hooks the server's own settings, so that both use one store.
+// For that reason, hooks that are already there follow the server even without --hooks.
 func installWithHooks(cmd *cobra.Command, file hostsetup.File) error {
-	if wanted, _ := cmd.Flags().GetBool("hooks"); !wanted {
-		return install(cmd, file)
-	}
+	wanted, _ := cmd.Flags().GetBool("hooks")
 	target, err := hooksOf(file)
+	if err != nil && wanted {
+		return err
+	}
+	present := err == nil && target.Command() != nil
+	entry, err := hostEntry(cmd, file)
 	if err != nil {
 		return err
 	}
-	entry, err := hostEntry(cmd)
-	if err != nil {
+	if err := install(cmd, file, entry); err != nil {
 		return err
 	}
-	if err := install(cmd, file); err != nil {
-		return err
+	argv, out := append([]string{entry.Command, "hook", file.Host.Name}, entry.hookArgs...), cmd.OutOrStdout()
+	printOnly, _ := cmd.Flags().GetBool("print")
+	if !wanted && (printOnly || !present || slices.Equal(target.Command(), argv)) {
+		return nil
 	}
-	argv, out := append([]string{entry.Command, "hook", file.Host.Name}, entry.Args[1:]...), cmd.OutOrStdout()
-	if printOnly, _ := cmd.Flags().GetBool("print"); printOnly {
+	if printOnly {
 		snippet, err := target.Snippet(argv)
 		if err != nil {
 			return err

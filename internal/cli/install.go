@@ -9,17 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/host/hostsetup"
-	"github.com/planstep/planstep/internal/sys/workspace"
 )
 
 func newInstallCommand() *cobra.Command {
 	cmd := hostCommand("install", "Add planstep to a host's configuration", installWithHooks)
-	cmd.Long += "\nThe entry starts this binary, with the store and configuration in use here and any settings given as flags."
+	cmd.Long += "\nThe entry starts this binary, with the store and configuration in use here and any settings given as flags.\n" +
+		"The flags of an entry that is already there are kept, unless they are given anew."
 	cmd.Example = "  planstep install claude-code\n  planstep install codex --store ~/plans.db\n  planstep install vscode --project --print"
-	cmd.Flags().Bool("print", false, "print the entry and change nothing")
+	cmd.Flags().Bool("print", false, "print the entry and leave the host's files alone")
 	cmd.Flags().Bool("hooks", false, "also add the hooks that remind, stop and guard the agent")
 	return cmd
 }
@@ -50,6 +49,12 @@ func hostCommand(name, short string, run func(*cobra.Command, hostsetup.File) er
 			if err != nil {
 				return err
 			}
+			if printOnly, _ := cmd.Flags().GetBool("print"); !printOnly {
+				if err := moveStrayBackups(cmd.OutOrStdout()); err != nil {
+					return err
+				}
+			}
+			file.Backups = config.BackupsDir()
 			return run(cmd, file)
 		},
 	}
@@ -76,14 +81,31 @@ func hostFile(cmd *cobra.Command, host hostsetup.Host) (hostsetup.File, error) {
 	return host.UserFile(machine), nil
 }
 
-func install(cmd *cobra.Command, file hostsetup.File) error {
-	entry, err := hostEntry(cmd)
+// moveStrayBackups clears every host's old copies out of the working folder and the user's own folders.
+func moveStrayBackups(out io.Writer) error {
+	machine, _ := hostsetup.ThisMachine() // a project's files need no home folder
+	dir, err := os.Getwd()
 	if err != nil {
 		return err
 	}
+	for _, file := range hostsetup.AllFiles(machine, dir) {
+		file.Backups = config.BackupsDir()
+		moved, err := file.MoveStrayBackups(machine)
+		for _, path := range moved {
+			fmt.Fprintf(out, "Moved the old backup %s to %s. If it was ever committed, change the keys in it.\n",
+				path, file.Backups)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func install(cmd *cobra.Command, file hostsetup.File, entry newEntry) error {
 	out := cmd.OutOrStdout()
 	if printOnly, _ := cmd.Flags().GetBool("print"); printOnly {
-		snippet, err := file.Host.Snippet(entry)
+		snippet, err := file.Host.Snippet(entry.Entry)
 		if err != nil {
 			return err
 		}
@@ -94,7 +116,7 @@ func install(cmd *cobra.Command, file hostsetup.File) error {
 	if hostsetup.BuiltByGoRun(entry.Command) {
 		return errors.New("`go run` deletes the binary that it builds, so a host could not start it; run `go install .`, then `planstep install`")
 	}
-	change, err := file.Install(entry)
+	change, err := file.Install(entry.Entry)
 	if err != nil {
 		return err
 	}
@@ -107,36 +129,15 @@ func install(cmd *cobra.Command, file hostsetup.File) error {
 		fmt.Fprint(out, " ", config.WithoutSecrets(arg))
 	}
 	fmt.Fprintln(out)
+	if entry.kept != nil {
+		fmt.Fprintf(out, "Kept from the old entry: %s. An empty value, as in %s=, drops a flag.\n",
+			strings.Join(entry.kept, ", "), entry.kept[0])
+	}
+	if entry.dropped != nil {
+		fmt.Fprintf(out, "Left out, since planstep would refuse it: %s.\n", strings.Join(entry.dropped, ", "))
+	}
 	finishChange(out, file, change)
 	return nil
-}
-
-// hostEntry loads the settings first, so that a wrong one is refused here rather than in a host's log.
-func hostEntry(cmd *cobra.Command) (hostsetup.Entry, error) {
-	path, flags := settingFlags(cmd)
-	settings, err := config.Load(path, flags)
-	if err != nil {
-		return hostsetup.Entry{}, err
-	}
-	if settings.HTTP != "" {
-		return hostsetup.Entry{}, errors.New("a host starts planstep on stdio, but these settings make it serve HTTP; leave out http, or give another --config")
-	}
-	if _, err := workspace.Locate(settings.Workspace); err != nil {
-		return hostsetup.Entry{}, err
-	}
-	plans, err := app.OpenStore(settings.Store)
-	if err == nil {
-		err = plans.Close()
-	}
-	if err != nil {
-		return hostsetup.Entry{}, err
-	}
-	args, err := config.HandOver(settings, path, flags)
-	if err != nil {
-		return hostsetup.Entry{}, err
-	}
-	binary, err := hostsetup.Binary()
-	return hostsetup.Entry{Command: binary, Args: append([]string{"serve"}, args...)}, err
 }
 
 func uninstall(cmd *cobra.Command, file hostsetup.File) error {

@@ -53,23 +53,36 @@ func LoadForGuard(path string, flags map[string]string) (Settings, error) {
 	return settings, err
 }
 
-// ConversationsDir is where hooks keep what they know of each conversation. It is empty without a home folder.
-func ConversationsDir() string {
+func ownFolder(name string) (string, error) {
 	data, err := dataFolder()
 	if err != nil {
-		return ""
+		return "", err
 	}
-	return dataPath(data, "conversations")
+	return dataPath(data, name), nil
+}
+
+// ConversationsDir is where hooks keep what they know of each conversation. It is empty without a home folder.
+func ConversationsDir() string {
+	dir, _ := ownFolder("conversations")
+	return dir
+}
+
+// BackupsDir is where install keeps hosts' files as they were. It is empty without a home folder.
+func BackupsDir() string {
+	dir, _ := ownFolder("backups")
+	return dir
 }
 
 // OwnPaths returns the files and folders that hold planstep's data and configuration, or would by default.
 func (s Settings) OwnPaths() []string {
-	paths := []string{s.File, s.Checks.TrustDir, ConversationsDir()}
+	paths := []string{s.File, s.Checks.TrustDir, ConversationsDir(), BackupsDir()}
 	if filepath.IsAbs(s.Store) {
 		paths = append(paths, s.Store, s.Store+".lock", s.Store+".queue")
 	}
 	if data, err := dataFolder(); err == nil {
-		paths = append(paths, dataPath(data, storeName), dataPath(data, "trust"), dataPath(data, "snapshots"))
+		for _, name := range []string{storeName, "trust", "snapshots", passwordsFolder} {
+			paths = append(paths, dataPath(data, name))
+		}
 	}
 	if folder, err := configFolder(); err == nil {
 		paths = append(paths, filepath.Join(folder, "config.toml"))

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/gate"
+	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -89,7 +90,12 @@ func (s Setting) load(settings *Settings, flags map[string]string, file file) (o
 	if value == "" {
 		return "", nil
 	}
-	if s.isPath {
+	if path, ok := valueFile(value); ok {
+		value, err = readValue(path)
+		base = filepath.Dir(path)
+	}
+	secret.AddVariable("", value)
+	if s.isPath && err == nil {
 		value, err = Absolute(value, base)
 	}
 	if err == nil {

@@ -2,8 +2,10 @@ package config
 
 import (
 	"net/url"
-	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // WithoutSecrets returns a setting's value fit to print: a URL loses its user, password and query.
@@ -19,16 +21,26 @@ func WithoutSecrets(value string) string {
 	return scheme + "://" + parsed.Host + parsed.Path
 }
 
+// password matches what precedes a password in a URL with that password, or else a password in its query.
+var password = text.LazyRegexp(`(://[^:/@]*)(:.+@)|(password=[^&\s]+)`)
+
+// HasPassword reports whether a setting's value holds a password.
+func HasPassword(value string) bool {
+	// In ${env:NAME} and the like, a host fills it in.
+	return slices.ContainsFunc(password().FindAllString(value, -1), func(found string) bool {
+		return !strings.HasSuffix(strings.TrimSuffix(found, "@"), "}")
+	})
+}
+
 // HidePasswords removes from a message the password of any database address among
 // the arguments: one typed in the wrong place is quoted as a plan's id or a file's name.
 func HidePasswords(message string, arguments []string) string {
-	password := regexp.MustCompile(`://[^:/@]*(:.+@)|(password=[^&\s]+)`)
 	for _, argument := range arguments {
-		for _, found := range password.FindAllStringSubmatch(argument, -1) {
-			if found[1] != "" {
-				message = strings.ReplaceAll(message, found[1], ":…@")
+		for _, found := range password().FindAllStringSubmatch(argument, -1) {
+			if found[2] != "" {
+				message = strings.ReplaceAll(message, found[2], ":…@")
 			} else {
-				message = strings.ReplaceAll(message, found[2], "password=…")
+				message = strings.ReplaceAll(message, found[3], "password=…")
 			}
 		}
 	}

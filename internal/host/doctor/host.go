@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/planstep/planstep/internal/host/hostsetup"
@@ -65,12 +64,10 @@ func reinstall(file hostsetup.File) string {
 	return "run `" + command + "`"
 }
 
-// usesHostVariables finds the likes of ${workspaceFolder} and opencode's {env:NAME}.
 func usesHostVariables(entry hostsetup.Entry) bool {
 	words := slices.Concat([]string{entry.Command, entry.Dir}, entry.Args)
 	for _, value := range entry.Env {
 		words = append(words, value)
 	}
-	text := strings.Join(words, " ")
-	return strings.Contains(text, "${") || strings.Contains(text, "{env:") || strings.Contains(text, "{file:")
+	return slices.ContainsFunc(words, hostsetup.HasHostVariable)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/sys/shellline"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // moment is a point in a conversation at which a host calls.
@@ -156,7 +157,7 @@ func readToolUse(eventName string, f fields) toolUse {
 func commandLine(input fields) string {
 	line := input.text("command", "cmd")
 	for _, word := range member[[]string](input, "command", "cmd") {
-		line += " '" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		line += " " + text.ShellWord(word)
 	}
 	return line
 }

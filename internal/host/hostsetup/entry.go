@@ -112,3 +112,8 @@ func (r reading) decodeEntry(text json.RawMessage) (Entry, error) {
 func wrongType(key string) error {
 	return fmt.Errorf("the planstep entry has a value of the wrong type in %q", key)
 }
+
+// HasHostVariable finds the likes of ${workspaceFolder} and opencode's {env:NAME}, which only a host can fill in.
+func HasHostVariable(word string) bool {
+	return strings.Contains(word, "${") || strings.Contains(word, "{env:") || strings.Contains(word, "{file:")
+}

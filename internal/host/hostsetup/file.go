@@ -18,6 +18,7 @@ type File struct {
 	Host    Host
 	Path    string
 	Project string // the folder that the file applies to; empty if it applies to all
+	Backups string // the folder for copies of the file, which an edit needs
 	part    string // sets the backup apart from that of another edit to the same file
 }
 
@@ -109,8 +110,6 @@ func (f File) beforeInstall(text []byte) ([]byte, bool) {
 	installed, err := f.Host.format.set(backup, f.Host.fields(*entry))
 	return backup, err == nil && bytes.Equal(installed, text)
 }
-
-func (f File) backupPath() string { return f.Path + ".planstep" + f.part + "-backup" }
 
 func (f File) edit(change func(text []byte) ([]byte, error)) (Change, error) {
 	mark, before, err := readText(f.Path)

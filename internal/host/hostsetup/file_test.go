@@ -18,7 +18,7 @@ func fileWith(t *testing.T, hostName, text string) File {
 	t.Helper()
 	host, err := Find(hostName)
 	require.NoError(t, err)
-	file := File{Host: host, Path: filepath.Join(t.TempDir(), "config")}
+	file := File{Host: host, Path: filepath.Join(t.TempDir(), "config"), Backups: t.TempDir()}
 	require.NoError(t, os.WriteFile(file.Path, []byte(text), 0o644))
 	return file
 }
@@ -35,6 +35,7 @@ func TestEveryHostReadsBackWhatWasInstalled(t *testing.T) {
 	for _, host := range Hosts() {
 		t.Run(host.Name, func(t *testing.T) {
 			file := host.UserFile(machine("linux", t.TempDir(), nil))
+			file.Backups = t.TempDir()
 			change, err := file.Uninstall()
 			require.NoError(t, err)
 			assert.Equal(t, Change{}, change)
@@ -234,7 +235,7 @@ func TestInstallKeepsLinksAndModes(t *testing.T) {
 	}
 	target := fileWith(t, "cursor", "{}")
 	require.NoError(t, os.Chmod(target.Path, 0o640))
-	link := File{Host: target.Host, Path: filepath.Join(filepath.Dir(target.Path), "link")}
+	link := File{Host: target.Host, Path: filepath.Join(filepath.Dir(target.Path), "link"), Backups: target.Backups}
 	require.NoError(t, os.Symlink("config", link.Path))
 
 	change, err := link.Install(sample)
@@ -251,5 +252,5 @@ func TestInstallKeepsLinksAndModes(t *testing.T) {
 
 	left, err := os.ReadDir(filepath.Dir(target.Path))
 	require.NoError(t, err)
-	assert.Len(t, left, 3, "the file, the link and the backup")
+	assert.Len(t, left, 2, "the file and the link")
 }

@@ -169,6 +169,18 @@ func (h Hooks) Present() bool {
 	return strings.Contains(string(text), " hook "+h.Host.Name)
 }
 
+// Command returns what planstep's hooks in the file run, or nil if there are none that can be read.
+func (h Hooks) Command() []string {
+	_, text, _ := readText(h.Path)
+	if h.layout.entry == nil {
+		return scriptCommand(text)
+	}
+	if entries, _ := ourEntries(text); entries != nil {
+		return splitLine(entries[0].line)
+	}
+	return nil
+}
+
 // Installed is how a file's hooks stand.
 type Installed struct {
 	// Command is the program and its arguments. Missing are the events that do not run it.

@@ -17,7 +17,6 @@ import (
 )
 
 var (
-	plainWord = text.LazyRegexp(`^[\w@%+=:,./-]+$`)
 	// ourLine knows the binary under any name, by what follows it.
 	ourLine = text.LazyRegexp(`^(?:& )?(?:'[^']*'|"[^"]*"|[^\s'"]|\\')+ hook ([a-z-]+)(?: --|$)`)
 	capital = text.LazyRegexp(`\B[A-Z]`)
@@ -37,22 +36,26 @@ func startsThisBinary(line string) bool {
 
 // joinLine writes a command for the shell that a host hands it to.
 func joinLine(argv []string, powerShell bool) string {
-	windows := runtime.GOOS == "windows"
+	quote := text.ShellWord
+	if runtime.GOOS == "windows" {
+		quote = windowsWord
+	}
 	words := make([]string, len(argv))
 	for i, word := range argv {
-		switch word = filepath.ToSlash(word); {
-		case plainWord().MatchString(word):
-		case !windows:
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		default:
-			word = `"` + word + `"`
-		}
-		words[i] = word
+		words[i] = quote(filepath.ToSlash(word))
 	}
-	if windows && powerShell && words[0][0] == '"' {
+	if powerShell && words[0][0] == '"' {
 		words[0] = "& " + words[0]
 	}
 	return strings.Join(words, " ")
+}
+
+// windowsWord uses the only quotes that cmd, PowerShell and Git's Bash all know.
+func windowsWord(word string) string {
+	if bare := strings.ReplaceAll(word, ":", ""); text.ShellWord(bare) == bare {
+		return word
+	}
+	return `"` + word + `"`
 }
 
 func splitLine(line string) []string {

@@ -31,7 +31,7 @@ type Machine struct {
 func ThisMachine() (Machine, error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
-		return Machine{}, fmt.Errorf("cannot find the hosts' files without a home folder: %w", err)
+		return Machine{OS: runtime.GOOS, Getenv: os.Getenv}, fmt.Errorf("cannot find the hosts' files without a home folder: %w", err)
 	}
 	return Machine{OS: runtime.GOOS, Home: home, Getenv: os.Getenv}, nil
 }
@@ -110,6 +110,19 @@ func (h Host) ProjectFile(dir string) (File, error) {
 		return File{}, fmt.Errorf("%s %w: leave out --project", h.Title, ErrNoProjects)
 	}
 	return File{Host: h, Path: h.projectPath(dir), Project: dir}, nil
+}
+
+// AllFiles lists every host's file for this user, and for the project.
+func AllFiles(m Machine, project string) (files []File) {
+	for _, host := range Hosts() {
+		if m.Home != "" {
+			files = append(files, host.UserFile(m))
+		}
+		if file, err := host.ProjectFile(project); err == nil {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 func inProject(path string) func(string) string {

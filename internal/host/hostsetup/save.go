@@ -30,7 +30,7 @@ func (f File) save(before, after []byte) (Change, error) {
 		return Change{}, errors.New("the file is read-only")
 	}
 	done.Backup = f.backupPath()
-	if err := atomicfile.Replace(done.Backup, before); err != nil {
+	if err := f.backUp(done.Backup, before); err != nil {
 		return Change{}, fmt.Errorf("cannot make a backup: %w", err)
 	}
 	return done, atomicfile.Replace(target, after)
