@@ -86,6 +86,7 @@ func fill(t *testing.T, m *mcptest.Machine) {
 // fillFormat2 adds every kind of content that came with format 2.
 func fillFormat2(t *testing.T, m *mcptest.Machine) {
 	writeDodged(t, *m)
+	writeHolds(t, *m)
 	writeEarlierFailures(m)
 	writeSteering(t, m)
 	writeSubSteps(m)

@@ -57,9 +57,7 @@ func (f fixture) String() string {
 	return name
 }
 
-func (f fixture) folder() string  { return filepath.Join("testdata", f.String()) }
-func (f fixture) store() string   { return filepath.Join(f.folder(), f.dumpName) }
-func (f fixture) exports() string { return filepath.Join(f.folder(), "plans.json") }
+func (f fixture) folder() string { return filepath.Join("testdata", f.String()) }
 
 // machine has an empty store of the fixture's kind, and acts for its tenant.
 func (f fixture) machine(t *testing.T) *mcptest.Machine {
@@ -71,7 +69,16 @@ func (f fixture) machine(t *testing.T) *mcptest.Machine {
 	return m
 }
 
-func (f fixture) pack(t *testing.T, m *mcptest.Machine) {
+// write has the machine's planstep write the fixture.
+func (f fixture) write(t *testing.T, machine func() *mcptest.Machine) {
+	m := machine()
+	fill(t, m)
+	fillFormat2(t, m)
+	f.packIn(t, f.folder(), m)
+	f.packProjects(t, machine())
+}
+
+func (f fixture) packIn(t *testing.T, folder string, m *mcptest.Machine) {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
 	_, err := writer.Write(f.dump(t, m.Store))
@@ -79,19 +86,21 @@ func (f fixture) pack(t *testing.T, m *mcptest.Machine) {
 	require.NoError(t, writer.Close())
 	exported, err := json.MarshalIndent(exportAll(t, m), "", " ")
 	require.NoError(t, err)
-	require.NoError(t, os.MkdirAll(f.folder(), 0o755))
-	require.NoError(t, os.WriteFile(f.store(), packed.Bytes(), 0o644))
-	require.NoError(t, os.WriteFile(f.exports(), append(exported, '\n'), 0o644))
+	require.NoError(t, os.MkdirAll(folder, 0o755))
+	require.NoError(t, os.WriteFile(filepath.Join(folder, f.dumpName), packed.Bytes(), 0o644))
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "plans.json"), append(exported, '\n'), 0o644))
 }
 
-func (f fixture) unpack(t *testing.T) (m *mcptest.Machine, plans exports) {
-	reader, err := gzip.NewReader(bytes.NewReader(readFile(t, f.store())))
+func (f fixture) unpack(t *testing.T) (*mcptest.Machine, exports) { return f.unpackFrom(t, f.folder()) }
+
+func (f fixture) unpackFrom(t *testing.T, folder string) (m *mcptest.Machine, plans exports) {
+	reader, err := gzip.NewReader(bytes.NewReader(readFile(t, filepath.Join(folder, f.dumpName))))
 	require.NoError(t, err)
 	content, err := io.ReadAll(reader)
 	require.NoError(t, err)
 	m = f.machine(t)
 	f.restore(t, m.Store, content)
-	require.NoError(t, json.Unmarshal(readFile(t, f.exports()), &plans))
+	require.NoError(t, json.Unmarshal(readFile(t, filepath.Join(folder, "plans.json")), &plans))
 	require.NotEmpty(t, plans)
 	return m, plans
 }

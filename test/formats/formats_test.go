@@ -40,7 +40,7 @@ func TestEveryFormatHasAFixture(t *testing.T) {
 		assert.True(t, has, "format %d", format)
 	}
 	for _, f := range fixtures {
-		assert.FileExists(t, f.store(), "README.md says how to write it")
+		assert.DirExists(t, f.folder(), "README.md says how to write it")
 	}
 }
 

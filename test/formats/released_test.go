@@ -18,10 +18,9 @@ func TestTheReleaseWritesItsMissingFixtures(t *testing.T) {
 	}
 	for _, f := range fixtures {
 		if _, err := os.Stat(f.folder()); err != nil && f.format == releasedFormat {
-			m := released.On(t, f.machine(t))
-			fill(t, m)
-			fillFormat2(t, m)
-			f.pack(t, m)
+			t.Run(f.String(), func(t *testing.T) {
+				f.write(t, func() *mcptest.Machine { return released.On(t, f.machine(t)) })
+			})
 		}
 	}
 }

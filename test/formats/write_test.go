@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -42,7 +43,7 @@ func TestANewFixtureWouldHoldEveryField(t *testing.T) {
 		assert.True(t, isUsed, "no plan has a %s: add one in fillFormat2", field)
 	}
 	if *write && !t.Failed() && newest.format > releasedFormat {
-		newest.pack(t, m)
+		newest.write(t, func() *mcptest.Machine { return newest.machine(t) })
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 // Commit is the release.
-const Commit = "3cc91b6b36e11aa6c13eb57d2c4a826ae7cc0c75"
+const Commit = "d80d0c1e1875fe99b0d01dbc4171f5c2511f31cf"
 
 // Source returns the folder of the release's module. Tests share it, so they must not change it.
 func Source(t testing.TB) string {
