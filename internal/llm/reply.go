@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -42,17 +43,25 @@ func (c Call) Answer(result string) Message {
 	return Message{Role: openai.ChatMessageRoleTool, ToolCallID: c.ID, Content: cmp.Or(result, "(no output)")}
 }
 
+// wholeFinishes are the finish reasons of a reply that the model itself ended. Some endpoints give none.
+var wholeFinishes = []string{
+	"", "stop", "tool_calls", "function_call", "tool_call", "tool_use", "end_turn", "stop_sequence", "eos", "eos_token",
+	"complete",
+}
+
 func (c *client) read(choice choice) (Reply, *failure) {
-	message := choice.Message
+	message, finish := choice.Message, strings.ToLower(string(choice.FinishReason))
 	switch {
-	case choice.FinishReason == openai.FinishReasonLength:
+	case finish == "length", finish == "model_length", finish == "max_tokens":
 		return Reply{}, &failure{what: "the reply was cut off at the token limit", advice: "raise max_tokens, or the model's context length"}
-	case choice.FinishReason == openai.FinishReasonContentFilter:
+	case finish == "content_filter":
 		return Reply{}, &failure{what: "the endpoint's content filter cut off the reply"}
-	case choice.FinishReason == "error":
+	case finish == "error", finish == "insufficient_system_resource", finish == "aborted":
 		return Reply{}, &failure{what: "the endpoint failed part of the way through the reply", transient: true}
 	case message.Refusal != "":
 		return Reply{}, &failure{what: "the model declined to answer", said: c.quote(message.Refusal)}
+	case !slices.Contains(wholeFinishes, finish):
+		return Reply{}, &failure{what: "the reply may be cut off, by its finish reason", said: c.quote(finish)}
 	}
 
 	reply := Reply{Text: withoutReasoning(string(message.Content)), reasoning: message.Reasoning}
