@@ -37,7 +37,7 @@ test-wine:
 
 # Needs micromamba, or llama.cpp's llama-server.
 test-llama:
-	. .ci/tools.sh && use llama-server && $(GO_TEST) -tags llama ./internal/run -run TestLlamaServer
+	. .ci/tools.sh && use llama-server && $(GO_TEST) -tags llama ./internal/run/model -run TestLlamaServer
 
 # Needs git and this repository's history. Runs every package that has a test with the tag compat.
 test-compat:

@@ -93,7 +93,7 @@ func (c *call) executeByModel(ctx context.Context, args validate.ExecuteArgs) ([
 	start := c.headOfTurn(ctx, attempt.Turn, report)
 	return fit(c.room(), func(cut *cutter) any {
 		var done *outcome
-		if status, account := attempt.Outcome(); report.StepID != "" {
+		if status, account := attempt.Summary(); report.StepID != "" {
 			rest := inStep(report.StepID)
 			done = &outcome{report.StepID, status, cut.text(account, rest), cut.text(report.Evidence, rest), cut.json(report.Output, rest), report.Reason}
 		}

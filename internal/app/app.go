@@ -9,7 +9,7 @@ import (
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/methods/formal"
 	"github.com/planstep/planstep/internal/planfile/link"
-	"github.com/planstep/planstep/internal/run"
+	"github.com/planstep/planstep/internal/run/model"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -18,7 +18,7 @@ type App struct {
 	Settings config.Settings
 	Engine   *engine.Engine
 	// Models is never nil, but its team may have no role.
-	Models *run.Service
+	Models *model.Service
 	Formal *formal.Service
 	Links  *link.Service
 	// ShowHold, if set, puts a question before the person at this machine when

@@ -9,7 +9,8 @@ import (
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/llm"
-	"github.com/planstep/planstep/internal/run"
+	"github.com/planstep/planstep/internal/run/model"
+	"github.com/planstep/planstep/internal/run/toolstep"
 	"github.com/planstep/planstep/internal/sys/childenv"
 	"github.com/planstep/planstep/internal/toolbox"
 	"github.com/planstep/planstep/prompts"
@@ -17,7 +18,7 @@ import (
 
 // openModels checks the roles and their prompts. It calls no endpoint and
 // starts no tool server.
-func openModels(settings config.Settings, e *engine.Engine) (*run.Service, error) {
+func openModels(settings config.Settings, e *engine.Engine) (*model.Service, error) {
 	roles, rolesErr := settings.Roles()
 	team, teamErr := llm.NewTeam(roles)
 	overrides, overridesErr := settings.Prompts()
@@ -25,10 +26,12 @@ func openModels(settings config.Settings, e *engine.Engine) (*run.Service, error
 	if err := errors.Join(rolesErr, teamErr, overridesErr, templatesErr); err != nil {
 		return nil, err
 	}
-	base := run.Runner{Engine: e, Team: team, Prompts: templates, MaxToolCalls: settings.MaxToolCalls}
-	base.ToolSteps, base.FreeTools = slices.Contains(settings.Methods, config.MethodCalls), settings.Policy.FreeTools
+	base := model.Worker{
+		Caller: toolstep.Caller{Engine: e, FreeTools: settings.Policy.FreeTools}, Team: team, Prompts: templates,
+		MaxToolCalls: settings.MaxToolCalls, ToolSteps: slices.Contains(settings.Methods, config.MethodCalls),
+	}
 	open := func(ctx context.Context) (*toolbox.Toolbox, error) { return openTools(ctx, settings, e.Place.Dir) }
-	return run.NewService(base, open), nil
+	return model.NewService(base, open), nil
 }
 
 func openTools(ctx context.Context, settings config.Settings, project string) (*toolbox.Toolbox, error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/planstep/planstep/internal/methods/solve"
 	"github.com/planstep/planstep/internal/methods/tot"
 	"github.com/planstep/planstep/internal/run"
+	"github.com/planstep/planstep/internal/run/model"
 	"github.com/planstep/planstep/internal/sys/textfile"
 	"github.com/planstep/planstep/plan"
 )
@@ -115,7 +116,7 @@ func (f *evalFlags) methods(ctx context.Context, a *app.App) ([]solve.Method, er
 	var methods []solve.Method
 	for _, name := range f.styles {
 		if name == runStyle {
-			r, err := a.Models.Runner(ctx)
+			r, err := a.Models.Worker(ctx)
 			if err := errors.Join(err, a.Models.Team().Need(llm.Planning, llm.Execution, llm.Aggregation)); err != nil {
 				return nil, err
 			}
@@ -132,15 +133,16 @@ func (f *evalFlags) methods(ctx context.Context, a *app.App) ([]solve.Method, er
 	return methods, a.Models.Team().Need(llm.Planning)
 }
 
-func runMethod(base *run.Runner) solve.Method {
+func runMethod(base *model.Worker) solve.Method {
 	return solve.Method{Name: runStyle, Answer: func(ctx context.Context, team *llm.Team, question string) (string, error) {
-		r := *base
-		r.Team = team
+		worker := *base
+		worker.Team = team
+		r := worker.Scheduler(run.DefaultOptions())
 		planID, err := r.Plan(ctx, plan.Draft{Goal: question, Constraints: "The final answer ends with a line that holds the answer alone; a number in digits, without its unit."})
 		if err != nil {
 			return "", err
 		}
-		return r.Run(ctx, planID, run.DefaultOptions())
+		return r.Run(ctx, planID)
 	}}
 }
 

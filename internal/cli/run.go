@@ -81,23 +81,26 @@ func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 	if err := a.Models.Team().Need(f.roles(a)...); err != nil {
 		return err
 	}
-	r, err := a.Models.Runner(ctx)
+	models, err := a.Models.Worker(ctx)
 	if err != nil {
 		return err
 	}
+	models.Progress = progress(cmd)
+	models.Team = models.Team.Metered(meter).Notifying(models.Progress)
+	r := models.Scheduler(f.Options)
 	if f.host.Name != "" {
-		if r.Host, err = f.host.open(cmd, a, &f.Options); err != nil {
+		worker, err := f.host.open(cmd, a, &r.Options)
+		if err != nil {
 			return err
 		}
+		r.Worker = models.Before(worker)
 	}
-	r.Progress = progress(cmd)
-	r.Team = r.Team.Metered(meter).Notifying(r.Progress)
 
 	var planID string
 	if f.resume != "" {
 		planID, err = a.Engine.Resolve(ctx, f.resume)
 	} else if f.draft.Goal, err = argumentOrInput(cmd, args[0]); err == nil {
-		planID, err = f.planner.plan(cmd, a, r, f.draft)
+		planID, err = f.planner.plan(cmd, a, r, models.Team, f.draft)
 	}
 	if err != nil {
 		return err
@@ -108,7 +111,7 @@ func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 	if err := f.needExecutor(cmd, a, planID); err != nil {
 		return resumable(cmd, planID, err)
 	}
-	answer, err := r.Run(ctx, planID, f.Options)
+	answer, err := r.Run(ctx, planID)
 	if answer != "" {
 		if err := printAnswer(cmd, answer); err != nil {
 			return err

@@ -50,7 +50,7 @@ func (f *hostFlags) check(cmd *cobra.Command, args []string) ([]string, error) {
 }
 
 // open returns the host that is to work under these options, which it limits to one step at a time.
-func (f *hostFlags) open(cmd *cobra.Command, a *app.App, options *run.Options) (run.Host, error) {
+func (f *hostFlags) open(cmd *cobra.Command, a *app.App, options *run.Options) (run.Worker, error) {
 	options.Parallel, f.Progress = 1, progress(cmd)
 	if options.Replan != run.Never {
 		f.Revisions = options.MaxReplans

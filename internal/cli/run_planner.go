@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/methods/formal"
 	"github.com/planstep/planstep/internal/methods/pddl"
 	"github.com/planstep/planstep/internal/run"
@@ -39,7 +40,9 @@ func (f *plannerFlags) check() error {
 }
 
 // plan stores a plan for the draft, and returns its id.
-func (f *plannerFlags) plan(cmd *cobra.Command, a *app.App, r *run.Runner, draft plan.Draft) (string, error) {
+func (f *plannerFlags) plan(
+	cmd *cobra.Command, a *app.App, r *run.Scheduler, team *llm.Team, draft plan.Draft,
+) (string, error) {
 	if f.name == modelPlanner {
 		return r.Plan(cmd.Context(), draft)
 	}
@@ -48,7 +51,7 @@ func (f *plannerFlags) plan(cmd *cobra.Command, a *app.App, r *run.Runner, draft
 		return "", err
 	}
 	author := formal.Author{
-		Domain: domain, Team: r.Team, Instructions: a.Settings.CustomInstructions, Progress: r.Progress,
+		Domain: domain, Team: team, Instructions: a.Settings.CustomInstructions, Progress: r.Progress,
 	}
 	return a.Formal.Plan(cmd.Context(), author, draft)
 }

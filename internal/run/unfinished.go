@@ -26,10 +26,10 @@ func (u *Unfinished) Error() string {
 }
 
 // unfinished returns nil when all that is left to do is the answer.
-func (r *run) unfinished(ctx context.Context) error {
+func (r *session) unfinished(ctx context.Context) error {
 	var stop *Unfinished
 	err := r.Engine.View(ctx, r.planID, func(p *plan.Plan, now time.Time) error {
-		if p.State == plan.StateReadyToAggregate || p.State == plan.StateCompleted {
+		if p.State == plan.StateReadyToAggregate && r.closing.refusal == nil || p.State == plan.StateCompleted {
 			return nil
 		}
 		stop = &Unfinished{PlanID: p.ID, State: p.State}
@@ -45,19 +45,19 @@ func (r *run) unfinished(ctx context.Context) error {
 }
 
 // closedShort is unfinished for a plan that has its answer. It also tells of gates that were skipped at no cost.
-func (r *run) closedShort(ctx context.Context) error {
+func (r *session) closedShort(ctx context.Context) error {
 	var warning string
 	err := r.Engine.View(ctx, r.planID, func(p *plan.Plan, _ time.Time) error {
 		warning = engine.SkippedGatesWarning(p)
 		return nil
 	})
 	if warning != "" {
-		r.tell("warning: %s", warning)
+		r.Progress.Tell("warning: %s", warning)
 	}
 	return cmp.Or(err, r.unfinished(ctx))
 }
 
-func (r *run) causes(p *plan.Plan, overview plan.Overview) []string {
+func (r *session) causes(p *plan.Plan, overview plan.Overview) []string {
 	if p.State == plan.StatePartial && p.Done == p.Total {
 		causes := p.Shortfall()
 		if p.Dodges() != nil {
@@ -68,15 +68,23 @@ func (r *run) causes(p *plan.Plan, overview plan.Overview) []string {
 	if p.State.Closed() {
 		return []string{"It was closed before every step was done."}
 	}
+	if p.State == plan.StateReadyToAggregate {
+		return []string{plan.Problems(r.closing.refusal).For(advice.Terminal).Listing()}
+	}
 	name := func(id string) string {
 		return fmt.Sprintf("Step %s (%s)", text.Quote(id), text.Clip(p.Spec(p.Step(id)).Title, 80))
 	}
 	var causes []string
+	if r.spinning() {
+		causes = append(causes, r.describeSpin(p))
+	}
 	for _, id := range overview.Blocked {
-		causes = append(causes, fmt.Sprintf("%s is blocked: %s %s", name(id), lastFailure(p.Work(p.Step(id))), advice.RetryStep))
+		why := describeFailure(p.Work(p.Step(id)))
+		causes = append(causes, fmt.Sprintf("%s is blocked: %s %s", name(id), why, advice.RetryStep))
 	}
 	if overview.Blocked != nil && r.overLimit {
-		causes = append(causes, fmt.Sprintf("The limit of %s (--max-replans) is reached.", text.Count(r.MaxReplans, "replan")))
+		limit := text.Count(r.MaxReplans, "replan")
+		causes = append(causes, fmt.Sprintf("The limit of %s (--max-replans) is reached.", limit))
 	}
 	if overview.PlanHeld {
 		causes = append(causes, fmt.Sprintf("The plan needs approval: run `%s`.", advice.ApproveCommand(p.ID, false)))
@@ -92,6 +100,9 @@ func (r *run) causes(p *plan.Plan, overview plan.Overview) []string {
 				name(id), text.Clip(question.Text, 1000), advice.AnswerCommand(p.ID, id)))
 		}
 	}
+	if r.spinning() {
+		return causes
+	}
 	for _, s := range overview.Taken {
 		causes = append(causes, fmt.Sprintf("%s is held by another agent until %s. %s",
 			name(s.ID), s.LeaseUntil.Format(time.RFC3339), advice.ResumeAndTakeOver))
@@ -102,15 +113,13 @@ func (r *run) causes(p *plan.Plan, overview plan.Overview) []string {
 	return causes
 }
 
-func lastFailure(work plan.Work) string {
+func describeFailure(work plan.Work) string {
 	if len(work.Failures) == 0 {
 		return "no failure is recorded."
 	}
-	failure := work.Failures[len(work.Failures)-1]
-	for _, run := range failure.CheckRuns {
-		if !run.Passed {
-			return fmt.Sprintf("its check %s failed with exit code %d.", text.Quote(run.Name), run.ExitCode)
-		}
+	failure := latestFailure(work)
+	if run := failedCheck(failure); run.Name != "" {
+		return fmt.Sprintf("its check %s failed with exit code %d.", text.Quote(run.Name), run.ExitCode)
 	}
 	return strings.TrimSuffix(text.Clip(failure.Result, 500), ".") + "."
 }

@@ -29,6 +29,7 @@ const (
 
 	afterReport   = "Your report is stored, and the run goes on from here: end your turn."
 	afterPlan     = "The plan is stored, and the run will hand out its steps: end your turn."
+	afterAnswer   = "The run has your answer, and will close the plan: end your turn."
 	afterRevision = "The revision is stored. Go on with any step that you hold and did not change; else end your turn."
 )
 

@@ -76,7 +76,7 @@ func (h *Host) Plan(ctx context.Context, draft plan.Draft) (string, error) {
 }
 
 // Revise has the host look at the plan again for a reason, and reports whether it changed it.
-func (h *Host) Revise(ctx context.Context, planID, why string) (bool, error) {
+func (h *Host) Revise(ctx context.Context, planID string, why run.Trigger) (bool, error) {
 	if h.Revisions == 0 {
 		h.tell("not replanning, as the run allows no more revisions")
 		return false, nil
@@ -89,7 +89,10 @@ func (h *Host) Revise(ctx context.Context, planID, why string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	shown = h.withRules(ctx, t, shown.without("next").with("reason", why))
+	shown = h.withRules(ctx, t, shown.without("next").with("reason", why.String()))
+	if why.Evidence != "" {
+		shown = shown.with("failure", why.Evidence)
+	}
 	end, err := h.start(ctx, t, prompt(revisePlan, shown), h.Timeout)
 	if err != nil || t.revised {
 		return t.revised, err
@@ -115,11 +118,11 @@ func (h *Host) Answer(ctx context.Context, planID string) (answer string, err er
 		} else if asked.PlanID != planID {
 			return nil, notYours("Your work is the answer of plan " + planID + ", and no other.")
 		}
-		reply, err := call(args)
-		if err == nil && asked.Answer != "" {
-			answer = asked.Answer
+		if asked.Answer == "" {
+			return call(args)
 		}
-		return reply, err
+		answer = asked.Answer
+		return object{}.with("plan_id", planID).thenSay(afterAnswer), nil
 	}}
 	results, err := t.call(ctx, "aggregate", object{}.with("plan_id", planID))
 	if err != nil {
@@ -132,3 +135,9 @@ func (h *Host) Answer(ctx context.Context, planID string) (answer string, err er
 	}
 	return "", h.undone(ctx, t, end, "storing the answer")
 }
+
+// Vet refuses nothing: the tools that a step names are the host's own.
+func (h *Host) Vet(plan.Spec, string) plan.Refusal { return nil }
+
+// Probe is never called, since a host that is out of order stops the run.
+func (h *Host) Probe(context.Context) error { return nil }

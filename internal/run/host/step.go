@@ -25,16 +25,17 @@ type stepTask struct {
 
 // Do has the host do a step that args.Agent has taken. If the host leaves after a failed check, which has been
 // counted, the step stays in progress.
-func (h *Host) Do(ctx context.Context, args validate.ExecuteArgs, brief *plan.Brief) (run.Attempt, error) {
+func (h *Host) Do(ctx context.Context, job run.Job) (run.Outcome, error) {
+	args, brief := job.Args, job.Brief
 	t, err := h.taskOn(ctx, args.PlanID, args.Agent)
 	if err != nil {
-		return run.Attempt{}, err
+		return run.Outcome{}, err
 	}
 	s := &stepTask{task: t, brief: brief}
 	t.writes["execute_step"] = s.execute
 	shown, err := s.briefAsShown(ctx)
 	if err != nil {
-		return run.Attempt{}, err
+		return run.Outcome{}, err
 	}
 	end, err := h.start(ctx, t, prompt(doStep, h.withRules(ctx, t, shown)), h.Timeout)
 	for err == nil && s.checking {
@@ -43,7 +44,7 @@ func (h *Host) Do(ctx context.Context, args validate.ExecuteArgs, brief *plan.Br
 		err = context.Cause(ctx)
 	}
 	if err != nil {
-		return run.Attempt{}, err
+		return run.Outcome{}, err
 	}
 	return s.conclude(ctx, end)
 }
@@ -115,7 +116,7 @@ func (s *stepTask) send(ctx context.Context, args object) (object, error) {
 }
 
 // conclude says how the attempt ended, and records a failure if the host recorded nothing.
-func (s *stepTask) conclude(ctx context.Context, end ending) (attempt run.Attempt, err error) {
+func (s *stepTask) conclude(ctx context.Context, end ending) (attempt run.Outcome, err error) {
 	status, held, err := s.standing(ctx)
 	switch {
 	case err != nil:

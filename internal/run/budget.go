@@ -1,0 +1,101 @@
+package run
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/planstep/planstep/plan"
+)
+
+// Budget bounds one run. Zero is no bound.
+type Budget struct {
+	// Starts, Tokens and CostUSD are a host's. Models have a meter of their own, which counts each call.
+	Starts  int
+	Tokens  int
+	CostUSD float64
+	Until   time.Time
+}
+
+// probeRole is that of a start which only asks whether the host works. It uses none of a budget's starts.
+const probeRole = "probe"
+
+// Meter counts the starts of hosts against a budget. It is safe for concurrent use, and nil bounds nothing.
+type Meter struct {
+	Budget
+
+	mu    sync.Mutex
+	spent plan.Spending
+}
+
+// Spent returns the reason that nothing more may start, if there is one.
+func (m *Meter) Spent() error {
+	if m == nil {
+		return nil
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.overrun()
+}
+
+func (m *Meter) overrun() error {
+	total := m.spent.Total()
+	switch tokens := total.Tokens(); {
+	case m.Starts > 0 && total.Starts-m.spent[probeRole].Starts >= m.Starts:
+		return fmt.Errorf("the call budget of %d is spent", m.Starts)
+	case m.Tokens > 0 && tokens != nil && *tokens >= int64(m.Tokens):
+		return fmt.Errorf("the token budget of %d is spent (%d used)", m.Tokens, *tokens)
+	case m.CostUSD > 0 && total.CostUSD != nil && *total.CostUSD >= m.CostUSD:
+		return fmt.Errorf("the cost budget of $%.2f is spent ($%.2f used)", m.CostUSD, *total.CostUSD)
+	}
+	return m.tooLate(time.Now())
+}
+
+// tooLate returns an error if nothing may start at that time.
+func (m *Meter) tooLate(at time.Time) error {
+	// Without Round, the time that a laptop slept would not count.
+	if m == nil || m.Until.IsZero() || at.Round(0).Before(m.Until) {
+		return nil
+	}
+	return fmt.Errorf("nothing starts after %s (--until)", Clock(m.Until))
+}
+
+// Admit counts a start, unless the budget is spent. Starts under way then finish, so a run can end above its budget.
+func (m *Meter) Admit(role string) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if err := m.overrun(); err != nil && role != probeRole {
+		return err
+	}
+	m.spent = m.spent.Plus(plan.Spending{role: {Starts: 1}})
+	return nil
+}
+
+// Add counts what an admitted start has used.
+func (m *Meter) Add(role string, used plan.Usage) {
+	tally := plan.Tally{Usage: used}
+	if used == (plan.Usage{}) {
+		tally.Unknown = 1
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.spent = m.spent.Plus(plan.Spending{role: tally})
+}
+
+// Spending returns what has been counted so far, which the caller must not change.
+func (m *Meter) Spending() plan.Spending {
+	if m == nil {
+		return nil
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.spent
+}
+
+// Clock words a time for the person at this machine, with its day unless that is today.
+func Clock(at time.Time) string {
+	if at = at.Local(); at.Format(time.DateOnly) != time.Now().Format(time.DateOnly) {
+		return at.Format("Mon 2 Jan 15:04")
+	}
+	return at.Format(time.TimeOnly)
+}
