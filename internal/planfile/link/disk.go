@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,11 +16,9 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/planstep/planstep/internal/planfile"
-	"github.com/planstep/planstep/internal/sys/atomicfile"
+	"github.com/planstep/planstep/internal/sys/inplace"
 	"github.com/planstep/planstep/internal/sys/workspace"
 )
-
-var errEdited = errors.New("it kept changing while it was being marked")
 
 // content is a copy as it was at one moment.
 type content struct {
@@ -67,35 +64,21 @@ func (c content) endsLine() bool {
 	return bytes.HasSuffix(bytes.TrimRight(c.data, "\x00"), []byte("\n"))
 }
 
-// replace writes the file, or returns errEdited if somebody else has since it was read.
-func (c content) replace(data []byte) error {
-	// A rename would succeed over a file that may not be written.
-	old, err := os.OpenFile(c.path, os.O_RDWR, 0)
-	if err == nil {
-		defer old.Close()
+func (s *Service) writer() inplace.Writer {
+	if s.Engine.Checks.TrustDir == "" {
+		return inplace.Writer{}
 	}
-	if c.info.Mode().Perm()&0o200 == 0 || errors.Is(err, fs.ErrPermission) {
-		return errors.New("it is read-only")
-	} else if err != nil {
-		return err
-	}
-	if runtime.GOOS == "windows" {
-		_ = old.Close() // an open file cannot be replaced there
-	}
-	err = atomicfile.ReplaceIf(c.path, data, func() error {
-		if now, err := os.ReadFile(c.path); err != nil || !bytes.Equal(now, c.data) {
-			return errEdited
+	return inplace.Writer{Journals: filepath.Join(s.Engine.Checks.TrustDir, "marking")}
+}
+
+// readLocked is read for the holder of the lock, who first undoes a mark that was left half written.
+func (s *Service) readLocked(dir, file string) (content, error) {
+	if path, err := filepath.EvalSymlinks(filepath.Join(dir, filepath.FromSlash(file))); err == nil {
+		if err := s.writer().Recover(path); err != nil {
+			return content{}, err
 		}
-		return nil
-	})
-	if err != nil {
-		return err
 	}
-	// An editor that had the file open has written to the one that was replaced.
-	if late, err := io.ReadAll(old); err == nil && !bytes.Equal(late, c.data) {
-		return errors.Join(errEdited, atomicfile.Replace(c.path, late))
-	}
-	return nil
+	return read(dir, file)
 }
 
 // lock takes the workspace's folder itself, so that it leaves no file there. Windows cannot lock a folder.

@@ -52,7 +52,7 @@ type followed struct {
 }
 
 func (s *Service) followAtTake(ctx context.Context, st *state, reported []string) (followed, error) {
-	c, err := read(st.Dir, st.header.File) // afresh, since the lock's last holder may have marked it
+	c, err := s.readLocked(st.Dir, st.header.File) // afresh, since the lock's last holder may have marked it
 	if err != nil {
 		return followed{}, err
 	}

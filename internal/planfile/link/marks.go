@@ -10,6 +10,7 @@ import (
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/sys/inplace"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -40,7 +41,7 @@ func (s *Service) mark(ctx context.Context, st *state) (err error) {
 	}
 	const tries = 5
 	for range tries {
-		if err = s.markOnce(ctx, st); !errors.Is(err, errEdited) {
+		if err = s.markOnce(ctx, st); !errors.Is(err, inplace.ErrChanged) && !errors.Is(err, inplace.ErrBusy) {
 			break
 		}
 	}
@@ -68,7 +69,7 @@ func forget(p *plan.Plan, call plan.Call, worktrees ...string) {
 }
 
 func (s *Service) markOnce(ctx context.Context, st *state) error {
-	c, err := read(st.Dir, st.header.File)
+	c, err := s.readLocked(st.Dir, st.header.File)
 	if err != nil {
 		return err
 	}
@@ -87,7 +88,7 @@ func (s *Service) markOnce(ctx context.Context, st *state) error {
 	}
 	if !bytes.Equal(marked.Data, c.data) {
 		s.Engine.Marked().Note(st.Dir, st.header.File, c.data, marked.Data)
-		if err := c.replace(marked.Data); err != nil {
+		if err := s.writer().Change(c.path, c.data, marked.Data); err != nil {
 			return err
 		}
 	}

@@ -110,7 +110,7 @@ func (s *Service) locate(path string) (dir, name string, err error) {
 }
 
 func (s *Service) syncHeld(ctx context.Context, request Request, dir, name string) (Report, error) {
-	c, err := read(dir, name)
+	c, err := s.readLocked(dir, name)
 	if err != nil {
 		return Report{}, err
 	}

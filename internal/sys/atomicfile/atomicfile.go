@@ -5,23 +5,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // Replace returns once the content is on disk. A file that exists keeps its
 // mode and owner, and a new one is private.
 func Replace(path string, content []byte) error {
-	return ReplaceIf(path, content, func() error { return nil })
-}
-
-const draftPrefix = ".planstep-"
-
-// IsDraft reports whether a path is that of a file which is about to replace another.
-func IsDraft(path string) bool { return strings.HasPrefix(filepath.Base(path), draftPrefix) }
-
-// ReplaceIf is Replace, unless ready fails. That is asked at the last moment.
-func ReplaceIf(path string, content []byte, ready func() error) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), draftPrefix+"*")
+	draft, err := os.CreateTemp(filepath.Dir(path), ".planstep-*")
 	if err != nil {
 		return err
 	}
@@ -32,9 +21,6 @@ func ReplaceIf(path string, content []byte, ready func() error) error {
 		err = errors.Join(err, draft.Chmod(old.Mode().Perm()))
 	}
 	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if err := ready(); err != nil {
 		return err
 	}
 	return Move(draft.Name(), path)

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/planstep/planstep/internal/sys/atomicfile"
 )
 
 // Marked is a folder that tells which files planstep itself writes status marks in, so that those do not count as
@@ -147,14 +145,14 @@ func (m Marked) Look(ctx context.Context, dir string) *Tree {
 }
 
 func (t *Tree) isOurs(path string) bool {
-	return slices.Contains(t.linked, path) || t.linked != nil && atomicfile.IsDraft(path)
+	return slices.Contains(t.linked, path)
 }
 
 // Stamp is the package's Stamp, without the linked files.
 func (m Marked) Stamp(ctx context.Context, dir string) Stamps {
 	stamps, linked := Stamp(ctx, dir), m.Files(dir)
 	maps.DeleteFunc(stamps, func(file string, _ FileStamp) bool {
-		return slices.Contains(linked, file) || linked != nil && atomicfile.IsDraft(file)
+		return slices.Contains(linked, file)
 	})
 	return stamps
 }
