@@ -67,6 +67,17 @@ func writeHolds(t *testing.T, m mcptest.Machine) {
 	rival.Complete(rival.Create(rivals, step("lease"), step("sign", gated)), "lease")
 }
 
+// forgetWrongDodge mends an export in which the release counted a skip because of the words of an agent's report.
+func forgetWrongDodge(exported any) {
+	plan, _ := exported.(map[string]any)
+	steps, _ := plan["steps"].([]any)
+	for _, s := range steps {
+		if s := s.(map[string]any); s["id"] == "worded" {
+			delete(s, "dodged")
+		}
+	}
+}
+
 func TestLoosenedGatesAndTwinsStayHeld(t *testing.T) {
 	forFixturesSince(t, 2, func(t *testing.T, m *mcptest.Machine, plans exports) {
 		c, id := m.Stdio(), plans.id(t, loosened)
@@ -101,7 +112,7 @@ func TestSkipsCountUntilAPersonAcceptsThem(t *testing.T) {
 			for _, stepID := range counted {
 				assert.Contains(t, shown, `"`+stepID+`"`)
 			}
-			assert.NotContains(t, shown, `Step "plain" was skipped`)
+			assert.NotRegexp(t, `Step "(plain|worded)" was skipped`, shown)
 			assert.Equal(t, "completed", c.Call("get_plan", args{"plan_id": plans.id(t, goal)}).State, goal)
 		}
 	})
@@ -125,14 +136,14 @@ func TestQuestionsMessagesSubStepsAndCallsGoOn(t *testing.T) {
 		assert.EqualValues(t, "needs_input", c.Steps(id)[0].Status)
 		m.Run("answer", id, "1", "Five litres")
 		assert.Subset(t, c.Call("execute_step", args{"plan_id": id}).Said(),
-			[]string{"note : Not in the rain", "answer 1: Five litres"})
+			[]string{"note: Not in the rain", "answer 1: Five litres"})
 
 		id = plans.id(t, "Move house")
 		assert.Equal(t, "books", c.Call("execute_step", args{"plan_id": id}).Step.ID)
 		c.Complete(id, "books")
 		assert.Equal(t, "pack", string(c.Steps(id)[0].ID))
 
-		under := change(args{"op": "add", "title": "Phone them", "parent": "2"})
+		under := change(args{"op": "add", "id": "phone", "title": "Phone them", "parent": "2"})
 		assert.Contains(t, c.Refused("invalid_arguments", "update_plan", in(plans.id(t, "Restock by tool steps"), under)),
 			"It has a call")
 	})

@@ -171,6 +171,7 @@ func (e exports) values(t *testing.T) map[string]any {
 		require.NoError(t, decoder.Decode(&value))
 		values[goal] = value
 	}
+	forgetWrongDodge(values[skipsCounted])
 	return values
 }
 
