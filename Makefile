@@ -39,9 +39,9 @@ test-wine:
 test-llama:
 	. .ci/tools.sh && use llama-server && $(GO_TEST) -tags llama ./internal/run/model -run TestLlamaServer
 
-# Needs git and this repository's history. Runs every package that has a test with the tag compat.
+# Needs git and this repository's history, from which it builds the release.
 test-compat:
-	$(GO_TEST) -tags compat $(sort $(dir $(addprefix ./,$(shell git grep -l --untracked '^//go:build.*compat' -- '*_test.go'))))
+	$(GO_TEST) -tags compat ./test/formats -run TestTheRelease
 
 lint: $(LINT)
 	go build ./...

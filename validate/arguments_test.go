@@ -88,7 +88,8 @@ func FuzzArguments(f *testing.F) {
 		for name, read := range readers {
 			args, err := read(sent)
 			if create, ok := args.(CreateArgs); ok && err == nil {
-				err = Draft(create.Draft, MaxSteps)
+				p, problems := plan.New(plan.Call{}, plan.Header{}, create.Draft)
+				err = append(plan.Problems(problems), plan.Problems(p.Admit(plan.Rules{MaxSteps: MaxSteps}))...).Err()
 			}
 			if err == nil {
 				_, err := json.Marshal(args)

@@ -73,21 +73,3 @@ func references(value any) []string {
 	}
 	return found
 }
-
-// UnquoteOutput reads a number or boolean that was sent as a string, where only
-// that matches the schema. Any other output is returned as it is.
-//
-// Deprecated: [plan.Plan.Report] does this itself.
-func UnquoteOutput(outputSchema, output json.RawMessage) json.RawMessage {
-	if inner := schema.Unquote(outputSchema, output); size("output", string(inner), "") == nil {
-		return inner
-	}
-	return output
-}
-
-// Output checks a completed step's output against its schema, if it has one.
-//
-// Deprecated: [plan.Plan.Report] does this itself, by [plan.Spec.CheckOutput].
-func Output(outputSchema, output json.RawMessage) error {
-	return plan.Spec{OutputSchema: outputSchema}.CheckOutput(output)
-}

@@ -22,7 +22,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # test-compat builds the release from history
+          fetch-depth: 0 # test-compat and test-postgres build the release from history
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
