@@ -27,6 +27,7 @@ type tables struct {
 	Checks gate.Table `toml:"checks"`
 	Policy Policy     `toml:"policy"`
 	ModelTables
+	RunTables
 }
 
 func readFile(path string) (f file, err error) {

@@ -42,7 +42,8 @@ func Load(path string, flags map[string]string) (Settings, error) {
 		}
 	}
 	settings.settleCaps(origins["max_steps"] != "")
-	problems = append(problems, settings.complete())
+	settings.RunTables = file.RunTables
+	problems = append(problems, settings.complete(), settings.RunTables.settle(file.path))
 	if settings.Checks.Commands, err = file.Checks.Commands(); err != nil {
 		problems = append(problems, fmt.Errorf("%s: %w", file.path, err))
 	}

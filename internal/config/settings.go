@@ -35,6 +35,7 @@ type Settings struct {
 	Methods           []string
 	OnStop            string
 	ModelSettings
+	RunTables
 	PDDLSettings
 	TeamSettings
 }
