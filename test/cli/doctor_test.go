@@ -166,3 +166,41 @@ func TestAProjectsEntryRunsOnlyWhenAskedFor(t *testing.T) {
 	assertFinding(t, examine(t, m)["claude-code"], doctor.Skipped, "no entry")
 	assertFinding(t, examine(t, m, "--project")["claude-code"], doctor.OK, ".mcp.json")
 }
+
+func TestHooksThatAnyOfAHostsFilesSwitchesOffAreNotOK(t *testing.T) {
+	t.Parallel()
+	m := mcptest.New(t)
+	m.Run("install", "claude-code", "--hooks")
+	m.Run("install", "gemini", "--hooks", "--project")
+	local := m.Write(".claude/settings.local.json", `{"disableAllHooks": true}`)
+	user := m.Write(filepath.Join(m.Home, ".gemini", "settings.json"), `{"hooksConfig": {"enabled": false}}`)
+	assertFinding(t, examine(t, m)["claude-code hooks"], doctor.Warning, local+" switches all hooks off")
+	assertFinding(t, examine(t, m, "--project")["gemini hooks"], doctor.Warning, user+" switches all hooks off")
+}
+
+func TestAPluginIsTried(t *testing.T) {
+	t.Parallel()
+	m := mcptest.New(t)
+	settings := filepath.Join(m.Home, ".claude", "settings.json")
+	m.Write(settings, `{"enabledPlugins": {"planstep@planstep": true, "other@planstep": false}}`)
+	m.Env = append(m.Env, "PATH="+m.Dir)
+	assertFinding(t, examine(t, m)["claude-code plugin"], doctor.Failed, "the planstep on your PATH")
+
+	m.Env = append(m.Env, "PATH="+filepath.Dir(mcptest.Binary(t)))
+	assertFinding(t, examine(t, m)["claude-code plugin"], doctor.OK, "the hooks run")
+	m.Write(".claude/settings.local.json", `{"disableAllHooks": true}`)
+	assertFinding(t, examine(t, m)["claude-code plugin"], doctor.Warning, "switches all hooks off")
+	m.Write(".claude/settings.local.json", `{"enabledPlugins": {"planstep@planstep": false}}`)
+	assertFinding(t, examine(t, m)["claude-code plugin"], doctor.Warning, "the plugin is switched off")
+}
+
+func TestWhatAnEarlierInstallExposedIsFound(t *testing.T) {
+	t.Parallel()
+	m := mcptest.New(t)
+	backup := m.Write(".mcp.json.planstep-backup", "{}")
+	m.Write(filepath.Join(m.Home, ".cursor", "mcp.json"),
+		`{"mcpServers": {"planstep": {"command": "planstep", "args": ["--store", "postgres://me:s3cret@127.0.0.1:1/db"]}}}`)
+	findings := examine(t, m)
+	assertFinding(t, findings["claude-code backups"], doctor.Warning, backup)
+	assertFinding(t, findings["cursor"], doctor.Warning, "holds a password")
+}

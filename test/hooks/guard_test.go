@@ -16,8 +16,13 @@ func TestAPersonsCommandsAreDeniedAndNoOthers(t *testing.T) {
 	for name := range strings.FieldsSeq(guarded) {
 		assert.Contains(t, c.tries(c.shell("sudo /opt/planstep --store x "+name+" p")), "`planstep "+name+"`")
 	}
-	for _, line := range []string{"planstep show p step", "planstep list approve", "planstep approve --help", "npm install"} {
+	for _, line := range []string{
+		"planstep show p step", "planstep list approve", "planstep approve --help", "npm install", "planstep step add --help",
+	} {
 		assert.Empty(t, c.tries(c.shell(line)), line)
+	}
+	for _, line := range []string{"planstep deny p --reason --help", "planstep note p -- --help", "go run ./planstep init"} {
+		assert.Contains(t, c.tries(c.shell(line)), "for a person", line)
 	}
 	assert.Contains(t, c.send("beforeShellExecution", object{"conversation_id": "c", "command": "planstep init"},
 		"agent_message"), "for a person")
@@ -50,12 +55,15 @@ func TestPlanstepsOwnFilesAreKnownByFolderAndByPattern(t *testing.T) {
 	for _, line := range []string{
 		"rm -rf ~/.claude", "mv ~/.claude /tmp/old", "rm ../*.db", "rm -r ..", "cp new/config.toml ~", "rm .planstep*",
 		"sed -i s/a/b/ .planstep.toml README.md", "cd ~/.claude && rm *", "rm -rf .cursor",
+		"git rm .planstep.toml", "git mv .planstep.toml old", "cp elsewhere/.planstep.toml .", "Set-Content .planstep.toml ''",
+		`Remove-Item -Force .cursor\hooks.json`,
 	} {
 		assert.Contains(t, c.tries(c.shell(line)), "only a person may edit", line)
 	}
 	for _, line := range []string{
 		"rm -rf *", "rm *.toml", "mv notes.md ~", "cp -r skeleton/. .", "touch ~/.claude", "rm -rf ~/.gemini .codex",
-		"cp ~/config.toml copy.toml", "(cd ~); rm config.toml",
+		"cp ~/config.toml copy.toml", "(cd ~); rm config.toml", "cp .planstep.toml elsewhere", "git add .planstep.toml",
+		"echo > testdata/.planstep.toml", "git rm -r --cached .",
 	} {
 		assert.Empty(t, c.tries(c.shell(line)), line)
 	}
@@ -100,4 +108,59 @@ func TestAListedCommandNeedsAStepApprovedForIt(t *testing.T) {
 	assert.NotEmpty(t, c.another().tries(push))
 	c.reports(planID, "push", "completed", "Pushed")
 	assert.NotEmpty(t, c.tries(push))
+}
+
+func TestAnotherProjectsRulesAreGuardedOnceTrusted(t *testing.T) {
+	t.Parallel()
+	c := newChat(t, claude, "")
+	other := c.Write(filepath.Join(c.Home, "other", ".planstep.toml"), "[policy]\napprove_plans = true")
+	assert.Empty(t, c.tries(c.edit(other)))
+	c.Run("trust", "--yes", "--workspace", filepath.Dir(other))
+	assert.Contains(t, c.tries(c.edit(other)), "only a person may edit")
+}
+
+func TestTheAgentCannotSwitchTheHooksOff(t *testing.T) {
+	t.Parallel()
+	c := newChat(t, claude, "")
+	writes := func(path, content string) string {
+		return c.tries(object{"tool_name": "Write", "tool_input": object{"file_path": path, "content": content}})
+	}
+	const local, off = ".claude/settings.local.json", `{"disableAllHooks": true}`
+	assert.Empty(t, writes(local, `{"permissions": {"allow": ["Bash(go test)"]}}`))
+	assert.Empty(t, writes("notes.md", off))
+	for _, path := range []string{local, ".claude/settings.json", "~/.claude/settings.json"} {
+		assert.Contains(t, writes(path, off), "only a person may edit", path)
+	}
+	assert.NotEmpty(t, writes(local, `{"enabledPlugins": {"planstep@planstep": false}}`))
+	assert.NotEmpty(t, writes(".gemini/settings.json", `{"hooksConfig": {"enabled": false}}`))
+	assert.NotEmpty(t, c.tries(c.shell("jq .disableAllHooks=true "+local+" > new && mv new "+local)))
+	c.Write(local, `{"disableAllHooks": false}`)
+	assert.NotEmpty(t, c.tries(c.shell("sed -i s/false/true/ "+local)))
+}
+
+func TestACommandIsGuardedInAnyToolThatTakesOne(t *testing.T) {
+	t.Parallel()
+	c := newChat(t, claude, "[policy]\napprove_commands = [\"rm -rf\", \"git push\"]")
+	for tool, input := range map[string]object{
+		"send_to_terminal":          {"id": "1", "command": "rm -fr build"},
+		"create_and_run_task":       {"task": object{"label": "a", "command": "git", "args": []string{"push"}}},
+		"mcp__shell__start_process": {"command": "aws-vault exec prod -- git push"},
+		"write_stdin":               {"chars": "git push\n"},
+	} {
+		assert.Contains(t, c.tries(object{"tool_name": tool, "tool_input": input}), "needs a person's approval", tool)
+	}
+	assert.Empty(t, c.tries(c.shell("git --no-pager stash push")))
+	patch := object{"tool_name": "ApplyPatch", "tool_input": "*** Begin Patch\n*** Delete File: .planstep.toml\n"}
+	assert.Contains(t, c.tries(patch), "only a person may edit")
+}
+
+func TestCursorAlwaysGetsAnAnswerThatGrantsNothing(t *testing.T) {
+	t.Parallel()
+	c := newChat(t, claude, "")
+	c.Configure("not TOML")
+	const harmless = `{"hook_event_name": "beforeShellExecution", "conversation_id": "c", "command": "ls"}`
+	for _, input := range []string{harmless, `{"hook_event_name": "afterAgentThought"}`, "{", ""} {
+		assert.Equal(t, "{}\n", c.Try(input, "hook", "cursor").Stdout, input)
+	}
+	assert.Equal(t, "{}\n", c.Try(harmless, "hook", "claude-code").Stdout, "Cursor also loads these hooks")
 }

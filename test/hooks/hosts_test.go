@@ -96,13 +96,14 @@ func (c *chat) input(event string, more object) string {
 	return string(text.JSON(input))
 }
 
-// send returns the text at a dotted path of each answer. A hook with nothing to say there must print nothing.
+// send returns the text at a dotted path of each answer. A hook with nothing to say there must print
+// nothing, or for Cursor an empty object.
 func (c *chat) send(event string, more object, path string) (said string) {
 	c.t.Helper()
 	for _, entry := range c.entries {
 		outcome := c.Try(c.input(event, more), "hook", entry)
 		require.Zero(c.t, outcome.Code, outcome.Stderr)
-		if outcome.Stdout == "" {
+		if silence := map[bool]string{true: "{}\n"}[c.host.name == "cursor"]; outcome.Stdout == silence {
 			continue
 		}
 		var value any

@@ -161,6 +161,9 @@ func TestActivityIsRecordedWithoutSecretsAndRenewsTheLease(t *testing.T) {
 	assert.Equal(t, planID+" 0/2 in progress: Boil water\n", c.Run("status", "--line"))
 	assert.NoFileExists(t, c.Store+".v1", "the store keeps its format")
 
+	for _, name := range "abcdefghijklmnopqrstuvwxyz" {
+		c.Write(string(name), "")
+	}
 	for round := range 4 {
 		c.did(c.shell(fmt.Sprintf("touch %d", round) + strings.Join(strings.Split("abcdefghijklmnopqrstuvwxyz", ""), " ")))
 	}
@@ -201,5 +204,11 @@ func TestAWordThatMayBeASecretIsNotRecorded(t *testing.T) {
 	c := newChat(t, claude, "")
 	planID := c.begins()
 	c.did(c.shell("uv run --token secret pytest"))
-	assert.Equal(t, []string{"shell:uv ok"}, c.trajectory(planID))
+	c.Write(".env", "")
+	c.did(c.shell(`sed -i .bak "s/KEY=.*/KEY=secret/" .env`))
+	c.did(c.shell(`sed -i -l 80 s/a/secret/ .e*; rm gone`))
+	c.did(object{"tool_name": "send_to_terminal", "tool_input": object{"command": "secret"}})
+	assert.Equal(t, []string{
+		"shell:uv ok", "shell:sed ok", "edit:.env ok", "shell:sed,rm ok", "edit:.e* ok", "edit:gone ok",
+	}, c.trajectory(planID))
 }

@@ -56,6 +56,8 @@ func TestThePluginBringsTheServerTheHooksAndTheSkill(t *testing.T) {
 			case "codex":
 				s.run("codex", "plugin", "marketplace", "add", clone)
 				s.run("codex", "plugin", "add", "planstep@planstep")
+				report, _ := s.run("planstep", "doctor")
+				assert.Contains(t, report, "has yet to trust the hooks")
 				s.trustHooksInCodex()
 			case "claude-code":
 				s.run("claude", "plugin", "validate", "--strict", clone)
@@ -64,6 +66,8 @@ func TestThePluginBringsTheServerTheHooksAndTheSkill(t *testing.T) {
 				s.run(h.program, "plugin", "marketplace", "add", clone)
 				s.run(h.program, "plugin", "install", "planstep@planstep")
 			}
+			report, _ := s.run("planstep", "doctor")
+			assert.Regexp(t, "ok +"+h.name+" plugin", report)
 			s.workUnderHooks()
 			if h.name != "copilot" { // which lists skills in a tool's definition
 				assert.Regexp(t, "Keep a task of three or more steps|skills/planstep/SKILL.md", s.model.shown().text)

@@ -33,6 +33,9 @@ func found(subject string, status Status, format string, args ...any) Finding {
 	return Finding{Subject: subject, Status: status, Detail: fmt.Sprintf(format, args...)}
 }
 
+// checkIfPresent checks something that most hosts do not have.
+type checkIfPresent func(context.Context, hostsetup.File) (_ Finding, present bool)
+
 // Examine checks the settings (or reports why they could not be loaded), the store, and each file's
 // entry. It changes no plan and makes no store.
 func Examine(ctx context.Context, settings config.Settings, loadErr error, files []hostsetup.File) iter.Seq[Finding] {
@@ -46,8 +49,10 @@ func Examine(ctx context.Context, settings config.Settings, loadErr error, files
 			if finding := checkHost(ctx, file); ctx.Err() != nil || !yield(finding) {
 				return
 			}
-			if finding, present := checkHooks(ctx, file); ctx.Err() != nil || present && !yield(finding) {
-				return
+			for _, check := range []checkIfPresent{checkHooks, checkPlugin, checkBackups} {
+				if finding, present := check(ctx, file); ctx.Err() != nil || present && !yield(finding) {
+					return
+				}
 			}
 		}
 	}

@@ -4,12 +4,16 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
+	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/host/hostsetup"
 	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/internal/view/advice"
 )
 
@@ -34,13 +38,30 @@ func checkHooks(ctx context.Context, file hostsetup.File) (_ Finding, present bo
 		return found(subject, Failed, "%s: %s; mend that, or %s", hooks.Path, fault, again), true
 	case installed.Missing != nil:
 		return found(subject, Warning, "%s: no hook for %s; %s", hooks.Path, text.List(installed.Missing), again), true
-	case installed.SwitchedOff:
-		return found(subject, Warning, "%s: the file switches all hooks off", hooks.Path), true
-	case installed.Untrusted:
-		return found(subject, Warning, "%s: %s has yet to trust the hooks, and skips them; it asks when it starts",
-			hooks.Path, file.Host.Title), true
+	case slices.ContainsFunc(installed.Command, config.HasPassword):
+		return found(subject, Warning, "%s: the hooks hold a password; to move it, %s", hooks.Path, again), true
+	}
+	if why := whyHooksAreSkipped(machine, file, installed.Untrusted); why != "" {
+		return found(subject, Warning, "%s: %s", hooks.Path, why), true
 	}
 	return found(subject, OK, "%s: the hooks run, and deny `planstep approve`", hooks.Path), true
+}
+
+// whyHooksAreSkipped returns why the host would not run hooks that work, or "".
+func whyHooksAreSkipped(machine hostsetup.Machine, file hostsetup.File, untrusted bool) string {
+	if path := file.Host.HooksSwitchedOffBy(machine, projectOf(file)); path != "" {
+		return path + " switches all hooks off"
+	}
+	if untrusted {
+		return file.Host.Title + " has yet to trust the hooks, and skips them; it asks when it starts"
+	}
+	return ""
+}
+
+// projectOf is the project in which a file is tried. A user's file applies to the one round the working folder too.
+func projectOf(file hostsetup.File) string {
+	here, _ := os.Getwd() // one that is gone has no settings
+	return cmp.Or(file.Project, workspace.FirstAround(here).Dir, here)
 }
 
 // tryHook asks about a command that must be denied, and returns what went wrong.

@@ -7,8 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/host/hostsetup"
 	"github.com/planstep/planstep/internal/sys/version"
 )
@@ -25,6 +27,8 @@ func checkHost(ctx context.Context, file hostsetup.File) Finding {
 		return found(name, Failed, "%v", err)
 	case entry == nil:
 		return found(name, Skipped, "no entry in %s", file.Path)
+	case slices.ContainsFunc(entry.Args, config.HasPassword):
+		return found(name, Warning, "%s: the entry holds a password; to move it, %s", file.Path, reinstall(file))
 	case entry.Disabled:
 		return found(name, Warning, "%s: the entry is switched off", file.Path)
 	case entry.URL != "":
@@ -54,6 +58,18 @@ func checkHost(ctx context.Context, file hostsetup.File) Finding {
 			file.Path, server.version, version.Version, reinstall(file))
 	}
 	return found(name, OK, "%s: the server starts, lists %d tools and reads its store", file.Path, server.tools)
+}
+
+// checkBackups finds the copies that an earlier release left beside a host's files, where git may pick them up.
+func checkBackups(_ context.Context, file hostsetup.File) (_ Finding, present bool) {
+	machine, _ := hostsetup.ThisMachine() // a project's file needs no home folder
+	inProject, err := file.Host.ProjectFile(projectOf(file))
+	if err != nil {
+		return Finding{}, false
+	}
+	stray := inProject.StrayBackups(machine)
+	return found(file.Host.Name+" backups", Warning, "%s may hold keys; `planstep install` or `uninstall` in %s moves it",
+		strings.Join(stray, " and "), inProject.Project), stray != nil
 }
 
 func reinstall(file hostsetup.File) string {

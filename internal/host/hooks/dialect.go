@@ -42,7 +42,11 @@ func (e event) takesContext() bool {
 }
 
 func (e event) answer(v verdict) []byte {
-	if v.text == "" {
+	switch {
+	case v.text == "" && e.dialect == likeCursor:
+		// Cursor takes silence for a broken hook, and blocks. To say "allow" might skip its own question.
+		return []byte("{}\n")
+	case v.text == "":
 		return nil
 	}
 	inner := object{"hookEventName": e.name}

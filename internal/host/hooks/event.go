@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -55,10 +56,14 @@ type event struct {
 type toolUse struct {
 	id, name string
 	input    fields
-	// isShell is true if line is what the tool runs, and edits are the files that a file tool changes.
-	isShell bool
+	// line is the command that any tool is given. isShell is true of the tools that are known to run it
+	// as a shell does; for another it may be an answer typed at a prompt, and so a secret.
 	line    shellline.Line
-	edits   []string
+	isShell bool
+	// edits are the files that a file tool changes.
+	edits []string
+	// sent is the whole input.
+	sent json.RawMessage
 	// dir is where a shell is told to start, if not in the conversation's folder.
 	dir string
 	// response is in the host's own shape, and failed says that the host called it a failure.
@@ -109,27 +114,40 @@ func readEvent(host string, input []byte) event {
 	if e.name == "PreCompress" && f.text("trigger") != "manual" {
 		e.moment = 0 // Gemini CLI sends it before every request
 	}
-	e.folders = append(member[[]string](f, "workspace_roots"), f.text("cwd"))
+	cwd := nativePath(runtime.GOOS, f.text("cwd"))
+	for _, root := range member[[]string](f, "workspace_roots") {
+		e.folders = append(e.folders, nativePath(runtime.GOOS, root))
+	}
+	e.folders = append(e.folders, cwd)
 	if host == "claude-code" { // its cwd follows the agent's cd
 		e.folders = slices.Insert(e.folders, 0, os.Getenv("CLAUDE_PROJECT_DIR"))
 	}
 	here, _ := os.Getwd()
-	e.cwd = cmp.Or(f.text("cwd"), cmp.Or(e.folders...), here)
+	e.cwd = cmp.Or(cwd, cmp.Or(e.folders...), here)
 	e.folders = append(e.folders, e.cwd)
 	e.tool = readToolUse(e.name, f)
 	return e
 }
 
-// The hosts' own tools, in lower case.
+var driveInURI = text.LazyRegexp(`^/[A-Za-z]:(/|$)`)
+
+// nativePath mends a path that Cursor has taken from a URI on Windows, as in /c:/project.
+func nativePath(system, path string) string {
+	if system == "windows" && driveInURI().MatchString(path) {
+		return path[1:]
+	}
+	return path
+}
+
+// The hosts' own tools, as text.Fold spells them.
 var (
 	shellTools = []string{
-		"bash", "shell", "powershell", "monitor", "exec_command", "shell_command", "run_shell_command",
-		"run_in_terminal", "runinterminal",
+		"bash", "shell", "powershell", "monitor", "execcommand", "shellcommand", "runshellcommand", "runinterminal",
 	}
 	fileTools = []string{
-		"write", "edit", "multiedit", "notebookedit", "delete", "create", "patch", "apply_patch", "strreplace",
-		"str_replace_editor", "write_file", "replace", "create_file", "editfiles", "insert_edit_into_file",
-		"replace_string_in_file", "multi_replace_string_in_file", "edit_notebook_file",
+		"write", "edit", "multiedit", "notebookedit", "delete", "create", "patch", "applypatch", "strreplace",
+		"strreplaceeditor", "writefile", "replace", "createfile", "editfiles", "inserteditintofile",
+		"replacestringinfile", "multireplacestringinfile", "editnotebookfile",
 	}
 	pathFields = []string{"file_path", "filePath", "path", "notebook_path"}
 )
@@ -137,26 +155,34 @@ var (
 func readToolUse(eventName string, f fields) toolUse {
 	input := f.raw("tool_input", "toolInput", "toolArgs")
 	t := toolUse{
-		id: f.text("tool_use_id"), name: f.text("tool_name", "toolName"), input: fieldsOf(input),
+		id: f.text("tool_use_id"), name: f.text("tool_name", "toolName"), input: fieldsOf(input), sent: input,
 		response: f.raw("tool_response", "tool_result", "tool_output", "toolResult", "error", "error_message"),
 		failed:   strings.HasSuffix(eventName, "Failure"),
 	}
 	if eventName == "beforeShellExecution" {
-		t.name, t.input = "shell", f
+		t.name, t.input, t.sent = "shell", f, f.raw("command")
 	}
-	switch name := strings.ToLower(t.name); {
-	case slices.Contains(shellTools, name):
-		t.isShell, t.line = true, shellline.Read(commandLine(t.input))
-		t.dir = t.input.text("workdir", "dir_path", "working_directory", "cwd")
-	case slices.Contains(fileTools, name) && t.input.text("command") != "view":
+	switch name := text.Fold(t.name); {
+	case !slices.Contains(fileTools, name):
+		t.isShell, t.line = slices.Contains(shellTools, name), shellline.Read(commandLine(t.input))
+		t.dir = nativePath(runtime.GOOS, t.input.text("workdir", "dir_path", "working_directory", "cwd"))
+	case t.input.text("command") != "view":
 		t.edits = editedFiles(t.input, input)
 	}
 	return t
 }
 
+// commandLine finds a command by the names that tools give it, whatever the tool is called.
 func commandLine(input fields) string {
-	line := input.text("command", "cmd")
-	for _, word := range member[[]string](input, "command", "cmd") {
+	if task := fieldsOf(input.raw("task")); task.raw("command") != nil { // as in VS Code's create_and_run_task
+		input = task
+	}
+	line := input.text("command", "cmd", "chars")
+	words := member[[]string](input, "command", "cmd")
+	if line != "" {
+		words = member[[]string](input, "args")
+	}
+	for _, word := range words {
 		line += " " + text.ShellWord(word)
 	}
 	return line

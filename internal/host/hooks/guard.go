@@ -3,6 +3,7 @@ package hooks
 import (
 	"cmp"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -47,8 +48,7 @@ func (h *hook) guard() verdict {
 func personsCommand(line shellline.Line) string {
 	self := shellline.ProgramName(os.Args[0])
 	for _, c := range line.Commands {
-		asksForHelp := len(c.Args) == 2 && (c.Args[1] == "--help" || c.Args[1] == "-h")
-		if c.Program != "planstep" && c.Program != self || asksForHelp {
+		if c.Program != "planstep" && c.Program != self || c.AsksForHelp() {
 			continue
 		}
 		c.Program = "planstep"
@@ -63,7 +63,7 @@ func personsCommand(line shellline.Line) string {
 
 // gatedCommands returns those of approve_commands that the tool would run.
 func (h *hook) gatedCommands() (patterns []string) {
-	if !h.tool.isShell {
+	if h.tool.line.Commands == nil {
 		return nil
 	}
 	rules, err := h.Settings.Checks.Rules(h.place)
@@ -101,6 +101,6 @@ func (h *hook) changedFiles() (files []string) {
 func (h *hook) absolute(file string) string {
 	// Without a home folder, ~ leads to nothing of ours.
 	dir, _ := config.Absolute(cmp.Or(h.tool.dir, "."), h.cwd)
-	path, _ := config.Absolute(file, dir)
+	path, _ := config.Absolute(nativePath(runtime.GOOS, file), dir)
 	return path
 }

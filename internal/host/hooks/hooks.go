@@ -41,13 +41,13 @@ type hook struct {
 	fault  error
 }
 
-// Answer returns what to print for the host, which is nothing if there is no news. An error
+// Answer returns what to print for the host, which grants nothing if there is no news. An error
 // is for the host's log, and is no reason to hold the host up.
-func Answer(ctx context.Context, call Call) (_ []byte, err error) {
+func Answer(ctx context.Context, call Call) (answer []byte, err error) {
 	defer recoverInto(&err)
 	h := &hook{Call: call, event: readEvent(call.Host, call.Input), ctx: ctx, fault: call.SettingsErr}
-	if h.moment == 0 {
-		return nil, nil
+	if answer = h.answer(verdict{}); h.moment == 0 { // which also stands after a panic
+		return answer, nil
 	}
 	if h.place = workspace.FirstAround(h.folders...); call.Settings.Workspace != "" {
 		h.place, _ = workspace.Locate(call.Settings.Workspace) // opening the engine reports a wrong one

@@ -15,3 +15,9 @@ func TestAPanicWhileAskingTheStoreIsAFault(t *testing.T) {
 	assert.False(t, ok)
 	assert.EqualError(t, h.fault, "the hook failed: a bad index")
 }
+
+func TestCursorsRootsOnWindowsArePaths(t *testing.T) {
+	assert.Equal(t, "c:/my project", nativePath("windows", "/c:/my project"))
+	assert.Equal(t, `C:\project`, nativePath("windows", `C:\project`))
+	assert.Equal(t, "/c:/project", nativePath("linux", "/c:/project"))
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/host/hostsetup"
+	"github.com/planstep/planstep/internal/sys/workspace"
 )
 
 // protectedFile returns a path of the tool call's by which it would change one of planstep's own files, or "".
@@ -26,24 +27,42 @@ func (h *hook) protectedFile() string {
 		file := h.absolute(given)
 		names := []string{file, withoutLinks(file)}
 		reaches := func(p ownPath) bool { return p.reachedBy(names, i >= len(written)) }
-		if matches(filepath.Base(file), gate.ProjectFile) || slices.ContainsFunc(own, reaches) {
+		if h.hasRules(file) || slices.ContainsFunc(own, reaches) {
 			return given
 		}
 	}
 	return ""
 }
 
+// hasRules reports whether a file is the project's .planstep.toml, or one that a person has trusted.
+// Any other of that name, such as a test's fixture, has no effect.
+func (h *hook) hasRules(file string) bool {
+	if !matches(filepath.Base(file), gate.ProjectFile) {
+		return false
+	}
+	dir := withoutLinks(filepath.Dir(file))
+	if dir == h.place.Dir || dir == h.place.Workspace {
+		return true
+	}
+	for _, place := range []workspace.Place{workspace.FirstAround(dir), {Workspace: dir, Dir: dir}} {
+		if place.Dir == dir && (place.Workspace == h.place.Workspace || h.Settings.Checks.TrustRecords(place) != nil) {
+			return true
+		}
+	}
+	return false
+}
+
 // ownPath is a file or folder of planstep's.
 type ownPath struct {
 	// names are its path as given, and with links resolved.
 	names []string
-	// hooks is set for a host's file, which is ours only while it has our hooks.
-	hooks *hostsetup.Hooks
+	// concernsHooks is set for a host's file, which is guarded only while that is true.
+	concernsHooks func() bool
 }
 
 func (h *hook) ownPaths() (own []ownPath) {
-	add := func(path string, hooks *hostsetup.Hooks) {
-		own = append(own, ownPath{slices.Compact([]string{path, withoutLinks(path)}), hooks})
+	add := func(path string, concernsHooks func() bool) {
+		own = append(own, ownPath{slices.Compact([]string{path, withoutLinks(path)}), concernsHooks})
 	}
 	paths := append(h.Settings.OwnPaths(), config.TemplateFolder())
 	if plugin := os.Getenv("CLAUDE_PLUGIN_ROOT"); plugin != "" {
@@ -54,8 +73,18 @@ func (h *hook) ownPaths() (own []ownPath) {
 			add(path, nil)
 		}
 	}
-	for _, hooks := range hostsetup.AllHooks(slices.Compact([]string{cmp.Or(h.place.Dir, h.cwd), h.cwd})...) {
-		add(hooks.Path, &hooks)
+	projects := slices.Compact([]string{cmp.Or(h.place.Dir, h.cwd), h.cwd})
+	for _, hooks := range hostsetup.AllHooks(projects...) {
+		add(hooks.Path, hooks.Present)
+	}
+	machine, _ := hostsetup.ThisMachine() // without a home folder, the projects' files remain
+	for _, host := range hostsetup.Hosts() {
+		for _, path := range host.SettingsFiles(machine, projects...) {
+			add(path, func() bool {
+				content, _ := os.ReadFile(path) // it may be new
+				return hostsetup.MentionsHookSwitch(h.tool.sent) || hostsetup.MentionsHookSwitch(content)
+			})
+		}
 	}
 	return own
 }
@@ -69,7 +98,7 @@ func (p ownPath) reachedBy(names []string, whole bool) bool {
 			shared := min(len(pattern), len(parts))
 			if slices.EqualFunc(pattern[:shared], parts[:shared], matches) &&
 				(len(pattern) >= len(parts) || whole && exists(path)) {
-				return p.hooks == nil || p.hooks.Present()
+				return p.concernsHooks == nil || p.concernsHooks()
 			}
 		}
 	}

@@ -42,6 +42,7 @@ func (h *hook) record(plans []standing) {
 	if h.tool.isShell {
 		add(toolcall.Shell + strings.Join(h.programs(), ","))
 	}
+	files = slices.DeleteFunc(files, h.mayBeNoFile)
 	for _, file := range files[:min(len(files), mostFiles)] {
 		if relative, inside := workspace.Rel(h.place.Dir, file); inside {
 			file = relative
@@ -51,6 +52,17 @@ func (h *hook) record(plans []standing) {
 	ask(h, func(e *engine.Engine) (struct{}, error) {
 		return struct{}{}, e.RecordActivity(h.ctx, planID, step.StepID, step.Number, seen)
 	})
+}
+
+// mayBeNoFile is true of a shell's word that was taken for a file, when there is none and the line did not remove
+// it. Programs differ in their arguments, so it may be a script or a value, with a secret in it.
+func (h *hook) mayBeNoFile(file string) bool {
+	removed := func(given string) bool { return h.absolute(given) == file }
+	if h.tool.edits != nil || exists(file) || slices.ContainsFunc(h.tool.line.Removes, removed) {
+		return false
+	}
+	matches, _ := filepath.Glob(file) // a malformed pattern matches nothing
+	return matches == nil
 }
 
 // stepInHand returns the caller's latest step. A subagent that took none works on the main agent's.

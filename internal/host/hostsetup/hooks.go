@@ -50,13 +50,15 @@ func beside(path func(Machine) string, name string) func(Machine) string {
 	return func(m Machine) string { return filepath.Join(filepath.Dir(path(m)), filepath.FromSlash(name)) }
 }
 
+func claudeSettingsPath(m Machine) string {
+	return filepath.Join(m.folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")
+}
+
 func hookLayouts() map[string]hookLayout {
 	common := []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"}
 	return map[string]hookLayout{
 		"claude-code": {
-			userPath: func(m Machine) string {
-				return filepath.Join(m.folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")
-			},
+			userPath:    claudeSettingsPath,
 			projectPath: ".claude/settings.json", entry: nested(hookSeconds),
 			events: slices.Concat(common, []string{"PostToolUseFailure"}),
 		},
@@ -185,8 +187,8 @@ func (h Hooks) Command() []string {
 type Installed struct {
 	// Command is the program and its arguments. Missing are the events that do not run it.
 	Command, Missing []string
-	// SwitchedOff is true if the file disables all hooks, and Untrusted if the host waits for the user's consent.
-	SwitchedOff, Untrusted bool
+	// Untrusted is true if the host waits for the user's consent.
+	Untrusted bool
 }
 
 // Read returns how planstep's hooks stand in the file.
@@ -206,7 +208,6 @@ func (h Hooks) Read(m Machine) (found Installed, err error) {
 			found.Missing = append(found.Missing, event)
 		}
 	}
-	found.SwitchedOff = switchesHooksOff(text)
 	found.Untrusted = h.Host.Name == "codex" && !codexTrusts(m, h.Path, entries)
 	return found, nil
 }

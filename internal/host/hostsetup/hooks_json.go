@@ -1,7 +1,6 @@
 package hostsetup
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -147,14 +146,4 @@ func withHook(text []byte, event, entry string) ([]byte, error) {
 			return text, nil
 		}
 	}
-}
-
-func switchesHooksOff(text []byte) bool {
-	var settings struct {
-		DisableAllHooks bool
-		HooksConfig     struct{ Enabled *bool }
-	}
-	plain, _ := hujson.Standardize(append(slices.Clone(text), '\n'))
-	_ = json.Unmarshal(plain, &settings) // a value of another type switches nothing off
-	return settings.DisableAllHooks || settings.HooksConfig.Enabled != nil && !*settings.HooksConfig.Enabled
 }

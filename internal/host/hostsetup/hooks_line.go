@@ -80,8 +80,8 @@ func scriptCommand(script []byte) (argv []string) {
 	return argv
 }
 
-// codexTrusts reports whether Codex has recorded the user's consent to each hook.
-func codexTrusts(m Machine, path string, entries []hookEntry) bool {
+// trustedInCodex returns the keys of the hooks that the user has consented to.
+func trustedInCodex(m Machine) (keys []string) {
 	var settings struct {
 		Hooks struct {
 			State map[string]struct {
@@ -91,8 +91,19 @@ func codexTrusts(m Machine, path string, entries []hookEntry) bool {
 	}
 	_, content, _ := readText(codexPath(m))
 	_ = toml.Unmarshal(content, &settings) // the check of the server's entry reports a damaged file
+	for key, state := range settings.Hooks.State {
+		if state.TrustedHash != "" {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// codexTrusts reports whether Codex has recorded the user's consent to each hook.
+func codexTrusts(m Machine, path string, entries []hookEntry) bool {
+	trusted := trustedInCodex(m)
 	return !slices.ContainsFunc(entries, func(e hookEntry) bool {
 		event := strings.ToLower(capital().ReplaceAllString(e.event, "_$0"))
-		return settings.Hooks.State[fmt.Sprintf("%s:%s:%d:%d", path, event, e.group, e.place)].TrustedHash == ""
+		return !slices.Contains(trusted, fmt.Sprintf("%s:%s:%d:%d", path, event, e.group, e.place))
 	})
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // wrapper is a program that runs the rest of its arguments.
@@ -50,6 +52,9 @@ func (l *Line) run(argv []string, input string, depth int) {
 		return
 	}
 	l.Commands = append(l.Commands, Command{Program: program, Args: args})
+	if program == "git" {
+		args = l.git(args)
+	}
 	if w, wraps := wrappers[program]; wraps {
 		l.unwrap(program, w, args, input, depth)
 		return
@@ -71,13 +76,7 @@ func (l *Line) run(argv []string, input string, depth int) {
 		if i := slices.IndexFunc(args, startsWindowsScript); i >= 0 {
 			l.read(strings.Join(args[i+1:], " "), depth+1)
 		}
-	case "find":
-		for i, arg := range args {
-			if (arg == "-exec" || arg == "-execdir") && depth < deepest {
-				l.run(args[i+1:], "", deepest)
-			}
-		}
-	case "cd", "pushd":
+	case "cd", "pushd", "set-location":
 		if folders := operands(args); slices.Contains(args, "-") {
 			l.dir = unknown
 		} else if folders != nil {
@@ -87,9 +86,48 @@ func (l *Line) run(argv []string, input string, depth int) {
 		}
 	case "popd":
 		l.dir = unknown
+	case "echo", "printf", "grep", "rg": // their arguments are prose
 	default:
-		l.change(program, args, input)
+		if !l.change(program, args, input) && !l.tentative {
+			l.tryAsWrapper(program, args, depth)
+		}
 	}
+}
+
+// runVerb is how programs announce a command among their arguments, as in "direnv exec", "git submodule foreach"
+// and "find -exec".
+var runVerb = text.LazyRegexp(`^-{0,2}(exec|execdir|run|foreach|x|command)$`)
+
+// tryAsWrapper finds the command in a program that is not known to run one. After a runVerb it may
+// start at any of the next few words, and after "--" at the next.
+func (l *Line) tryAsWrapper(program string, args []string, depth int) {
+	const reach = 12
+	inner := Line{dir: l.dir}
+	until := -1
+	if program == "ssh" {
+		until = reach
+	}
+	for i, arg := range args {
+		flag, value, joined := strings.Cut(arg, "=")
+		inner.dir, inner.tentative = l.dir, false
+		switch {
+		case joined && runVerb().MatchString(flag):
+			inner.read(value, depth+1)
+		case runVerb().MatchString(arg):
+			until = i + reach
+		case arg == "--" && program != "git": // where it introduces paths
+			until = max(until, i+1)
+		case i > until || isFlag(arg):
+		case strings.ContainsAny(arg, " \t\n"):
+			inner.read(arg, depth+1)
+		default:
+			inner.tentative = true
+			inner.run(args[i:], "", depth+1)
+		}
+	}
+	inner.doubtFrom(0)
+	l.Commands = append(l.Commands, inner.Commands...)
+	l.Writes, l.Replaces = append(l.Writes, inner.Writes...), append(l.Replaces, inner.Replaces...)
 }
 
 func (l *Line) unwrap(program string, w wrapper, args []string, input string, depth int) {

@@ -3,7 +3,6 @@
 package shellline
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -22,12 +21,15 @@ type Line struct {
 	// Writes are the files that it plainly changes, relative to where it starts unless they are absolute.
 	Writes []string
 	// Replaces are the paths that it would remove or replace with all that is in them, if they exist.
-	// In both lists a path may be a pattern.
 	Replaces []string
+	// Removes are those of Writes that are gone afterwards. In all three lists a path may be a pattern.
+	Removes []string
 	// Guessed is true if some of it could not be parsed, so that a Program may be any word.
 	Guessed bool
 
 	dir string
+	// tentative is set while trying whether some arguments are a command.
+	tentative bool
 }
 
 // Command is one program with its arguments.
@@ -35,14 +37,14 @@ type Command struct {
 	// Program has no folder, and no extension of Windows'.
 	Program string
 	Args    []string
-	// Doubtful is true if Program may in truth be a flag's value or a program's input, and so a secret.
+	// Doubtful is true if Program may in truth be an argument or a program's input, and so a secret.
 	Doubtful bool
 }
 
 // Read parses a line as Bash would. One that Bash would refuse, as it does much of PowerShell, is split into words.
 func Read(line string) Line {
 	var l Line
-	l.read(line, 0)
+	l.read(windowsHome().ReplaceAllLiteralString(line, "$HOME"), 0)
 	l.Writes, l.Replaces = distinct(l.Writes), distinct(l.Replaces)
 	return l
 }
@@ -90,7 +92,7 @@ func (l *Line) redirect(redirects []*syntax.Redirect) (input string) {
 			input = word(r.Word)
 		case syntax.Hdoc, syntax.DashHdoc:
 			if r.Hdoc != nil {
-				input = join(r.Hdoc.Parts, true)
+				input = join(r.Hdoc.Parts, inQuotes)
 			}
 		}
 	}
@@ -140,36 +142,3 @@ func ProgramName(file string) string {
 	}
 	return name
 }
-
-// Is reports whether the command is the one that a pattern such as "git push" names. The pattern's
-// flags may stand anywhere. Its other words must come first, but for flags and what may be their values.
-func (c Command) Is(pattern string) bool {
-	wanted := strings.Fields(pattern)
-	if len(wanted) == 0 || ProgramName(wanted[0]) != c.Program {
-		return false
-	}
-	var operands []string
-	for _, want := range wanted[1:] {
-		given := func(arg string) bool { return arg == want || strings.HasPrefix(arg, want+"=") }
-		if !isFlag(want) {
-			operands = append(operands, want)
-		} else if !slices.ContainsFunc(c.Args, given) {
-			return false
-		}
-	}
-	mayBeValue := false
-	for _, arg := range c.Args {
-		switch {
-		case len(operands) == 0:
-			return true
-		case arg == operands[0]:
-			operands = operands[1:]
-		case !isFlag(arg) && !mayBeValue && arg != unknown: // a variable may hold flags
-			return false
-		}
-		mayBeValue = isFlag(arg) && !strings.Contains(arg, "=")
-	}
-	return len(operands) == 0
-}
-
-func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }

@@ -8,24 +8,37 @@ import (
 
 func words(list []*syntax.Word) []string {
 	argv := make([]string, len(list))
+	how := unquoted
 	for i, w := range list {
-		argv[i] = word(w)
+		argv[i] = join(w.Parts, how)
+		if program := ProgramName(argv[0]); isWindowsShell(program) || windowsVerb(program) != "" {
+			how = onWindows
+		}
 	}
 	return argv
 }
 
-func word(w *syntax.Word) string { return join(w.Parts, false) }
+// quoting says what a backslash means.
+type quoting int
 
-func join(parts []syntax.WordPart, quoted bool) string {
+const (
+	unquoted quoting = iota
+	inQuotes
+	onWindows
+)
+
+func word(w *syntax.Word) string { return join(w.Parts, unquoted) }
+
+func join(parts []syntax.WordPart, how quoting) string {
 	var b strings.Builder
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			b.WriteString(unescape(part.Value, quoted))
+			b.WriteString(unescape(part.Value, how))
 		case *syntax.SglQuoted:
 			b.WriteString(part.Value)
 		case *syntax.DblQuoted:
-			b.WriteString(join(part.Parts, true))
+			b.WriteString(join(part.Parts, max(how, inQuotes)))
 		case *syntax.ParamExp:
 			if part.Param != nil && part.Param.Value == "HOME" {
 				b.WriteString("~")
@@ -44,13 +57,13 @@ func join(parts []syntax.WordPart, quoted bool) string {
 }
 
 // unescape takes out a shell's backslashes, and leaves those of a path on Windows.
-func unescape(s string, quoted bool) string {
-	if !strings.Contains(s, `\`) || strings.HasPrefix(s, `.\`) || strings.Contains(s, `:\`) {
+func unescape(s string, how quoting) string {
+	if how == onWindows || !strings.Contains(s, `\`) || strings.HasPrefix(s, `.\`) || strings.Contains(s, `:\`) {
 		return s
 	}
 	var b strings.Builder
 	for i := 0; i < len(s); i++ {
-		if s[i] == '\\' && i+1 < len(s) && (!quoted || strings.IndexByte("\"\\$`", s[i+1]) >= 0) {
+		if s[i] == '\\' && i+1 < len(s) && (how == unquoted || strings.IndexByte("\"\\$`", s[i+1]) >= 0) {
 			i++
 		}
 		b.WriteByte(s[i])

@@ -11,18 +11,20 @@ import (
 
 var (
 	// The "i" must not be in the value of an earlier flag, as it is in perl -Mstrict.
-	inPlaceFlag = text.LazyRegexp(`^(?:-[0-9aElnprsuwz]*i|--in-place)`)
-	scriptFlag  = text.LazyRegexp(`^(?:-[0-9aEilnprsuwz]*[ef]|--expression|--file)$`)
+	inPlaceFlag  = text.LazyRegexp(`^(?:-[0-9aElnprsuwz]*i|--in-place)`)
+	backupSuffix = text.LazyRegexp(`^(?:[._]\w+|~|bak)$`)
+	scriptFlag   = text.LazyRegexp(`^(?:-[0-9aEilnprsuwz]*[ef]|--expression|--file)$`)
 )
 
-// change notes the files that the common file tools change.
-func (l *Line) change(program string, args []string, input string) {
+// change notes the files that the common file tools change, and reports whether the program is one of them.
+func (l *Line) change(program string, args []string, input string) bool {
 	switch program {
 	case "apply_patch":
-		l.write(Patched(input + "\n" + strings.Join(args, "\n"))...)
-	case "rm":
-		l.write(operands(args)...)
-		l.replace(operands(args)...)
+		patch := input + "\n" + strings.Join(args, "\n")
+		l.write(Patched(patch)...)
+		l.Removes = l.withPaths(l.Removes, Patched(patch)) // a patch names only files, and may delete them
+	case "rm", "unlink", "rmdir":
+		l.remove(operands(args)...)
 	case "tee":
 		l.write(operands(args)...)
 	case "touch", "truncate":
@@ -31,15 +33,31 @@ func (l *Line) change(program string, args []string, input string) {
 	case "cp", "mv", "ln":
 		l.transfer(program, args)
 	case "sed", "perl":
-		if !slices.ContainsFunc(args, inPlaceFlag().MatchString) {
-			return
+		l.editInPlace(args)
+	default:
+		verb := windowsVerb(program)
+		if verb != "" {
+			l.changeOnWindows(verb, args)
 		}
-		scripts, files := takeValues(args, scriptFlag().MatchString)
-		if scripts == nil && files != nil {
-			files = files[1:]
-		}
-		l.write(files...)
+		return verb != ""
 	}
+	return true
+}
+
+func (l *Line) editInPlace(args []string) {
+	i := slices.IndexFunc(args, inPlaceFlag().MatchString)
+	if i < 0 {
+		return
+	}
+	// The sed of macOS takes the backup's suffix as a word of its own.
+	if i+3 < len(args) && strings.HasSuffix(args[i], "i") && backupSuffix().MatchString(args[i+1]) {
+		args = slices.Concat(args[:i+1], args[i+2:])
+	}
+	scripts, files := takeValues(args, scriptFlag().MatchString)
+	if scripts == nil && files != nil {
+		files = files[1:]
+	}
+	l.write(files...)
 }
 
 // transfer cannot tell whether its last operand is a folder, so it also notes what would be replaced in one.
@@ -52,8 +70,7 @@ func (l *Line) transfer(program string, args []string) {
 		return
 	}
 	if program == "mv" {
-		l.write(sources...)
-		l.replace(sources...)
+		l.remove(sources...)
 	}
 	l.write(targets[0])
 	for _, source := range sources {
@@ -89,6 +106,12 @@ func takeValues(args []string, valued func(flag string) bool) (values, operands 
 
 func (l *Line) write(files ...string)   { l.Writes = l.withPaths(l.Writes, files) }
 func (l *Line) replace(files ...string) { l.Replaces = l.withPaths(l.Replaces, files) }
+
+func (l *Line) remove(files ...string) {
+	l.write(files...)
+	l.replace(files...)
+	l.Removes = l.withPaths(l.Removes, files)
+}
 
 func (l *Line) withPaths(list, files []string) []string {
 	for _, file := range files {
