@@ -48,7 +48,7 @@ func initProject(cmd *cobra.Command, _ []string) error {
 	if _, taken := catalog.Commands[name]; taken {
 		name = "project-tests" // the operator's command would run in place of this one
 	}
-	content := command.Table(name)
+	content := gate.SuggestSetup(place.Dir, command) + command.Table(name)
 	project, err := gate.ParseProject(place, []byte(content))
 	if err != nil {
 		return err

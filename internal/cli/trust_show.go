@@ -22,6 +22,9 @@ func showProjectChecks(out io.Writer, project gate.Project, operator gate.Catalo
 		fmt.Fprintf(out, "  %s (time-out %s%s)\n    %q\n",
 			name, cmp.Or(command.Timeout, gate.DefaultTimeout), note, command.Run)
 	}
+	if len(project.Setup) > 0 {
+		fmt.Fprintf(out, "\nIt sets up each worktree of a run with:\n\n    %q\n", project.Setup)
+	}
 	fmt.Fprintln(out)
 	showRules(out, "It sets these rules for every plan in the workspace:", ruleLines(project.Rules()))
 }

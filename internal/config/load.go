@@ -51,6 +51,7 @@ func Load(path string, flags map[string]string) (Settings, error) {
 	if err == nil {
 		settings.Store = cmp.Or(settings.Store, dataPath(data, storeName))
 		settings.Checks.TrustDir = dataPath(data, "trust")
+		settings.RunDir = dataPath(data, "runs")
 		settings.SnapshotDir = dataPath(data, "snapshots")
 	} else if settings.Store == "" {
 		problems = append(problems, fmt.Errorf("there is no data folder for the store (%w); name one with --store", err))

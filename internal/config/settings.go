@@ -19,6 +19,8 @@ type Settings struct {
 	File string
 	// SnapshotDir is in the data folder, if there is one.
 	SnapshotDir string
+	// RunDir has the worktrees of runs.
+	RunDir string
 	// Store is an absolute path or a database URL.
 	Store             string
 	Workspace         string

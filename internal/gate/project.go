@@ -29,6 +29,8 @@ type Project struct {
 	Path     string
 	Commands map[string]Command
 	Policy   Policy
+	// Setup is the command that makes a new worktree ready for work.
+	Setup []string
 
 	workspace string
 	digest    [sha256.Size]byte
@@ -81,14 +83,15 @@ func (p *Project) parse(content []byte) error {
 		return err
 	}
 	var file struct {
-		Checks Table  `toml:"checks"`
-		Policy Policy `toml:"policy"`
+		Setup  []string `toml:"setup"`
+		Checks Table    `toml:"checks"`
+		Policy Policy   `toml:"policy"`
 	}
 	err = toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&file)
 	if err != nil {
 		return explainTOML(content, err)
 	}
-	p.Policy = file.Policy
+	p.Policy, p.Setup = file.Policy, file.Setup
 	p.Commands, err = file.Checks.Commands()
 	return err
 }
@@ -96,7 +99,7 @@ func (p *Project) parse(content []byte) error {
 func explainTOML(content []byte, err error) error {
 	const shape = `the file holds only [checks.NAME] tables, each with run = ["program", "argument"] and perhaps ` +
 		`timeout = "10m", required = true and protect = ["pattern"], and a [policy] table with approve_plans = true ` +
-		`or approve_commands = ["git push"]`
+		`or approve_commands = ["git push"]; before them all it may have setup = ["program", "argument"]`
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		keys := make([]string, len(unknown.Errors))
 		for i, each := range unknown.Errors {
