@@ -79,7 +79,6 @@ func New(options Options) (*Server, error) {
 		mcpserver.WithToolCapabilities(false),
 		mcpserver.WithPromptCapabilities(false),
 		mcpserver.WithResourceCapabilities(false, false),
-		mcpserver.WithToolHandlerMiddleware(withRoomyStack),
 		mcpserver.WithToolHandlerMiddleware(observeTool),
 		mcpserver.WithToolHandlerMiddleware(heedCancellation),
 		mcpserver.WithToolHandlerMiddleware(s.inProject),
