@@ -39,8 +39,9 @@ func identities(d *draft.Draft) []Item {
 			gate = "approval"
 		}
 		items[at] = Item{
-			ID: it.ID, Stated: !it.MadeUpID && !it.Renamed, Title: draft.Shorten(it.Title, maxItemTitleChars), Place: digest(place),
-			Wording: digest(it.Title, it.Details, it.DoneWhen, gate), Mark: it.Marked, Markable: len(it.Marks) > 0,
+			ID: it.ID, Stated: !it.MadeUpID && !it.Renamed, Title: draft.Shorten(it.Title, maxItemTitleChars),
+			Place: digest(place), Wording: digest(it.Title, it.Details, it.DoneWhen, gate),
+			Mark: it.Marked, Markable: len(it.Marks) > 0,
 		}
 	}
 	return items
@@ -61,8 +62,8 @@ func Match(earlier, later []Item) []int {
 	for at := range m.was {
 		m.was[at] = Added
 	}
+	m.pairByCompany()
 	// Titles outrank ids, since a list is numbered afresh when an item is put into it.
-	title := func(it Item) string { return strings.ToLower(strings.Join(strings.Fields(it.Title), " ")) }
 	m.pairEqual(func(it Item) string { return named(it, it.Place+title(it)) }, true)
 	m.pairEqual(func(it Item) string { return it.Place + it.Wording }, true)
 	m.pairEqual(func(it Item) string { return it.Place + title(it) }, true)
@@ -74,6 +75,11 @@ func Match(earlier, later []Item) []int {
 	m.pairEqual(title, false)
 	return m.was
 }
+
+func title(it Item) string { return strings.ToLower(strings.Join(strings.Fields(it.Title), " ")) }
+
+// SameTitle reports whether two items' titles differ in no more than case and spacing.
+func SameTitle(a, b Item) bool { return a.Title == b.Title || title(a) == title(b) }
 
 func sameness(a, b string) float64 {
 	if a == b {
@@ -103,12 +109,16 @@ func (m *matcher) pair(old, now int) { m.was[now], m.taken[old] = old, true }
 func (m *matcher) pairEqual(key func(Item) string, balanced bool) {
 	olds, nows := map[string][]int{}, map[string][]int{}
 	for at, it := range m.earlier {
-		if k := key(it); !m.taken[at] && k != "" {
+		if m.taken[at] {
+			continue
+		}
+		if k := key(it); k != "" {
 			olds[k] = append(olds[k], at)
 		}
 	}
 	for at, it := range m.later {
-		if k := key(it); m.was[at] == Added {
+		if m.was[at] == Added {
+			k := key(it)
 			nows[k] = append(nows[k], at)
 		}
 	}
@@ -138,7 +148,8 @@ func (m *matcher) pairBetweenPairs(alike func(a, b Item) float64) {
 			}
 		}
 		// An item put in above a reworded one must not take its place.
-		for rival := now + 1; best != Added && rival < min(now+maxCandidates, len(m.later)) && m.was[rival] == Added; rival++ {
+		end := min(now+maxCandidates, len(m.later))
+		for rival := now + 1; best != Added && rival < end && m.was[rival] == Added; rival++ {
 			if alike(m.earlier[best], m.later[rival]) > most {
 				best = Added
 			}

@@ -1,6 +1,7 @@
 package planfile
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -28,6 +29,22 @@ func TestMatch(t *testing.T) {
 		{"without spaces", "お湯を沸かす", "たくさんお湯を沸かす", []int{0}},
 	} {
 		assert.Equal(t, c.want, Match(items(c.earlier), items(c.later)), c.name)
+	}
+}
+
+func TestARepeatedTitleMovesWithItsGroup(t *testing.T) {
+	t.Parallel()
+	const api, page, test = "Build the API\n", "Draw the page\n", "- [ ] Run the tests\n"
+	for name, format := range map[string]string{
+		"one list":           "- [ ] %s" + test + "- [ ] %s" + test,
+		"paragraphs":         "- [ ] %s" + test + "\nThen:\n\n- [ ] %s" + test,
+		"headings that stay": "## Phase 1\n- [ ] %s" + test + "## Phase 2\n- [ ] %s" + test,
+		"numbers that stay":  "- [ ] T1 %s- [ ] T2 Run the tests\n- [ ] T3 %s- [ ] T4 Run the tests\n",
+		"it leads its group": test + "- [ ] %s" + test + "- [ ] %s",
+	} {
+		earlier, later := read(t, fmt.Sprintf(format, api, page)), read(t, fmt.Sprintf(format, page, api))
+		assert.Equal(t, []int{2, 3, 0, 1}, Match(earlier.Items[0], later.Items[0]), name)
+		assert.Equal(t, []int{0, 1, 2, 3}, Match(earlier.Items[0], earlier.Items[0]), name)
 	}
 }
 
