@@ -59,7 +59,7 @@ func (p *Plan) Hold(stepID string) (*Hold, error) {
 			Advise(advice.DecidePlanFirst{PlanID: p.ID})
 	case s.Status == NeedsApproval:
 		hold := p.newHold(s.ID, append([]*Step{s}, slices.DeleteFunc(s.descendants(), (*Step).skipped)...))
-		hold.Steps[0].Inputs = p.inputsFrom(p.waitsFor(s))
+		hold.Steps[0].Inputs = p.inputsFrom(p.waitsFor(s), p.Dir)
 		return hold, nil
 	case s.has(approved):
 		return nil, nil

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"iter"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -13,7 +15,9 @@ type Attempt struct {
 	Claim  int    `json:"claim,omitempty"`
 	Agent  string `json:"agent,omitempty"`
 	// Dir is the folder in which the work is done and checked. It is empty outside a workspace.
-	Dir   string    `json:"dir,omitempty"`
+	Dir string `json:"dir,omitempty"`
+	// Via is the folder of the server through which the agent came, if that is in the plan's workspace.
+	Via   string    `json:"via,omitempty"`
 	Began time.Time `json:"began,omitzero"`
 	// Ended is zero while the claim stands.
 	Ended time.Time `json:"ended,omitzero"`
@@ -26,6 +30,8 @@ type Attempt struct {
 	// the step's previous one, with no other change between, keeps that one's Before.
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
+	// Moved is true from a move to another folder until the next snapshot there.
+	Moved bool `json:"moved,omitempty"`
 	// Diff is what changed from Before to After. It is nil if that is not known.
 	Diff *Diff `json:"diff,omitempty"`
 	// SharedWith names other steps that were in hand in Dir while its files changed.
@@ -34,6 +40,14 @@ type Attempt struct {
 	Checks []CheckRun `json:"checks,omitempty"`
 
 	Account
+
+	// Report identifies the report that ended the attempt, so that a repeat gets the same answer: HandedOver.
+	Report     string `json:"report,omitempty"`
+	HandedOver string `json:"handed_over,omitempty"`
+	// SetAside identifies its result, once a reopen has undone that.
+	SetAside string `json:"set_aside,omitempty"`
+	// UnheardBy identifies whoever has yet to hear that its checks failed.
+	UnheardBy string `json:"unheard_by,omitempty"`
 }
 
 // Route is a way in which a step comes to be completed.
@@ -83,26 +97,35 @@ type FileDiff struct {
 	New string `json:"new,omitempty"`
 }
 
-// A step's latest attempt is stored under the step's id, and moves to its number when the next begins.
-var (
-	latestAttempts  = recordKind[Attempt]{name: "attempt"}
-	earlierAttempts = recordKind[Attempt]{name: "attempted"}
-)
+// A step's latest attempt is part of its Work, and moves to a record of its own when the next begins.
+var earlierAttempts = recordKind[Attempt]{name: "attempt"}
 
 func attemptID(s *Step, number int) string { return strconv.Itoa(number) + ":" + s.ID }
 
 // LatestAttempt has the Number 0 if the step has had none.
-func (p *Plan) LatestAttempt(s *Step) Attempt { return latestAttempts.read(p, s.ID) }
+func (p *Plan) LatestAttempt(s *Step) Attempt { return p.Work(s).Attempt }
+
+func (p *Plan) attempt(s *Step, number int) Attempt {
+	if latest := p.LatestAttempt(s); number == latest.Number {
+		return latest
+	}
+	return earlierAttempts.read(p, attemptID(s, number))
+}
+
+// attemptsBackward starts with the latest, and reads each only when it is reached.
+func (p *Plan) attemptsBackward(s *Step) iter.Seq[Attempt] {
+	return func(yield func(Attempt) bool) {
+		for number := p.LatestAttempt(s).Number; number > 0; number-- {
+			if !yield(p.attempt(s, number)) {
+				return
+			}
+		}
+	}
+}
 
 // Attempts returns all of a step's attempts, oldest first.
 func (p *Plan) Attempts(s *Step) []Attempt {
-	latest := p.LatestAttempt(s)
-	if latest.Number == 0 {
-		return nil
-	}
-	all := make([]Attempt, 0, latest.Number)
-	for number := 1; number < latest.Number; number++ {
-		all = append(all, earlierAttempts.read(p, attemptID(s, number)))
-	}
-	return append(all, latest)
+	all := slices.Collect(p.attemptsBackward(s))
+	slices.Reverse(all)
+	return all
 }

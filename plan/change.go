@@ -200,9 +200,8 @@ func (r *revision) rewrite(s *Step, c Change) fieldChanges {
 
 func (r *revision) skip(s *Step) {
 	r.release(s)
-	s.endClaim(Skipped)
-	work := r.editWork(s)
-	work.Explanation, work.LastReport = r.explanationCopy(), nil
+	r.interrupt(r.call, s, Skipped)
+	r.editWork(s).Explanation = r.explanationCopy()
 	r.watchSkipped(s)
 	r.effect.Skipped = append(r.effect.Skipped, s.ID)
 	r.record(r.call, EventSkipped, s, "")
@@ -242,10 +241,10 @@ func (r *revision) sendBack(s *Step, c Change) {
 	changes.note("output", string(work.Output), "")
 	changes.note("check_runs", asJSON(work.CheckRuns), "")
 	if work.Result != "" {
-		work.setAside()
+		r.setAside(r.call, s)
 	}
 	work.Result, work.Evidence, work.Output, work.CheckRuns, work.Verified = "", "", nil, nil, false
-	work.Explanation, work.Dir = r.explanationCopy(), ""
+	work.Explanation = r.explanationCopy()
 	r.effect.Reopened = append(r.effect.Reopened, s.ID)
 	r.record(r.call, EventReopened, s, "", changes...)
 }

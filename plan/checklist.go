@@ -212,6 +212,7 @@ func (r *revision) tick(c Checklist, steps []*Step) {
 			r.skip(s)
 		}
 	}
+	var started []*Step
 	for i, s := range steps {
 		if r.awaitsApproval(s) && !s.finished() {
 			break
@@ -219,14 +220,14 @@ func (r *revision) tick(c Checklist, steps []*Step) {
 		switch c.Items[i].Status {
 		case s.Status:
 		case InProgress:
-			r.claim(r.call, s, false)
+			started = append(started, s)
 		case Completed:
-			s.endClaim(Completed)
-			s.Agent = r.call.Agent
-			s.set(released|revised, false)
-			r.record(r.call, EventCompleted, s, "")
-			r.noteWorktree(r.call, s)
+			r.complete(r.call, s, completion{route: ByChecklist})
 		}
+	}
+	r.sight(r.call)
+	for _, s := range started {
+		r.claim(r.call, s, false)
 	}
 	r.settle()
 	if r.State == StateReadyToAggregate && !r.call.Ruled {

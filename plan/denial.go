@@ -13,14 +13,14 @@ const deniedReason = "denied"
 
 // deny blocks a step on a person's word.
 func (p *Plan) deny(call Call, s *Step, reason string) {
-	s.endClaim(Blocked)
+	p.interrupt(call, s, Blocked)
 	s.set(denied, true)
 	words := strings.TrimSpace("Denied by " + call.Caller + ". " + reason)
 	p.addFailure(call, s, Failure{Result: words, Reason: deniedReason})
 	work := p.editWork(s)
 	work.dropCauses(causeDenied)
 	work.addCauses(HoldCause{Kind: causeDenied, Subject: []string{call.Caller}, Reason: text.Clip(words, 1000)})
-	work.LastReport, p.Denied = nil, call.Now
+	p.Denied = call.Now
 }
 
 // denial says who last denied a step and why, unless a person has approved it since.

@@ -41,6 +41,7 @@ type DocumentStep struct {
 	// Optional is true if the step's file marks it optional, deferred or on-failure, so that an agent may skip it.
 	Optional bool `json:"optional,omitempty"`
 	Work
+	Changes
 	// HoldReason says why the step needs approval, where its Spec does not.
 	HoldReason string `json:"hold_reason,omitempty"`
 	// Dodged says why the step's skip counts against the plan, if it does.
@@ -73,7 +74,8 @@ func (p *Plan) Whole(s *Step) DocumentStep {
 	work.Failures = p.allFailures(s)
 	return DocumentStep{
 		ID: s.ID, Parent: s.Parent, Spec: p.Spec(s), Status: s.Status, DependsOn: s.DependsOn,
-		Agent: s.Agent, Claim: s.Claim, FailureCount: s.FailureCount, Work: work, HoldReason: p.Work(s).HoldReason(),
+		Agent: s.Agent, Claim: s.Claim, FailureCount: s.FailureCount, Work: work, Changes: p.changes(s),
+		HoldReason: p.Work(s).HoldReason(),
 	}
 }
 
@@ -142,8 +144,7 @@ func (p *Plan) importStep(d DocumentStep, where string) Refusal {
 	if s.Status == InProgress && p.awaitsApproval(s) {
 		s.Status = Pending
 	}
-	d.Verified, d.LastReport, d.Questions = false, nil, importedQuestions(d)
-	d.Dir = ""
+	d.Verified, d.Questions = false, importedQuestions(d)
 	d.Failures = withoutDigests(d.Failures)
 	*p.editWork(s) = d.bare()
 	p.editWork(s).Holds = importedCauses(d)

@@ -121,19 +121,12 @@ func (p *Plan) MarkDone(call Call, stepID, result string, revision *int) error {
 		}
 		return Refuse(PrerequisiteUnmet, at(s), "These must be completed first: %s.", text.List(unmet))
 	}
-	if s.Status == InProgress {
-		s.Claim++ // its holder's report is stale
-	}
-	s.endClaim(Completed)
-	s.Agent, p.Reported = "", true
-	s.set(released|revised, false)
-	work := p.editWork(s)
-	work.Result = result
+	done := completion{route: ByMarkDone, result: result, explanation: result}
 	if text.Blank(result) {
-		work.Result = "Marked as done by " + call.Caller + "."
+		done.result = "Marked as done by " + call.Caller + "."
 	}
-	work.Verified, work.Unexpected, work.Reason, work.LastReport = false, false, "", nil
-	p.record(call, EventCompleted, s, result)
+	p.complete(call, s, done)
+	p.sight(call)
 	p.tell(call, p.Events, editMessage, s.ID, withReason("Marked this step as done: do not do it.", result))
 	p.settle()
 	return nil

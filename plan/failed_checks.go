@@ -7,15 +7,22 @@ import (
 
 // failChecks counts a failure against a step, which stays with its holder unless that blocks it.
 func (p *Plan) failChecks(call Call, s *Step, r Report, verdict *Verdict) Move {
+	if s.Status != InProgress || s.Agent == call.Agent {
+		p.joinAttempt(call, s)
+	}
+	p.noteVerdict(s, verdict.Runs)
 	s.Epoch++
 	p.fail(call, s, r, EventCheckFailed, verdict.Runs)
+	if s.Status != InProgress {
+		p.endAttempt(call, s, Failed)
+	}
 	p.editWork(s).FinishedAt = p.Events
 	p.settle()
 	if s.heldBy(call.Agent) {
 		s.LeaseUntil = call.Now.Add(call.Lease)
 	}
-	if verdict.Untold {
-		p.editWork(s).Untold = askerOf(call, s)
+	if verdict.Unheard {
+		p.editAttempt(s).UnheardBy = askerOf(call, s)
 	}
 	return p.checkFailure(call, s)
 }

@@ -248,15 +248,7 @@ func (r *following) tickOff(id string) {
 		r.warn(s, "is marked done, but it waits for "+text.List(unmet)+": it stays pending")
 	default:
 		r.begin()
-		if s.Status == InProgress {
-			s.Claim++ // its holder's report is stale
-		}
-		s.endClaim(Completed)
-		s.set(released|revised, false)
-		work := r.editWork(s)
-		work.Result, work.Verified, work.Unexpected, work.Reason, work.LastReport = result, false, false, "", nil
-		r.record(r.call, EventCompleted, s, "")
-		r.noteWorktree(r.call, s)
+		r.complete(r.call, s, completion{route: ByTick, result: result})
 	}
 	if s.unfinished() && s.ancestor((*Step).skipped) != nil {
 		r.skip(s)

@@ -13,7 +13,7 @@ const (
 // noteProgress applies a report of in_progress. A step that the agent does not hold is taken by it.
 func (p *Plan) noteProgress(call Call, s *Step, r Report) Move {
 	move := Move{Status: InProgress, Noted: true}
-	held := s.heldBy(call.Agent)
+	held, resumed := s.heldBy(call.Agent), s.Status == InProgress
 	note := r.Result
 	if !showsNothing(r.Evidence) {
 		note += "\n" + r.Evidence
@@ -22,7 +22,12 @@ func (p *Plan) noteProgress(call Call, s *Step, r Report) Move {
 		note += "\n" + string(r.Output)
 	}
 	if !held {
-		move.Next = p.claim(call, s, false)
+		p.hold(call, s, false)
+	}
+	p.joinAttempt(call, s)
+	if !held {
+		move.Next = p.brief(s)
+		move.Next.Resumed = resumed
 	}
 	s.LeaseUntil = call.Now.Add(call.Lease)
 	p.touch(call)

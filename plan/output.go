@@ -29,3 +29,8 @@ func (s Spec) checkOutput(matcher *schema.Matcher, output json.RawMessage) error
 	}
 	return problems.Err()
 }
+
+// MatchOutput does the slow part of a report's work on an output ahead of time. The matcher remembers the outcomes.
+func MatchOutput(matcher *schema.Matcher, outputSchema, output json.RawMessage) {
+	_ = Spec{OutputSchema: outputSchema}.checkOutput(matcher, matcher.Unquote(outputSchema, output))
+}

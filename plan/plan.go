@@ -27,7 +27,9 @@ type Plan struct {
 	changed bool
 	beside  []Exhibit
 	// outputs bounds the matching of one report, however many steps it names.
-	outputs schema.Matcher
+	outputs *schema.Matcher
+	// filesKept counts the changed files that attempts have been given since the plan was loaded.
+	filesKept int
 }
 
 // Header is what a list shows of a plan, and the few facts beside the graph
@@ -69,6 +71,8 @@ type Header struct {
 	Secret string `json:"secret,omitempty"`
 	// LastMessage is the Seq of the latest Message, so that a plan with none costs no read.
 	LastMessage int `json:"last_message,omitempty"`
+	// LateEdits rises when an attempt that has ended is added to, which no event tells a reader of.
+	LateEdits int `json:"late_edits,omitempty"`
 	// File is the path of the linked file from a worktree's root, with slashes.
 	// FilePart says which of its plans this is, if it can have several.
 	File     string `json:"file,omitempty"`
@@ -113,13 +117,16 @@ type Call struct {
 	Caller      string
 	Lease       time.Duration
 	MaxAttempts int
-	// Worktree is the folder in which the caller works, if it is one of the plan's repository.
-	Worktree string
+	// Worktree is the folder in which the caller works, and Via that of the server that it came through.
+	// Each is empty unless it is one of the plan's repository.
+	Worktree, Via string
+	// Seen is nil if the caller has not looked at the files.
+	Seen *Sighting
 	// Ruled is true if an owner's rules have a say in closing the plan. A finished checklist
 	// or import then stays open, for the caller to close once it has looked at the files.
 	Ruled bool
-	// Outputs lets planstep's engine match a report's output outside the store's lock. With nil, Report does it.
-	Outputs *schema.Later
+	// Outputs, if set, has already matched a report's output, outside the store's lock. See MatchOutput.
+	Outputs *schema.Matcher
 }
 
 // Step returns the step with this id, or nil.

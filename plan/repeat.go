@@ -15,17 +15,26 @@ func (p *Plan) repeats(call Call, s *Step, r Report) bool {
 			(r.Claim == nil || *r.Claim == s.Claim) &&
 			(r.Output == nil || digest(r.Output) == digest(work.Output))
 	}
-	if work.LastReport == nil || work.LastReport.Digest != r.Digest(call.Agent) {
-		return false
-	}
-	return r.Claim != nil || r.Status != Failed && work.LastReport.Claim == s.Claim
+	last := p.lastEnded(s)
+	return last.Report == r.Digest(call.Agent) && (r.Claim != nil || r.Status != Failed && last.Claim == s.Claim)
 }
 
-// setAside remembers the report that a reopen undoes.
-func (w *Work) setAside() {
-	const mostKept = 10
-	w.PreviousResult = w.Result
-	w.SetAside = append(w.SetAside[max(len(w.SetAside)+1-mostKept, 0):], digest(w.Result, w.Evidence, w.Output))
+// lastEnded is the attempt whose report may come again, though the step has been taken since.
+func (p *Plan) lastEnded(s *Step) Attempt {
+	latest := p.LatestAttempt(s)
+	if latest.open() && latest.Number > 1 {
+		return p.attempt(s, latest.Number-1)
+	}
+	return latest
+}
+
+// setAside remembers the result that a reopen undoes.
+func (p *Plan) setAside(call Call, s *Step) {
+	work := p.editWork(s)
+	if work.Attempt.Number == 0 { // it was imported as completed
+		work.Attempt = Attempt{Number: 1, Ended: call.Now, Outcome: Completed}
+	}
+	work.PreviousResult, work.Attempt.SetAside = work.Result, digest(work.Result, work.Evidence, work.Output)
 }
 
 // revives reports whether a report would bring back a result that a reopen set aside.
@@ -35,8 +44,16 @@ func (p *Plan) revives(call Call, s *Step, r Report) bool {
 	if r.Status != Completed || s.heldBy(call.Agent) || work.PreviousResult == "" {
 		return false
 	}
-	return r.Result == work.PreviousResult && r.Evidence == "" && r.Output == nil ||
-		slices.Contains(work.SetAside, digest(r.Result, r.Evidence, r.Output))
+	const mostRead = 50
+	sent := digest(r.Result, r.Evidence, r.Output)
+	for attempt := range p.attemptsBackward(s) {
+		if attempt.SetAside == sent {
+			return true
+		} else if attempt.Number <= work.Attempt.Number-mostRead {
+			break
+		}
+	}
+	return r.Result == work.PreviousResult && r.Evidence == "" && r.Output == nil
 }
 
 // undone reports whether the plan has since gone back to where the latest update found it,

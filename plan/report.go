@@ -1,12 +1,14 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 )
@@ -31,6 +33,14 @@ type Report struct {
 	WantedTools []string `json:"wanted_tools,omitempty"`
 }
 
+// Steps returns the ids of the steps that are reported.
+func (r Report) Steps() []string {
+	if len(r.StepIDs) == 0 && r.StepID != "" {
+		return []string{r.StepID}
+	}
+	return distinct(r.StepIDs)
+}
+
 // Digest is the same for a report and its repeats by the same agent.
 func (r Report) Digest(agent string) string {
 	if r.StepIDs != nil {
@@ -43,8 +53,8 @@ func (r Report) Digest(agent string) string {
 type Verdict struct {
 	Epoch int
 	Runs  []CheckRun
-	// Untold makes a failure the answer to the report's repeats too, until MarkTold.
-	Untold bool
+	// Unheard makes a failure the answer to the report's repeats too, until MarkHeard.
+	Unheard bool
 }
 
 // decides reports whether a check has failed, or each of these has passed.
@@ -96,14 +106,46 @@ type StepRef struct {
 
 // Report applies a report. The verdict is nil until a Move has asked for checks.
 func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
-	p.outputs = call.Outputs.Matcher()
-	if s := p.untold(call, r); s != nil {
+	p.outputs = cmp.Or(call.Outputs, &schema.Matcher{})
+	if s := p.unheardFailure(call, r); s != nil {
 		return p.checkFailure(call, s), nil
 	}
-	if len(r.StepIDs) > 0 {
-		return p.reportMany(call, r, verdict)
+	var steps []*Step
+	for _, id := range r.Steps() {
+		s, err := p.Find(id)
+		if err != nil {
+			return Move{}, err
+		}
+		steps = append(steps, s)
 	}
-	return p.reportOne(call, r, verdict)
+	// An agent that chose its step by name chooses the next one too.
+	takeNext := !slices.ContainsFunc(steps, func(s *Step) bool { return s.heldBy(call.Agent) && s.has(takenByName) })
+	if r.TakeNext != nil {
+		takeNext = *r.TakeNext
+	}
+	apply := p.reportOne
+	if len(r.StepIDs) > 0 {
+		apply = p.reportMany
+	}
+	move, err := apply(call, r, verdict)
+	if err != nil || move.ChecksDue != nil || move.Repeated && !move.Noted {
+		return move, err
+	}
+	p.sight(call, steps...)
+	if takeNext && !r.Unexpected && !move.Noted && move.CheckFailure == nil && move.Next == nil {
+		move.Next = p.handOver(call, steps[len(steps)-1])
+	}
+	return move, nil
+}
+
+// handOver gives the agent its next step, if there is one, after the report of another.
+func (p *Plan) handOver(call Call, reported *Step) *Brief {
+	next := p.nextFor(call.Agent, call.Now)
+	if next == nil {
+		return nil
+	}
+	p.editAttempt(reported).HandedOver = next.ID
+	return p.claim(call, next, false)
 }
 
 func (p *Plan) reportOne(call Call, r Report, verdict *Verdict) (Move, error) {
@@ -138,20 +180,10 @@ func (p *Plan) reportOne(call Call, r Report, verdict *Verdict) (Move, error) {
 	if verdict != nil {
 		runs = verdict.Runs
 	}
-
-	takeNext := !s.heldBy(call.Agent) || !s.has(takenByName)
-	if r.TakeNext != nil {
-		takeNext = *r.TakeNext
-	}
 	p.accept(call, s, r, runs)
+	p.editAttempt(s).Report = r.Digest(call.Agent)
 	p.settle()
-	receipt := &Receipt{Digest: r.Digest(call.Agent), Claim: s.Claim}
-	p.editWork(s).LastReport = receipt
-	move := Move{Status: s.Status, Verified: p.Work(s).Verified, Replan: p.replanAfter(s)}
-	if next := p.nextFor(call.Agent, call.Now); next != nil && takeNext && !r.Unexpected {
-		move.Next, receipt.HandedOver = p.claim(call, next, false), next.ID
-	}
-	return move, nil
+	return Move{Status: s.Status, Verified: p.Work(s).Verified, Replan: p.replanAfter(s)}, nil
 }
 
 // unquoted reads an output that its host sent as a string.
@@ -163,12 +195,9 @@ func (p *Plan) unquoted(s *Step, r Report) Report {
 }
 
 func (p *Plan) repeat(call Call, s *Step) Move {
-	work := p.Work(s)
-	move := Move{Status: s.Status, Verified: work.Verified, Repeated: true, Replan: p.replanAfter(s)}
-	if work.LastReport != nil && !p.State.Closed() {
-		if next := p.byID[work.LastReport.HandedOver]; next != nil && next.heldBy(call.Agent) {
-			move.Next = p.brief(next)
-		}
+	move := Move{Status: s.Status, Verified: p.Work(s).Verified, Repeated: true, Replan: p.replanAfter(s)}
+	if next := p.byID[p.lastEnded(s).HandedOver]; next != nil && next.heldBy(call.Agent) && !p.State.Closed() {
+		move.Next = p.brief(next)
 	}
 	return move
 }
@@ -193,7 +222,7 @@ func (p *Plan) refuseReport(call Call, s *Step, r Report, verdict *Verdict) erro
 	if spec.DoneWhen != "" && showsNothing(r.Evidence) {
 		return Refuse(EvidenceRequired, at(s), "").Advise(advice.GiveEvidence{DoneWhen: text.Clip(spec.DoneWhen, 1000)})
 	}
-	return spec.checkOutput(&p.outputs, r.Output)
+	return spec.checkOutput(p.outputs, r.Output)
 }
 
 // staleClaim says why a report is about the step as it once was.
@@ -214,31 +243,34 @@ func showsNothing(evidence string) bool {
 	return text.Blank(strings.Trim(evidence, `[]{}", `))
 }
 
+// accept applies a report that ends its step's attempt.
 func (p *Plan) accept(call Call, s *Step, r Report, runs []CheckRun) {
-	if s.Status == InProgress && s.Agent != call.Agent {
-		s.Claim++ // the former holder's claim ends with this report
+	if r.Status == Completed {
+		p.complete(call, s, completion{route: ByReport, result: r.Result, evidence: r.Evidence, output: r.Output, runs: runs})
+	} else {
+		p.giveBack(call, s, r)
 	}
-	s.Agent = call.Agent
-	s.endClaim(Pending)
 	work := p.editWork(s)
 	work.Unexpected, work.Reason = r.Unexpected, r.Reason
 	p.noteCallReported(s, work)
+}
+
+// giveBack ends an attempt that did not complete its step.
+func (p *Plan) giveBack(call Call, s *Step, r Report) {
+	if s.Status == InProgress && s.Agent != call.Agent {
+		s.Claim++ // the former holder's claim ends with this report
+	}
+	p.joinAttempt(call, s)
+	p.endAttempt(call, s, r.Status)
+	s.Agent = call.Agent
+	s.endClaim(Pending)
 	switch r.Status {
-	case Completed:
-		s.Status = Completed
-		work.Result, work.Evidence, work.Output = r.Result, r.Evidence, r.Output
-		work.CheckRuns, work.Verified = runs, len(runs) > 0
-		p.record(call, EventCompleted, s, "")
-		p.noteWorktree(call, s)
-		if work.Verified {
-			work.FinishedAt = p.Events
-		}
 	case NeedsApproval:
 		spec := p.Spec(s)
 		spec.Approval = true
 		p.setSpec(s, spec)
 		s.set(approved, false)
-		work.askApproval(r.Result)
+		p.editWork(s).askApproval(r.Result)
 		var kept fieldChanges
 		kept.note("evidence", "", r.Evidence)
 		kept.note("output", "", string(r.Output))

@@ -10,10 +10,7 @@ import (
 // reportMany applies one report to each of its StepIDs in turn. Their checks run
 // before any of them changes, and each check once, since one result stands for all.
 func (p *Plan) reportMany(call Call, r Report, verdict *Verdict) (Move, error) {
-	steps, reports, err := p.split(call, r)
-	if err != nil {
-		return Move{}, err
-	}
+	steps, reports := p.split(call, r)
 	const mostStored = 8 << 20
 	if size := len(steps) * (len(r.Result) + len(r.Evidence) + len(r.Output)); size > mostStored {
 		return Move{}, Refuse(TooLarge, "step_ids", "Each step keeps a copy of the report, which makes %d bytes, "+
@@ -21,6 +18,7 @@ func (p *Plan) reportMany(call Call, r Report, verdict *Verdict) (Move, error) {
 	}
 	var due Move
 	if r.Status == Completed {
+		var err error
 		if due, err = p.rehearse(call, steps, reports); err != nil {
 			return Move{}, err
 		}
@@ -54,13 +52,10 @@ func (p *Plan) reportMany(call Call, r Report, verdict *Verdict) (Move, error) {
 	return all, nil
 }
 
-// split makes a report for each step. The claim goes with the step in hand, and only the last report takes the next.
-func (p *Plan) split(call Call, r Report) (steps []*Step, reports []Report, err error) {
-	for _, id := range distinct(r.StepIDs) {
-		s, err := p.Find(id)
-		if err != nil {
-			return nil, nil, err
-		}
+// split makes a report for each step. The claim goes with the step in hand.
+func (p *Plan) split(call Call, r Report) (steps []*Step, reports []Report) {
+	for _, id := range r.Steps() {
+		s := p.byID[id]
 		// Whoever reports a parent with one of its children knows of the split that ended the claim on it.
 		if slices.ContainsFunc(steps, func(earlier *Step) bool { return earlier.parent == s }) {
 			s.set(released, false)
@@ -70,19 +65,15 @@ func (p *Plan) split(call Call, r Report) (steps []*Step, reports []Report, err 
 	claimed := slices.IndexFunc(steps, func(s *Step) bool {
 		return r.Claim != nil && s.Claim == *r.Claim && s.Agent == call.Agent
 	})
-	takeNext := !slices.ContainsFunc(steps, func(s *Step) bool { return s.heldBy(call.Agent) && s.has(takenByName) })
 	for i, s := range steps {
 		one := r
 		one.StepID, one.StepIDs = s.ID, nil
 		if i != max(claimed, 0) {
 			one.Claim = nil
 		}
-		if last := i == len(steps)-1; !last || r.TakeNext == nil {
-			one.TakeNext = new(last && takeNext)
-		}
 		reports = append(reports, one)
 	}
-	return steps, reports, nil
+	return steps, reports
 }
 
 // rehearse says why the steps could not be completed in turn, or else which checks
@@ -147,7 +138,7 @@ func (p *Plan) verdictOn(s *Step, all *Verdict) *Verdict {
 	if all == nil || !s.has(checked) || s.Status == Completed {
 		return nil
 	}
-	own := Verdict{Epoch: s.Epoch, Untold: all.Untold}
+	own := Verdict{Epoch: s.Epoch, Unheard: all.Unheard}
 	runs := make(map[string]CheckRun, len(all.Runs))
 	for _, run := range slices.Backward(all.Runs) {
 		runs[run.Name] = run

@@ -67,7 +67,7 @@ const (
 	watched             // skipped or denied while it needed approval, and may yet have a stand-in
 	agreed              // in the plan when a person approved it; never cleared
 	excused             // a person made its latest skip, or accepted it
-	elsewhere           // last completed outside the plan's folder
+	_                   // unused
 )
 
 func (s *Step) has(m mark) bool { return s.marks&m != 0 }
@@ -81,6 +81,9 @@ func (s *Step) set(m mark, on bool) {
 }
 
 func (s *Step) finished() bool { return s.Status == Completed || s.Status == Skipped }
+
+// HasChecks reports whether the Spec has any, without reading it.
+func (s *Step) HasChecks() bool { return s.has(checked) }
 
 // Approved reports whether a person has approved this very step, as it stands.
 func (s *Step) Approved() bool { return s.has(approved) }
@@ -125,31 +128,18 @@ type Work struct {
 	Trajectory []ToolCall  `json:"trajectory,omitempty"`
 	// Questions are those that agents have asked about the step, oldest first.
 	Questions []Exchange `json:"questions,omitempty"`
-	// Dir is the worktree from which a completed step was reported, if not the plan's folder.
-	Dir string `json:"dir,omitempty"`
 	// ImportedSkip is the word of the file that the step came in for why its skip counts.
 	ImportedSkip string `json:"imported_skip,omitempty"`
 	// FinishedAt is where in the history the step was last skipped, or its checks last ended.
 	FinishedAt int `json:"finished_at,omitempty"`
-	// SetAside identifies the latest reports that a reopen undid.
-	SetAside []string `json:"set_aside,omitempty"`
-	// Untold identifies whoever has yet to hear of the latest failure of its checks.
-	Untold string `json:"untold,omitempty"`
-	// LastReport lets a repeated report be told from a new one.
-	LastReport *Receipt `json:"last_report,omitempty"`
+	// Attempt is the latest. Plan.Attempts has them all.
+	Attempt Attempt `json:"attempt,omitzero"`
 }
 
 // bare leaves out what only the rules use, which is neither shown, exported nor imported.
 func (w Work) bare() Work {
-	w.ImportedSkip, w.FinishedAt, w.Holds, w.SetAside, w.Untold, w.LastReport = "", 0, nil, nil, "", nil
+	w.ImportedSkip, w.FinishedAt, w.Holds, w.Attempt = "", 0, nil, Attempt{}
 	return w
-}
-
-// Receipt identifies an accepted report.
-type Receipt struct {
-	Digest     string `json:"digest"`
-	Claim      int    `json:"claim,omitempty"`
-	HandedOver string `json:"handed_over,omitempty"`
 }
 
 // Failure is what one failed, blocked or denied attempt reported.

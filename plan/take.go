@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -24,6 +25,8 @@ type Brief struct {
 	Failures       []Failure
 	PreviousResult string
 	Explanation    string
+	// LeftChanged names the files that its attempts have changed so far.
+	LeftChanged FileList
 	// Resumed is true if the step was already in progress, and may be partly done.
 	Resumed bool
 	// Approved is true if a person approved this very step.
@@ -46,6 +49,7 @@ type Input struct {
 	Title  string          `json:"title"`
 	Result string          `json:"result,omitempty"`
 	Output json.RawMessage `json:"output,omitempty"`
+	FileList
 }
 
 // Take claims the step named, else one that the agent holds, else the first
@@ -149,11 +153,28 @@ func (p *Plan) quoteResult(s *Step) string {
 	return fmt.Sprintf("%s…[cut: get_plan with plan_id and step_id %s returns the rest]", text.Prefix(result, most), text.Quote(s.ID))
 }
 
+// claim gives a step to the agent, who is about to work on it.
 func (p *Plan) claim(call Call, s *Step, byName bool) *Brief {
-	resumed, asked := s.Status == InProgress, s.Status == NeedsInput
+	p.sight(call) // what has changed so far is not this step's
+	resumed := s.Status == InProgress
+	attempt := p.LatestAttempt(s)
+	goesOn := s.heldBy(call.Agent) && attempt.open() && attempt.Dir == p.dirOf(call)
+	p.hold(call, s, byName)
+	if !goesOn {
+		p.beginAttempt(call, s, call.Seen.snapshot())
+	}
+	p.sight(call, s)
+	brief := p.brief(s)
+	brief.Resumed = resumed
+	return brief
+}
+
+// hold puts a step in the agent's hands, or renews its lease there.
+func (p *Plan) hold(call Call, s *Step, byName bool) {
+	asked := s.Status == NeedsInput
 	if !s.heldBy(call.Agent) {
 		from := ""
-		if resumed {
+		if s.Status == InProgress {
 			from = "Taken over from " + s.holder() + "."
 		}
 		s.Status, s.Agent = InProgress, call.Agent
@@ -170,17 +191,16 @@ func (p *Plan) claim(call Call, s *Step, byName bool) *Brief {
 	if asked {
 		p.settle() // it no longer waits for a person
 	}
-	brief := p.brief(s)
-	brief.Resumed = resumed
-	return brief
 }
 
 func (p *Plan) brief(s *Step) *Brief {
 	work := p.Work(s)
+	dir := cmp.Or(work.Attempt.Dir, p.Dir)
 	return &Brief{
-		ID: s.ID, Spec: p.Spec(s), DependsOn: s.DependsOn, Claim: s.Claim, Inputs: p.inputs(s),
-		Failures: work.Failures, PreviousResult: work.PreviousResult, Explanation: work.Explanation,
-		Parent: p.enclosing(s, s.DependsOn), SumsUp: len(s.standingChildren()) > 0, Notes: work.Notes,
+		ID: s.ID, Spec: p.Spec(s), DependsOn: s.DependsOn, Claim: s.Claim, Inputs: p.inputs(s, dir),
+		LeftChanged: p.leftChanged(s),
+		Failures:    work.Failures, PreviousResult: work.PreviousResult, Explanation: work.Explanation,
+		Parent: p.enclosing(s, s.DependsOn, dir), SumsUp: len(s.standingChildren()) > 0, Notes: work.Notes,
 		Approved: s.has(approved), HoldReason: work.HoldReason(), Trajectory: work.Trajectory,
 		Messages: p.MessagesOn(s.ID), Questions: work.Questions,
 		ResolvedCall: p.ResolvedCall(s), EarlierFailures: p.shelf(s).Failures,

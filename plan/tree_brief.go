@@ -21,30 +21,33 @@ type Enclosing struct {
 }
 
 // enclosing describes a step's parent, leaving out the inputs of the steps that are known.
-func (p *Plan) enclosing(s *Step, known []string) *Enclosing {
+func (p *Plan) enclosing(s *Step, known []string, dir string) *Enclosing {
 	if s.parent == nil {
 		return nil
 	}
 	all := distinct(slices.Concat(known, p.own(s.parent)))
 	spec := p.Spec(s.parent)
 	return &Enclosing{
-		ID: s.Parent, Title: spec.Title, Details: spec.Details, Inputs: p.inputsFrom(all[len(known):]),
+		ID: s.Parent, Title: spec.Title, Details: spec.Details, Inputs: p.inputsFrom(all[len(known):], dir),
 		Notes: p.Work(s.parent).Notes, Questions: p.Work(s.parent).Questions, Messages: p.MessagesOn(s.Parent),
-		Parent: p.enclosing(s.parent, all),
+		Parent: p.enclosing(s.parent, all, dir),
 	}
 }
 
-// inputs are the outcomes of a step's own prerequisites and of its children.
-func (p *Plan) inputs(s *Step) []Input {
-	return p.inputsFrom(distinct(slices.Concat(s.DependsOn, idsOf(s.children))))
+// inputs are the outcomes of a step's own prerequisites and of its children, for an agent in a folder.
+func (p *Plan) inputs(s *Step, dir string) []Input {
+	return p.inputsFrom(distinct(slices.Concat(s.DependsOn, idsOf(s.children))), dir)
 }
 
-func (p *Plan) inputsFrom(ids []string) []Input {
+func (p *Plan) inputsFrom(ids []string, dir string) []Input {
 	var inputs []Input
 	for _, id := range ids {
 		if from := p.byID[id]; from.Status == Completed {
 			work := p.Work(from)
-			inputs = append(inputs, Input{ID: id, Title: p.Spec(from).Title, Result: work.Result, Output: work.Output})
+			inputs = append(inputs, Input{
+				ID: id, Title: p.Spec(from).Title, Result: work.Result, Output: work.Output,
+				FileList: p.StepChange(from).listFor(dir),
+			})
 		}
 	}
 	return inputs

@@ -158,7 +158,7 @@ func (r *revision) release(s *Step) {
 	if s.Status != InProgress {
 		return
 	}
-	s.endClaim(Pending)
+	r.interrupt(r.call, s, Pending)
 	s.set(released, true)
 	r.effect.Released = append(r.effect.Released, s.ID)
 	r.record(r.call, EventReleased, s, "")
@@ -170,9 +170,9 @@ func (r *revision) restart(s *Step) {
 	if s.Status == Blocked {
 		s.FailureCount = 0
 	}
-	s.endClaim(Pending)
+	r.interrupt(r.call, s, Pending)
 	s.set(revised, s.Claim > 0)
 	r.amend(s)
 	work := r.editWork(s)
-	work.LastReport, work.Unexpected, work.Reason = nil, false, ""
+	work.Unexpected, work.Reason = false, ""
 }

@@ -89,7 +89,7 @@ func (c *call) executeByModel(ctx context.Context, args validate.ExecuteArgs) ([
 	if running {
 		return stillWorking(c.headOfRead(ctx, attempt.Overview), "step "+text.Quote(report.StepID)), nil
 	}
-	sentence := c.advise(ctx, attempt.Turn, args.Agent)
+	sentence := c.advise(ctx, attempt.Turn)
 	start := c.headOfTurn(ctx, attempt.Turn, report)
 	return fit(c.room(), func(cut *cutter) any {
 		var done *outcome

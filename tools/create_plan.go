@@ -54,7 +54,7 @@ func (c *call) createPlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 }
 
 func (c *call) createReply(ctx context.Context, created engine.Created, agent string, written []writtenStep) []byte {
-	sentence := c.advise(ctx, created.Turn, agent)
+	sentence := c.advise(ctx, created.Turn)
 	start := c.headOfRead(ctx, created.Overview) // only a repeat finds a plan with messages
 	return fit(c.room(), func(cut *cutter) any {
 		reply := createReply{

@@ -49,7 +49,7 @@ func (c *call) executeStep(ctx context.Context, raw json.RawMessage) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	sentence := c.advise(ctx, turn, args.Agent)
+	sentence := c.advise(ctx, turn)
 	start := c.headOfTurn(ctx, turn, args.Report)
 	return fit(c.room(), func(cut *cutter) any { return cut.executeReply(start, turn, sentence) }), nil
 }
@@ -73,12 +73,12 @@ func (c *cutter) executeReply(start head, turn engine.Turn, sentence string) exe
 }
 
 // advise writes a reply's next sentence.
-func (c *call) advise(ctx context.Context, turn engine.Turn, agent string) string {
+func (c *call) advise(ctx context.Context, turn engine.Turn) string {
 	if turn.Checking {
 		return advice.WaitForChecks
 	}
 	t := advice.Turn{
-		Situation: turn.Situation(agent), AskedApproval: turn.Status == plan.NeedsApproval,
+		Situation: turn.Situation(turn.Agent), AskedApproval: turn.Status == plan.NeedsApproval,
 		WhereToDecide: c.announceHold(ctx, turn.Overview),
 	}
 	if turn.Next != nil {

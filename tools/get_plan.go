@@ -61,7 +61,7 @@ func (c *call) getPlan(ctx context.Context, raw json.RawMessage) (reply []byte, 
 		}
 	}
 	err = c.Engine.ViewAs(ctx, args.PlanID, args.Agent, func(p *plan.Plan, reader plan.Call) (err error) {
-		reply, err = reading{Plan: p, overview: p.Overview(reader.Now), start: headIn(p, reader), agent: args.Agent}.page(args, from, around)
+		reply, err = reading{Plan: p, overview: p.Overview(reader.Now), start: headIn(p, reader), agent: reader.Agent}.page(args, from, around)
 		return err
 	})
 	return reply, err
@@ -134,7 +134,7 @@ func (r reading) stepsPage(from int, around surroundings) (_ []byte, whole bool)
 			s, rest := r.Steps[i], inStep(r.Steps[i].ID)
 			line := stepLine{
 				ID: s.ID, Parent: s.Parent, Title: c.text(r.Spec(s).Title, rest), Status: s.Status,
-				DependsOn: cutList(c, "depends_on", s.DependsOn, rest), Agent: agentOf(s), FailureCount: s.FailureCount,
+				DependsOn: cutList(c, "depends_on", s.DependsOn, rest), Agent: r.agentOf(s), FailureCount: s.FailureCount,
 			}
 			line.More = c.more
 			return line

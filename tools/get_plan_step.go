@@ -23,7 +23,7 @@ type toolCall struct {
 
 func (r reading) stepPage(s *plan.Step, offset int) []byte {
 	whole := r.Whole(s)
-	whole.Agent = agentOf(s)
+	whole.Agent = r.agentOf(s)
 	messages := r.MessagesOn(s.ID)
 	resolvedCall := r.ResolvedCall(s)
 	return textPage(cursor{kind: inTexts, offset: offset}, func(w *window, next cursor) any {
@@ -43,6 +43,12 @@ func (w *window) step(s plan.DocumentStep) *wholeStep {
 	s.PreviousResult, s.Explanation = w.text(s.PreviousResult), w.text(s.Explanation)
 	s.HoldReason, s.Reason = w.text(s.HoldReason), w.text(s.Reason)
 	page := &wholeStep{DocumentStep: s}
+	page.Dir, page.SharedWith, page.Files = w.text(s.Dir), w.list(s.SharedWith), nil
+	for _, file := range s.Files {
+		if w.part(func() { file.Path = w.text(file.Path) }) {
+			page.Files = append(page.Files, file)
+		}
+	}
 	page.Notes = nil
 	for _, note := range s.Notes {
 		if part := w.text(note); part != "" {

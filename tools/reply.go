@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/planstep/planstep/internal/sys/text"
@@ -65,6 +66,7 @@ type brief struct {
 	Approved       bool            `json:"approved,omitempty"`
 	HoldReason     string          `json:"hold_reason,omitempty"`
 	Inputs         []plan.Input    `json:"inputs,omitempty"`
+	LeftChanged    plan.FileList   `json:"left_changed,omitzero"`
 	Notes          []string        `json:"notes,omitempty"`
 	Failures       []failure       `json:"failures,omitempty"`
 	PreviousResult string          `json:"previous_result,omitempty"`
@@ -97,6 +99,7 @@ func (c *cutter) brief(b *plan.Brief) *brief {
 		PreviousResult: c.text(b.PreviousResult, rest), Explanation: c.text(b.Explanation, rest),
 		Questions: c.questions(b.Questions, rest), Messages: c.messages(b.Messages, rest),
 	}
+	out.LeftChanged = c.files(b.LeftChanged, rest)
 	out.Call = own.json(b.ResolvedCall, rest+", as resolved_call")
 	out.Parent, out.Inputs, out.Notes = c.enclosing(b.Parent), c.inputs("inputs", b.Inputs), c.notes("notes", b.Notes, rest)
 	// The latest failures are the ones to learn from.
@@ -111,7 +114,18 @@ func (c *cutter) inputs(name string, inputs []plan.Input) (out []plan.Input) {
 		rest := inStep(input.ID)
 		out = append(out, plan.Input{
 			ID: input.ID, Title: c.text(input.Title, rest), Result: c.text(input.Result, rest), Output: c.json(input.Output, rest),
+			FileList: c.files(input.FileList, rest),
 		})
+	}
+	return out
+}
+
+// files counts those that it leaves out with those that the list already lacks.
+func (c *cutter) files(list plan.FileList, rest string) plan.FileList {
+	kept := min(len(list.Files), c.listItems)
+	out := plan.FileList{More: list.More + len(list.Files) - kept, Dir: c.text(list.Dir, rest)}
+	for _, path := range list.Files[:kept] {
+		out.Files = append(out.Files, c.text(path, rest))
 	}
 	return out
 }
@@ -152,9 +166,12 @@ func reword(spec plan.Spec, by rewording) plan.Spec {
 }
 
 // agentOf names who holds a step.
-func agentOf(s *plan.Step) string {
-	if s.Agent == "" && s.Status == plan.InProgress {
-		return "you"
+func (r reading) agentOf(s *plan.Step) string {
+	if s.Status == plan.InProgress && plan.IsUnnamed(s.Agent) {
+		if s.Agent == r.agent || s.Agent == "" && !plan.IsUnnamed(r.agent) {
+			return "you"
+		}
+		return cmp.Or(s.Agent, advice.Holder(""))
 	}
 	if s.Status != plan.InProgress && s.Status != plan.Completed {
 		return ""

@@ -54,7 +54,7 @@ func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 	}
 	sentence := advice.KeepChecklist(revised.Started, revised.State.Closed())
 	if len(args.Items) == 0 {
-		sentence = c.advise(ctx, engine.Turn{Overview: revised.Overview}, args.Agent)
+		sentence = c.advise(ctx, engine.Turn{Overview: revised.Overview, Agent: revised.Agent})
 	} else if revised.Checking {
 		sentence = advice.WaitToClose
 	} else if revised.PlanHeld {

@@ -63,6 +63,8 @@ type caller struct {
 	permit *presented
 	// warn is given what the caller should know of a call that goes ahead.
 	warn func(string)
+	// onBranch is true for a run that sees to the files itself.
+	onBranch bool
 }
 
 // Principal returns whom the engine acts for.

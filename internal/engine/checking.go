@@ -2,14 +2,11 @@ package engine
 
 import (
 	"context"
-	"os"
 	"slices"
 	"time"
 
 	"github.com/planstep/planstep/internal/gate"
-	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
-	"github.com/planstep/planstep/validate"
 )
 
 // Judge returns the judge of this engine's checks. It must not be asked inside a transaction.
@@ -28,57 +25,22 @@ func (e *Engine) noteFiles(ctx context.Context, dir string, runs []plan.CheckRun
 	}
 }
 
-// ownWorktree is this server's folder, if it is in the plan's workspace.
-func (e *Engine) ownWorktree(p *plan.Plan) string {
-	if p.Workspace != e.Place.Workspace {
-		return ""
-	}
-	return e.Place.Dir
-}
-
-// livingPlace stands this server's worktree in for a plan's own, once that has been removed.
-func (e *Engine) livingPlace(place workspace.Place) workspace.Place {
-	if place != e.Place && place.Workspace == e.Place.Workspace {
-		if _, err := os.Stat(place.Dir); err != nil {
-			return e.Place
-		}
-	}
-	return place
-}
-
-// checkDir is where a report's checks run: in its dir, else in this server's worktree, else in the plan's folder.
-func (e *Engine) checkDir(place workspace.Place, dir string) (string, error) {
-	if dir != "" {
-		worktree, err := place.Worktree(dir)
-		if err != nil {
-			return "", plan.Refuse(plan.InvalidArguments, "dir", "%v", err)
-		}
-		return worktree, nil
-	}
-	if e.Place.Dir != "" && e.Place.Dir != place.Dir {
-		if worktree, err := place.Worktree(e.Place.Dir); err == nil {
-			return worktree, nil
-		}
-	}
-	return place.Dir, nil
-}
-
 // keepClaim renews the reporter's lease while a step's commands run or wait their turn, until stop is called.
-func (e *Engine) keepClaim(ctx context.Context, args validate.ExecuteArgs, first Turn) (stop func()) {
+func (e *Engine) keepClaim(ctx context.Context, at site, r plan.Report, first Turn) (stop func()) {
+	stepID, epoch := r.StepID, first.Epoch
+	inHand := first.Status == plan.InProgress && slices.Contains(first.Ready, stepID) // its lease has lapsed
 	for _, s := range first.Taken {
-		if s.Agent == args.Agent && slices.Contains(args.StepIDs, s.ID) {
-			args.StepID, first.Epoch = s.ID, s.Epoch // of several, the one in hand
+		if s.Agent == at.agent && slices.Contains(r.Steps(), s.ID) {
+			stepID, epoch, inHand = s.ID, s.Epoch, true
 		}
 	}
-	holds := func(s plan.Step) bool { return s.ID == args.StepID && s.Agent == args.Agent }
-	lapsed := first.Status == plan.InProgress && slices.Contains(first.Ready, args.StepID)
-	if !slices.ContainsFunc(first.ChecksDue, gate.IsCommand) || !lapsed && !slices.ContainsFunc(first.Taken, holds) {
+	if !inHand || !slices.ContainsFunc(first.ChecksDue, gate.IsCommand) {
 		return func() {}
 	}
 	renew := func() (stands bool) {
 		// After a fault in the store, the next renewal may still be in time.
-		return e.change(ctx, args.PlanID, args.Agent, func(p *plan.Plan, call plan.Call) error {
-			stands = p.KeepClaim(call, args.StepID, first.Epoch)
+		return e.changeAt(ctx, at, nil, func(_ *txn, p *plan.Plan, call plan.Call) error {
+			stands = p.KeepClaim(call, stepID, epoch)
 			return nil
 		}) != nil || stands
 	}

@@ -8,18 +8,13 @@ import (
 	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
 )
 
 // Checklist makes a plan read as the list sent. With no id it finds the
 // checklist that the list continues, or starts one.
 func (e *Engine) Checklist(ctx context.Context, planID string, list plan.Checklist) (Revised, error) {
-	revised, err := e.applyChecklist(ctx, planID, list, nil)
-	if err == nil && revised.PlanID == "" {
-		var footing footing
-		if footing, err = e.newFooting(ctx); err == nil {
-			revised, err = e.applyChecklist(ctx, planID, list, &footing)
-		}
-	}
+	revised, err := e.storeChecklist(ctx, planID, list)
 	if err != nil || revised.State != plan.StateReadyToAggregate {
 		return revised, err
 	}
@@ -35,42 +30,77 @@ func (e *Engine) Checklist(ctx context.Context, planID string, list plan.Checkli
 	return revised, nil
 }
 
-// applyChecklist stores a list. Without a footing it starts no plan, and returns none for a list that continues none.
-func (e *Engine) applyChecklist(
-	ctx context.Context, planID string, list plan.Checklist, footing *footing,
-) (Revised, error) {
-	var revised Revised
-	err := e.write(ctx, Executor, func(t *txn) (err error) {
-		id := planID
-		if id == "" {
-			if id, err = t.findChecklist(list); err != nil {
-				return err
-			}
+// storeChecklist finds the plan that a list is for before it takes the lock, so as to look at the files first.
+func (e *Engine) storeChecklist(ctx context.Context, planID string, list plan.Checklist) (revised Revised, err error) {
+	if err := e.Require(Executor); err != nil {
+		return revised, err
+	}
+	var at site
+	err = e.read(ctx, func(t *txn) (err error) {
+		if planID == "" {
+			planID, err = t.findChecklist(list)
 		}
-		if id != "" {
-			return t.change(id, e.caller.agent, func(p *plan.Plan, call plan.Call) error {
-				if finishes(list) {
-					rules, err := e.rulesOf(p)
-					if err != nil {
-						return err
-					}
-					call.Ruled = rules.OnClosing()
-				}
-				effect, err := p.ApplyChecklist(call, list)
-				revised.Effect, revised.Overview = effect, p.Overview(call.Now)
-				return e.admit(p, err, nil)
+		if err == nil && planID != "" {
+			at, err = t.locate(validate.ExecuteArgs{PlanID: planID, Agent: e.caller.agent}, plan.Request{Reports: true})
+		}
+		return err
+	})
+	if err != nil {
+		return revised, err
+	} else if planID == "" {
+		return e.startChecklist(ctx, list)
+	}
+	err = e.changeAt(ctx, at, e.observe(ctx, at), func(_ *txn, p *plan.Plan, call plan.Call) (err error) {
+		revised, err = e.applyChecklist(p, call, list)
+		return err
+	})
+	return revised, err
+}
+
+func (e *Engine) applyChecklist(p *plan.Plan, call plan.Call, list plan.Checklist) (Revised, error) {
+	if finishes(list) {
+		rules, err := e.rulesOf(p)
+		if err != nil {
+			return Revised{}, err
+		}
+		call.Ruled = rules.OnClosing()
+	}
+	effect, err := p.ApplyChecklist(call, list)
+	return Revised{Effect: effect, Overview: p.Overview(call.Now), Agent: call.Agent}, e.admit(p, err, nil)
+}
+
+// startChecklist makes a plan of a list, unless another call has just made one that the list continues.
+func (e *Engine) startChecklist(ctx context.Context, list plan.Checklist) (revised Revised, _ error) {
+	footing, err := e.newFooting(ctx)
+	if err != nil {
+		return revised, err
+	}
+	err = e.write(ctx, Executor, func(t *txn) error {
+		if err := t.Lock(tagOpenChecklist(t.who.Tenant, e.Place.Workspace)); err != nil {
+			return err
+		}
+		id, err := t.findChecklist(list)
+		if err != nil {
+			return err
+		} else if id != "" {
+			return t.change(id, e.caller.agent, func(p *plan.Plan, call plan.Call) (err error) {
+				revised, err = e.applyChecklist(p, call, list)
+				return err
 			})
 		}
 		call, err := t.call(e.caller.agent)
-		if err != nil || footing == nil {
+		if err != nil {
 			return err
 		}
-		call.Ruled, revised.Rules = footing.OnClosing(), e.describe(footing.Rules)
+		// Nothing shows how the files stood before items that come already completed.
+		call.Via, call.Seen = e.Place.Dir, &plan.Sighting{Snapshot: footing.snapshot.Tree}
+		call.Ruled = footing.OnClosing()
 		p, err := plan.NewChecklist(call, footing.header(t), list)
 		if err != nil {
 			return err
 		}
-		revised.Started, revised.Overview = true, p.Overview(call.Now)
+		p.NoteStart(call, footing.snapshot.Tree, footing.snapshot.Commit)
+		revised = Revised{Started: true, Agent: call.Agent, Overview: p.Overview(call.Now), Rules: e.describe(footing.Rules)}
 		if err := e.admit(p, nil, nil); err != nil {
 			return err
 		}
@@ -79,6 +109,9 @@ func (e *Engine) applyChecklist(
 		}
 		return t.save(p, nil)
 	})
+	if err == nil && revised.Started {
+		e.keepSnapshots(revised.PlanID, footing.snapshot.Tree)
+	}
 	return revised, err
 }
 
@@ -87,11 +120,7 @@ func (e *Engine) applyChecklist(
 func (t *txn) findChecklist(list plan.Checklist) (string, error) {
 	// Agents leave lists unfinished, and each candidate costs a load and a read of each of its items.
 	const mostCandidates, mostItems = 100, 10_000
-	workspace := t.engine.Place.Workspace
-	open := tagOpenChecklist(t.who.Tenant, workspace)
-	if err := t.Lock(open); err != nil {
-		return "", err
-	}
+	open := tagOpenChecklist(t.who.Tenant, t.engine.Place.Workspace)
 	latest, err := t.finishedBy(list)
 	if err != nil {
 		return "", err

@@ -162,23 +162,11 @@ func (e *Engine) finishClosing(
 
 // closingDirs are the worktrees whose files count: this server's, and those where the work was done.
 func (e *Engine) closingDirs(p *plan.Plan) []string {
-	own, _ := e.checkDir(e.livingPlace(placeOf(p)), "") // only a dir can be refused
-	if dirs := existing(append(workedIn(p), own)); len(dirs) > 0 {
+	own := cmp.Or(e.ownWorktree(p), p.Dir)
+	if dirs := existing(append(p.CompletedIn(), own)); len(dirs) > 0 {
 		return dirs
 	}
 	return []string{p.Workspace} // if that is gone too, the checks fail there
-}
-
-// workedIn lists the folders that completed steps were reported from. The plan's own is not one if no work
-// was done there.
-func workedIn(p *plan.Plan) (dirs []string) {
-	dirs = p.Worktrees()[1:] // a step's Dir alone may be an imported file's word
-	for _, s := range p.Steps {
-		if s.Status == plan.Completed && (len(dirs) == 0 || !slices.Contains(dirs, p.Work(s).Dir)) {
-			return append(dirs, p.Dir)
-		}
-	}
-	return dirs
 }
 
 // existing returns those of the folders that exist, once each.

@@ -101,7 +101,7 @@ func (e *Engine) refreshDifference(ctx context.Context, planID string) {
 			return err
 		}
 		// Not this process's own worktree: a person decides from anywhere.
-		dirs := workedIn(p)
+		dirs := p.CompletedIn()
 		for _, file := range p.Difference().Files {
 			dirs = append(dirs, file.Dir)
 		}

@@ -4,16 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
-	"time"
 
-	"github.com/planstep/planstep/internal/gate"
-	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
-
-const baselinePatience = 5 * time.Second
 
 // Created is the outcome of Create. Its Next is the step taken by Start.
 type Created struct {
@@ -59,7 +53,6 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 	if err != nil {
 		return Created{}, err
 	}
-	firstCommit := e.Place.Head()
 	footing, err := e.newFooting(ctx)
 	if err != nil {
 		return Created{}, err
@@ -67,7 +60,8 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 	created := Created{Rules: e.describe(footing.Rules)}
 	var passed []string
 	start := func(p *plan.Plan, call plan.Call) (err error) {
-		if args.Start {
+		if args.Start && !created.Repeated {
+			call.Seen = &plan.Sighting{Snapshot: footing.snapshot.Tree}
 			created.Next, err = p.Take(call, "", false)
 		}
 		created.sumUp(p, call)
@@ -76,6 +70,7 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 	}
 	err = e.write(ctx, Executor, func(t *txn) error {
 		call, err := t.call(args.Agent)
+		call.Via = e.Place.Dir
 		if err != nil {
 			return err
 		}
@@ -98,7 +93,7 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 		if err != nil {
 			return err
 		}
-		p.NoteFirstCommit(firstCommit)
+		p.NoteStart(call, footing.snapshot.Tree, footing.snapshot.Commit)
 		if err := footing.bind(t, p, call); err != nil {
 			return err
 		}
@@ -110,8 +105,15 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 	if err != nil {
 		return Created{}, err
 	}
-	if !created.Repeated {
+	switch {
+	case !created.Repeated:
+		e.keepSnapshots(created.PlanID, footing.snapshot.Tree)
 		passed = e.runBaseline(ctx, created.PlanID, args.Draft, footing.Required())
+	case args.Start:
+		if created.Turn, err = e.Take(ctx, validate.ExecuteArgs{PlanID: created.PlanID, Agent: args.Agent}); err != nil {
+			return Created{}, err
+		}
+		created.Repeated = true
 	}
 	created.Warnings = slices.Concat(e.denialWarnings(ctx, created.PlanID, args.Draft), created.Warnings,
 		PassedAtStartWarnings(passed))
@@ -135,56 +137,4 @@ func (t *txn) findOpenWithGoal(h plan.Header) (same, similar string, err error) 
 		return same == ""
 	})
 	return same, similar, err
-}
-
-// PassedAtStartWarnings words the checks that passed before any work was done.
-func PassedAtStartWarnings(names []string) []string {
-	var warnings []string
-	for _, name := range names {
-		warnings = append(warnings, fmt.Sprintf("Check %s already passed before any work was done, so passing it does not show that a step did anything.", text.Quote(name)))
-	}
-	return warnings
-}
-
-// runBaseline runs each command of a new plan once, and returns those known to
-// pass after a short wait. Slower ones are recorded when they end. A required
-// check is left out: it guards against harm, and is meant to pass already.
-func (e *Engine) runBaseline(ctx context.Context, planID string, draft plan.Draft, required []string) []string {
-	var commands []string
-	for _, s := range draft.Steps {
-		for _, name := range s.Checks {
-			if gate.IsCommand(name) && !slices.Contains(commands, name) && !slices.Contains(required, name) {
-				commands = append(commands, name)
-			}
-		}
-	}
-	if commands == nil {
-		return nil
-	}
-	judge := e.Judge()
-	judge.NoteFiles = nil // these runs are not stored
-	job := e.baselines.Start(ctx, planID, func(ctx context.Context) (struct{}, error) {
-		var runs sync.WaitGroup
-		for _, name := range commands {
-			runs.Go(func() {
-				verdict, err := judge.Decide(ctx, gate.Case{Place: e.Place, Dir: e.Place.Dir, Gates: []string{name}})
-				if err == nil && verdict.Passed() {
-					// Only a warning is lost if this fails.
-					_ = e.change(ctx, planID, "", func(p *plan.Plan, call plan.Call) error {
-						p.NotePassedAtStart(call, name)
-						return nil
-					})
-				}
-			})
-		}
-		runs.Wait()
-		return struct{}{}, nil
-	})
-	_, _ = job.Wait(ctx, baselinePatience) // ended or not, the plan has what is known
-	var passed []string
-	_ = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
-		passed = p.Charter().PassedAtStart
-		return nil
-	})
-	return passed
 }

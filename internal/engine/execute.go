@@ -12,6 +12,8 @@ import (
 type Turn struct {
 	plan.Overview
 	plan.Move
+	// Agent is the name that the caller goes by, also if it gave none.
+	Agent string
 	// Goal and Constraints are set only with Next.
 	Goal, Constraints string
 	// Checking is true while the report's checks still run. Repeat the report to wait for them.
@@ -23,7 +25,7 @@ type Turn struct {
 }
 
 func (t *Turn) sumUp(p *plan.Plan, call plan.Call) {
-	t.Overview = p.Overview(call.Now)
+	t.Overview, t.Agent = p.Overview(call.Now), call.Agent
 	if t.Next != nil {
 		charter := p.Charter()
 		t.Goal, t.Constraints = charter.Goal, charter.Constraints
@@ -32,18 +34,18 @@ func (t *Turn) sumUp(p *plan.Plan, call plan.Call) {
 
 // Take claims a step for args.Agent: args.StepID, or else the one that is due.
 func (e *Engine) Take(ctx context.Context, args validate.ExecuteArgs) (Turn, error) {
-	if err := e.Require(Executor); err != nil {
+	at, err := e.locate(ctx, args)
+	if err != nil {
 		return Turn{}, err
 	}
-	e.readFile(ctx, args.PlanID, e.reportedFrom(ctx, args), nil)
+	e.prepare(ctx, &at, args.Report)
 	var turn Turn
-	err := e.change(ctx, args.PlanID, args.Agent, func(p *plan.Plan, call plan.Call) (err error) {
+	err = e.changeAt(ctx, at, e.observe(ctx, at), func(_ *txn, p *plan.Plan, call plan.Call) (err error) {
 		// Naming a step that asked says that the answer came in the chat, unless the agent means to wait for it.
 		if s := p.Step(args.StepID); !args.Wait || s == nil || s.Status != plan.NeedsInput || p.State.Closed() {
 			turn.Next, err = p.Take(call, args.StepID, args.TakeOver)
 		}
 		turn.sumUp(p, call)
-		e.forecasts.note(p, turn.Next)
 		return err
 	})
 	return turn, err

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -40,16 +41,13 @@ func TestAnOutputIsMatchedBetweenTransactions(t *testing.T) {
 	for output, want := range map[string]plan.State{"7": plan.StateReadyToAggregate, "3": plan.StateActive} {
 		e, id := engineWithStep(t, plan.Spec{Title: "t", OutputSchema: json.RawMessage(`{"minimum": 5}`)})
 		sent := plan.Report{StepID: "a", Status: plan.Completed, Result: "r", Output: json.RawMessage(output)}
-		transactions := 0
-		err := e.writeReport(t.Context(), func(t *txn, report reporter) error {
-			transactions++
-			return t.change(id, "", func(p *plan.Plan, call plan.Call) error {
-				_, err := report(p, call, sent, nil)
-				return err
-			})
-		})
+		at, err := e.locate(t.Context(), validate.ExecuteArgs{PlanID: id, Report: sent})
+		require.NoError(t, err)
+		e.prepare(t.Context(), &at, sent)
+		prepared := fmt.Sprint(*at.outputs)
+		_, err = e.commitReport(t.Context(), at, nil, sent, nil)
 		assert.Equal(t, want == plan.StateActive, plan.Problems(err).Has(plan.OutputInvalid))
-		assert.Equal(t, 2, transactions)
+		assert.Equal(t, prepared, fmt.Sprint(*at.outputs), "the commit had nothing left to match")
 		overview, err := e.Overview(t.Context(), id)
 		require.NoError(t, err)
 		assert.Equal(t, want, overview.State)

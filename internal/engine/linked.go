@@ -60,24 +60,6 @@ func (e Engine) files() Files {
 	return e.Files(&e)
 }
 
-// readFile brings in the edits to an open plan's file before a take or a report, if the plan has one.
-func (e *Engine) readFile(ctx context.Context, planID, from string, reported []string) {
-	if e.Files == nil {
-		return
-	}
-	var of Copy
-	// A plan that cannot be read is refused by the take or the report.
-	_ = e.ViewAs(ctx, planID, "", func(p *plan.Plan, call plan.Call) error {
-		if p.File != "" && !p.State.Closed() {
-			of = Copy{planID, cmp.Or(from, call.Worktree, p.Dir)}
-		}
-		return nil
-	})
-	if of.PlanID != "" {
-		e.files().Read(ctx, of, reported)
-	}
-}
-
 // changeLinked applies fn to a plan that has a file, and notes the marks that this makes due.
 func (t *txn) changeLinked(p *plan.Plan, call plan.Call, fn func(*plan.Plan, plan.Call) error) error {
 	dir := cmp.Or(t.from, call.Worktree, p.Dir)

@@ -77,10 +77,11 @@ func fetchReading(texts *source, earlier *reading) *reading {
 	}
 	texts.fetch(keys...)
 	for _, s := range p.Steps {
-		if bytes.Contains(texts.fetched[workKey(s.ID)], []byte(`"failures":`)) {
-			p.Whole(s) // only the plan knows which other records hold the step's earlier failures
+		if spillsOver(texts.fetched[workKey(s.ID)]) {
+			p.Whole(s) // only the plan knows which other records hold the step's earlier failures and attempts
 		}
 	}
+	p.Folders()
 	r.others = earlier.others
 	if r.messages = earlier.messages; p.LastMessage != earlier.header.LastMessage {
 		r.messages = p.MessagesAfter(0)
@@ -88,10 +89,16 @@ func fetchReading(texts *source, earlier *reading) *reading {
 	return r
 }
 
+// spillsOver tells, without decoding it, whether a step's work may go on in other records.
+func spillsOver(work []byte) bool {
+	has := func(part string) bool { return bytes.Contains(work, []byte(part)) }
+	return has(`"failures":`) || has(`"attempt":{`) && !has(`"attempt":{"number":1,`)
+}
+
 // leadsTo reports whether a plan's history goes on from this reading's. If it may, it fetches the newer events.
 func (r *reading) leadsTo(texts *source) bool {
 	p := texts.plan
-	if r == nil || len(r.events) == 0 || len(r.events) > p.Events {
+	if r == nil || len(r.events) == 0 || len(r.events) > p.Events || r.header.LateEdits != p.LateEdits {
 		return false
 	}
 	var keys []string

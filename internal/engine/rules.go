@@ -7,6 +7,7 @@ import (
 
 	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/gate/protect"
+	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/internal/view/advice"
@@ -16,13 +17,17 @@ import (
 // footing is what a plan that is made now starts from: the owner's rules, and the files that they protect.
 type footing struct {
 	gate.Rules
-	files protect.Note
+	snapshot repo.Snapshot
+	files    protect.Note
 	// uncommitted are the protected files that differ from the last commit already.
 	uncommitted []string
 }
 
 // newFooting walks the worktree if files are protected, so it must not be called inside a transaction.
 func (e *Engine) newFooting(ctx context.Context) (f footing, err error) {
+	if e.Place.Dir != "" {
+		f.snapshot = e.snapshotOf(ctx, "", e.Place.Dir)
+	}
 	if f.Rules, err = e.Checks.Rules(e.Place); err == nil && len(f.Protect()) > 0 {
 		ctx = context.WithoutCancel(ctx)
 		f.files, err = e.copies().Take(ctx, e.Place.Dir, f.Protect())

@@ -51,6 +51,9 @@ func (e *Engine) ImportWith(
 			if err := e.admit(p, err, nil); err != nil {
 				return err
 			}
+			if !p.State.Closed() {
+				p.NoteStart(call, footing.snapshot.Tree, footing.snapshot.Commit)
+			}
 			if err := footing.bind(t, p, call); err != nil {
 				return err
 			}
@@ -62,6 +65,11 @@ func (e *Engine) ImportWith(
 		}
 		return nil
 	})
+	for _, h := range headers {
+		if err == nil && !h.State.Closed() {
+			e.keepSnapshots(h.ID, footing.snapshot.Tree)
+		}
+	}
 	return headers, err
 }
 

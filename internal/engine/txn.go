@@ -79,7 +79,10 @@ func (t *txn) open(id, agent string) (*plan.Plan, plan.Call, error) {
 		return nil, plan.Call{}, err
 	}
 	call, err := t.call(agent)
-	call.Worktree = t.engine.ownWorktree(p)
+	call.Via = t.engine.ownWorktree(p)
+	if call.Worktree = call.Via; agent == "" && call.By == plan.ByAgent {
+		call.Agent = p.Unnamed(call)
+	}
 	return p, call, err
 }
 

@@ -10,6 +10,8 @@ import (
 type Revised struct {
 	plan.Overview
 	plan.Effect
+	// Agent is the name that the caller goes by, also if it gave none.
+	Agent string
 	// Started is true if a checklist began a new plan.
 	Started bool
 	// Rules tells the agent of a new checklist what closing it will take.
@@ -32,7 +34,7 @@ func (e *Engine) Update(ctx context.Context, planID string, update plan.Update) 
 	err = e.write(ctx, Executor, func(t *txn) error {
 		return t.change(planID, e.caller.agent, func(p *plan.Plan, call plan.Call) error {
 			effect, err := p.Update(call, update)
-			revised.Effect, revised.Overview = effect, p.Overview(call.Now)
+			revised.Effect, revised.Overview, revised.Agent = effect, p.Overview(call.Now), call.Agent
 			if effect.Added != nil {
 				revised.Placed = p.Placements(effect.Added)
 			}

@@ -78,7 +78,6 @@ func Match(rawSchema, rawValue []byte, root string) ([]Violation, error) {
 type Matcher struct {
 	effort effort
 	made   map[match]outcome
-	later  *Later
 }
 
 type match struct{ schema, value, root string }
@@ -95,9 +94,6 @@ func (m *Matcher) Match(rawSchema, rawValue []byte, root string) ([]Violation, e
 }
 
 func (m *Matcher) outcomeOf(key match) outcome {
-	if m.later != nil {
-		return m.later.lookUp(key)
-	}
 	found, made := m.made[key]
 	if !made {
 		found.violations, found.err = m.effort.match([]byte(key.schema), []byte(key.value), key.root)

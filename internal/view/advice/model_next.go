@@ -117,7 +117,7 @@ func (t Turn) Next() string {
 // doStep names every argument of the report.
 func (t Turn) doStep() string {
 	arguments := []string{"plan_id", "step_id", "claim"}
-	if t.Agent != "" {
+	if choseName(t.Agent) {
 		arguments = append(arguments, "agent")
 	}
 	if t.InHand.NeedsEvidence {
@@ -137,7 +137,7 @@ func (t Turn) doStep() string {
 
 // callExecute names the arguments of a call, with agent for a caller that gave one.
 func callExecute(agent string, arguments ...string) string {
-	if agent != "" {
+	if choseName(agent) {
 		arguments = append(arguments, "agent")
 	}
 	list := strings.Join(arguments, ", ")

@@ -35,6 +35,8 @@ type Claim struct{ StepID, Agent string }
 func Holder(agent string) string {
 	if agent == "" {
 		return "the unnamed agent"
+	} else if worktree, unnamed := strings.CutPrefix(agent, UnnamedPrefix); unnamed {
+		return "the unnamed agent in worktree " + text.Quote(text.Clip(worktree, 100))
 	}
 	return "agent " + text.Quote(text.Clip(agent, 100))
 }
@@ -64,3 +66,9 @@ func Command(verb, planID, stepID string) string {
 	}
 	return command + " " + text.ShellWord(stepID)
 }
+
+// UnnamedPrefix starts the name of an agent that is known only by its worktree.
+const UnnamedPrefix = "worktree:"
+
+// choseName reports whether an agent must give its name in each call.
+func choseName(agent string) bool { return agent != "" && !strings.HasPrefix(agent, UnnamedPrefix) }

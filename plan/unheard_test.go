@@ -20,11 +20,11 @@ func TestAFailureIsToldOnceWhereverItsChecksRan(t *testing.T) {
 		check := func(passed bool) Move {
 			due := report(reporter, nil)
 			require.NotEmpty(t, due.ChecksDue)
-			return report(checker, &Verdict{Epoch: due.Epoch, Runs: []CheckRun{{Name: "file:proof", Passed: passed}}, Untold: true})
+			return report(checker, &Verdict{Epoch: due.Epoch, Runs: []CheckRun{{Name: "file:proof", Passed: passed}}, Unheard: true})
 		}
 		check(false)
 		assert.NotEmpty(t, report(reporter, nil).CheckFailure, "a repeat is told")
-		p.MarkTold(reporter, done)
+		p.MarkHeard(reporter, done)
 		assert.True(t, check(true).Verified)
 	}
 }

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/planstep/planstep/internal/gate"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// A new plan's checks are run once, to see whether they pass before any work is done.
+
+const baselinePatience = 5 * time.Second
+
+// PassedAtStartWarnings words the checks that passed before any work was done.
+func PassedAtStartWarnings(names []string) []string {
+	var warnings []string
+	for _, name := range names {
+		warnings = append(warnings, fmt.Sprintf("Check %s already passed before any work was done, so passing it does not show that a step did anything.", text.Quote(name)))
+	}
+	return warnings
+}
+
+// runBaseline runs each command of a new plan once, and returns those known to
+// pass after a short wait. Slower ones are recorded when they end. A required
+// check is left out: it guards against harm, and is meant to pass already.
+func (e *Engine) runBaseline(ctx context.Context, planID string, draft plan.Draft, required []string) []string {
+	var commands []string
+	for _, s := range draft.Steps {
+		for _, name := range s.Checks {
+			if gate.IsCommand(name) && !slices.Contains(commands, name) && !slices.Contains(required, name) {
+				commands = append(commands, name)
+			}
+		}
+	}
+	if commands == nil {
+		return nil
+	}
+	judge := e.Judge()
+	judge.NoteFiles = nil // these runs are not stored
+	job := e.baselines.Start(ctx, planID, func(ctx context.Context) (struct{}, error) {
+		var runs sync.WaitGroup
+		for _, name := range commands {
+			runs.Go(func() {
+				verdict, err := judge.Decide(ctx, gate.Case{Place: e.Place, Dir: e.Place.Dir, Gates: []string{name}})
+				if err == nil && verdict.Passed() {
+					// Only a warning is lost if this fails.
+					_ = e.change(ctx, planID, "", func(p *plan.Plan, call plan.Call) error {
+						p.NotePassedAtStart(call, name)
+						return nil
+					})
+				}
+			})
+		}
+		runs.Wait()
+		return struct{}{}, nil
+	})
+	_, _ = job.Wait(ctx, baselinePatience) // ended or not, the plan has what is known
+	var passed []string
+	_ = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+		passed = p.Charter().PassedAtStart
+		return nil
+	})
+	return passed
+}
+
+// cancelBaseline is for a plan that has had a report. Its baseline would show nothing, and could disturb real checks.
+func (e *Engine) cancelBaseline(planID string) {
+	if baseline := e.baselines.Find(planID); baseline != nil {
+		baseline.Cancel()
+	}
+}
+
+// awaitBaseline gives a cancelled baseline time to end, since it may still hold a port.
+func (e *Engine) awaitBaseline(ctx context.Context, planID string) {
+	if baseline := e.baselines.Find(planID); baseline != nil {
+		_, _ = baseline.Wait(ctx, baselinePatience)
+	}
+}

@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+
+	"github.com/planstep/planstep/internal/sys/schema"
+	"github.com/planstep/planstep/internal/sys/workspace"
+	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
+)
+
+// site is what a take or a report reads of its plan first, so that it can do the slow things outside the store's lock.
+type site struct {
+	planID, agent string
+	place         workspace.Place
+	// dir is the folder in which the caller works. badDir says why it is not the one that the call names.
+	dir    string
+	badDir error
+	// outlook is nil if there is no call to look at the files.
+	outlook *plan.Outlook
+	// linked is true if the plan is open, and has a file. checked is true if the report may have checks to pass.
+	linked, checked bool
+	// schemas are those that the report's output must match, and outputs has the outcomes.
+	schemas []json.RawMessage
+	outputs *schema.Matcher
+}
+
+// locate finds the site of a take or a report.
+func (e *Engine) locate(ctx context.Context, args validate.ExecuteArgs) (at site, err error) {
+	if err := e.Require(Executor); err != nil {
+		return at, err
+	}
+	err = e.read(ctx, func(t *txn) (err error) {
+		at, err = t.locate(args, plan.Request{StepIDs: args.Steps(), Reports: args.Status != ""})
+		return err
+	})
+	return at, err
+}
+
+func (t *txn) locate(args validate.ExecuteArgs, request plan.Request) (site, error) {
+	p, call, err := t.open(args.PlanID, args.Agent)
+	if err != nil {
+		return site{}, err
+	}
+	at := site{planID: p.ID, place: t.engine.livingPlace(placeOf(p)), linked: p.File != "" && !p.State.Closed()}
+	if args.Dir != "" {
+		request.Dir, at.badDir = at.place.Worktree(args.Dir)
+	}
+	call.Agent = args.Agent
+	steps := p.Place(&call, request)
+	if call.Worktree != call.Via && !isFolder(call.Worktree) {
+		call.Worktree = call.Via // the attempt's worktree has been removed
+	}
+	call.Worktree = cmp.Or(call.Worktree, at.place.Dir)
+	at.agent, at.dir = call.Agent, call.Worktree
+	if at.dir != "" && !p.State.Closed() {
+		at.outlook = new(p.Outlook(call, steps, request.Reports))
+	}
+	for _, s := range steps {
+		at.checked = at.checked || args.Status == plan.Completed && s.HasChecks() && s.Status != plan.Completed
+		if args.Output != nil && p.Spec(s).OutputSchema != nil {
+			at.schemas = append(at.schemas, p.Spec(s).OutputSchema)
+		}
+	}
+	return at, nil
+}
+
+// prepare does what comes before a take or a report and needs no lock: it reads the linked file, and matches the output.
+func (e *Engine) prepare(ctx context.Context, at *site, r plan.Report) {
+	if at.badDir != nil && !at.checked && at.dir != "" {
+		e.Warn("dir was passed over: " + at.badDir.Error() + ".")
+	}
+	if at.linked && e.Files != nil && !e.caller.onBranch {
+		var reported []string
+		if r.Status != "" {
+			reported = r.Steps()
+		}
+		e.files().Read(ctx, Copy{at.planID, at.dir}, reported)
+	}
+	at.outputs = &schema.Matcher{}
+	for _, outputSchema := range at.schemas {
+		plan.MatchOutput(at.outputs, outputSchema, r.Output)
+	}
+}
+
+// changeAt is change for a caller at a site, who has seen its files so.
+func (e *Engine) changeAt(
+	ctx context.Context, at site, seen *plan.Sighting, fn func(*txn, *plan.Plan, plan.Call) error,
+) error {
+	return e.write(ctx, Executor, func(t *txn) error {
+		t.from = at.dir
+		return t.change(at.planID, at.agent, func(p *plan.Plan, call plan.Call) error {
+			call.Agent, call.Worktree, call.Seen, call.Outputs = at.agent, at.dir, seen, at.outputs
+			return fn(t, p, call)
+		})
+	})
+}
+
+// ownWorktree is this server's folder, or its counterpart of the plan's, if it is in the plan's repository.
+func (e *Engine) ownWorktree(p *plan.Plan) string {
+	if e.Place.Dir == p.Dir || p.Workspace == e.Place.Workspace {
+		return e.Place.Dir
+	}
+	if e.Place.Dir == "" {
+		return ""
+	}
+	dir, _ := placeOf(p).Worktree(e.Place.Dir) // it is empty for another repository
+	return dir
+}
+
+// livingPlace stands this server's worktree in for a plan's own, once that has been removed.
+func (e *Engine) livingPlace(place workspace.Place) workspace.Place {
+	if place != e.Place && place.Workspace == e.Place.Workspace && !isFolder(place.Dir) {
+		return e.Place
+	}
+	return place
+}
+
+func isFolder(dir string) bool {
+	info, err := os.Stat(dir)
+	return err == nil && info.IsDir()
+}
