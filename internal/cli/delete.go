@@ -29,10 +29,12 @@ func newDeleteCommand() *cobra.Command {
 			if err := confirm(cmd, name+"\nDelete this plan and its history for good?"); err != nil {
 				return err
 			}
-			if err := a.Engine.Delete(cmd.Context(), planID); err != nil {
+			deletion, err := a.Engine.Delete(cmd.Context(), planID)
+			if err != nil {
 				return err
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), "Deleted", name)
+			printWarnings(cmd, deletion.Warnings)
 			return nil
 		}),
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -86,7 +88,11 @@ func prune(cmd *cobra.Command, plans pruner, before time.Time) error {
 		return err
 	}
 	deleted := 0
-	defer func() { fmt.Fprintf(out, "Deleted %s.\n", text.Count(deleted, "plan")) }()
+	warnings := map[string]bool{}
+	defer func() {
+		fmt.Fprintf(out, "Deleted %s.\n", text.Count(deleted, "plan"))
+		printWarnings(cmd, slices.Sorted(maps.Keys(warnings)))
+	}()
 	for _, p := range old.Plans {
 		if err := cmd.Context().Err(); err != nil {
 			return err
@@ -97,6 +103,9 @@ func prune(cmd *cobra.Command, plans pruner, before time.Time) error {
 			return err
 		case pruned.Deleted:
 			deleted++
+			for _, warning := range pruned.Warnings {
+				warnings[warning] = true
+			}
 		default:
 			fmt.Fprintf(out, "Kept %s, which has changed since it was listed.\n", text.Line(p.ID))
 		}

@@ -72,13 +72,3 @@ func (e *Engine) ImportWith(
 	}
 	return headers, err
 }
-
-// Delete removes a plan and its history for good.
-func (e *Engine) Delete(ctx context.Context, id string) error {
-	return e.write(ctx, Approver, func(t *txn) error {
-		if _, _, err := t.loadOwn(id); err != nil {
-			return err
-		}
-		return t.Delete(id)
-	})
-}

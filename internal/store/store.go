@@ -36,6 +36,9 @@ type Store interface {
 	// Upgrade takes the store to Format, all or nothing, and reports whether it was older.
 	// A file also does so at its first write. A database is refused until then.
 	Upgrade(ctx context.Context) (bool, error)
+	// Erase follows the deletion of a plan, and removes what the store can of its text from the disk.
+	// It returns a sentence for each place that it knows to have the text still.
+	Erase(ctx context.Context, id string) (remains []string, err error)
 	// String names the store for people, without any password.
 	String() string
 	Close() error

@@ -82,6 +82,16 @@ func (s *Store) transact(ctx context.Context, write bool, fn func(*tx) error) er
 			return s.explain(err)
 		}
 	}
+	return s.withFile(write, func(t *tx) error {
+		if err := fn(t); err != nil || !write {
+			return err
+		}
+		return s.commit(t)
+	})
+}
+
+// withFile opens the file for one transaction, which is undone unless fn commits it.
+func (s *Store) withFile(write bool, fn func(*tx) error) error {
 	// A damaged file can send bbolt outside its memory map.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	db, err := s.open(write)
@@ -94,12 +104,13 @@ func (s *Store) transact(ctx context.Context, write bool, fn func(*tx) error) er
 	if err := s.guard(func() error { return t.begin(db, write) }); err != nil {
 		return err
 	}
-	if err := fn(t); err != nil || !write {
-		return err
-	}
+	return fn(t)
+}
+
+func (s *Store) commit(t *tx) error {
 	if !t.wrote {
 		// A repeated call acknowledges the first, whose process may have died before its sync.
-		return s.guard(db.Sync)
+		return s.guard(t.bolt.DB().Sync)
 	}
 	if err := s.guard(t.putTags); err != nil {
 		return err

@@ -13,6 +13,9 @@ import (
 	"github.com/planstep/planstep/internal/sys/atomicfile"
 )
 
+// draftSuffix ends the name of a file that is built aside, and moved into place once it is whole.
+const draftSuffix = ".new"
+
 // makeFolder also syncs each new folder's entry, without which a power cut could take the store with it.
 func makeFolder(path string) error {
 	parent := filepath.Dir(path)
@@ -43,7 +46,7 @@ func (s *Store) create() error {
 	if err := errors.Join(err, empty.Close()); err != nil {
 		return err
 	}
-	draft := path + ".new"
+	draft := path + draftSuffix
 	if err := os.Remove(draft); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

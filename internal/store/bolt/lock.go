@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 
 	"github.com/gofrs/flock"
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// Processes wait for the store on a side file, which readers share. bbolt's own lock would be enough for safety,
-// but it waits by sleeping 50 ms at a time.
+// Processes wait for the store on a side file, which readers share. bbolt's own lock waits by sleeping 50 ms at a time,
+// and is on a file that Erase may replace.
 //
 // The system lets a new reader join others while a writer waits, which could go on for ever. So whoever waits
 // holds a second file, the queue, and no reader goes in past that.
@@ -22,10 +23,20 @@ const (
 // mostReaders bounds a process's reads at one time. A write takes all their turns.
 const mostReaders = 8
 
+// beside names a side file. It follows a link, so that every way to the store leads to the same lock.
+func (s *Store) beside(suffix string) string {
+	if _, err := os.Readlink(s.path); err == nil {
+		if target, err := filepath.EvalSymlinks(s.path); err == nil {
+			return target + suffix
+		}
+	}
+	return s.path + suffix
+}
+
 func (s *Store) lock(ctx context.Context, write bool) (func(), error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, s.wait, bolterrors.ErrTimeout)
 	defer cancel()
-	side := flock.New(s.path + lockSuffix)
+	side := flock.New(s.beside(lockSuffix))
 	turns, try, await := int64(mostReaders), side.TryLock, side.Lock
 	if !write {
 		turns, try, await = 1, func() (bool, error) { return s.tryToRead(side) }, side.RLock
@@ -61,7 +72,7 @@ func (s *Store) lock(ctx context.Context, write bool) (func(), error) {
 
 // tryToRead shares the side file unless someone waits for it. There is no queue until someone first has to.
 func (s *Store) tryToRead(side *flock.Flock) (bool, error) {
-	queue := flock.New(s.path+queueSuffix, flock.SetFlag(os.O_RDONLY))
+	queue := flock.New(s.beside(queueSuffix), flock.SetFlag(os.O_RDONLY))
 	free, err := queue.TryRLock()
 	if errors.Join(err, queue.Unlock()) == nil && !free {
 		return false, nil
@@ -70,7 +81,7 @@ func (s *Store) tryToRead(side *flock.Flock) (bool, error) {
 }
 
 func (s *Store) inQueue(await func() error) error {
-	queue := flock.New(s.path + queueSuffix)
+	queue := flock.New(s.beside(queueSuffix))
 	_ = queue.Lock() // without it the wait is as safe, and only less fair
 	defer queue.Close()
 	return await()

@@ -53,7 +53,7 @@ func (s *Store) keepCopy(format int) (string, error) {
 		return "", err
 	}
 	base := fmt.Sprintf("%s.v%d", path, format)
-	draft := base + ".new"
+	draft := base + draftSuffix
 	defer os.Remove(draft)
 	if err := copyFile(path, draft); err != nil {
 		return "", err

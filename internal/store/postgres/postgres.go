@@ -115,6 +115,13 @@ func (s *Store) Update(ctx context.Context, fn func(store.Tx) error) error {
 	return t.commit()
 }
 
+// Erase implements store.Store. No client can reach the server's log or its backups, and rewriting the
+// tables would stop every tenant, so that is for the operator to decide.
+func (s *Store) Erase(context.Context, string) ([]string, error) {
+	return []string{"PostgreSQL keeps deleted text in its tables' files until its operator runs VACUUM FULL, " +
+		"and in its write-ahead log and its backups until those expire."}, nil
+}
+
 func (s *Store) explain(err error) error {
 	cause := strings.Join(strings.Fields(err.Error()), " ")
 	refusal, refused := errors.AsType[*pgconn.PgError](err)

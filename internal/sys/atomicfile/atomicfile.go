@@ -26,6 +26,23 @@ func Replace(path string, content []byte) error {
 	return Move(draft.Name(), path)
 }
 
+// MoveOver is Move onto a file that exists, whose mode and owner the draft takes.
+func MoveOver(draft, path string) error {
+	old, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(draft, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	keepOwner(file, old)
+	if err := errors.Join(file.Chmod(old.Mode().Perm()), file.Close()); err != nil {
+		return err
+	}
+	return Move(draft, path)
+}
+
 // Move puts a finished draft in its place, and returns once that is on disk.
 func Move(draft, path string) error {
 	if err := os.Rename(draft, path); err != nil {

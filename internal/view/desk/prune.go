@@ -3,6 +3,8 @@ package desk
 import (
 	"context"
 	"time"
+
+	"github.com/planstep/planstep/internal/engine"
 )
 
 // Prune asks for a plan to be deleted if it is closed and has not changed since Before.
@@ -11,14 +13,11 @@ type Prune struct {
 }
 
 // Pruned is the reply to a Prune.
-type Pruned struct {
-	Deleted bool `json:"deleted"`
-}
+type Pruned = engine.Deletion
 
 // Prune deletes an old closed plan for good.
 func (d Desk) Prune(ctx context.Context, planID string, prune Prune) (Pruned, error) {
-	deleted, err := d.Engine.Prune(ctx, planID, prune.Before)
-	return Pruned{deleted}, err
+	return d.Engine.Prune(ctx, planID, prune.Before)
 }
 
 // Prunable lists as many as it may of the closed plans that have not changed since a moment.

@@ -1,0 +1,57 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/planstep/planstep/plan"
+)
+
+// Deletion is what came of asking for a plan to be deleted.
+type Deletion struct {
+	Deleted bool `json:"deleted"`
+	// Warnings say where its text still is.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+func closedBefore(h plan.Header, moment time.Time) bool {
+	return h.State.Closed() && h.Updated.Before(moment)
+}
+
+// Delete removes a plan and its history for good.
+func (e *Engine) Delete(ctx context.Context, id string) (Deletion, error) {
+	return e.deleteIf(ctx, id, func(plan.Header) bool { return true })
+}
+
+// Prune deletes a plan if it is closed and last changed before a moment. It may have been reopened since it was listed.
+func (e *Engine) Prune(ctx context.Context, id string, before time.Time) (Deletion, error) {
+	return e.deleteIf(ctx, id, func(h plan.Header) bool { return closedBefore(h, before) })
+}
+
+func (e *Engine) deleteIf(ctx context.Context, id string, wanted func(plan.Header) bool) (Deletion, error) {
+	var deleted bool
+	err := e.write(ctx, Approver, func(t *txn) error {
+		p, _, err := t.loadOwn(id)
+		if deleted = err == nil && wanted(p.Header); !deleted {
+			return err
+		}
+		return t.Delete(id)
+	})
+	if err != nil || !deleted {
+		return Deletion{}, err
+	}
+	return Deletion{Deleted: true, Warnings: e.erase(context.WithoutCancel(ctx), id)}, nil
+}
+
+// erase removes what a deleted plan has left on the disk, and says what remains.
+func (e *Engine) erase(ctx context.Context, id string) []string {
+	remains, err := e.store.Erase(ctx, id)
+	if err != nil {
+		remains = append(remains, fmt.Sprintf("The text is in the store's free space until the next deletion: %v.", err))
+	}
+	if err := e.releaseSnapshots(ctx, id); err != nil {
+		remains = append(remains, fmt.Sprintf("The snapshots of its files are still in the data folder: %v.", err))
+	}
+	return remains
+}
