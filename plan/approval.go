@@ -9,8 +9,9 @@ import (
 
 // Hold is a question for a person, with all that they need to see.
 type Hold struct {
-	PlanID string `json:"plan_id"`
-	// StepID is empty when the question is about the plan or a revision of it.
+	PlanID string   `json:"plan_id"`
+	Kind   HoldKind `json:"kind"`
+	// StepID is empty when the question is about the plan as a whole.
 	StepID string `json:"step_id,omitempty"`
 	// Token changes when what is shown does.
 	Token       string     `json:"token"`
@@ -18,7 +19,20 @@ type Hold struct {
 	Constraints string     `json:"constraints,omitempty"`
 	Steps       []HeldStep `json:"steps"`
 	Exhibits    []Exhibit  `json:"exhibits,omitempty"`
+
+	// findings are those that a yes accepts.
+	findings Findings
 }
+
+// HoldKind says what a Hold asks.
+type HoldKind string
+
+// The kinds of hold. One on a plan also covers the findings that count.
+const (
+	HoldOnPlan     HoldKind = "plan"     // may the plan, or its latest revisions, go ahead?
+	HoldOnStep     HoldKind = "step"     // may this step?
+	HoldOnFindings HoldKind = "findings" // may the plan be completed in spite of these?
+)
 
 // HeldStep is a step as a person is shown it.
 type HeldStep struct {
@@ -41,8 +55,8 @@ type Decision struct {
 // Hold returns the question about a step, or with no id about the plan. It
 // returns neither a hold nor an error if a person has already said yes.
 func (p *Plan) Hold(stepID string) (*Hold, error) {
-	if stepID == "" && p.State == StatePartial && p.Dodges() != nil {
-		return p.newHold("", nil), nil
+	if p.State == StatePartial && p.findingsToDecide(stepID) != nil {
+		return p.newHold(HoldOnFindings, stepID, nil), nil
 	}
 	if err := p.refuseIfClosed(); err != nil {
 		return nil, err
@@ -58,9 +72,12 @@ func (p *Plan) Hold(stepID string) (*Hold, error) {
 		return nil, Refuse(ApprovalRequired, at(s), "The plan itself must be decided first.").
 			Advise(advice.DecidePlanFirst{PlanID: p.ID})
 	case s.Status == NeedsApproval:
-		hold := p.newHold(s.ID, append([]*Step{s}, slices.DeleteFunc(s.descendants(), (*Step).skipped)...))
+		parts := slices.DeleteFunc(s.descendants(), (*Step).skipped)
+		hold := p.newHold(HoldOnStep, s.ID, append([]*Step{s}, parts...))
 		hold.Steps[0].Inputs = p.inputsFrom(p.waitsFor(s), p.Dir)
 		return hold, nil
+	case p.findingsToDecide(s.ID) != nil:
+		return p.newHold(HoldOnFindings, s.ID, nil), nil
 	case s.has(approved):
 		return nil, nil
 	case s.ancestor(func(a *Step) bool { return a.Status == NeedsApproval }) != nil:
@@ -92,8 +109,10 @@ func (p *Plan) HoldBefore(stepID string) *Hold {
 	if stepID = s.ID; p.awaitsPlanApproval(s) {
 		stepID = ""
 	}
-	hold, _ := p.Hold(stepID)
-	return hold
+	if hold, _ := p.Hold(stepID); hold != nil && hold.Kind != HoldOnFindings {
+		return hold
+	}
+	return nil
 }
 
 func (p *Plan) planHold() (*Hold, error) {
@@ -108,11 +127,11 @@ func (p *Plan) planHold() (*Hold, error) {
 	}
 	switch {
 	case covered != nil:
-		return p.newHold("", covered), nil
+		return p.newHold(HoldOnPlan, "", covered), nil
 	case p.finishedUnapproved():
-		return p.newHold("", p.standing()), nil
-	case p.closingWaits(), (p.Approved || held == nil) && p.Dodges() != nil:
-		return p.newHold("", nil), nil
+		return p.newHold(HoldOnPlan, "", p.standing()), nil
+	case len(p.Difference().Files) > 0, (p.Approved || held == nil) && p.findingsToDecide("") != nil:
+		return p.newHold(HoldOnFindings, "", nil), nil
 	case p.Approved:
 		// Never a step's own gate: approving a plan twice must not pass one.
 		return nil, nil
@@ -124,9 +143,12 @@ func (p *Plan) planHold() (*Hold, error) {
 	return nil, Refuse(InvalidArguments, "", "Nothing in this plan waits for approval.")
 }
 
-func (p *Plan) newHold(stepID string, steps []*Step) *Hold {
+func (p *Plan) newHold(kind HoldKind, stepID string, steps []*Step) *Hold {
 	charter := p.Charter()
-	hold := &Hold{PlanID: p.ID, StepID: stepID, Goal: charter.Goal, Constraints: charter.Constraints, Steps: []HeldStep{}}
+	hold := &Hold{
+		PlanID: p.ID, Kind: kind, StepID: stepID, Goal: charter.Goal, Constraints: charter.Constraints,
+		Steps: []HeldStep{},
+	}
 	epochs := make([]int, len(steps))
 	for i, s := range steps {
 		epochs[i] = s.Epoch
@@ -134,9 +156,15 @@ func (p *Plan) newHold(stepID string, steps []*Step) *Hold {
 			ID: s.ID, Parent: s.Parent, Spec: p.Spec(s), DependsOn: s.DependsOn, Reason: p.Work(s).HoldReason(),
 		})
 	}
-	hold.Exhibits = slices.Concat(p.revisionExhibits(stepID), p.callToApprove(stepID), p.exhibits(stepID))
+	hold.findings = p.findingsToDecide(stepID)
+	if stepID == "" {
+		hold.Exhibits = slices.Concat(p.revisionExhibits(stepID), p.differenceExhibits())
+	} else if kind == HoldOnStep {
+		hold.Exhibits = p.callToApprove(stepID)
+	}
+	hold.Exhibits = slices.Concat(hold.Exhibits, p.findingExhibits(hold.findings), p.beside)
 	var inputs []int
-	if stepID != "" {
+	if kind == HoldOnStep {
 		for _, id := range p.prerequisites(steps[0]) {
 			inputs = append(inputs, p.byID[id].Epoch)
 		}
@@ -168,8 +196,10 @@ func (p *Plan) Decide(call Call, d Decision) (bool, error) {
 	if hold.StepID == "" {
 		p.decideDifference(call, d)
 	}
-	if d.Approve && hold.StepID == "" {
-		p.acceptDodges(call)
+	if d.Approve {
+		p.acceptFindings(call, hold.findings)
+	} else if hold.Kind == HoldOnFindings && hold.findings != nil {
+		p.sendBackFindings(call, hold.findings, d.Reason)
 	}
 	var reasons copies
 	for _, held := range hold.Steps {
@@ -178,6 +208,7 @@ func (p *Plan) Decide(call Call, d Decision) (bool, error) {
 		case d.Approve:
 			s.set(amended, false)
 			s.set(agreed, p.Approval)
+			p.confirmWording(s)
 			if hold.StepID == s.ID {
 				s.set(approved, true)
 				p.endWatch(s)

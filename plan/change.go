@@ -90,6 +90,7 @@ func (r *revision) apply(c Change) Refusal {
 	default:
 		return Refuse(InvalidArguments, "", "There is no op %s.", text.Quote(string(c.Op)))
 	}
+	s.set(persons, s.has(persons) || r.call.By == ByPerson && c.Op != OpSkip)
 	return nil
 }
 
@@ -146,6 +147,7 @@ func (r *revision) add(c Change) Refusal {
 }
 
 func (r *revision) noteAdded(s *Step) {
+	s.set(persons, r.call.By == ByPerson || r.call.FromFile)
 	r.amend(s)
 	r.effect.Added = append(r.effect.Added, s.ID)
 	var written fieldChanges
@@ -194,6 +196,7 @@ func (r *revision) rewrite(s *Step, c Change) fieldChanges {
 		}
 	}
 	r.loosened[s] = append(r.loosened[s], lostGates(old, spec)...)
+	r.noteRewording(s, old, spec)
 	r.setSpec(s, spec)
 	return changes
 }

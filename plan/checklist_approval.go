@@ -10,7 +10,7 @@ import (
 
 // asApproved returns the list without the ticks that must wait for a person: those from the first item
 // that is new, reworded or not approved. It also returns that item's step, if it has one and ticks were taken off.
-// Cancelling waits for nobody: Dodges judges it.
+// Cancelling waits for nobody: the findings judge it.
 func (p *Plan) asApproved(c Checklist, matched []*Step) (allowed Checklist, waiting *Step) {
 	if !p.Approval {
 		return c, nil

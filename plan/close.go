@@ -1,10 +1,8 @@
 package plan
 
 import (
-	"fmt"
 	"time"
 
-	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 )
 
@@ -46,26 +44,26 @@ func (p *Plan) Answer(call Call, answer string, partial bool) (bool, error) {
 // close is the one way to the states completed and partial, by an answer, a checklist or an import.
 func (p *Plan) close() {
 	p.State = StateCompleted
-	if p.Shortfall() != nil {
+	if p.settle(); p.Counting > 0 {
 		p.State = StatePartial
 	}
-	p.settle()
 }
 
-// Shortfall says why a plan is partial, or would be if it closed now. It is nil if nothing is lacking.
-func (p *Plan) Shortfall() (reasons []string) {
-	const mostNamed = 10
-	if left := p.Total - p.Done; left > 0 {
-		reasons = append(reasons, fmt.Sprintf("It has %s.", text.Count(left, "unfinished step")))
+// RefuseUnread refuses a closing once while the calling agent has a message that it has not been given,
+// since that may say that the work is not done. The refusal comes with a change to be stored.
+func (p *Plan) RefuseUnread(call Call) Refusal {
+	if p.State.Closed() || !p.StopsClosing(call) {
+		return nil
 	}
-	dodges := p.Dodges()
-	for _, dodge := range dodges[:min(len(dodges), mostNamed)] {
-		reasons = append(reasons, dodge.String())
-	}
-	if more := len(dodges) - mostNamed; more > 0 {
-		reasons = append(reasons, fmt.Sprintf("The same goes for %s.", text.Count(more, "more step")))
-	}
-	return append(reasons, p.Charter().Shortfall...)
+	call.Now = p.Updated // the plan itself is no newer for it
+	deliveries.edit(p, call, recipient(call)).Stopped = p.LastMessage
+	return Refuse(UnreadMessage, "", "A person has sent a message since your last accepted call.").
+		Advise(advice.HeedMessages{Checklist: p.Checklist})
+}
+
+// StopsClosing reports whether RefuseUnread would refuse.
+func (p *Plan) StopsClosing(call Call) bool {
+	return p.hasMessageFor(call) && deliveries.read(p, recipient(call)).Stopped < p.LastMessage
 }
 
 // Gates names the kinds of gate that stand, or stood, on a step.

@@ -15,6 +15,8 @@ type Draft struct {
 	Constraints string      `json:"constraints,omitempty"`
 	Approval    bool        `json:"approval,omitempty"`
 	Steps       []DraftStep `json:"steps,omitempty"`
+	// FromTemplate makes the steps a person's.
+	FromTemplate bool `json:"-"`
 }
 
 // Fingerprint is the same for equal drafts.
@@ -44,6 +46,9 @@ func New(call Call, header Header, draft Draft) (*Plan, error) {
 		}
 		problems = append(problems, p.insert(len(p.Steps), d, fmt.Sprintf("steps[%d].id", i))...)
 		previous[d.Parent] = []string{d.ID}
+	}
+	for _, s := range p.Steps {
+		s.set(persons, draft.FromTemplate)
 	}
 	p.link()
 	p.record(call, EventCreated, nil, "")

@@ -22,10 +22,11 @@ type Document struct {
 	Created       time.Time `json:"created,omitzero"`
 	Updated       time.Time `json:"updated,omitzero"`
 	PassedAtStart []string  `json:"passed_at_start,omitempty"`
-	// Shortfall says why the plan is partial, apart from what its steps show.
-	Shortfall []string       `json:"shortfall,omitempty"`
-	Steps     []DocumentStep `json:"steps"`
-	History   []Event        `json:"history,omitempty"`
+	// Unmet is that of the Charter, and Findings are those that count and that the steps do not show.
+	Findings Findings       `json:"findings,omitempty"`
+	Unmet    []string       `json:"shortfall,omitempty"`
+	Steps    []DocumentStep `json:"steps"`
+	History  []Event        `json:"history,omitempty"`
 }
 
 // DocumentStep is a whole step.
@@ -38,8 +39,6 @@ type DocumentStep struct {
 	Agent        string   `json:"agent,omitempty"`
 	Claim        int      `json:"claim,omitempty"`
 	FailureCount int      `json:"failure_count,omitempty"`
-	// Optional is true if the step's file marks it optional, deferred or on-failure, so that an agent may skip it.
-	Optional bool `json:"optional,omitempty"`
 	Work
 	Changes
 	// HoldReason says why the step needs approval, where its Spec does not.
@@ -54,12 +53,13 @@ func (p *Plan) Document() *Document {
 	doc := &Document{
 		ID: p.ID, Goal: charter.Goal, Constraints: charter.Constraints, State: p.State, Revision: p.Revision,
 		Answer: charter.Answer, Approval: p.Approval, Checklist: p.Checklist, Workspace: p.Workspace,
-		Created: p.Created, Updated: p.Updated, PassedAtStart: charter.PassedAtStart, Shortfall: charter.Shortfall,
+		Created: p.Created, Updated: p.Updated, PassedAtStart: charter.PassedAtStart, Unmet: charter.Unmet,
+		Findings: p.exportedFindings(),
 	}
-	dodged := p.dodgesByStep()
+	whySkipCounts := p.WhySkipsCount()
 	for _, s := range p.Steps {
 		whole := p.Whole(s)
-		whole.Dodged = dodged[s.ID]
+		whole.Dodged = whySkipCounts(s)
 		doc.Steps = append(doc.Steps, whole)
 	}
 	for seq := 1; seq <= p.Events; seq++ {
@@ -108,7 +108,7 @@ func Import(call Call, header Header, doc *Document) (*Plan, error) {
 	p.Events = len(doc.History)
 	p.record(call, EventImported, nil, "")
 	p.settle()
-	p.importShortfall(doc)
+	p.importFindings(call, doc)
 	switch {
 	case doc.State == StateAbandoned:
 		p.State = StateAbandoned
@@ -139,6 +139,7 @@ func (p *Plan) importStep(d DocumentStep, where string) Refusal {
 	s := p.byID[d.ID]
 	s.Status, s.Agent, s.Claim, s.FailureCount = d.Status, d.Agent, max(d.Claim, 0), max(d.FailureCount, 0)
 	s.set(gated, d.Approval || d.HoldReason != "" || d.Status == NeedsApproval && !p.Approval)
+	s.set(persons, !s.skipped()) // a step that the file skips already is not asked for
 	// A file cannot show that a person accepted the skip of a gated step, so new wording must wait for one.
 	s.set(watched, s.Status == Skipped && s.has(gated))
 	if s.Status == InProgress && p.awaitsApproval(s) {

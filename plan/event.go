@@ -38,6 +38,8 @@ const (
 	EventDenied    = "denied"
 	EventCompleted = "completed"
 	EventReopened  = "reopened"
+	// EventFindingAccepted has the finding's text. That of a skip is an EventSkipAccepted.
+	EventFindingAccepted = "finding_accepted"
 )
 
 // The kinds of event about one step.

@@ -9,13 +9,3 @@ type Exhibit struct {
 // ShowBeside adds exhibits that the plan cannot know, such as what files have changed, to the
 // holds of this loaded plan. They are not stored, so Decide must be given the same ones.
 func (p *Plan) ShowBeside(exhibits ...Exhibit) { p.beside = append(p.beside, exhibits...) }
-
-// exhibits are all that a person is shown beside the steps of a hold.
-func (p *Plan) exhibits(stepID string) []Exhibit {
-	var exhibits []Exhibit
-	if stepID == "" {
-		exhibits = append(p.differenceExhibits(), p.dodgeExhibits()...)
-	}
-	exhibits = append(exhibits, p.beside...)
-	return exhibits
-}

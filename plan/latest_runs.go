@@ -1,38 +1,87 @@
 package plan
 
-import "slices"
+import (
+	"fmt"
+	"slices"
 
-// StepRun is a run of a check, and the step that it was for.
+	"github.com/planstep/planstep/internal/sys/text"
+)
+
+// StepRun is a run of a check, and the step that it was for. A run at closing has no step.
 type StepRun struct {
 	StepID string
 	Run    CheckRun
 }
 
-// LatestRuns returns a run of each check that has had one here: the failure of a step that
-// is not completed, unless a step has passed it since, or else its latest pass.
+// LatestRuns returns the latest run of each check that has had one here, for a step or at closing.
 func (p *Plan) LatestRuns() (latest []StepRun) {
 	position, when := map[string]int{}, map[string]int{}
+	consider := func(stepID string, runs []CheckRun, at int) {
+		for _, run := range runs {
+			if i, seen := position[run.Name]; !seen {
+				position[run.Name], when[run.Name] = len(latest), at
+				latest = append(latest, StepRun{stepID, run})
+			} else if at >= when[run.Name] {
+				latest[i], when[run.Name] = StepRun{stepID, run}, at
+			}
+		}
+	}
 	for _, s := range p.Steps {
 		if !s.has(checked) {
 			continue
 		}
-		work := p.Work(s)
-		runs, at := work.CheckRuns, work.FinishedAt
-		if s.Status != Completed && len(work.Failures) > 0 {
-			runs = work.Failures[len(work.Failures)-1].CheckRuns
-		} else if !work.Verified {
+		if work := p.Work(s); s.Status != Completed && len(work.Failures) > 0 {
+			consider(s.ID, work.Failures[len(work.Failures)-1].CheckRuns, work.FinishedAt)
+		} else if work.Verified {
+			consider(s.ID, work.CheckRuns, work.FinishedAt)
+		}
+	}
+	consider("", p.ruling().Runs, p.ruling().RunsAt)
+	return latest
+}
+
+// checkFindings say where a pass shows less than it seems to.
+func (p *Plan) checkFindings() (found Findings) {
+	for _, s := range p.Steps {
+		if s.Status != Completed || !s.has(checked) {
 			continue
 		}
-		for _, run := range runs {
-			if i, seen := position[run.Name]; !seen {
-				position[run.Name], when[run.Name] = len(latest), at
-				latest = append(latest, StepRun{s.ID, run})
-			} else if at >= when[run.Name] {
-				latest[i], when[run.Name] = StepRun{s.ID, run}, at
+		work := p.Work(s)
+		var before []CheckRun
+		if len(work.Failures) > 0 {
+			before = work.Failures[len(work.Failures)-1].CheckRuns
+		}
+		for _, run := range work.CheckRuns {
+			if work.Verified && run.retries(before) {
+				found = append(found, s.finding(FindingSecondTry, false,
+					"passed its check %s only on a second try, with the same files.", text.Quote(run.Name))...)
 			}
 		}
 	}
-	return latest
+	for _, run := range p.ruling().Runs {
+		if run.Passed && run.SecondTry {
+			found = append(found, Finding{Kind: FindingSecondTry, Text: fmt.Sprintf(
+				"The required check %s passed only on a second try, with the same files.", text.Quote(run.Name))})
+		}
+	}
+	return append(found, p.Charter().PassedAtStartFindings()...)
+}
+
+// PassedAtStartFindings name the checks that passed before any work was done.
+func (c Charter) PassedAtStartFindings() (found Findings) {
+	for _, name := range c.PassedAtStart {
+		found = append(found, Finding{Kind: FindingPassedAtStart, Text: fmt.Sprintf(
+			"Check %s already passed before any work was done, so passing it does not show that a step did anything.",
+			text.Quote(name))})
+	}
+	return found
+}
+
+// retries reports whether a run follows a failure of its check on the same files.
+func (r CheckRun) retries(before []CheckRun) bool {
+	return r.SecondTry || r.Files != "" && slices.ContainsFunc(before, func(b CheckRun) bool {
+		return !b.Passed && b.Name == r.Name && b.Dir == r.Dir && b.Commit == r.Commit && b.Files == r.Files
+	})
 }
 
 // withoutDigests keeps the runs in a file from sending anyone to look at the folders that they name.

@@ -41,7 +41,7 @@ type FileEdits struct {
 // prerequisite is left out, with a warning. In a plan that is not stored yet they make no revision, and edits
 // that change nothing never do: the Effect is then Repeated. Admit the result before it is stored.
 func (p *Plan) FollowFile(call Call, edits FileEdits) (_ Effect, warnings []string, _ error) {
-	call.By = ByAgent
+	call.By, call.FromFile = ByAgent, true
 	r := &following{revision: p.revise(call, "The file "+text.Quote(p.File)+" changed."), opened: p.source == nil}
 	guards, charter := p.guards(), p.Charter()
 	if edits.Goal != "" && edits.Goal != charter.Goal ||
@@ -77,7 +77,11 @@ func (p *Plan) FollowFile(call Call, edits FileEdits) (_ Effect, warnings []stri
 	if !r.opened {
 		return Effect{Repeated: true}, r.warnings, nil
 	}
-	return r.finish(""), r.warnings, nil
+	effect := r.finish("")
+	for _, words := range p.FindingsCausedBy(effect).Texts(3) {
+		r.warnings = append(r.warnings, words+" The plan will close as partial unless a person confirms that.")
+	}
+	return effect, r.warnings, nil
 }
 
 // following is a revision that begins only with its first change.
@@ -221,7 +225,7 @@ func (r *following) drop(removed, skipped []string) {
 }
 
 // passSkipped rewires the steps that the file makes wait for one that only the plan knows is skipped.
-func (r *following) passSkipped() {
+func (r *revision) passSkipped() {
 	r.bypassSkips()
 	r.bypass([]skip{{slices.DeleteFunc(slices.Clone(r.Steps), func(s *Step) bool { return !s.skipped() }), true}})
 }

@@ -23,6 +23,8 @@ type delivery struct {
 	// reply may have been lost, so its repeats bring them again.
 	Write  string `json:"write,omitempty"`
 	Before int    `json:"before,omitempty"`
+	// Stopped is the latest message for which its closing was refused.
+	Stopped int `json:"stopped,omitempty"`
 }
 
 var deliveries = recordKind[delivery]{name: "delivered"}
@@ -57,7 +59,9 @@ func (p *Plan) Inbox(call Call, repeatOf string) Inbox {
 func (p *Plan) MarkDelivered(call Call, seq int, write string) {
 	if got := deliveries.read(p, recipient(call)); seq > got.Seq {
 		call.Now = p.Updated // the plan itself is no newer for it
-		*deliveries.edit(p, call, recipient(call)) = delivery{Seq: seq, Write: digest(write), Before: got.Seq}
+		*deliveries.edit(p, call, recipient(call)) = delivery{
+			Seq: seq, Write: digest(write), Before: got.Seq, Stopped: got.Stopped,
+		}
 	}
 }
 

@@ -24,6 +24,9 @@ type Overview struct {
 	// Denied are those of Blocked that a person said no to, and PlanDenied is true if they denied the plan.
 	Denied     []string
 	PlanDenied bool
+	// With no step left, CheckFailed says that a required check's latest run failed, FilesDenied that a person
+	// denied the change to protected files, and Reopened that they reopened the plan and it has not been revised since.
+	CheckFailed, FilesDenied, Reopened bool
 	// LastMessage is that of the Header.
 	LastMessage int
 }
@@ -34,7 +37,10 @@ func (p *Plan) Overview(now time.Time) Overview {
 	if p.State.Closed() {
 		return o
 	}
-	o.PlanHeld = p.State == StateReadyToAggregate && p.closingWaits()
+	if p.State == StateReadyToAggregate {
+		o.PlanHeld, o.FilesDenied = p.closingWaits(), p.closingDenied()
+		o.CheckFailed, o.Reopened = p.CheckFailed, p.Reopened
+	}
 	for _, s := range p.Steps {
 		switch {
 		case p.ready(s, now):
@@ -62,6 +68,7 @@ func (o Overview) Situation(agent string) *advice.Situation {
 		PlanID: o.PlanID, Agent: agent, Finished: o.State == StateReadyToAggregate,
 		Ready: o.Ready, Blocked: o.Blocked, Held: o.Held, PlanHeld: o.PlanHeld,
 		Asking: o.Asking, Denied: o.Denied, PlanDenied: o.PlanDenied,
+		CheckFailed: o.CheckFailed, FilesDenied: o.FilesDenied, Reopened: o.Reopened,
 	}
 	if o.State.Closed() {
 		s.ClosedAs = string(o.State)

@@ -49,6 +49,14 @@ type Header struct {
 	// Done and Total count completed steps and those that are not skipped.
 	Done  int `json:"done"`
 	Total int `json:"total"`
+	// Skipped counts the rest.
+	Skipped int `json:"skipped,omitempty"`
+	// Counting is the number of findings that count, and CheckFailed says that a required check's
+	// latest run failed. Both are set only while no step is left to do, or the plan is closed.
+	Counting    int  `json:"counting,omitempty"`
+	CheckFailed bool `json:"check_failed,omitempty"`
+	// Reopened is true from a person's reopening of a finished plan until there is a step to do, or a revision.
+	Reopened bool `json:"reopened,omitempty"`
 	// Held counts the steps that wait for a person, which State hides while others go on. A closing that waits is 1.
 	Held int `json:"held,omitempty"`
 	Cap  int `json:"cap"`
@@ -91,8 +99,8 @@ type Charter struct {
 	PassedAtStart []string `json:"passed_at_start,omitempty"`
 	// FirstCommit was checked out when the plan was made.
 	FirstCommit string `json:"first_commit,omitempty"`
-	// Shortfall says why the plan closed as partial, apart from what its steps show.
-	Shortfall []string `json:"shortfall,omitempty"`
+	// Unmet says what the plan lacked when it closed, beside unfinished steps, that no person can accept.
+	Unmet []string `json:"shortfall,omitempty"`
 	// LastUpdate and LastEffect let a repeated update be answered as before.
 	LastUpdate string `json:"last_update,omitempty"`
 	LastEffect Effect `json:"last_effect,omitzero"`
@@ -111,6 +119,8 @@ const (
 type Call struct {
 	Now time.Time
 	By  Actor
+	// FromFile is true for the edits of a linked file, whose author is not known.
+	FromFile bool
 	// Agent is the name that the worker gave itself, if any.
 	Agent string
 	// Caller is who signed in, or the person who decided.

@@ -28,6 +28,7 @@ type Question struct {
 // ask pauses a step until a person answers. It is no gate: the agent can go on by naming the step.
 func (p *Plan) ask(call Call, s *Step, r Report) {
 	s.Status = NeedsInput
+	s.set(questioned, true)
 	work := p.editWork(s)
 	kept := work.Questions[max(len(work.Questions)+1-mostExchanges, 0):]
 	work.Questions = append(slices.Clip(kept), Exchange{Question: r.Result})
@@ -85,6 +86,20 @@ func (p *Plan) AnswerQuestion(call Call, stepID, token, answer string) error {
 	p.record(call, EventInputGiven, s, answer)
 	p.tell(call, p.Events, answerMessage, s.ID, answer)
 	p.settle()
+	return nil
+}
+
+// questionFindings list a question that the agent went on from. It may have had its answer in the chat.
+func (p *Plan) questionFindings(s *Step) Findings {
+	if !s.has(questioned) || !s.started() {
+		return nil
+	}
+	for _, exchange := range slices.Backward(p.Work(s).Questions) {
+		if exchange.Answer == "" {
+			return s.finding(FindingUnanswered, false, "went on with no answer through planstep to its question %s.",
+				excerpt(exchange.Question))
+		}
+	}
 	return nil
 }
 

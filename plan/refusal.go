@@ -39,6 +39,7 @@ const (
 	CheckFailed       Code = "check_failed"
 	OutputInvalid     Code = "output_invalid"
 	ApprovalRequired  Code = "approval_required"
+	UnreadMessage     Code = "unread_message"
 	ModelUnavailable  Code = "model_unavailable"
 	Unsolvable        Code = "unsolvable"
 	Undecided         Code = "undecided"

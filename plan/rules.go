@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,6 +30,10 @@ type ruling struct {
 	Denial     string     `json:"denial,omitempty"`
 	// Runs are those of the required checks at the last try to close.
 	Runs []CheckRun `json:"runs,omitempty"`
+	// RunsAt is where in the history they ended.
+	RunsAt int `json:"runs_at,omitempty"`
+	// Findings are those that the files showed, or that came with an import.
+	Findings []notedFinding `json:"findings,omitempty"`
 }
 
 var rulings = recordKind[ruling]{name: "rules"}
@@ -65,17 +70,21 @@ func (p *Plan) NoteRules(call Call, sets []RuleSet, files map[string]string, unc
 // NotedRules returns the rules that the plan was made under.
 func (p *Plan) NotedRules() []RuleSet { return p.ruling().Sets }
 
-// Findings are what came of looking at the files of a plan that is to close.
-type Findings struct {
+// Inspection is what came of looking at the files of a plan that is to close.
+type Inspection struct {
 	// Runs are those of the required checks, up to the first that failed.
 	Runs       []CheckRun
 	Difference Difference
 }
 
-// Judge records findings, and returns why the plan may not close, if it may not. That refusal comes with
+// NoteInspection records one, and returns why the plan may not close, if it may not. That refusal comes with
 // a change to be stored. With partial, a failed check lets the plan close, but not as completed.
-func (p *Plan) Judge(call Call, found Findings, partial bool) (problems Refusal) {
-	p.editRuling(call).Runs = found.Runs
+func (p *Plan) NoteInspection(call Call, found Inspection, partial bool) (problems Refusal) {
+	ruling, runs := p.editRuling(call), slices.Clone(found.Runs)
+	for i, run := range runs {
+		runs[i].SecondTry = run.retries(ruling.Runs)
+	}
+	ruling.Runs, ruling.RunsAt = runs, p.Events
 	p.NoteDifference(call, found.Difference)
 	var unmet []string
 	for _, run := range found.Runs {
@@ -93,9 +102,30 @@ func (p *Plan) Judge(call Call, found Findings, partial bool) (problems Refusal)
 	}
 	if problems = append(p.refuseDifference(), problems...); problems == nil && unmet != nil {
 		charter := p.editCharter()
-		charter.Shortfall = append(charter.Shortfall, unmet...)
+		charter.Unmet = append(charter.Unmet, unmet...)
 	}
+	p.settle()
 	return problems
+}
+
+// closingFindings say what stood in the way at the last try to close a plan that is still open.
+func (p *Plan) closingFindings() (found Findings) {
+	ruling := p.ruling()
+	if p.State.Closed() {
+		return nil
+	}
+	if slices.ContainsFunc(ruling.Runs, func(run CheckRun) bool { return !run.Passed }) {
+		for _, latest := range p.LatestRuns() {
+			if latest.StepID == "" && !latest.Run.Passed {
+				found = append(found, Finding{Kind: FindingCheckFailed, Text: requiredOutcome(latest.Run), Counts: true})
+			}
+		}
+	}
+	if len(ruling.Difference.Files) > 0 {
+		words := strings.TrimSpace(ruling.Difference.sentence() + " " + ruling.Denial)
+		found = append(found, Finding{Kind: FindingProtectedFiles, Text: words, Counts: true})
+	}
+	return found
 }
 
 // printed is the end of the refusal for a failed check.
@@ -131,4 +161,9 @@ func (p *Plan) RefuseUnapproved() error {
 }
 
 // closingWaits reports whether a person must decide before the plan may close.
-func (p *Plan) closingWaits() bool { return p.finishedUnapproved() || len(p.Difference().Files) > 0 }
+func (p *Plan) closingWaits() bool {
+	return p.finishedUnapproved() || len(p.Difference().Files) > 0 && !p.closingDenied()
+}
+
+// closingDenied reports whether a person has said no to the protected files as they are. It is then the agent's move.
+func (p *Plan) closingDenied() bool { return len(p.Difference().Files) > 0 && p.ruling().Denial != "" }

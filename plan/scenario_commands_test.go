@@ -43,7 +43,7 @@ var commands = map[string]command{
 	"summary":   summary,
 	"overview":  func(c *turn) (any, error) { return c.plan.Overview(c.now), nil },
 	"advice":    func(c *turn) (any, error) { return c.plan.Overview(c.now).Advice(c.call.Agent), nil },
-	"shortfall": func(c *turn) (any, error) { return strings.Join(c.plan.Shortfall(), "\n"), nil },
+	"findings":  findings,
 	"continues": with(continues),
 	"fields":    with(fields),
 
@@ -212,6 +212,14 @@ func fields(c *turn, args stepArgs) (any, error) {
 		if value := field.Text(c.plan.Spec(s)); value != "" {
 			fmt.Fprintf(&lines, "%s (%s): %s\n", field.Label, field.Kind(), value)
 		}
+	}
+	return lines.String(), nil
+}
+
+func findings(c *turn) (any, error) {
+	var lines strings.Builder
+	for _, f := range c.plan.Findings() {
+		fmt.Fprintf(&lines, "%s %s: %s\n", map[bool]string{true: "counts", false: "listed"}[f.Counts], f.Kind, f.Text)
 	}
 	return lines.String(), nil
 }

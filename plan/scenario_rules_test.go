@@ -26,7 +26,7 @@ func (c *turn) underRules() plan.Header {
 
 type ruledAnswerArgs struct {
 	answerArgs
-	plan.Findings
+	plan.Inspection
 }
 
 // ruledAnswer prints a refusal by the findings as a reply, since it is stored.
@@ -34,7 +34,7 @@ func ruledAnswer(c *turn, args ruledAnswerArgs) (any, error) {
 	if err := c.plan.RefuseUnapproved(); err != nil {
 		return nil, err
 	}
-	if refusal := c.plan.Judge(c.call, args.Findings, args.Partial); refusal != nil {
+	if refusal := c.plan.NoteInspection(c.call, args.Inspection, args.Partial); refusal != nil {
 		return refusal.Error(), nil
 	}
 	return answer(c, args.answerArgs)

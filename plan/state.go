@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/planstep/planstep/internal/sys/toolcall"
@@ -29,7 +31,7 @@ func (s State) Closed() bool {
 // settle derives what follows from an operation: which steps are held, the
 // plan's progress and its state.
 func (p *Plan) settle() {
-	p.Done, p.Total, p.Held = 0, 0, 0
+	p.Done, p.Total, p.Skipped, p.Held = 0, 0, 0, 0
 	p.noteOpenParents()
 	var active bool
 	tried := resolving{values: toolcall.Parsed{}}
@@ -43,6 +45,7 @@ func (p *Plan) settle() {
 		case NeedsInput:
 			p.Held++
 		case Skipped:
+			p.Skipped++
 			continue
 		case Completed:
 			p.Done++
@@ -58,6 +61,7 @@ func (p *Plan) settle() {
 		}
 		p.Total++
 	}
+	p.Reopened = p.Reopened && p.Done == p.Total && !p.State.Closed()
 	switch {
 	case p.State.Closed():
 		p.Held = 0
@@ -72,6 +76,22 @@ func (p *Plan) settle() {
 	default:
 		p.State = StateNeedsReplan
 	}
+	if p.Counting, p.CheckFailed = 0, false; p.State.Closed() || p.State == StateReadyToAggregate {
+		counting := p.countingFindings()
+		p.Counting = len(counting)
+		p.CheckFailed = slices.ContainsFunc(counting, func(f Finding) bool { return f.Kind == FindingCheckFailed })
+	}
+}
+
+// ProgressText says how far a plan has come, in words that hide no skip: "2/5 done", or "1 done, 2 skipped".
+func ProgressText(done, total, skipped int) string {
+	switch {
+	case skipped == 0:
+		return fmt.Sprintf("%d/%d done", done, total)
+	case done == total:
+		return fmt.Sprintf("%d done, %d skipped", done, skipped)
+	}
+	return fmt.Sprintf("%d done, %d to do, %d skipped", done, total-done, skipped)
 }
 
 func (p *Plan) completed(id string) bool {

@@ -68,6 +68,11 @@ const (
 	agreed              // in the plan when a person approved it; never cleared
 	excused             // a person made its latest skip, or accepted it
 	_                   // unused
+	persons             // from a plan file or a template, or added, edited or approved by a person
+	rewritten           // a person's, and no longer in their words: Work.Asked has those
+	skipAccepted        // an agent made its latest skip, and a person accepted that
+	skippedInFile       // its latest skip was an edit of the linked file
+	questioned          // an agent has asked a question about it
 )
 
 func (s *Step) has(m mark) bool { return s.marks&m != 0 }
@@ -130,15 +135,18 @@ type Work struct {
 	Questions []Exchange `json:"questions,omitempty"`
 	// ImportedSkip is the word of the file that the step came in for why its skip counts.
 	ImportedSkip string `json:"imported_skip,omitempty"`
-	// FinishedAt is where in the history the step was last skipped, or its checks last ended.
+	// FinishedAt is where in the history the step's checks last ended, and SkippedAt where it was last skipped.
 	FinishedAt int `json:"finished_at,omitempty"`
+	SkippedAt  int `json:"skipped_at,omitempty"`
+	// Asked is the person's wording of a step that has been rewritten.
+	Asked *Wording `json:"asked,omitempty"`
 	// Attempt is the latest. Plan.Attempts has them all.
 	Attempt Attempt `json:"attempt,omitzero"`
 }
 
 // bare leaves out what only the rules use, which is neither shown, exported nor imported.
 func (w Work) bare() Work {
-	w.ImportedSkip, w.FinishedAt, w.Holds, w.Attempt = "", 0, nil, Attempt{}
+	w.ImportedSkip, w.FinishedAt, w.SkippedAt, w.Holds, w.Asked, w.Attempt = "", 0, 0, nil, nil, Attempt{}
 	return w
 }
 

@@ -116,10 +116,13 @@ func (r *revision) open(goal, constraints string) {
 		charter.Constraints = constraints
 	}
 	r.record(r.call, EventUpdated, nil, r.explanation, changes...)
+	// What the files showed is looked at again when the plan closes.
+	r.forgetFindings(r.call, func(f Finding) bool { return f.Kind != FindingImported })
+	r.Reopened = r.call.By == ByPerson && (r.Reopened || r.State.Closed())
 	if r.State.Closed() {
 		var answer fieldChanges
 		answer.note("answer", charter.Answer, "")
-		r.State, charter.Answer, charter.Shortfall = StateActive, "", nil
+		r.State, charter.Answer, charter.Unmet = StateActive, "", nil
 		r.record(r.call, EventReopened, nil, "", answer...)
 	}
 	for _, s := range r.Steps {

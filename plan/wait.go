@@ -4,8 +4,11 @@ package plan
 // plan that may yet give it something. With an id, only that step would do:
 // naming it ends in a refusal, which delivers no message, so one would end every wait.
 func (p *Plan) Idle(call Call, stepID string) bool {
-	if p.State.Closed() || p.State == StateReadyToAggregate || stepID == "" && p.hasMessageFor(call) {
+	if p.State.Closed() || stepID == "" && p.hasMessageFor(call) {
 		return false
+	}
+	if p.State == StateReadyToAggregate {
+		return stepID == "" && p.closingWaits()
 	}
 	takeable := func(s *Step) bool { return p.ready(s, call.Now) || s.heldBy(call.Agent) }
 	if stepID == "" {

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
@@ -71,15 +69,17 @@ func (c *call) aggregate(ctx context.Context, raw json.RawMessage) (reply []byte
 	if err != nil {
 		return nil, err
 	}
-	var checks []engine.CheckStanding
+	var found plan.Findings
 	if from.offset == 0 {
-		checks = c.Engine.CheckStandings(ctx, args.PlanID)
+		if found, err = c.Engine.Findings(ctx, args.PlanID); err != nil {
+			return nil, err
+		}
 	}
 	err = c.Engine.ViewAs(ctx, args.PlanID, args.Agent, func(p *plan.Plan, reader plan.Call) error {
 		if err := p.Aggregable(reader.Now, args.Partial); err != nil {
 			return err
 		}
-		reply = resultsPage(p, reader, checks, from.offset)
+		reply = resultsPage(p, reader, found, from.offset)
 		return nil
 	})
 	return reply, err
@@ -98,20 +98,16 @@ func (c *call) storeAnswer(ctx context.Context, args validate.AggregateArgs) ([]
 	} else if err != nil {
 		return nil, err
 	}
-	var warnings []string
-	checks := c.Engine.CheckStandings(ctx, args.PlanID)
-	// The answer is stored, so failing to read the warnings must not look like a refusal.
-	_ = c.Engine.View(ctx, args.PlanID, func(p *plan.Plan, _ time.Time) error {
-		warnings = gateWarnings(p, checks)
-		return nil
-	})
+	// The answer is stored, so failing to read the findings must not look like a refusal.
+	found, _ := c.Engine.Findings(ctx, args.PlanID)
+	warnings := findingWarnings(args.PlanID, overview.State, found)
 	start := c.headOfWrite(ctx, overview, args.Answer, repeated)
 	return fit(maxReply, func(cut *cutter) any {
 		return aggregateReply{head: start, Repeated: repeated, foot: cut.foot(advice.GiveAnswer, warnings, cursor{})}
 	}), nil
 }
 
-func resultsPage(p *plan.Plan, reader plan.Call, checks []engine.CheckStanding, from int) []byte {
+func resultsPage(p *plan.Plan, reader plan.Call, found plan.Findings, from int) []byte {
 	start, now := headIn(p, reader), reader.Now
 	// One sequence runs through the three lists, so one cursor continues it.
 	section := func(s *plan.Step) int {
@@ -120,13 +116,13 @@ func resultsPage(p *plan.Plan, reader plan.Call, checks []engine.CheckStanding, 
 	steps := p.InOrder()
 	slices.SortStableFunc(steps, func(a, b *plan.Step) int { return section(a) - section(b) })
 	sentence := advice.WriteAnswer(p.Done < p.Total)
-	if p.State.Closed() {
-		sentence = p.Overview(now).Advice("")
+	if o := p.Overview(now); p.State.Closed() || o.PlanHeld || o.CheckFailed || o.FilesDenied || o.Reopened {
+		sentence = o.Advice("")
 	}
 	var charter plan.Charter
 	var warnings []string
 	if from == 0 {
-		charter, warnings = p.Charter(), gateWarnings(p, checks)
+		charter, warnings = p.Charter(), findingWarnings(p.ID, p.State, found)
 	}
 	return listPage{
 		from: from, count: len(steps),

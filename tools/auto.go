@@ -108,20 +108,23 @@ func (c *call) aggregateByModel(ctx context.Context, args validate.AggregateArgs
 	if err := c.Models.Team().Need(llm.Aggregation); err != nil {
 		return nil, modelFailure(err, instead)
 	}
+	if err := c.Engine.RefuseUnread(ctx, args.PlanID, args.Partial); err != nil {
+		return nil, err
+	}
 	answer, err := c.Models.Aggregate(ctx, args)
 	running := errors.Is(err, jobs.ErrRunning)
 	if err != nil && !running {
 		return nil, modelFailure(err, instead+" Or call again.")
 	}
 	var reply []byte
-	checks := c.Engine.CheckStandings(ctx, args.PlanID)
+	found, _ := c.Engine.Findings(ctx, args.PlanID) // if the plan cannot be read, the view says so
 	err = c.Engine.ViewAs(ctx, args.PlanID, args.Agent, func(p *plan.Plan, reader plan.Call) error {
 		start := headIn(p, reader)
 		if running {
 			reply = stillWorking(start, "the answer")
 			return nil
 		}
-		warnings := gateWarnings(p, checks)
+		warnings := findingWarnings(p.ID, p.State, found)
 		reply = fit(maxReply, func(cut *cutter) any {
 			return aggregateReply{head: start, Answer: cut.text(answer, inCharter), foot: cut.foot(advice.GiveAnswer, warnings, cursor{})}
 		})

@@ -50,6 +50,7 @@ type planLine struct {
 	State     plan.State `json:"state"`
 	Done      int        `json:"done"`
 	Total     int        `json:"total"`
+	Skipped   int        `json:"skips,omitempty"`
 	Workspace string     `json:"workspace,omitempty"`
 	Updated   time.Time  `json:"updated"`
 }
@@ -58,7 +59,7 @@ func planLines(headers []plan.Header) []planLine {
 	var lines []planLine
 	for _, h := range headers {
 		lines = append(lines, planLine{
-			PlanID: h.ID, Goal: h.Headline, State: h.State, Done: h.Done, Total: h.Total,
+			PlanID: h.ID, Goal: h.Headline, State: h.State, Done: h.Done, Total: h.Total, Skipped: h.Skipped,
 			Workspace: text.Clip(h.Workspace, 300), Updated: h.Updated.Truncate(time.Second),
 		})
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"time"
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
@@ -64,13 +63,12 @@ func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 	if revised.Started {
 		warnings = c.Engine.ChecklistWarnings(ctx, revised.PlanID, args.Checklist())
 	}
+	found := revised.Caused
 	if len(args.Items) > 0 && revised.State == plan.StatePartial {
-		// The list is stored, so failing to read the warnings must not look like a refusal.
-		_ = c.Engine.View(ctx, revised.PlanID, func(p *plan.Plan, _ time.Time) error {
-			warnings = append(warnings, shortfallWarnings(p)...)
-			return nil
-		})
+		// The list is stored, so failing to read the findings must not look like a refusal.
+		found, _ = c.Engine.Findings(ctx, revised.PlanID)
 	}
+	warnings = append(warnings, findingWarnings(revised.PlanID, revised.State, found)...)
 	if held := revised.Effect.Held; held != nil {
 		warnings = append(warnings, fmt.Sprintf("This change loosens a gate, so a person must now approve: %s.", text.List(held)))
 	}

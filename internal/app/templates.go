@@ -30,6 +30,7 @@ func (a *App) CreateFromTemplate(
 	if args.Draft, warnings, err = t.Fill(values, args.Draft); err != nil {
 		return engine.Created{}, err
 	}
+	args.FromTemplate = true
 	created, err := a.Engine.Create(ctx, args)
 	created.Warnings = append(warnings, created.Warnings...)
 	return created, err

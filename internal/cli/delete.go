@@ -20,7 +20,7 @@ func newDeleteCommand() *cobra.Command {
 		RunE: withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
 			var name string
 			err := a.Engine.View(cmd.Context(), planID, func(p *plan.Plan, _ time.Time) error {
-				name = fmt.Sprintf("%s (%s, %d/%d done): %s", p.ID, p.State, p.Done, p.Total, text.Line(p.Headline))
+				name = fmt.Sprintf("%s (%s, %s): %s", p.ID, p.State, plan.ProgressText(p.Done, p.Total, p.Skipped), text.Line(p.Headline))
 				return nil
 			})
 			if err != nil {

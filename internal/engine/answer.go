@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -13,21 +14,38 @@ func (e *Engine) Answer(
 	ctx context.Context, planID, answer string, partial bool,
 ) (overview plan.Overview, repeated bool, err error) {
 	for {
-		if overview, repeated, err = e.TryAnswer(ctx, planID, answer, partial); !errors.Is(err, jobs.ErrRunning) {
-			return overview, repeated, err
+		c := e.answering(planID, answer, partial)
+		c.heedless = true
+		if outcome, err := e.close(ctx, c); !errors.Is(err, jobs.ErrRunning) {
+			return outcome.Overview, outcome.repeated, err
 		} else if ctx.Err() != nil {
-			return overview, false, ctx.Err()
+			return outcome.Overview, false, ctx.Err()
 		}
 	}
 }
 
-// TryAnswer is Answer for a host. It returns jobs.ErrRunning if the checks outlast its patience.
+// TryAnswer is Answer for a host. It returns jobs.ErrRunning if the checks outlast its patience,
+// and is refused once while its agent has an unread message.
 func (e *Engine) TryAnswer(
 	ctx context.Context, planID, answer string, partial bool,
 ) (overview plan.Overview, repeated bool, err error) {
-	outcome, err := e.close(ctx, &closer{
+	outcome, err := e.close(ctx, e.answering(planID, answer, partial))
+	return outcome.Overview, outcome.repeated, err
+}
+
+func (e *Engine) answering(planID, answer string, partial bool) *closer {
+	return &closer{
 		planID: planID, agent: e.caller.agent, partial: partial,
 		apply: func(p *plan.Plan, call plan.Call) (bool, error) { return p.Answer(call, answer, partial) },
+	}
+}
+
+// RefuseUnread is the refusal of TryAnswer, for an agent that has a model write the answer.
+func (e *Engine) RefuseUnread(ctx context.Context, planID string, partial bool) error {
+	var unread plan.Refusal
+	err := e.change(ctx, planID, e.caller.agent, func(p *plan.Plan, call plan.Call) error {
+		unread = e.answering(planID, "", partial).refuseUnread(p, call)
+		return nil
 	})
-	return outcome.Overview, outcome.repeated, err
+	return cmp.Or(err, unread.Err())
 }

@@ -16,7 +16,7 @@ import (
 
 // CheckStanding is the latest run of one of a plan's checks.
 type CheckStanding struct {
-	StepID string `json:"step_id"`
+	StepID string `json:"step_id,omitempty"`
 	plan.CheckRun
 	// ChangedSince is true if the files in its folder are known to differ from those that it ran on.
 	ChangedSince bool `json:"changed_since,omitempty"`
@@ -27,25 +27,15 @@ func (c CheckStanding) String() string {
 	if c.Passed {
 		outcome = "passed"
 	}
-	sentence := strings.TrimSpace(fmt.Sprintf("Check %s %s for step %s %s",
-		text.Quote(c.Name), outcome, text.Quote(c.StepID), c.Where()))
+	occasion := "at closing"
+	if c.StepID != "" {
+		occasion = "for step " + text.Quote(c.StepID)
+	}
+	sentence := strings.TrimSpace(fmt.Sprintf("Check %s %s %s %s", text.Quote(c.Name), outcome, occasion, c.Where()))
 	if c.ChangedSince {
 		sentence += ", and files have changed since"
 	}
 	return sentence + "."
-}
-
-// Outdated reports whether a command passed on files that have changed since.
-func (c CheckStanding) Outdated() bool { return c.Passed && c.ChangedSince }
-
-// CheckStandings says how the checks of a plan's steps stand. It is nil if the plan cannot be read.
-func (e *Engine) CheckStandings(ctx context.Context, planID string) (standings []CheckStanding) {
-	_ = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
-		standings = latestRuns(p)
-		return nil
-	})
-	e.noteChanges(ctx, standings)
-	return standings
 }
 
 func latestRuns(p *plan.Plan) (standings []CheckStanding) {

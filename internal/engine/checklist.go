@@ -18,7 +18,7 @@ func (e *Engine) Checklist(ctx context.Context, planID string, list plan.Checkli
 	if err != nil || revised.State != plan.StateReadyToAggregate {
 		return revised, err
 	}
-	// The ticks are stored, and the owner's rules have kept the plan open.
+	// The ticks are stored, and the owner's rules or an unread message have kept the plan open.
 	outcome, err := e.close(ctx, &closer{
 		planID: revised.PlanID, agent: e.caller.agent,
 		apply: func(p *plan.Plan, call plan.Call) (bool, error) { return p.CloseChecklist(call, list) },
@@ -63,10 +63,12 @@ func (e *Engine) applyChecklist(p *plan.Plan, call plan.Call, list plan.Checklis
 		if err != nil {
 			return Revised{}, err
 		}
-		call.Ruled = rules.OnClosing()
+		call.Ruled = rules.OnClosing() || p.StopsClosing(call)
 	}
 	effect, err := p.ApplyChecklist(call, list)
-	return Revised{Effect: effect, Overview: p.Overview(call.Now), Agent: call.Agent}, e.admit(p, err, nil)
+	revised := Revised{Effect: effect, Overview: p.Overview(call.Now), Agent: call.Agent}
+	revised.Caused = p.FindingsCausedBy(effect)
+	return revised, e.admit(p, err, nil)
 }
 
 // startChecklist makes a plan of a list, unless another call has just made one that the list continues.

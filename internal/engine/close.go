@@ -16,6 +16,8 @@ import (
 type closer struct {
 	planID, agent string
 	partial       bool
+	// heedless is true for a caller that reads no messages, which therefore do not stop it.
+	heedless bool
 	// apply reports false for a repeat.
 	apply func(*plan.Plan, plan.Call) (bool, error)
 }
@@ -77,9 +79,13 @@ func (e *Engine) stillRefused(ctx context.Context, c *closer, refused closed) (h
 // nothing and returns the work of looking at them.
 func (e *Engine) beginClosing(ctx context.Context, key string, c *closer) (task jobs.Task[closed], err error) {
 	var due *inspection
+	var unread plan.Refusal
 	err = e.write(ctx, Executor, func(t *txn) error {
 		return t.change(c.planID, c.agent, func(p *plan.Plan, call plan.Call) (err error) {
-			if due, err = t.inspectionOf(p, call, c.partial); err == nil && due == nil {
+			if due, err = t.inspectionOf(p, call, c.partial); err != nil || due != nil {
+				return err
+			}
+			if unread = c.refuseUnread(p, call); unread == nil {
 				task.Answer, err = c.finish(p, call)
 			}
 			return err
@@ -98,7 +104,15 @@ func (e *Engine) beginClosing(ctx context.Context, key string, c *closer) (task 
 			return e.finishClosing(ctx, c, due, found)
 		}
 	}
-	return task, err
+	return task, cmp.Or(err, unread.Err())
+}
+
+// refuseUnread leaves a plan that could not close anyway to the refusal that says so.
+func (c *closer) refuseUnread(p *plan.Plan, call plan.Call) plan.Refusal {
+	if c.heedless || p.Aggregable(call.Now, c.partial) != nil {
+		return nil
+	}
+	return p.RefuseUnread(call)
 }
 
 func (c *closer) finish(p *plan.Plan, call plan.Call) (closed, error) {
@@ -143,7 +157,14 @@ func (e *Engine) finishClosing(
 				return plan.Refuse(plan.StaleRevision, "",
 					"The plan changed while its required checks ran, so it was not closed. Close it again.")
 			}
-			refusal = p.Judge(call, plan.Findings{Runs: found.runs, Difference: found.difference}, c.partial)
+			// Any refusal brings the agent its messages, so one for a worse cause serves too.
+			unread := c.refuseUnread(p, call)
+			if unread == nil || !c.partial {
+				refusal = p.NoteInspection(call, plan.Inspection{Runs: found.runs, Difference: found.difference}, c.partial)
+			}
+			if refusal == nil {
+				refusal = unread
+			}
 			if refusal != nil {
 				outcome = closed{Overview: p.Overview(call.Now), by: c, events: p.Events, files: found.files}
 			} else if outcome, err = c.finish(p, call); err != nil {

@@ -116,7 +116,7 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 		created.Repeated = true
 	}
 	created.Warnings = slices.Concat(e.denialWarnings(ctx, created.PlanID, args.Draft), created.Warnings,
-		PassedAtStartWarnings(passed))
+		plan.Charter{PassedAtStart: passed}.PassedAtStartFindings().Texts(len(passed)))
 	if !solved {
 		created.Warnings = append(created.Warnings, validate.Lint(args.Draft)...)
 	}

@@ -113,8 +113,8 @@ func (w *world) apply(t *rapid.T, name string, operation func(*world, *rapid.T) 
 	w.sent = nil
 	err := operation(w, t)
 	w.read(t)
-	// A failed check is the one refusal that is stored.
-	if err != nil && !plan.Problems(err).Has(plan.CheckFailed) {
+	// A failed check is stored, and so are the ticks of a checklist that a message keeps from closing.
+	if err != nil && !plan.Problems(err).Has(plan.CheckFailed) && !plan.Problems(err).Has(plan.UnreadMessage) {
 		w.outcomes[name+" refused"]++
 		require.NotEmpty(t, plan.Problems(err), err)
 		require.False(t, plan.Problems(err).Has(plan.StoreUnavailable), err)

@@ -82,6 +82,7 @@ func fetchReading(texts *source, earlier *reading) *reading {
 		}
 	}
 	p.Folders()
+	p.NotedRules() // fetches the record that also has the findings, and the runs at closing
 	r.others = earlier.others
 	if r.messages = earlier.messages; p.LastMessage != earlier.header.LastMessage {
 		r.messages = p.MessagesAfter(0)

@@ -20,6 +20,8 @@ type Revised struct {
 	Checking bool
 	// Placed says where the steps went that changes added.
 	Placed []plan.Placement
+	// Caused are the findings that count about the steps that it touched.
+	Caused plan.Findings
 }
 
 // Update applies a revision, all or nothing.
@@ -44,6 +46,7 @@ func (e *Engine) Update(ctx context.Context, planID string, update plan.Update) 
 			if err := e.admit(p, err, ofChecks); err != nil {
 				return err
 			}
+			revised.Caused = p.FindingsCausedBy(effect)
 			return t.carryTo(p, p.Dir)
 		})
 	})

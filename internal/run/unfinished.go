@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
@@ -44,24 +43,21 @@ func (r *session) unfinished(ctx context.Context) error {
 	return stop
 }
 
-// closedShort is unfinished for a plan that has its answer. It also tells of gates that were skipped at no cost.
+// closedShort is unfinished for a plan that has its answer. It also tells of the findings that do not count.
 func (r *session) closedShort(ctx context.Context) error {
-	var warning string
-	err := r.Engine.View(ctx, r.planID, func(p *plan.Plan, _ time.Time) error {
-		warning = engine.SkippedGatesWarning(p)
-		return nil
-	})
-	if warning != "" {
-		r.Progress.Tell("warning: %s", warning)
+	found, err := r.Engine.Findings(ctx, r.planID)
+	for _, words := range found.Listed().Texts(3) {
+		r.Progress.Tell("warning: %s", words)
 	}
 	return cmp.Or(err, r.unfinished(ctx))
 }
 
 func (r *session) causes(p *plan.Plan, overview plan.Overview) []string {
 	if p.State == plan.StatePartial && p.Done == p.Total {
-		causes := p.Shortfall()
-		if p.Dodges() != nil {
-			causes = append(causes, fmt.Sprintf("To accept the skips, run `%s`.", advice.ApproveCommand(p.ID, false)))
+		found := p.Findings()
+		causes := found.Counting().Texts(10)
+		if found.Acceptable() != nil {
+			causes = append(causes, fmt.Sprintf("To accept that, run `%s`.", advice.ApproveCommand(p.ID, false)))
 		}
 		return causes
 	}

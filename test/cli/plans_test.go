@@ -55,7 +55,7 @@ func TestShowMarksEveryStatus(t *testing.T) {
 	m := mcptest.New(t)
 	id := everyStatus(m.Stdio())
 	assert.Equal(t, fmt.Sprintf(`Ship the release
-%[1]s · active · 1/6 done · revision 2
+%[1]s · active · 1 done, 5 to do, 1 skipped · revision 2
 
 ✓ build  Build it
 ▸ test   Test it  (tester)
@@ -66,6 +66,8 @@ func TestShowMarksEveryStatus(t *testing.T) {
 ○ ship   Ship it  (after test, sign)
 
 Waiting for you: planstep approve %[1]s
+
+Also found: Step "blog" was skipped.
 `, id), m.Run("show", id[:4]))
 
 	shown := decoded[engine.Snapshot](t, m.Run("show", id, "--json"))
@@ -150,7 +152,7 @@ func TestStatusIsForHooks(t *testing.T) {
 	c := m.Stdio()
 	id := everyStatus(c)
 	m.Stdio("--workspace", t.TempDir()).Create("Another project", "Work")
-	assert.Equal(t, "Open planstep plan "+id+` (active, 1/6 done): Ship the release
+	assert.Equal(t, "Open planstep plan "+id+` (active, 1 done, 5 to do, 1 skipped): Ship the release
 ▸ test: Test it (in progress, tester)
 ? sign: Sign it (needs approval)
 ✗ notes: Write the notes (blocked)

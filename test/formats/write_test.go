@@ -36,7 +36,7 @@ func TestANewFixtureWouldHoldEveryField(t *testing.T) {
 	delete(used, "Work.LastReport")     // it is not exported, and shows in a repeated report
 	delete(used, "Event.Imported")      // it is not exported, since an import sets it
 	delete(used, "CheckRun.DurationMS") // a quick check takes none
-	for _, unexported := range []string{"FinishedAt", "Holds", "ImportedSkip", "SetAside", "Untold"} {
+	for _, unexported := range []string{"FinishedAt", "Holds", "SkippedAt", "Asked", "ImportedSkip", "SetAside", "Untold"} {
 		delete(used, "Work."+unexported)
 	}
 	for field, isUsed := range used {

@@ -72,7 +72,8 @@ func gather(p *plan.Plan, call plan.Call, own ownedPlan, others []string) (r rem
 		}
 	}
 	charter, overview := p.Charter(), p.Overview(call.Now)
-	add(fmt.Sprintf("Open planstep plan %s (%s, %d/%d done)", p.ID, p.State, p.Done, p.Total), charter.Goal)
+	add(fmt.Sprintf("Open planstep plan %s (%s, %s)", p.ID, p.State, plan.ProgressText(p.Done, p.Total, p.Skipped)),
+		charter.Goal)
 	add("Constraints", charter.Constraints)
 	steps := inProgress(p, own)
 	for i, s := range steps[:min(len(steps), mostSteps)] {

@@ -2,9 +2,7 @@ package export
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/steptree"
@@ -46,15 +44,11 @@ func MarkdownWithin(p *plan.Plan, limit int) string {
 }
 
 func stepsWithin(p *plan.Plan, rows []*steptree.Row, room int) (_ string, cuts []string) {
-	dodges := sync.OnceValue(p.Dodges) // finding them may read other steps
+	whySkipCounts := p.WhySkipsCount()
 	var out strings.Builder
 	for i, row := range rows {
 		*row.DocumentStep = p.Whole(p.Step(row.ID))
-		if row.Status == plan.Skipped {
-			if at := slices.IndexFunc(dodges(), func(d plan.Dodge) bool { return d.StepID == row.ID }); at >= 0 {
-				row.Dodged = dodges()[at].Why
-			}
-		}
+		row.Dodged = whySkipCounts(p.Step(row.ID))
 		item := markdownItem(row)
 		if out.Len()+len(item) <= room {
 			out.WriteString(item)

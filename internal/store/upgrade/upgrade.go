@@ -25,6 +25,7 @@ var migrations = map[int]migration{
 		plan: []func(*Plan){
 			flagsForFeatures,
 			attemptsForReceipts,
+			typeHolds, countSkips, dateClosingRuns,
 		},
 		shared: []func(*Shared){},
 	},

@@ -52,6 +52,7 @@ func Steer(t *testing.T, agent *mcptest.Client, run func(args ...string) string)
 
 	run("step", "done", id, "notes", "--result", "I wrote them")
 	run("step", "done", id, "sign")
+	agent.Refused("unread_message", "aggregate", args{"plan_id": id, "answer": "Shipped"})
 	reply = agent.Call("aggregate", args{"plan_id": id, "answer": "Shipped"})
 	assert.Equal(t, "completed", reply.State)
 	assert.Len(t, reply.Messages, 2)

@@ -16,7 +16,17 @@ func (s *Situation) Next() string {
 		return fmt.Sprintf("The plan is closed (%s); nothing more is needed.", s.ClosedAs)
 	case s.Finished && s.PlanHeld:
 		return "No step is left, but closing the plan waits for a person: " + askToApprove(s.PlanID, "") +
-			" (or restore any protected files that were changed), then call aggregate with plan_id and answer."
+			" (or restore any protected files that were changed), then call aggregate with plan_id and answer; " +
+			"with wait true, execute_step returns once they have decided."
+	case s.Finished && s.FilesDenied:
+		return "No step is left, but a person denied the change to protected files: follow their message " +
+			"and restore the files, then call aggregate with plan_id and answer."
+	case s.Finished && s.Reopened:
+		return "A person has reopened the plan: do what their message asks. To add or reopen steps, " + revise +
+			"; when that is done, call aggregate with plan_id and answer."
+	case s.Finished && s.CheckFailed:
+		return "No step is left, but a required check failed at the last try to close: mend the cause, " +
+			"then call aggregate with plan_id and answer."
 	case s.Finished:
 		return "No step is left: call aggregate with plan_id and answer, or first without answer for the results."
 	}

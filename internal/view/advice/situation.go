@@ -26,6 +26,8 @@ type Situation struct {
 	// Denied are those of Blocked that a person said no to, and PlanDenied is true if they denied the plan.
 	Denied     []string
 	PlanDenied bool
+	// These say why a plan that is Finished is not simply to be closed.
+	CheckFailed, FilesDenied, Reopened bool
 }
 
 // Claim is a step in an agent's hands.

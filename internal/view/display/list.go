@@ -21,16 +21,14 @@ func (s Screen) List(plans []engine.Summary, now time.Time) string {
 	var workspaces []string
 	groups := map[string][]engine.Summary{}
 	var stateWidth, progressWidth, ageWidth int
-	progress := func(p engine.Summary) string { return fmt.Sprintf("%d/%d", p.Done, p.Total) }
 	for _, p := range plans {
-		if p.Held > 0 {
-			p.State = plan.StateNeedsApproval // the reader is needed, even while other steps go on
-		}
+		state, _ := stateOf(p)
 		if groups[p.Workspace] == nil {
 			workspaces = append(workspaces, p.Workspace)
 		}
 		groups[p.Workspace] = append(groups[p.Workspace], p)
-		stateWidth, progressWidth, ageWidth = max(stateWidth, len(p.State)), max(progressWidth, len(progress(p))), max(ageWidth, len(ago(p.Updated, now)))
+		stateWidth, progressWidth = max(stateWidth, len(state)), max(progressWidth, len(progress(p)))
+		ageWidth = max(ageWidth, len(ago(p.Updated, now)))
 	}
 	var b strings.Builder
 	for i, workspace := range workspaces {
@@ -40,11 +38,15 @@ func (s Screen) List(plans []engine.Summary, now time.Time) string {
 		fmt.Fprintln(&b, s.paint(bold, cmp.Or(text.Line(workspace), "No workspace")))
 		for _, p := range groups[workspace] {
 			const gaps = 10
+			state, colour := stateOf(p)
 			fmt.Fprintf(&b, "  %s  %s  %*s  %s  %s\n", p.ID,
-				s.paint(stateStyles[p.State], fmt.Sprintf("%-*s", stateWidth, words(p.State))), progressWidth, progress(p),
+				s.paint(colour, fmt.Sprintf("%-*s", stateWidth, state)), progressWidth, progress(p),
 				s.paint(dim, fmt.Sprintf("%-*s", ageWidth, ago(p.Updated, now))),
 				s.fit(p.Goal, len(p.ID)+stateWidth+progressWidth+ageWidth+gaps))
 		}
 	}
 	return b.String()
 }
+
+// progress is the shortest true count of a plan's steps.
+func progress(p engine.Summary) string { return strings.TrimSuffix(p.ProgressText(), " done") }

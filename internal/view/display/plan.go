@@ -38,7 +38,7 @@ func (s Screen) Plan(p *engine.Snapshot) string {
 		fmt.Fprintf(&b, "\n%s\n", s.heldHint(p))
 	}
 	s.openQuestions(&b, p)
-	s.trust(&b, p)
+	s.findings(&b, p)
 	s.times(&b, p)
 	if p.Answer != "" {
 		b.WriteString("\n")
@@ -48,7 +48,10 @@ func (s Screen) Plan(p *engine.Snapshot) string {
 }
 
 func (s Screen) standing(p *engine.Snapshot) string {
-	return fmt.Sprintf("%s · %s · %d/%d done · revision %d", p.ID, s.paint(stateStyles[p.State], words(p.State)), p.Done, p.Total, p.Revision)
+	summary := p.Summary
+	summary.Held = 0 // the lines below say what waits
+	state, colour := stateOf(summary)
+	return fmt.Sprintf("%s · %s · %s · revision %d", p.ID, s.paint(colour, state), summary.ProgressText(), p.Revision)
 }
 
 func (s Screen) heldHint(p *engine.Snapshot) string {

@@ -17,9 +17,11 @@ type Status struct {
 	// Plan is the open plan that changed last, if there is one.
 	Plan *engine.Summary `json:"plan"`
 	// Steps are those in progress, held, blocked or ready, in that order.
-	Steps  []StatusStep     `json:"steps,omitempty"`
-	Next   string           `json:"next,omitempty"`
-	Others []engine.Summary `json:"other_plans,omitempty"`
+	Steps []StatusStep `json:"steps,omitempty"`
+	// Findings are those that count.
+	Findings plan.Findings    `json:"findings,omitempty"`
+	Next     string           `json:"next,omitempty"`
+	Others   []engine.Summary `json:"other_plans,omitempty"`
 }
 
 // StatusStep is a step that someone can act on.
@@ -30,7 +32,7 @@ type StatusStep struct {
 	Agent  string      `json:"agent,omitempty"`
 }
 
-// Describe fills in Steps and Next.
+// Describe fills in Steps, Findings and Next.
 func (s *Status) Describe(p *plan.Plan, now time.Time) {
 	overview := p.Overview(now)
 	var taken []string
@@ -43,7 +45,7 @@ func (s *Status) Describe(p *plan.Plan, now time.Time) {
 			s.Steps = append(s.Steps, StatusStep{ID: id, Title: p.Spec(step).Title, Status: step.Status, Agent: step.Agent})
 		}
 	}
-	s.Next = overview.Advice("")
+	s.Findings, s.Next = p.Findings().Counting(), overview.Advice("")
 }
 
 // Line is the plan's progress and what matters most about it, for a status bar. With no plan it is empty.
@@ -51,7 +53,7 @@ func (s Status) Line() string {
 	if s.Plan == nil {
 		return ""
 	}
-	doing := words(s.Plan.State)
+	doing := s.state()
 	waits := func(step StatusStep) bool { return step.Status == plan.NeedsApproval || step.Status == plan.NeedsInput }
 	if len(s.Steps) > 0 {
 		step := s.Steps[max(slices.IndexFunc(s.Steps, waits), 0)]
@@ -61,7 +63,17 @@ func (s Status) Line() string {
 		}
 		doing = label + ": " + text.Clip(text.Line(step.Title), 48)
 	}
-	return fmt.Sprintf("%s %d/%d %s\n", s.Plan.ID, s.Plan.Done, s.Plan.Total, doing)
+	return fmt.Sprintf("%s %s %s\n", s.Plan.ID, progress(*s.Plan), doing)
+}
+
+// state leaves what waits for a person to the steps, while there are any.
+func (s Status) state() string {
+	summary := *s.Plan
+	if len(s.Steps) > 0 {
+		summary.Held = 0
+	}
+	state, _ := stateOf(summary)
+	return state
 }
 
 func (s Status) String() string {
@@ -70,7 +82,7 @@ func (s Status) String() string {
 		return ""
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "Open planstep plan %s (%s, %d/%d done): %s\n", s.Plan.ID, words(s.Plan.State), s.Plan.Done, s.Plan.Total, text.Line(s.Plan.Goal))
+	fmt.Fprintf(&b, "Open planstep plan %s (%s, %s): %s\n", s.Plan.ID, s.state(), s.Plan.ProgressText(), text.Line(s.Plan.Goal))
 	for _, step := range s.Steps[:min(len(s.Steps), mostSteps)] {
 		note := words(step.Status)
 		if step.Status == plan.Pending {
@@ -83,9 +95,12 @@ func (s Status) String() string {
 	if rest := len(s.Steps) - mostSteps; rest > 0 {
 		fmt.Fprintf(&b, "… and %d more\n", rest)
 	}
+	for _, words := range s.Findings.Texts(2) {
+		fmt.Fprintf(&b, "! %s\n", text.Clip(text.Line(words), 300))
+	}
 	fmt.Fprintln(&b, text.Line(s.Next))
 	for _, other := range s.Others[:min(len(s.Others), mostOthers)] {
-		fmt.Fprintf(&b, "Also open: %s (%d/%d done): %s\n", other.ID, other.Done, other.Total, text.Clip(text.Line(other.Goal), 80))
+		fmt.Fprintf(&b, "Also open: %s (%s): %s\n", other.ID, other.ProgressText(), text.Clip(text.Line(other.Goal), 80))
 	}
 	if rest := len(s.Others) - mostOthers; rest > 0 {
 		fmt.Fprintf(&b, "… and %d more\n", rest)

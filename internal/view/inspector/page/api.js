@@ -11,7 +11,7 @@ export const listPlans = (q, limit) => ask('plans', '', { q, limit });
 // readPlan returns null if the plan is still at the version seen.
 export const readPlan = (planId, seen) => ask('plan', planId, { seen });
 
-// readHold with no step asks about the plan's closing: its protected files and its skips.
+// readHold with no step asks about the plan's closing: the findings that count.
 export const readHold = (planId, step) => ask(step ? 'next-hold' : 'hold', planId, { step });
 
 export const decide = (hold, approve, reason) =>

@@ -28,3 +28,7 @@ export function ago(at) {
   if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`;
   return day.format(new Date(at));
 }
+
+/** @param {{done: number, total: number, skips: number}} plan */
+export const withSkips = ({ done, total, skips }) =>
+  `${done} done, ${done < total ? `${total - done} to do, ` : ''}${skips} skipped`;

@@ -12,6 +12,7 @@ import { followSending } from './sending.js';
 import { beginSession, endSession, followToken, session } from './session.js';
 import { showPlans } from './sidebar.js';
 import { showSummary } from './summary.js';
+import { hasFindingsToDecide } from './trust.js';
 import { offerThemes } from './theme.js';
 import { credentials } from './transport.js';
 import { focusStep, showViews } from './views.js';
@@ -107,7 +108,7 @@ async function refreshQuestion(plan) {
   const { plan_id: planId, version } = plan, { step } = place;
   if (!isHeldHere(plan)) state.question = null;
   else if (state.question?.step !== step || state.question.version !== version) {
-    const waits = step || plan.plan_held || plan.state !== 'abandoned' && plan.steps.some(each => each.dodged);
+    const waits = step || plan.plan_held || hasFindingsToDecide(plan);
     state.question = { planId, step, version, hold: waits ? await readHold(planId, step) : null };
   }
 }

@@ -1,12 +1,12 @@
 import { byId, draw, h } from './dom.js';
-import { ago, folderName } from './format.js';
+import { ago, folderName, withSkips } from './format.js';
 import { link } from './place.js';
 import { isClosed, progress, stateBadge } from './status.js';
 
 const item = (plan, openId) => h('li', {},
   h('a', { class: 'plan', href: link({ plan: plan.plan_id, view: '', step: '' }), 'data-key': plan.plan_id, 'aria-current': plan.plan_id === openId && 'page' },
     h('span', { class: 'plan-goal', dir: 'auto' }, plan.goal),
-    h('span', { class: 'plan-facts' }, stateBadge(plan.held && !isClosed(plan.state) ? 'needs_approval' : plan.state), h('span', { title: `Updated ${ago(plan.updated)}` }, `${plan.done}/${plan.total}`)),
+    h('span', { class: 'plan-facts' }, stateBadge(shownState(plan)), h('span', { title: `Updated ${ago(plan.updated)}` }, plan.skips ? withSkips(plan) : `${plan.done}/${plan.total}`)),
     progress([['completed', plan.done], ['pending', plan.total - plan.done]], plan.done, plan.total)));
 
 export function showPlans({ plans, more, query }, openId, showMore) {
@@ -21,4 +21,10 @@ export function showPlans({ plans, more, query }, openId, showMore) {
       more && h('button', { class: 'button', 'data-key': 'more', onclick: showMore }, 'Show more plans'),
     ];
   });
+}
+
+function shownState({ state, held, check_failed: checkFailed }) {
+  if (isClosed(state)) return state;
+  if (checkFailed) return 'check_failed';
+  return held ? 'needs_approval' : state;
 }

@@ -22,6 +22,7 @@ const states = {
   needs_replan: ['Needs a replan', 'blocked'],
   completed: ['Completed', 'completed'],
   partial: ['Partly completed', 'completed'],
+  check_failed: ['Check failed', 'blocked'],
   abandoned: ['Abandoned', 'skipped'],
 };
 

@@ -1,9 +1,9 @@
 import { byId, draw, h } from './dom.js';
 import { editLinks } from './editor.js';
-import { ago, count } from './format.js';
+import { ago, count, withSkips } from './format.js';
 import { link, place } from './place.js';
 import { icon, progress, stateBadge, statuses } from './status.js';
-import { checks, shortfall } from './trust.js';
+import { checks, findings } from './trust.js';
 
 const callout = (status, what, which, id, action, to) => h('p', { class: `callout ${status}` }, icon(status),
   h('span', { class: 'clipped' }, h('b', {}, what), which && h('span', { class: 'which' }, `: ${which}`)),
@@ -27,14 +27,14 @@ const folded = (key, long, content) => long ? h('details', { class: 'folded', 'd
 export function showSummary(plan) {
   const { goal, constraints } = plan, isLong = text => text.length > 160 || text.includes('\n');
   const parts = Object.keys(statuses).filter(status => status !== 'skipped').map(status => [status, plan.tally[status] ?? 0]);
-  draw(byId('summary'), [plan.version, plan.check_standings, ago(plan.updated), link({ step: '' })], () => [
+  draw(byId('summary'), [plan.version, plan.check_standings, plan.findings, ago(plan.updated), link({ step: '' })], () => [
     folded(`${plan.plan_id} goal`, isLong(goal), h('h1', { class: 'text', dir: 'auto' }, goal)),
     constraints && folded(`${plan.plan_id} constraints`, isLong(constraints), h('p', { class: 'text muted', dir: 'auto' }, h('b', {}, 'Constraints: '), constraints)),
-    h('div', { class: 'facts' }, stateBadge(plan.state),
-      h('span', {}, `${plan.done} of ${count(plan.total, 'step')}`), h('span', {}, `Revision ${plan.revision}`),
+    h('div', { class: 'facts' }, stateBadge(plan.check_failed && !plan.closed ? 'check_failed' : plan.state),
+      h('span', {}, plan.skips ? withSkips(plan) : `${plan.done} of ${count(plan.total, 'step')}`), h('span', {}, `Revision ${plan.revision}`),
       h('span', {}, `Updated ${ago(plan.updated)}`), h('code', { title: 'The plan’s id' }, plan.plan_id),
       h('div', { class: 'edits' }, editLinks(plan))),
     progress(parts, plan.done, plan.total),
-    callouts(plan), shortfall(plan), checks(plan),
+    callouts(plan), findings(plan), checks(plan),
   ]);
 }

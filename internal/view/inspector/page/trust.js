@@ -1,5 +1,5 @@
 // How far a plan's state can be relied on: where its checks ran, and what keeps it from being completed.
-/** @import { CheckRun, Plan } from './types.js' */
+/** @import { CheckRun, Finding, Plan } from './types.js' */
 import { h } from './dom.js';
 import { paragraph } from './fields.js';
 import { link } from './place.js';
@@ -22,18 +22,37 @@ export function checks({ plan_id: planId, check_standings: runs }) {
       `Checks: ${passed} of ${runs.length} passed.`, runs.some(run => run.changed_since) && changedSince()),
     runs.map(run => h('div', { class: 'standing' },
       h('p', {}, h('code', {}, run.name), run.passed ? ' passed' : ' failed',
-        run.step_id && [' for ', h('a', { href: link({ step: run.step_id }) }, `step ${run.step_id}`)]),
+        run.step_id ? [' for ', h('a', { href: link({ step: run.step_id }) }, `step ${run.step_id}`)] : ' at closing'),
       whereItRan(run))));
 }
 
+// Only more work ends these.
+const beyondApproval = ['unfinished', 'check_failed', 'exported_partial'];
+
 /** @param {Plan} plan */
-export function shortfall(plan) {
-  const dodged = plan.steps.filter(step => step.dodged);
-  const reasons = plan.closed ? plan.why_partial ?? [] : dodged.map(step => `Step ${step.id}: ${step.dodged}`);
-  const title = plan.closed ? 'Why it is partial' : 'It would close as partial';
+export const hasFindingsToDecide = ({ state, findings = [] }) =>
+  state !== 'abandoned' && findings.some(({ counts, kind }) => counts && !beyondApproval.includes(kind));
+
+/** @param {Finding[]} found */
+function texts(found) {
+  const most = 20, rest = found.length - most;
+  return [found.slice(0, most).map(({ text }) => paragraph(text)), rest > 0 && paragraph(`And ${rest} more.`)];
+}
+
+/** @param {Plan} plan */
+export function findings(plan) {
+  const all = plan.findings ?? [], counting = all.filter(({ counts }) => counts);
+  // The checks say for themselves where files have changed since.
+  const listed = all.filter(({ counts, kind }) => !counts && kind !== 'changed_since_check');
+  const title = plan.state === 'partial' ? 'Why it is partial' : 'It cannot close as completed';
   // While a step is held, the server would answer a review with that step.
-  const mayReview = dodged.length > 0 && plan.held.length === 0, href = link({ step: '', form: 'review' });
-  return reasons.length > 0 && h('div', { id: 'shortfall', class: 'callout' }, icon('needs_approval'),
-    h('div', { class: 'reasons' }, h('b', {}, title), reasons.map(paragraph)),
-    mayReview && h('a', { id: 'review-skips', class: 'button', href, 'data-key': 'skips' }, 'Review the skips'));
+  const mayReview = hasFindingsToDecide(plan) && !plan.plan_held && plan.held.length === 0;
+  const href = link({ step: '', form: 'review' });
+  return [
+    counting.length > 0 && h('div', { id: 'findings', class: 'callout' }, icon('needs_approval'),
+      h('div', { class: 'reasons' }, h('b', {}, title), texts(counting)),
+      mayReview && h('a', { id: 'review-findings', class: 'button', href, 'data-key': 'findings' }, 'Review')),
+    listed.length > 0 && h('details', { id: 'listed', class: 'fold', 'data-key': `${plan.plan_id} listed` },
+      h('summary', { 'data-key': 'listed' }, `Also found: ${listed.length}`), texts(listed)),
+  ];
 }

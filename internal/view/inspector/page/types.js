@@ -61,7 +61,17 @@
  * @property {Message[]} messages
  * @property {{seq: number, at: string}[]} history
  * @property {CheckRun[]} check_standings
- * @property {string[]} [why_partial]
+ * @property {string} state
+ * @property {boolean} [plan_held]
+ * @property {Finding[]} [findings]
+ */
+
+/**
+ * @typedef {object} Finding
+ * @property {string} kind
+ * @property {string} [step_id]
+ * @property {string} text
+ * @property {boolean} counts
  */
 
 export {};

@@ -1,0 +1,88 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/planstep/planstep/internal/sys/text"
+)
+
+// This file keeps the findings that the plan cannot work out by itself, since only files show them.
+
+type notedFinding struct {
+	Finding
+	// Accepted outlasts the next look at the files, if that finds the same.
+	Accepted bool `json:"accepted,omitempty"`
+}
+
+func (p *Plan) notedFindings() (found Findings) {
+	for _, noted := range p.ruling().Findings {
+		if noted.Accepted {
+			noted.Counts, noted.Text = false, noted.Text+" A person accepted that."
+		}
+		found = append(found, noted.Finding)
+	}
+	return found
+}
+
+// NoteFindings replaces the findings of some kinds with those that a look at the files has just made.
+func (p *Plan) NoteFindings(call Call, found Findings, kinds ...FindingKind) {
+	before := p.ruling().Findings
+	accepted := map[Finding]bool{}
+	after := slices.DeleteFunc(slices.Clone(before), func(noted notedFinding) bool {
+		accepted[noted.Finding] = noted.Accepted
+		return slices.Contains(kinds, noted.Kind)
+	})
+	for _, f := range found {
+		after = append(after, notedFinding{f, accepted[f]})
+	}
+	if !slices.Equal(before, after) {
+		p.editRuling(call).Findings = after
+		p.settle()
+	}
+}
+
+// forgetFindings drops noted findings that no person has accepted.
+func (p *Plan) forgetFindings(call Call, which func(Finding) bool) {
+	goes := func(noted notedFinding) bool { return !noted.Accepted && which(noted.Finding) }
+	if slices.ContainsFunc(p.ruling().Findings, goes) {
+		ruling := p.editRuling(call)
+		ruling.Findings = slices.DeleteFunc(ruling.Findings, goes)
+	}
+}
+
+// exportedFindings are those that count, and that the steps of a document would not show by themselves.
+func (p *Plan) exportedFindings() (found Findings) {
+	for _, s := range p.Steps {
+		if !s.skipped() {
+			found = append(found, p.wordingFindings(s)...)
+		}
+	}
+	return append(found, p.notedFindings()...).Counting()
+}
+
+// importFindings keeps a file's word against its plan.
+func (p *Plan) importFindings(call Call, doc *Document) {
+	const mostBytes, mostReasons, mostFindings = 1000, 10, 1000
+	for _, d := range doc.Steps {
+		if s := p.byID[d.ID]; s != nil && s.skipped() {
+			p.editWork(s).ImportedSkip = text.Clip(d.Dodged, mostBytes)
+		}
+	}
+	var found Findings
+	for _, f := range doc.Findings.Acceptable() {
+		if s := p.byID[f.StepID]; len(found) < mostFindings && (s == nil && f.StepID == "" || s != nil && !s.skipped()) {
+			found = append(found, Finding{FindingImported, f.StepID, text.Clip(f.Text, mostBytes), true})
+		}
+	}
+	p.NoteFindings(call, found, FindingImported)
+	if doc.State != StatePartial {
+		return
+	}
+	charter := p.editCharter()
+	for _, reason := range doc.Unmet[:min(len(doc.Unmet), mostReasons)] {
+		charter.Unmet = append(charter.Unmet, text.Clip(reason, mostBytes))
+	}
+	if p.Done == p.Total && p.countingFindings() == nil {
+		charter.Unmet = []string{"It was partial when it was exported."}
+	}
+}
