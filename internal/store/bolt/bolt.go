@@ -137,6 +137,8 @@ func (s *Store) open(write bool) (db *bbolt.DB, err error) {
 	})
 	if err != nil && file != nil {
 		abandon(file) // after a panic bbolt has not let go of it
+	} else if err == nil {
+		db.AllocSize = 1 << 20 // the file grows by this much, and by default by 16 MiB
 	}
 	return db, err
 }
