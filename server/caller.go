@@ -21,6 +21,11 @@ func withCaller(ctx context.Context, who engine.Principal) context.Context {
 	return context.WithValue(ctx, callerKey{}, who)
 }
 
+func madeBy(r *http.Request, who engine.Principal) *http.Request {
+	who.Remote = true
+	return r.WithContext(withCaller(r.Context(), who))
+}
+
 func callerOf(ctx context.Context) engine.Principal {
 	if who, named := ctx.Value(callerKey{}).(engine.Principal); named {
 		return who
@@ -34,7 +39,7 @@ func (s *Server) engineFor(ctx context.Context) *engine.Engine { return s.app.En
 // asLocal is the way in where nobody signs in.
 func (s *Server) asLocal(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		next.ServeHTTP(w, r.WithContext(withCaller(r.Context(), s.app.Engine.Local)))
+		next.ServeHTTP(w, madeBy(r, s.app.Engine.Local))
 	})
 }
 

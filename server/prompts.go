@@ -12,7 +12,6 @@ import (
 )
 
 func (s *Server) registerPrompts(hooks *mcpserver.Hooks) {
-	var names []string
 	task := mcp.WithArgument("task", mcp.ArgumentDescription("What is to be done"), mcp.RequiredArgument())
 	planID := mcp.WithArgument("plan_id", mcp.ArgumentDescription("Default: this workspace's open plan"))
 	for _, prompt := range []mcp.Prompt{
@@ -21,7 +20,7 @@ func (s *Server) registerPrompts(hooks *mcpserver.Hooks) {
 		mcp.NewPrompt("review", mcp.WithPromptDescription("Find the weak points of a plan"), planID),
 		mcp.NewPrompt("plan_and_solve", mcp.WithPromptDescription("Plan, then solve, in one reply"), task),
 	} {
-		names = append(names, prompt.Name)
+		s.promptNames = append(s.promptNames, prompt.Name)
 		s.mcp.AddPrompt(prompt, func(_ context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 			argument := prompt.Arguments[0]
 			subject := request.Params.Arguments[argument.Name]
@@ -38,5 +37,5 @@ func (s *Server) registerPrompts(hooks *mcpserver.Hooks) {
 			return mcp.NewGetPromptResult(prompt.Description, []mcp.PromptMessage{message}), nil
 		})
 	}
-	s.registerTemplatePrompts(hooks, names)
+	s.registerTemplatePrompts(hooks)
 }

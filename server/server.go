@@ -56,6 +56,8 @@ type Server struct {
 	log *slog.Logger
 
 	project *projectSearch
+	// promptNames are those of planstep's own prompts.
+	promptNames []string
 }
 
 // New reads the settings and makes a server. A store that is out of order does
@@ -83,6 +85,7 @@ func New(options Options) (*Server, error) {
 		mcpserver.WithToolHandlerMiddleware(heedCancellation),
 		mcpserver.WithToolHandlerMiddleware(s.inProject),
 		mcpserver.WithToolFilter(chat.Filter),
+		mcpserver.WithPromptFilter(s.withoutProjectsTemplates),
 		mcpserver.WithRecovery(),
 		mcpserver.WithHooks(hooks),
 	)

@@ -48,7 +48,7 @@ func (s *signIn) require(next http.Handler) http.Handler {
 				"this token is past its rate limit of %d a second; try again in a second", s.settings.RateLimit))
 			return
 		}
-		next.ServeHTTP(w, r.WithContext(withCaller(r.Context(), caller.Principal)))
+		next.ServeHTTP(w, madeBy(r, caller.Principal))
 	})
 }
 

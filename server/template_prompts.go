@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -15,8 +16,8 @@ import (
 )
 
 // registerTemplatePrompts reads the templates when a host asks for prompts, so that start-up does not, and a new
-// one needs no restart. A template that is named as one of the taken prompts gets a prefix.
-func (s *Server) registerTemplatePrompts(hooks *mcpserver.Hooks, taken []string) {
+// one needs no restart. A template that is named as one of planstep's own prompts gets a prefix.
+func (s *Server) registerTemplatePrompts(hooks *mcpserver.Hooks) {
 	var registered []string
 	var refreshing sync.Mutex
 	refresh := func() {
@@ -29,8 +30,8 @@ func (s *Server) registerTemplatePrompts(hooks *mcpserver.Hooks, taken []string)
 		for _, t := range library.List() {
 			description := "Start a plan from a template: " + text.Line(t.Goal+t.Error)
 			prompt := mcp.NewPrompt(t.Name, mcp.WithPromptDescription(description))
-			if slices.Contains(taken, t.Name) {
-				prompt.Name = "template_" + t.Name
+			if slices.Contains(s.promptNames, t.Name) {
+				prompt.Name = templatePrefix + t.Name
 			}
 			for _, name := range t.Vars {
 				prompt.Arguments = append(prompt.Arguments, mcp.PromptArgument{Name: name, Required: true})
@@ -44,6 +45,22 @@ func (s *Server) registerTemplatePrompts(hooks *mcpserver.Hooks, taken []string)
 	}
 	hooks.AddBeforeListPrompts(func(context.Context, any, *mcp.ListPromptsRequest) { refresh() })
 	hooks.AddBeforeGetPrompt(func(context.Context, any, *mcp.GetPromptRequest) { refresh() })
+}
+
+const templatePrefix = "template_"
+
+// withoutProjectsTemplates keeps the templates in the workspace from tenants that it does not belong to.
+func (s *Server) withoutProjectsTemplates(ctx context.Context, prompts []mcp.Prompt) []mcp.Prompt {
+	if !s.engineFor(ctx).IsGuest() {
+		return prompts
+	}
+	library := s.app.Templates()
+	hidden := library[:len(library)-1].Names() // the last folder is the operator's, for everyone
+	return slices.DeleteFunc(slices.Clone(prompts), func(prompt mcp.Prompt) bool {
+		name, prefixed := strings.CutPrefix(prompt.Name, templatePrefix)
+		builtIn := !prefixed && slices.Contains(s.promptNames, name)
+		return !builtIn && (slices.Contains(hidden, name) || slices.Contains(hidden, prompt.Name))
+	})
 }
 
 func templatePrompt(library template.Library, name string) mcpserver.PromptHandlerFunc {

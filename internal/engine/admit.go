@@ -70,7 +70,7 @@ func (e *Engine) placeForChecks(
 		return place, err
 	}
 	err = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
-		place = placeOf(p)
+		place = e.placeOf(p)
 		return nil
 	})
 	return place, err

@@ -53,6 +53,8 @@ type Principal struct {
 	Role   Role
 	// Actor is an agent unless asPerson says otherwise.
 	Actor plan.Actor
+	// Remote is true of a caller over HTTP, who may not be able to read this machine's files.
+	Remote bool
 }
 
 // caller is all that an Engine knows of whom it acts for.
@@ -72,7 +74,7 @@ func (e *Engine) Principal() Principal { return e.caller.Principal }
 
 // As returns the engine for another principal. It keeps nothing of this one's caller.
 func (e *Engine) As(who Principal) *Engine {
-	return &Engine{process: e.process, caller: caller{Principal: who}}
+	return &Engine{process: e.serving(who), caller: caller{Principal: who}}
 }
 
 // AsAgent returns the engine for one of the principal's agents.

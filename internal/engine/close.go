@@ -136,7 +136,7 @@ func (t *txn) inspectionOf(p *plan.Plan, call plan.Call, partial bool) (*inspect
 		return nil, err
 	}
 	e := t.engine
-	due := &inspection{place: e.livingPlace(placeOf(p)), dirs: e.closingDirs(p), required: rules.Required()}
+	due := &inspection{place: e.livingPlace(e.placeOf(p)), dirs: e.closingDirs(p), required: rules.Required()}
 	due.guard, err = t.guardOf(p, rules.Protect(), due.dirs)
 	return due, err
 }

@@ -45,9 +45,11 @@ type Engine struct {
 	caller caller
 }
 
-// process is what the engines of all callers share.
+// process is what the engines of many callers share.
 type process struct {
 	Config
+	// owner and guests are the two that there are; see tenant.go.
+	owner, guests *process
 	// Files returns what reads and marks linked files for a caller. Without it the marks stay due.
 	Files     func(*Engine) Files
 	store     store.Store
@@ -67,9 +69,7 @@ type process struct {
 
 // New returns an engine that owns s, and acts for config.Local.
 func New(s store.Store, config Config) *Engine {
-	shared := &process{Config: config, store: s, checkSlots: make(chan struct{}, config.MaxParallelChecks)}
-	shared.snapshots = repo.SnapshotsIn(config.SnapshotDir)
-	return &Engine{process: shared, caller: caller{Principal: config.Local}}
+	return &Engine{process: newProcesses(s, config), caller: caller{Principal: config.Local}}
 }
 
 // Close ends the checks that still run, leaving their steps as they were, and closes the store.
@@ -80,10 +80,12 @@ func (e *Engine) Close() error {
 
 // StopChecks ends running checks, so that calls that wait, for them or for a step, return.
 func (e *Engine) StopChecks() {
-	e.stopped.Store(true)
-	e.checking.Close()
-	e.baselines.Close()
-	e.closing.Close()
+	for _, p := range []*process{e.owner, e.guests} {
+		p.stopped.Store(true)
+		p.checking.Close()
+		p.baselines.Close()
+		p.closing.Close()
+	}
 }
 
 // Ping reports whether the store can be read. It is no tenant's work, so it waits behind none.
@@ -174,8 +176,4 @@ func newID() string {
 			return id
 		}
 	}
-}
-
-func placeOf(p *plan.Plan) workspace.Place {
-	return workspace.Place{Workspace: p.Workspace, Dir: p.Dir}
 }

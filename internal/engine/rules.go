@@ -90,7 +90,7 @@ func (e *Engine) DescribeRules(p *plan.Plan) string {
 
 // rulesOf returns the rules that a stored plan is under. It reads two small files.
 func (e *Engine) rulesOf(p *plan.Plan) (gate.Rules, error) {
-	rules, err := e.Checks.Rules(placeOf(p))
+	rules, err := e.Checks.Rules(e.placeOf(p))
 	return rules.Keeping(p.NotedRules()), rulesUnknown(err)
 }
 

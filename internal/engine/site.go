@@ -45,7 +45,7 @@ func (t *txn) locate(args validate.ExecuteArgs, request plan.Request) (site, err
 	if err != nil {
 		return site{}, err
 	}
-	at := site{planID: p.ID, place: t.engine.livingPlace(placeOf(p)), linked: p.File != "" && !p.State.Closed()}
+	at := site{planID: p.ID, place: t.engine.livingPlace(t.engine.placeOf(p)), linked: p.File != "" && !p.State.Closed()}
 	if args.Dir != "" {
 		request.Dir, at.badDir = at.place.Worktree(args.Dir)
 	}
@@ -107,7 +107,7 @@ func (e *Engine) ownWorktree(p *plan.Plan) string {
 	if e.Place.Dir == "" {
 		return ""
 	}
-	dir, _ := placeOf(p).Worktree(e.Place.Dir) // it is empty for another repository
+	dir, _ := e.placeOf(p).Worktree(e.Place.Dir) // it is empty for another repository
 	return dir
 }
 

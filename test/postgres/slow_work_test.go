@@ -20,7 +20,7 @@ func TestChecksThatPassOnTwoReplicasCompleteTheStepOnce(t *testing.T) {
 	t.Parallel()
 	o := teamtest.NewOperator(t, cluster.Database(t))
 	o.Configure(`checks.slow.run = ['sh', '-c', 'while test -e wait; do sleep 0.05; done']`)
-	token, flags := o.Token("ci", "acme", "executor"), []string{"--workspace", o.Dir, "--check-wait", "50ms"}
+	token, flags := o.Token("ci", "acme", "executor"), []string{"--workspace", o.Dir, "--tenant", "acme", "--check-wait", "50ms"}
 	first, second := connect(t, token, mcptest.Host{}, o.Replica(flags...)), connect(t, token, mcptest.Host{}, o.Replica(flags...))
 	id := first.Create("Ship", args{"title": "Build it", "checks": []string{"slow"}})
 	wait := o.Write("wait", "")
@@ -43,7 +43,7 @@ func TestACheckThatFailsOnTwoReplicasCountsOnce(t *testing.T) {
 	t.Parallel()
 	o := teamtest.NewOperator(t, cluster.Database(t))
 	o.Configure(`checks.slow.run = ['sh', '-c', 'while test -e wait; do sleep 0.05; done; echo Broken; test -e mended']`)
-	flags := []string{"--workspace", o.Dir, "--check-wait", "20ms", "--max-attempts", "4"}
+	flags := []string{"--workspace", o.Dir, "--tenant", "acme", "--check-wait", "20ms", "--max-attempts", "4"}
 	c := connect(t, o.Token("ci", "acme", "executor"), mcptest.Host{}, o.Replica(flags...), o.Replica(flags...))
 	id := c.Create("Ship", args{"title": "Build it", "checks": []string{"slow"}})
 	report := args{"plan_id": id, "step_id": "1", "status": "completed", "result": "Built"}

@@ -17,7 +17,8 @@ func TestAPersonSteersAcrossTwoReplicas(t *testing.T) {
 	o := teamtest.NewOperator(t, cluster.Database(t))
 	laptop, executor := mcptest.New(t), o.Token("ci", "acme", "executor")
 	lead, stranger := o.Token("lead", "acme", "approver"), o.Token("eve", "other", "approver")
-	replicas := []*mcptest.Server{o.Replica("--workspace", o.Dir), o.Replica("--workspace", o.Dir)}
+	flags := []string{"--workspace", o.Dir, "--tenant", "acme"}
+	replicas := []*mcptest.Server{o.Replica(flags...), o.Replica(flags...)}
 	turn := 0
 	as := func(token string, command ...string) []string {
 		turn++
