@@ -14,9 +14,10 @@ import (
 	"github.com/planstep/planstep/internal/view/display"
 )
 
-const planFileHelp = "The format is told from the content: a planstep export, create_plan arguments, Task Master's tasks.json,\n" +
-	"beads' issues.jsonl, Ralph's prd.json, a Cursor plan, a Backlog.md task, or Markdown with checkboxes or\n" +
-	"task headings. FILE may be - for standard input."
+const planFileHelp = "The format is told from the content: a planstep export, create_plan arguments, " +
+	"Task Master's tasks.json,\n" +
+	"beads' issues.jsonl, Ralph's prd.json, a feature_list.json, a Cursor or GSD plan, a Backlog.md task, or\n" +
+	"Markdown with checkboxes, task headings or a table of tasks. FILE may be - for standard input."
 
 // planFileOptions are the flags that import and validate share.
 type planFileOptions struct{ strict bool }
@@ -69,8 +70,7 @@ func printFileReport(cmd *cobra.Command, report planfile.Report) error {
 			if p.PlanID != "" {
 				outcome = "Imported " + p.PlanID
 			}
-			fmt.Fprintf(&out, "%s: %s (%s, %d completed, %d skipped)\n",
-				outcome, text.Line(text.Clip(p.Goal, 200)), text.Count(p.Steps, "step"), p.Completed, p.Skipped)
+			fmt.Fprintf(&out, "%s: %s (%s)\n%s\n", outcome, text.Line(text.Clip(p.Goal, 200)), p.Counts(), p.Next())
 		}
 		return out.String()
 	})

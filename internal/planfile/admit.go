@@ -19,16 +19,6 @@ type Report struct {
 	Warnings []string     `json:"warnings"`
 }
 
-// Summary is one of a file's plans. It has an id and a state once it is stored.
-type Summary struct {
-	PlanID    string     `json:"plan_id,omitempty"`
-	Goal      string     `json:"goal"`
-	State     plan.State `json:"state,omitempty"`
-	Steps     int        `json:"steps"`
-	Completed int        `json:"completed"`
-	Skipped   int        `json:"skipped"`
-}
-
 // Engine is where plans go.
 type Engine interface {
 	// Vet refuses a draft that create_plan would.
@@ -56,7 +46,7 @@ func (f *File) Admit(e Engine, strict bool) (*Admitted, error) {
 	}
 	report := Report{Format: f.Format, Warnings: append([]string{}, slices.Concat(f.Doubts, f.Repairs, f.Notes)...)}
 	for _, doc := range f.Plans {
-		report.Plans = append(report.Plans, summarize(doc))
+		report.Plans = append(report.Plans, Summarize(doc))
 	}
 	unknown := f.unknownChecks(e)
 	if len(unknown) > 0 && (strict || f.Format == draft.FormatCreatePlan) {
@@ -94,26 +84,23 @@ func (f *File) Validate(e Engine, strict bool) (Report, error) {
 	return admitted.Report, nil
 }
 
-func summarize(doc *plan.Document) Summary {
-	summary := Summary{Goal: doc.Goal, Steps: len(doc.Steps)}
-	for _, step := range doc.Steps {
-		switch step.Status {
-		case plan.Completed:
-			summary.Completed++
-		case plan.Skipped:
-			summary.Skipped++
+// unknownChecks names the step of each check that cannot run here.
+func (f *File) unknownChecks(e Engine) (unknown plan.Refusal) {
+	for _, doc := range f.Plans {
+		if !slices.ContainsFunc(doc.Steps, func(step plan.DocumentStep) bool { return len(step.Checks) > 0 }) {
+			continue
+		}
+		for _, problem := range plan.Problems(e.Vet(remainingWork(doc))) {
+			var at int
+			if _, err := fmt.Sscanf(problem.Where, "steps[%d]", &at); err == nil && !f.Format.Own() {
+				problem.Where = "step " + text.Quote(doc.Steps[at].ID)
+			}
+			if problem.Code == plan.UnknownCheck {
+				unknown = append(unknown, problem)
+			}
 		}
 	}
-	return summary
-}
-
-// unknownChecks finds none in other tools' formats, which cannot name a check.
-func (f *File) unknownChecks(e Engine) plan.Refusal {
-	if !f.Format.Own() {
-		return nil
-	}
-	problems := plan.Problems(e.Vet(remainingWork(f.Plans[0])))
-	return slices.DeleteFunc(problems, func(p plan.Problem) bool { return p.Code != plan.UnknownCheck })
+	return unknown
 }
 
 // remainingWork is what a plan still asks for, as create_plan would get it.
@@ -134,7 +121,8 @@ func createPlanWarnings(doc *plan.Document, e Engine) []string {
 	warnings := validate.Lint(remainingWork(doc))
 	for _, problem := range plan.Problems(e.Vet(remainingWork(doc))) {
 		if problem.Code == plan.TooManySteps {
-			warnings = append(warnings, fmt.Sprintf("The plan can be imported, but create_plan would refuse it (%s): %s",
+			warnings = append(warnings, fmt.Sprintf("The plan can be imported, but create_plan "+
+				"would refuse it (%s): %s",
 				problem.Code, problem.Message))
 		}
 	}

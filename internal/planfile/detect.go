@@ -48,7 +48,8 @@ func readDrafts(text []byte) (draft.Format, []*draft.Draft, error) {
 		}
 	}
 	if tooManyTokens(text) {
-		return "", nil, draft.TooLarge{Err: fmt.Errorf("the file has more than %d names and values (too_large)", maxTokens)}
+		err := fmt.Errorf("the file has more than %d names and values (too_large)", maxTokens)
+		return "", nil, draft.TooLarge{Err: err}
 	}
 	if isJSONLines(trimmed) {
 		d, err := foreign.ReadBeads(jsonvalue.Lines(text))
@@ -63,16 +64,16 @@ func readDrafts(text []byte) (draft.Format, []*draft.Draft, error) {
 
 func readJSON(root jsonvalue.Value) (draft.Format, []*draft.Draft, error) {
 	fields := root.Record()
-	stories, isRalph := foreign.RalphStories(fields)
+	stories, hasStories := foreign.FindStories(root)
 	// bd wraps its answers in an envelope.
 	isEnvelope := fields.Has("schemaversion") && fields.Has("data")
 	if isEnvelope {
 		root = fields.Get("data")
 	}
 	switch {
-	case isRalph:
-		d, err := foreign.ReadRalph(root, stories)
-		return draft.FormatRalph, []*draft.Draft{d}, err
+	case hasStories:
+		d, err := stories.Read()
+		return stories.Format, []*draft.Draft{d}, err
 	case isOwn(root):
 		format, d, err := readOwn(root)
 		return format, []*draft.Draft{d}, err
@@ -93,13 +94,14 @@ func readJSON(root jsonvalue.Value) (draft.Format, []*draft.Draft, error) {
 		return draft.FormatTaskMaster, []*draft.Draft{d}, err
 	}
 	return "", nil, root.Errorf(`found no plan: this JSON has no "steps" (planstep), no "tasks" (Task Master), ` +
-		`no "userStories" (Ralph) and no "id" with a "title" (beads)`)
+		`no "userStories" (Ralph), no "passes" (a feature list) and no "id" with a "title" (beads)`)
 }
 
 // isOwn allows for Task Master tags that are named "steps" or "goal".
 func isOwn(root jsonvalue.Value) bool {
 	fields := root.Record()
-	return (fields.Has("steps") || fields.Has("goal") && !fields.Has("tasks")) && !foreign.HasTasks(fields.Get("steps")) && !fields.Get("goal").IsObject()
+	return (fields.Has("steps") || fields.Has("goal") && !fields.Has("tasks")) &&
+		!foreign.HasTasks(fields.Get("steps")) && !fields.Get("goal").IsObject()
 }
 
 // isJSONLines goes by the second line too, so that a fault in the first is reported there.
@@ -111,7 +113,7 @@ func isJSONLines(text []byte) bool {
 	second, _, _ := bytes.Cut(bytes.TrimSpace(rest), []byte("\n"))
 	if line, err := jsonvalue.Parse(text, 0, len(first)); err == nil {
 		fields := line.Record()
-		return !fields.Has("tasks") && !fields.Has("steps") && !fields.Has("userstories")
+		return !fields.Has("tasks") && !fields.Has("steps") && !fields.Has("userstories") && !fields.Has("features")
 	}
 	return bytes.Contains(first, []byte(`"id"`)) && json.Valid(second) && !json.Valid(text)
 }

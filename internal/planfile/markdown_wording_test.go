@@ -37,11 +37,11 @@ func TestRemarksHoldWorkBack(t *testing.T) {
 func TestLooseWording(t *testing.T) {
 	three := lines("- [ ] T1 a", "- [ ] T2 b", "- [ ] T3 c", "", "## Order")
 	runGraphCases(t, []graphCase{
-		{name: "statuses in words", graph: "1✓ 2✓<1 3✓<2 4~<3 5<3",
+		{name: "statuses in words", doubts: []int{10}, graph: "1✓ 2✓<1 3✓<2 4~<3 5<3",
 			file: lines("# P", "## Task 1: a ✅ COMPLETE (2025-01-02)",
 				"## Task 2: b", "**Status:** [x] Done", "## Task 3: c", "ステータス: 完了", "## Task 4: d", "Status: Abgebrochen",
 				"## Task 5: e", "Status: Done except the tests")},
-		{name: "a table of statuses", graph: "T1✓ T2~<T1 T3<T1", file: lines("# P", "| ID | Status |", "|-|-|",
+		{name: "a table of statuses", doubts: []int{6}, graph: "T1✓ T2~<T1 T3<T1", file: lines("# P", "| ID | Status |", "|-|-|",
 			"| T1 | Done |",
 			"| T2 | Cancelled |", "| 3 | Done |", "## T1: a", "## T2: b", "## T3: c")},
 		{name: "other languages in boxes", graph: "1✓ 2✓<1 3▸<2", file: lines("- [hecho] a", "- [完了] b", "- [进行中] c")},

@@ -45,9 +45,10 @@ func SetMarks(data []byte, nth int, wanted map[string]plan.Status) (Marked, erro
 		if expected[at] = it.Marked; !named || len(it.Marks) == 0 {
 			continue
 		}
-		if expected[at] = it.Marks[0].Words.Nearest(status); expected[at] != it.Marked {
-			for _, m := range it.Marks {
-				edits = append(edits, edit{m.Start, m.End, m.Before + m.Words[expected[at]] + m.After})
+		expected[at] = it.Marks[0].Words.Nearest(status)
+		for _, m := range it.Marks {
+			if shown := m.Words.Nearest(expected[at]); shown != cmp.Or(m.Shows, it.Marked) {
+				edits = append(edits, edit{m.Start, m.End, m.Before + m.Words[shown] + m.After})
 			}
 		}
 	}
@@ -91,7 +92,8 @@ func decodeSettled(data []byte) ([]byte, error) {
 		return nil, draft.ErrorAt(draft.LineAt(decoded, at[0]), "the file has an unresolved merge conflict")
 	}
 	if cutBoxPattern().Match(decoded[bytes.LastIndexByte(decoded, '\n')+1:]) {
-		return nil, draft.ErrorAt(draft.LineAt(decoded, len(decoded)), "the file ends inside a checkbox; it may be half-written")
+		return nil, draft.ErrorAt(draft.LineAt(decoded, len(decoded)),
+			"the file ends inside a checkbox; it may be half-written")
 	}
 	return decoded, nil
 }

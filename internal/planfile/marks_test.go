@@ -19,11 +19,18 @@ type markedFile struct {
 	words                     map[plan.Status]string
 }
 
+var inWords = map[plan.Status]string{
+	plan.Pending: "todo", plan.InProgress: "in progress", plan.Completed: "done", plan.Skipped: "skipped",
+	plan.Blocked: "blocked",
+}
+
 var markedFiles = map[string]markedFile{
 	"boxes": {head: "# 茶 [ ]\n\n```\n- [ ] no task\n```\n", item: "- %[2]s T%[1]d Pour 🔥 [x]\n  - a[ ] note\n\n",
-		words: map[plan.Status]string{plan.Pending: "[ ]", plan.InProgress: "[-]", plan.Completed: "[x]", plan.Skipped: "[skipped]"}},
+		words: map[plan.Status]string{plan.Pending: "[ ]", plan.InProgress: "[-]", plan.Completed: "[x]",
+			plan.Skipped: "[skipped]"}},
 	"bare boxes": {item: "%[2]s T%[1]d Pour\n",
-		words: map[plan.Status]string{plan.Pending: "[ ]", plan.Blocked: "[blocked]", plan.Completed: "[x]", plan.Skipped: "[skipped]"}},
+		words: map[plan.Status]string{plan.Pending: "[ ]", plan.Blocked: "[blocked]", plan.Completed: "[x]",
+			plan.Skipped: "[skipped]"}},
 	"Task Master": {head: "```json\n{\"é\": {\"tasks\": [\n", between: ",\n", tail: "]}}\n```\n",
 		item:  `{"details": "\"status\": \"pending\" 茶", "status" : %[2]s, "id": "T%[1]d", "title": "t"}`,
 		words: map[plan.Status]string{plan.Pending: `"pending"`, plan.InProgress: `"in-progress"`, plan.Completed: `"done"`, plan.Skipped: `"cancelled"`}},
@@ -31,6 +38,23 @@ var markedFiles = map[string]markedFile{
 		words: map[plan.Status]string{plan.Pending: "[ ]", plan.Completed: "[x]", plan.Skipped: "[skipped]"}},
 	"Cursor": {head: "---\nname: 茶\ntodos:\n", item: "  - {content: 茶 pending, id: T%d, status: \"%s\"}\n", tail: "---\n- [x] no task\n",
 		words: map[plan.Status]string{plan.Pending: "pending", plan.InProgress: "in_progress", plan.Completed: "completed", plan.Skipped: "cancelled"}},
+	"table rows": {head: "| ID | Task | Status | Note |\n|-|-|-|-|\n", item: "| T%d | 茶 \\| done | %s | todo |\n",
+		words: inWords},
+	"boxes in a table": {head: "| Done | ID | Task |\n|-|-|-|\n", item: "| %[2]s | T%[1]d | Pour |\n",
+		words: map[plan.Status]string{plan.Pending: "[ ]", plan.Completed: "[x]"}},
+	"status lines": {head: "# Tea\n",
+		item: "## T%d: Pour\nPriority: low | **Status**: %s (since May)\n", words: inWords},
+	"status rows": {head: "# Tea\n",
+		item: "## T%d: Pour\n| Field | Value |\n|-|-|\n| Status | `%s` |\n", words: inWords},
+	"GSD": {item: "<task id=\"T%d\" status=\"%s\">\n<name>茶</name>\n</task>\n",
+		words: map[plan.Status]string{plan.Pending: "todo", plan.Completed: "done", plan.Skipped: "cancelled"}},
+	"features that pass": {head: "[", between: ",", tail: "]",
+		item:  `{"id": "T%d", "description": "false", "passes": %s}`,
+		words: map[plan.Status]string{plan.Pending: "false", plan.Completed: "true"}},
+	"features with a status": {head: `{"features": [`, between: ",", tail: "]}",
+		item: `{"id": "T%d", "name": "a", "status": %s}`,
+		words: map[plan.Status]string{plan.Pending: `"pending"`,
+			plan.InProgress: `"in_progress"`, plan.Completed: `"done"`}},
 	"Ralph": {head: "{\"userStories\": [\n", between: ",\n", tail: "]}", item: "{\"id\": \"T%d\", \"title\": \"false 茶\", \"passes\":\n%s}",
 		words: map[plan.Status]string{plan.Pending: "false", plan.Completed: "true", plan.Skipped: `"skipped"`}},
 }
@@ -81,8 +105,10 @@ func TestMarksRoundTrip(t *testing.T) {
 			marked, err := SetMarks([]byte(save(format.write(before))), 0, wanted)
 			require.NoError(t, err, name)
 			require.Equal(t, Marked{Data: []byte(save(format.write(after))), Marks: after}, marked, name)
+			unmarked := read(t, save(format.write(before)))
 			for i, it := range read(t, string(marked.Data)).Items[0] {
 				require.Equal(t, after[i], it.Mark, name)
+				require.Equal(t, unmarked.Items[0][i].Wording, it.Wording, "%s: a mark rewords nothing", name)
 			}
 		}
 	}

@@ -48,7 +48,8 @@ func readCreatePlan(root jsonvalue.Value) (*plan.Document, error) {
 	}
 	doc := &plan.Document{Goal: args.Goal, Constraints: args.Constraints, Approval: args.Approval}
 	for _, step := range args.Steps {
-		doc.Steps = append(doc.Steps, plan.DocumentStep{ID: step.ID, Parent: step.Parent, Spec: step.Spec, DependsOn: step.DependsOn})
+		doc.Steps = append(doc.Steps, plan.DocumentStep{ID: step.ID, Parent: step.Parent, Spec: step.Spec,
+			DependsOn: step.DependsOn})
 	}
 	return doc, nil
 }
@@ -92,7 +93,8 @@ func readExportedStep(v jsonvalue.Value) (plan.DocumentStep, error) {
 		case "status":
 			var known bool
 			if step.Status, known = draft.StatusWords[draft.Squash(member.Text())]; !known {
-				return true, member.Errorf("%s is not a status; use pending, in_progress, completed, blocked, needs_approval, needs_input or skipped", text.Quote(member.Text()))
+				return true, member.Errorf("%s is not a status; use pending, in_progress, completed, "+
+					"blocked, needs_approval, needs_input or skipped", text.Quote(member.Text()))
 			}
 		default:
 			return false, nil
@@ -105,7 +107,9 @@ func readExportedStep(v jsonvalue.Value) (plan.DocumentStep, error) {
 // decodeObject fills a struct member by member, so that a fault has a line.
 // special may take a member itself. A misspelt name is refused, since it could
 // leave a step without its prerequisites or its gates.
-func decodeObject(v jsonvalue.Value, target any, special func(name string, member jsonvalue.Value) (bool, error)) error {
+func decodeObject(
+	v jsonvalue.Value, target any, special func(name string, member jsonvalue.Value) (bool, error),
+) error {
 	if !v.IsObject() {
 		return v.Errorf("expected an object here")
 	}
@@ -119,7 +123,8 @@ func decodeObject(v jsonvalue.Value, target any, special func(name string, membe
 	for name, member := range v.Members() {
 		field, known := fields[name]
 		if !known {
-			return member.Errorf("a plan has no field %s.%s", text.Quote(name), text.Suggest(name, slices.Sorted(maps.Keys(fields))))
+			return member.Errorf("a plan has no field %s.%s", text.Quote(name),
+				text.Suggest(name, slices.Sorted(maps.Keys(fields))))
 		}
 		if member.Absent() {
 			continue
@@ -189,7 +194,8 @@ func withLines(root jsonvalue.Value, err error) error {
 	// A refusal shows only its first problems, and each look-up walks the file.
 	for i := range problems[:min(len(problems), 20)] {
 		at := root
-		for part := range strings.FieldsFuncSeq(problems[i].Where, func(r rune) bool { return strings.ContainsRune(".[]", r) }) {
+		for part := range strings.FieldsFuncSeq(problems[i].Where,
+			func(r rune) bool { return strings.ContainsRune(".[]", r) }) {
 			position := 0
 			for name, member := range at.Members() {
 				if name == part || at.IsList() && strconv.Itoa(position) == part {
@@ -199,7 +205,8 @@ func withLines(root jsonvalue.Value, err error) error {
 				position++
 			}
 		}
-		problems[i].Where = strings.TrimSuffix("line "+strconv.Itoa(draft.LineAt(at.File, at.Start))+", "+problems[i].Where, ", ")
+		problems[i].Where = strings.TrimSuffix("line "+strconv.Itoa(draft.LineAt(at.File,
+			at.Start))+", "+problems[i].Where, ", ")
 	}
 	return err
 }

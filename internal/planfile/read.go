@@ -120,7 +120,8 @@ func decode(data []byte) ([]byte, error) {
 func (f *File) add(d *draft.Draft, options Options) error {
 	if len(d.Items) == 0 {
 		f.Notes = append(f.Notes, d.Notes...)
-		f.Notes = append(f.Notes, fmt.Sprintf("No plan was made for %s, which has no tasks.", cmp.Or(d.Name, "the top level")))
+		f.Notes = append(f.Notes, fmt.Sprintf("No plan was made for %s, which has no tasks.",
+			cmp.Or(d.Name, "the top level")))
 		return nil
 	}
 	d.RepairIDs()
@@ -142,7 +143,8 @@ func (f *File) add(d *draft.Draft, options Options) error {
 // goalOfPath is a file's name, or its folder's if the name is one that any plan might have.
 func goalOfPath(path string) string {
 	name, _, _ := strings.Cut(filepath.Base(path), ".")
-	if slices.Contains([]string{"tasks", "task", "todo", "plan", "prd", "readme", "checklist", "index"}, draft.Squash(name)) {
+	if slices.Contains([]string{"tasks", "task", "todo", "plan", "prd", "readme", "checklist", "index"},
+		draft.Squash(name)) {
 		name = filepath.Base(filepath.Dir(path))
 	}
 	if draft.Squash(name) == "" {

@@ -103,7 +103,7 @@ func TestAnImportedChecklistRunsAndHasRoomToReplan(t *testing.T) {
 	require.Zero(t, outcome.Code, outcome.Stderr)
 	client := m.Stdio()
 	planID := client.Call("get_plan", args{}).PlanID
-	assert.Equal(t, "Imported "+planID+`: Long \x1b[2J (30 steps, 1 completed, 0 skipped)`+"\n", outcome.Stdout)
+	assert.Equal(t, "Imported "+planID+`: Long \x1b[2J (30 steps, 1 completed, 0 skipped)`+"\nFirst is 2: b\n", outcome.Stdout)
 
 	started := client.Call("execute_step", args{"plan_id": planID}).Step
 	assert.Equal(t, "b", started.Title)
@@ -220,4 +220,14 @@ func TestARefusedFileStoresNothing(t *testing.T) {
 		assert.Contains(t, outcome.Stderr, want)
 	}
 	requireNoPlans(t, m)
+}
+
+func TestImportWarnsOfACheckThatCannotRunHere(t *testing.T) {
+	t.Parallel()
+	m := mcptest.New(t)
+	const file = "- [ ] T7 Write it\n  - Checks: nosuch\n"
+	outcome := m.Try(file, "import", "-")
+	require.Zero(t, outcome.Code, outcome.Stderr)
+	assert.Contains(t, outcome.Stderr, `A check at step "T7" cannot run here (unknown_check)`)
+	assert.NotZero(t, m.Try(file, "import", "-", "--strict").Code)
 }

@@ -229,10 +229,10 @@ func (f fieldTrial) markdownExport() {
 	export := f.m.Run("export", f.create().id, "--format", "markdown")
 	f.assertShown(export)
 	id := f.reimport(export)
-	if slices.Contains([]reflect.Kind{reflect.String, reflect.Bool}, f.kind.Kind()) {
+	if slices.Contains([]reflect.Kind{reflect.String, reflect.Bool}, f.kind.Kind()) || f.name == "checks" {
 		f.assertStored(id, "walnut")
 	} else {
-		// Markdown does not hold a list or a schema exactly, so it comes back as a line of the details.
+		// Tools and JSON come back as a line of the details.
 		f.assertShown(fmt.Sprint(f.stored(id, "details")))
 	}
 }

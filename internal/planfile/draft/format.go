@@ -12,6 +12,8 @@ const (
 	FormatMarkdown   Format = "markdown"
 	FormatRalph      Format = "ralph"
 	FormatCursor     Format = "cursor"
+	FormatFeatures   Format = "feature_list"
+	FormatGSD        Format = "gsd"
 	FormatBacklog    Format = "backlog"
 )
 

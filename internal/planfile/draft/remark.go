@@ -37,15 +37,21 @@ var (
 		`|^[^\pL]*` + undoWords + `\b[^.]{0,60}\b(?:if\b[^.]{0,50}\b` + failsWords + `|on failure)\b` +
 		`|^[^\pL]*(?:roll ?back|revert|restore\b[^.]{0,30}\b(?:backup|snapshot|database))` +
 		`\b[^.]{0,60}\bif (?:needed|necessary)`)
-	humanGatePattern = text.LazyRegexp(`(?i)\[(?:human|approval|gate)\]|checkpoint:(?:human|decision)` +
+	// humanCheckPattern finds a check that only a person can make, and not work on one: "Write the user manual".
+	humanCheckPattern = text.LazyRegexp(`(?i)(?:^[^\pL]*(?:task: *)?|[(\[]|\s[-–—] )(?:(?:final|perform|run|do) )?` +
+		`(?:(?:(?:user )?manual|human|user acceptance) ` +
+		`(?:verification|validation|check|review|qa|test(?:s|ing)?)` +
+		`(?: required)?[*_]*(?:[)\]:.]| [-–—('"‘“]|$| (?:of|on|in|by|with|that) )|manually (?:verify|test|check) )`)
+	humanGatePattern = text.LazyRegexp(`(?i)\[(?:human|approval|gate)\]|checkpoint: ?(?:human|decision)` +
 		`|(?:^[^\pL]*|[(\[]|\s[-–—] )(?:(?:human|manual) (?:gate|approval|sign-?off|checkpoint)|human review` +
 		`|approval (?:gate|required|needed)|(?:requires|needs) (?:human |manual |user )?(?:approval|sign-?off))` +
 		`(?: required)?[*_]*(?:[)\]:]| [-–—] |$| (?:from|by|before) )`)
 	priorityTagPattern = text.LazyRegexp(`(?i)[(\[](?:priority:? *(\w+)|(P\d)|(\w+) priority)[)\]]`)
 	// cueWords spare most titles the slow patterns.
-	cueWords = strings.Fields(`option opcional facultatif stretch nice 可选 任意 defer postpone hold parked blocked moved aplazad
-		pospuest adiad gestellt verschoben reporté 延期 推迟 暂缓 保留 cancel skipped won scope needed necessary not n/a
-		abgebrochen entfällt annulé 取消 中止 fail wrong breaks case human approval gate sign checkpoint priority [p (p`)
+	cueWords = strings.Fields(`option opcional facultatif stretch nice 可选 任意 defer postpone hold parked blocked moved
+		aplazad pospuest adiad gestellt verschoben reporté 延期 推迟 暂缓 保留 cancel skipped won scope
+		needed necessary not n/a abgebrochen entfällt annulé 取消 中止 fail wrong breaks case
+		human manual acceptance approval gate sign checkpoint priority [p (p`)
 )
 
 // Obey follows a remark in a title, such as "(optional)" or "(only if the deploy fails)".
@@ -56,7 +62,7 @@ func (it *Item) Obey(title string) {
 	if m := priorityTagPattern().FindStringSubmatch(title); m != nil && it.Priority == nil {
 		it.SetPriority(m[1] + m[2] + m[3])
 	}
-	it.Approval = it.Approval || humanGatePattern().MatchString(title)
+	it.Approval = it.Approval || NeedsPerson(title)
 	if optionalPattern().MatchString(adjectivePattern().ReplaceAllString(title, "")) {
 		it.SetAside(plan.Optional)
 	}
@@ -81,4 +87,9 @@ func (it *Item) RuleOut(title string) {
 
 func ContainsAny(s string, words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
+}
+
+// NeedsPerson reports whether a title names an approval, or a check that a person must make.
+func NeedsPerson(title string) bool {
+	return humanGatePattern().MatchString(title) || humanCheckPattern().MatchString(title)
 }

@@ -49,7 +49,8 @@ func (d *Draft) repairGraph() error {
 		}
 		if early := l.early[at]; len(early) > 0 {
 			slices.Sort(early)
-			d.repaired(at, "is done before %s (prerequisite_unmet): it stays done, and no longer depends on that", slices.Compact(early))
+			d.repaired(at, "is done before %s (prerequisite_unmet): it stays done, and no longer depends on that",
+				slices.Compact(early))
 		}
 		d.repairStarted(at)
 	}
@@ -73,7 +74,8 @@ func (l *linker) reportUnusable(at int) {
 			l.RepairedGraph(at, plan.Cycle,
 				"depends on itself", "dropped that dependency")
 		case l.Items[e.To].Status == plan.Skipped && it.Status != plan.Skipped:
-			l.repaired(at, "depends on %s, which is skipped (prerequisite_unmet): it takes that step's prerequisites instead", e.To)
+			l.repaired(at, "depends on %s, which is skipped (prerequisite_unmet): "+
+				"it takes that step's prerequisites instead", e.To)
 		}
 		seen[e.To] = true
 	}

@@ -40,7 +40,8 @@ func (d *Draft) RepairIDs() {
 			d.repaired(at, "had the id %q, as an earlier step does (duplicate_id): renamed it", original)
 		default:
 			it.AddDetail("Original id", original)
-			d.repaired(at, "had an id that is blank or over %s characters: renamed it, and kept the old id in its details", strconv.Itoa(validate.MaxIDChars))
+			d.repaired(at, "had an id that is blank or over %s characters: "+
+				"renamed it, and kept the old id in its details", strconv.Itoa(validate.MaxIDChars))
 		}
 	}
 }
@@ -65,7 +66,8 @@ func (d *Draft) RepairTitles() {
 		if utf8.RuneCountInString(spec.Title) > validate.MaxTitleChars {
 			spec.Details = Paragraphs(spec.Title, spec.Details)
 			spec.Title = Shorten(spec.Title, validate.MaxTitleChars)
-			d.repaired(at, "has a title of over %s characters (too_large): cut it, and kept all of it in its details", strconv.Itoa(validate.MaxTitleChars))
+			d.repaired(at, "has a title of over %s characters (too_large): cut it, and kept all of it in its details",
+				strconv.Itoa(validate.MaxTitleChars))
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 // StatusWords mean just what one of our statuses does.
 var StatusWords = map[string]plan.Status{
-	"": plan.Pending, "pending": plan.Pending, "open": plan.Pending, "todo": plan.Pending,
+	"": plan.Pending, "pending": plan.Pending, "open": plan.Pending, "todo": plan.Pending, "notstarted": plan.Pending,
 	"done": plan.Completed, "completed": plan.Completed, "complete": plan.Completed, "closed": plan.Completed,
 	"inprogress": plan.InProgress, "started": plan.InProgress, "doing": plan.InProgress,
 	"cancelled": plan.Skipped, "canceled": plan.Skipped, "skipped": plan.Skipped,
@@ -21,9 +21,12 @@ var StatusWords = map[string]plan.Status{
 
 // nearStatusWords say more than one of our statuses does, or say it in another way.
 var nearStatusWords = WordsBy(map[plan.Status]string{
-	plan.Pending:    "backlog new notstarted planned ready draft pendiente pendente offen àfaire 待办 未开始 未着手",
-	plan.InProgress: "review inreview hooked wip active ongoing partial encurso emandamento inarbeit encours 进行中 進行中",
-	plan.Completed: `finished fixed resolved implemented hecho hecha completado completada feito concluído concluída
+	plan.Pending: `backlog new planned planning proposed queued ready draft failing notdone incomplete unstarted
+		pendiente pendente offen àfaire 待办 未开始 未着手`,
+	plan.InProgress: `review inreview hooked wip active ongoing partial underway indevelopment
+		encurso emandamento inarbeit encours 进行中 進行中`,
+	plan.Completed: `finished fixed resolved implemented merged shipped delivered landed released passing
+		hecho hecha completado completada feito concluído concluída
 		fertig fait terminé terminée 完成 已完成 完了`,
 	plan.Skipped: `tombstone deleted wontdo wontfix obsolete skip dropped removed abandoned superseded notneeded na
 		cancelado cancelada abgebrochen entfällt annulé annulée 已取消 中止`,
@@ -66,6 +69,9 @@ func (it *Item) SetStatus(word string) {
 		}
 	}
 }
+
+// KeepStatusWord has a status go into the details as it is written, without making it a part of the item's wording.
+func (it *Item) KeepStatusWord(written string) { it.statusWord = written }
 
 // noteStatusWords keeps in the details a word that says more than ours, and
 // warns once of each that could have meant "done".

@@ -77,7 +77,8 @@ func (d *Draft) distrustTicks() {
 				cause = "it needs approval"
 			}
 			it.Status, it.Result, holds[at] = plan.Pending, "", true
-			d.Notes = append(d.Notes, fmt.Sprintf("%s %s is marked done, but %s: it is pending.", d.stepSubject(), d.quoteIDs(at), cause))
+			d.Notes = append(d.Notes, fmt.Sprintf("%s %s is marked done, but %s: it is pending.", d.stepSubject(),
+				d.quoteIDs(at), cause))
 		}
 		return holds[at]
 	}

@@ -16,6 +16,7 @@ const (
 	Byline         = "planstep plan "
 	FieldStatus    = "Status"
 	FieldDependsOn = "Depends on"
+	FieldChecks    = "Checks"
 	FieldProgress  = "Progress"
 	FieldResult    = "Result"
 	FieldEvidence  = "Evidence"
@@ -93,7 +94,9 @@ func writeStep(out *strings.Builder, step plan.DocumentStep) {
 	// A hold that the plan's rules added must come back as a gate.
 	step.Approval = step.Approval || step.HoldReason != ""
 	for _, field := range plan.Fields() {
-		if field.Name != "title" {
+		if field.Label == FieldChecks {
+			writeChecks(out, step.Checks)
+		} else if field.Name != "title" {
 			writeField(out, field.Label, field.Text(step.Spec))
 		}
 	}
@@ -114,6 +117,17 @@ func writeStep(out *strings.Builder, step plan.DocumentStep) {
 	writeField(out, "Output", string(step.Output))
 	if step.Verified {
 		writeField(out, FieldVerified, "its checks passed")
+	}
+}
+
+// writeChecks escapes a comma in a check, such as a file's name, so that the list can be read back.
+func writeChecks(out *strings.Builder, checks []string) {
+	written := make([]string, len(checks))
+	for i, check := range checks {
+		written[i] = strings.ReplaceAll(markdownLine(check), ",", `\,`)
+	}
+	if len(checks) > 0 {
+		fmt.Fprintf(out, "  - %s: %s\n", FieldChecks, strings.Join(written, ", "))
 	}
 }
 

@@ -74,7 +74,8 @@ func Mermaid(doc *plan.Document) string {
 	}
 	for _, look := range mermaidLooks {
 		if members := byStatus[look.status]; len(members) > 0 {
-			fmt.Fprintf(&out, "  classDef %s %s\n  class %s %[1]s\n", look.status, look.style, strings.Join(members, ","))
+			fmt.Fprintf(&out, "  classDef %s %s\n  class %s %[1]s\n", look.status, look.style,
+				strings.Join(members, ","))
 		}
 	}
 	return out.String()
@@ -101,7 +102,8 @@ func lastChildren(parent *steptree.Row) (ids []string) {
 func mermaidText(s string) string {
 	var out strings.Builder
 	for _, r := range draft.Shorten(text.Line(s), maxLabel) {
-		plain := unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,'/?-+", r) || r > unicode.MaxLatin1 && !unicode.IsSpace(r)
+		plain := unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,'/?-+", r) ||
+			r > unicode.MaxLatin1 && !unicode.IsSpace(r)
 		// Mermaid reads "direction TB" as a statement even inside quotes, and
 		// uses the ligature ﬂ to mark its own codes.
 		if plain && r != 'ﬂ' && (r != ' ' || !strings.HasSuffix(out.String(), "direction")) {

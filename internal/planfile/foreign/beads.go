@@ -48,6 +48,7 @@ func ReadBeads(values iter.Seq2[jsonvalue.Value, error]) (*draft.Draft, error) {
 	for at := range issues {
 		adoptByNumber(d, at)
 	}
+	waitForChildren(d, issues)
 	d.Goal = beadsGoal(d)
 	return d, nil
 }
@@ -73,8 +74,10 @@ func beadsItem(v jsonvalue.Value, position int) *draft.Item {
 	it.AddDetail("Type", issue.Text("issuetype"))
 	it.AddDetail("Priority", issue.Text("priority"))
 	it.AddDetail("Labels", strings.ReplaceAll(issue.Text("labels"), "\n", ", "))
-	it.Details = draft.Paragraphs(it.Details, otherMembers(v, "id", "title", "description", "acceptancecriteria", "design", "notes",
-		"comments", "issuetype", "priority", "labels", "status", "closereason", "deletereason", "dependencies", "type", "parent"))
+	it.Details = draft.Paragraphs(it.Details, otherMembers(v, "id", "title", "description", "acceptancecriteria",
+		"design", "notes",
+		"comments", "issuetype", "priority", "labels", "status", "closereason", "deletereason", "dependencies", "type",
+		"parent"))
 	it.SetPriority(issue.Text("priority"))
 	it.SetStatus(issue.Get("status").Text())
 	holdIssue(it, issue)
@@ -96,11 +99,11 @@ func linkIssue(d *draft.Draft, at int, issue jsonvalue.Record) {
 			d.WantID(at, dependency.ID())
 			continue
 		}
-		link := dependency.Record()
-		id := cmp.Or(link.Get("dependsonid").ID(), link.Get("id").ID())
-		switch kind := cmp.Or(link.Text("type"), link.Text("dependencytype")); draft.Squash(kind) {
-		case "", "blocks", "blockedby", "waitsfor":
+		kind, id := readLink(dependency.Record())
+		switch draft.Squash(kind) {
+		case "", "blocks", "blockedby":
 			d.WantID(at, id)
+		case "waitsfor": // once every issue has its children
 		case "conditionalblocks":
 			d.WantID(at, id)
 			other := &draft.Item{DocumentStep: plan.DocumentStep{ID: id}}
@@ -124,6 +127,11 @@ func linkIssue(d *draft.Draft, at int, issue jsonvalue.Record) {
 		d.Adopt(parent, at)
 	}
 	d.Items[at].AddDetail("Links", strings.Join(informing, ", "))
+}
+
+func readLink(link jsonvalue.Record) (kind, id string) {
+	return cmp.Or(link.Text("type"), link.Text("dependencytype")),
+		cmp.Or(link.Get("dependsonid").ID(), link.Get("id").ID())
 }
 
 // adoptByNumber makes "app-4f.2" a child of "app-4f" where no link names a parent.
@@ -152,7 +160,9 @@ func IsBeads(root jsonvalue.Value) bool {
 	if root.IsList() {
 		return root.Holds(func(issue jsonvalue.Value) bool {
 			fields := issue.Record()
-			return fields.Has("issuetype") || fields.Get("dependencies").Holds(func(link jsonvalue.Value) bool { return link.Record().Has("dependsonid") })
+			return fields.Has("issuetype") || fields.Get("dependencies").Holds(func(link jsonvalue.Value) bool {
+				return link.Record().Has("dependsonid")
+			})
 		})
 	}
 	fields := root.Record()

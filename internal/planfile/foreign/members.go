@@ -14,8 +14,10 @@ var dependencyNames = []string{"dependencies", "dependson", "blockedby"}
 
 // bookkeeping are the members that a tool keeps for itself, and that say nothing about the work.
 var bookkeeping = []string{
-	"created", "updated", "createdat", "updatedat", "closedat", "completedat", "deletedat", "generatedat", "lastmodified",
-	"createdby", "deletedby", "owner", "parentid", "parenttaskid", "version", "schemaversion", "taskcount", "totaltasks",
+	"created", "updated", "createdat", "updatedat", "closedat", "completedat", "deletedat", "generatedat",
+	"lastmodified",
+	"createdby", "deletedby", "owner", "parentid", "parenttaskid", "version", "schemaversion", "taskcount",
+	"totaltasks",
 	"completedcount", "tags", "contenthash", "sourcerepo", "dependencycount", "dependentcount", "commentcount",
 	"dependents", "compactionlevel", "originalsize",
 }

@@ -25,7 +25,8 @@ var taskMasterMarks = draft.MarkWords{
 
 // taskMembers are those that readTask places itself.
 var taskMembers = append([]string{
-	"id", "title", "name", "description", "details", "notes", "teststrategy", "acceptancecriteria", "priority", "status", "subtasks",
+	"id", "title", "name", "description", "details", "notes", "teststrategy", "acceptancecriteria", "priority",
+	"status", "subtasks",
 }, dependencyNames...)
 
 // ReadTaskMasterTags reads a tasks.json that holds a plan under each tag. A
@@ -55,7 +56,8 @@ func ReadTaskMasterTags(root jsonvalue.Value) ([]*draft.Draft, error) {
 }
 
 func readTaskMaster(tag string, fields jsonvalue.Record) (*draft.Draft, error) {
-	r := taskReader{Draft: &draft.Draft{Document: plan.Document{Goal: taskMasterGoal(tag, fields)}}, siblings: map[sibling]int{}}
+	r := taskReader{Draft: &draft.Draft{Document: plan.Document{Goal: taskMasterGoal(tag, fields)}},
+		siblings: map[sibling]int{}}
 	about := fields.Get("metadata")
 	r.Constraints = otherMembers(about, "projectname", "description")
 	if description := tagDescription(tag, about.Record()); !strings.Contains(r.Goal, description) {

@@ -28,14 +28,16 @@ func joinWrapped(title string, body []sourceLine) (string, []sourceLine) {
 
 // field splits a line such as "- **Files**: a.go" into a squashed name and the rest.
 func (line sourceLine) field() (name, rest string) {
-	if line.code {
+	if line.code || line.tableHead {
 		return "", ""
 	}
-	text := trimBullet(line.text)
+	text := trimBullet(line.unrowed())
 	if inner, ok := unwrap(text, "_"); ok {
 		text = inner
 	} else if inner, ok := unwrap(text, "**"); ok {
-		text = strings.TrimSuffix(inner, ":") + ":"
+		if text = inner; !strings.ContainsAny(inner, ":：") {
+			text += ":"
+		}
 	}
 	if !strings.ContainsAny(text[:min(len(text), 120)], ":：") {
 		return "", ""
@@ -45,19 +47,6 @@ func (line sourceLine) field() (name, rest string) {
 		return "", ""
 	}
 	return draft.Squash(match[1]), text[len(match[0]):]
-}
-
-// fieldsOf yields the fields of some lines, also where they share one: "Priority: high | Status: done".
-func fieldsOf(lines []sourceLine) iter.Seq2[string, string] {
-	return func(yield func(name, value string) bool) {
-		for _, line := range lines {
-			for part := range strings.SplitSeq(line.text, " | ") {
-				if name, value := (sourceLine{text: part, code: line.code}).field(); name != "" && !yield(name, value) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // valueLines counts the lines after body[at] that carry on its field: those indented further,
@@ -123,4 +112,36 @@ func joinLines(lines []sourceLine) string {
 		out.WriteByte('\n')
 	}
 	return strings.TrimSpace(out.String())
+}
+
+// unrowed writes a row of two cells, such as "| Depends on | T1 |", as the field that it is.
+func (line sourceLine) unrowed() string {
+	if strings.HasPrefix(line.text, "|") && !line.tableHead {
+		if cells := splitCells(line.text); len(cells) == 2 {
+			return strings.Trim(cells[0].text, "*_:") + ": " + cells[1].text
+		}
+	}
+	return line.text
+}
+
+const fieldSeparator = " | "
+
+// fieldParts splits a line that several fields share: "Priority: high | Status: done".
+func (line sourceLine) fieldParts() []string {
+	if strings.HasPrefix(line.text, "|") {
+		return []string{line.text}
+	}
+	return strings.Split(line.text, fieldSeparator)
+}
+
+func fieldsOf(lines []sourceLine) iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		for _, line := range lines {
+			for _, line.text = range line.fieldParts() {
+				if name, value := line.field(); name != "" && !yield(name, value) {
+					return
+				}
+			}
+		}
+	}
 }

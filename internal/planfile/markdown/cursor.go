@@ -54,8 +54,8 @@ func readCursor(source string, front frontMatter, header yamlMap) (*draft.Draft,
 	}
 	var kept []int
 	for _, box := range body.boxes {
-		isCheck := box.under.is(func(h *heading) bool {
-			return criteriaPattern().MatchString(h.text) || testingPattern().MatchString(h.text)
+		isCheck := box.checksOnly() || box.under.is(func(h *heading) bool {
+			return testingPattern().MatchString(h.text)
 		})
 		if isCheck || titles[draft.Squash(box.text)] || box.status(false) == plan.Completed {
 			kept = append(kept, box.line)
@@ -66,7 +66,7 @@ func readCursor(source string, front frontMatter, header yamlMap) (*draft.Draft,
 	}
 	d.Notes = noteLines("Checkboxes below the todos are kept as text, and are no steps", kept)
 	d.Goal = cmp.Or(header.text("name"), body.title, header.text("overview"))
-	below := source[min(front.starts[len(front.starts)-1]+len(front.lines[len(front.lines)-1]), len(source)):]
+	below := source[front.end(source):]
 	d.Constraints = d.Fit(draft.Paragraphs(header.text("overview"), header.others("name overview todos isproject"),
 		strings.TrimSpace(below)),
 		"text for the whole plan", draft.Line{Number: len(front.lines), Text: "---"})

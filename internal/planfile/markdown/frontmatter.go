@@ -8,6 +8,7 @@ import (
 
 	"github.com/planstep/planstep/internal/planfile/draft"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
 )
 
 // frontMatter is the YAML header of a Markdown file. Its lines are the file's first, rules included.
@@ -17,13 +18,19 @@ type frontMatter struct {
 	starts []int
 }
 
+var frontMatterMarks = draft.MarkWords{
+	plan.Pending: "todo", plan.InProgress: "in-progress", plan.Completed: "done", plan.Skipped: "cancelled",
+	plan.Blocked: "blocked",
+}
+
 var yamlErrorPattern = text.LazyRegexp(`^yaml: (?:line (\d+): )?`)
 
 func findFrontMatter(file string) (frontMatter, error) {
 	var f frontMatter
 	offset, opened, hasTodos := 0, false, false
 	for raw := range strings.Lines(file) {
-		f.lines, f.starts, offset = append(f.lines, strings.TrimSuffix(uncolour(raw), "\n")), append(f.starts, offset), offset+len(raw)
+		f.lines, f.starts, offset = append(f.lines, strings.TrimSuffix(uncolour(raw), "\n")), append(f.starts, offset),
+			offset+len(raw)
 		line := strings.TrimSpace(uncolour(raw))
 		_, isBox := parseCheckbox(line)
 		if !hasTodos && (isBox || strings.HasPrefix(line, "# ")) || !opened && line != "---" && line != "" {
@@ -63,7 +70,20 @@ func (f frontMatter) text() (lines []sourceLine) {
 	return lines
 }
 
+// end is the offset in the file of what follows.
+func (f frontMatter) end(source string) int {
+	if len(f.lines) == 0 {
+		return 0
+	}
+	last := f.starts[len(f.starts)-1]
+	line, _, _ := strings.Cut(source[last:], "\n")
+	return last + len(line)
+}
+
 func (f frontMatter) parse() (yamlMap, error) {
+	if len(f.lines) == 0 {
+		return yamlMap{}, nil
+	}
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(strings.Join(f.lines[:len(f.lines)-1], "\n")), &document); err != nil {
 		line, cause := 1, err.Error()
@@ -71,7 +91,8 @@ func (f frontMatter) parse() (yamlMap, error) {
 			line, _ = strconv.Atoi(m[1])
 			cause = cause[len(m[0]):]
 		}
-		return yamlMap{}, draft.ErrorAt(max(line, 1), "the front matter is not valid YAML: %s; put a text that has \": \" or starts with a symbol in quotes", cause)
+		return yamlMap{}, draft.ErrorAt(max(line, 1), "the front matter is not valid YAML: %s; "+
+			"put a text that has \": \" or starts with a symbol in quotes", cause)
 	}
 	if len(document.Content) == 0 {
 		return yamlMap{}, draft.ErrorAt(1, "the front matter is empty")

@@ -24,6 +24,8 @@ type heading struct {
 	intro []sourceLine
 	// path names it and the headings above it, but for the title.
 	path string
+	// stated has the status under it, and those that rows of tables give it.
+	stated []statusText
 }
 
 func (h *heading) hasTasks() bool { return h.end > h.first }
@@ -44,6 +46,10 @@ type headingLabel struct {
 	// group is the kind of section that it names, such as "phase", and isTask says that it names a task.
 	group  string
 	isTask bool
+	// isKey says that the id is one such as "JOB-HW-001", which may name a task or anything else.
+	isKey bool
+	// punctuated says that a mark such as a colon sets it off from the title.
+	punctuated bool
 }
 
 var (
@@ -52,13 +58,15 @@ var (
 		`((?:T|t|TASK|Task|task|US|WP)[-_]?)?(\d{1,6}(?:\.\d{1,4})*[A-Za-z]?)(\]|\*\*)?(?:([.:)]|` + space +
 		`+[-–—:])(?:\*\*)?` +
 		`(?:` + space + `+|$)|([：、])|` + space + `+|$)`)
+	keyLabelPattern = text.LazyRegexp(`^([^\pL\pN]*)(?i:(` + taskWords + `)` + space + `+)?(` + key + `)(\]|\*\*)?` +
+		`(?:([.:)：]|` + space + `+[-–—:·])(?:\*\*)?` + space + `*|` + space + `+|$)`)
 	phaseWordPattern = text.LazyRegexp(`(?i)^(?:` + phaseWords + `)$`)
 )
 
 func parseHeadingLabel(title string) headingLabel {
 	m := headingLabelPattern().FindStringSubmatch(title)
 	if m == nil {
-		return headingLabel{}
+		return parseKeyLabel(title)
 	}
 	lead, group, word, prefix, number, closer, stop := m[1], m[2], m[3], m[4], m[5], m[6], m[7]+m[8]
 	if group+word+prefix == "" && (stop == "" && !strings.Contains(number, ".") || len(number) == 4 && stop != ".") {
@@ -72,8 +80,23 @@ func parseHeadingLabel(title string) headingLabel {
 	if prefix == "US" {
 		label.id, label.group = number, groupKind("user story")
 	}
-	label.isTask = label.group == "" && word+prefix != ""
+	label.isTask, label.punctuated = label.group == "" && word+prefix != "", closer+stop != "" || rest == ""
 	return label
+}
+
+func parseKeyLabel(title string) headingLabel {
+	m := keyLabelPattern().FindStringSubmatch(title)
+	if m == nil {
+		return headingLabel{}
+	}
+	lead, word, id, closer, stop := m[1], m[2], m[3], m[4], m[5]
+	if word+closer+stop == "" && !strings.ContainsAny(id, "-.") || notTaskKeyPattern().MatchString(id) {
+		return headingLabel{} // "S3 buckets"
+	}
+	if closer != "" || strings.Contains(m[0][len(lead):], "**") {
+		lead = strings.TrimRight(lead, "[*")
+	}
+	return headingLabel{id: id, title: lead + cmp.Or(title[len(m[0]):], id), isTask: word != "", isKey: true}
 }
 
 // groupKind gives one name to the forms of a word such as "Phases".
@@ -101,8 +124,10 @@ func (o *outline) titleHeading() *heading {
 	first, alone := top[0], len(top) == 1
 	hasOwnTasks := first.hasTasks() && o.boxes[0].under == first
 	switch {
+	case o.frontTitle && (first.level > 1 || backgroundPattern().MatchString(first.text)):
+		return nil
 	case first.level == 1 && alone:
-	case first.label.id != "":
+	case first.label.id != "" && (!first.label.isKey || !alone):
 		return nil
 	case first.level == 1 && (!hasOwnTasks || !slices.ContainsFunc(top[1:], (*heading).hasTasks)):
 	case first.level == 1, workPattern().MatchString(first.text), backgroundPattern().MatchString(first.text):

@@ -14,7 +14,10 @@ var (
 	labelPattern = text.LazyRegexp(`^(\*\*|\[)?((?i:` + taskWords + `) ?)?(([A-Z]{1,6}|(?i:task)` +
 		`|t)[-_]?)?(\d{1,6}(?:\.\d{1,4})*[A-Za-z]?)` +
 		`([.:)]?)(\*\*|\]|\\?\*)?([.:]?)(?:` + space + `+(?:[-–—] )?|：|$)`)
-	unitPattern = text.LazyRegexp(`^\s*(?:[%°×]|(?:[KMGT]i?B|[kKMG]bps|[kMG]?Hz|ms|s|x|k|kg|g|km|cm|mm|m|ml|px` +
+	// hashPattern finds "#2", and planNumberPattern "02-01:".
+	hashPattern       = text.LazyRegexp(`^(\*\*|\[)?#(\d{1,6})([.:]?)(\*\*|\])?[.:]?` + space + `+(?:[-–—] )?`)
+	planNumberPattern = text.LazyRegexp(`^(\*\*)?(\d{2}(?:\.\d)?-\d{2})(:)(\*\*)?` + space + `+`)
+	unitPattern       = text.LazyRegexp(`^\s*(?:[%°×]|(?:[KMGT]i?B|[kKMG]bps|[kMG]?Hz|ms|s|x|k|kg|g|km|cm|mm|m|ml|px` +
 		`|rem)(?:[\s).,;]|$)` +
 		`|(?:seconds?|minutes?|hours?|days?|weeks?|litres?|liters?|cups?|million|percent|times)\b)`)
 )
@@ -29,6 +32,8 @@ type labels struct {
 	// series has the "2" of "2.1" wherever that is a count, and topLevel is the number of unnested tasks.
 	series   map[string]bool
 	topLevel int
+	// hashed is the number of tasks that start as "#2" does.
+	hashed int
 }
 
 func newLabels(boxes []*checkbox) *labels {
@@ -40,6 +45,7 @@ func newLabels(boxes []*checkbox) *labels {
 		if box.id != "" {
 			start = box.id + ": "
 		}
+		l.hashed += count(hashPattern().MatchString(start))
 		match := labelPattern().FindStringSubmatch(start)
 		switch {
 		case match == nil:
@@ -85,6 +91,15 @@ func (l *labels) cut(box *checkbox, text string) (id, rest string, optional bool
 	}
 	match := labelPattern().FindStringSubmatch(text)
 	if match == nil {
+		m := planNumberPattern().FindStringSubmatch(text)
+		if m == nil && l.hashed > 1 && 2*l.hashed > l.topLevel { // a few are more likely links to a tracker
+			m = hashPattern().FindStringSubmatch(text)
+		}
+		if m != nil && m[1] != "" && m[4] == "" {
+			return m[2], m[1] + text[len(m[0]):], false
+		} else if m != nil {
+			return m[2], text[len(m[0]):], false
+		}
 		return "", text, false
 	}
 	opener, word, prefix, letters, number, closer := match[1], match[2], match[3], match[4], match[5], match[7]
@@ -109,7 +124,7 @@ func (l *labels) cut(box *checkbox, text string) (id, rest string, optional bool
 	return prefix + number, rest, closer == "*" || closer == `\*`
 }
 
-var keyPattern = text.LazyRegexp("^[*`(\\[]{0,2}" + `((?:#|[A-Z]{1,6}[-_]?)\d+(?:\.\d+)*)\b`)
+var keyPattern = text.LazyRegexp("^[*`(\\[]{0,2}" + `(` + key + `|(?:#|[A-Z]{1,6}[-_]?)\d+(?:\.\d+)*)\b`)
 
 // indexKeys lets tasks be named by a tracker's keys, if so many start with one that it is the file's habit.
 func (c *checklist) indexKeys() {

@@ -5,7 +5,9 @@ import "github.com/planstep/planstep/internal/planfile/draft"
 // outline is what a Markdown file has to say about a plan.
 type outline struct {
 	title string
-	boxes []*checkbox
+	// frontTitle says that the front matter has a title.
+	frontTitle bool
+	boxes      []*checkbox
 	// headings starts with the file itself.
 	headings []*heading
 	// loose is every line of text that is not inside a checkbox's list item, and blocks has the code among them.
@@ -20,7 +22,8 @@ type outline struct {
 	notes  []string
 }
 
-// checkbox is a Markdown task and the lines that belong to it. A heading that is a task has one too, with no box.
+// checkbox is a Markdown task and the lines that belong to it. A heading or a row that is a task has
+// one too, with no box.
 type checkbox struct {
 	line int
 	mark string
@@ -42,6 +45,28 @@ type checkbox struct {
 	body, lead, trailing []sourceLine
 	// criteria are the checkboxes under it that are no tasks.
 	criteria []*checkbox
+	// stated has its statuses that are in words.
+	stated []statusText
+	// group names the section that it stands for, as "phase2". If it is summarised, its parent stands for its section.
+	group      string
+	summarised bool
+}
+
+// topOfSection reports whether a task stands directly in its section, and not in another task there.
+func (box *checkbox) topOfSection() bool { return box.parent == draft.NoParent || box.summarised }
+
+// sectionHeading is the nearest heading above a task, other than its own.
+func (box *checkbox) sectionHeading() *heading {
+	if box.level > 0 {
+		return box.under.parent
+	}
+	return box.under
+}
+
+// checksOnly reports whether a checkbox is in a list of things to check, such as "Acceptance criteria".
+func (box *checkbox) checksOnly() bool {
+	return criteriaPattern().MatchString(box.label) ||
+		box.under.is(func(h *heading) bool { return criteriaPattern().MatchString(h.text) })
 }
 
 // section is the stretch of a file under one heading.
@@ -59,6 +84,11 @@ type sourceLine struct {
 	// loose says that it is outside any checkbox's list item, inTask that it is under a heading that is a task,
 	// and heads that it is a heading itself.
 	loose, inTask, heads bool
+	// describes marks a heading that tells more of a checkbox, and tableHead the first line of a table.
+	describes, tableHead bool
+	// offset is where its text starts in the file. It is 0 if the text is not there as it stands.
+	offset int
+	under  *heading
 }
 
 // codeBlock starts with its opening fence.

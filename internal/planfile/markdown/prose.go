@@ -6,7 +6,6 @@ import (
 
 	"github.com/planstep/planstep/internal/planfile/draft"
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/plan"
 )
 
 var (
@@ -30,57 +29,14 @@ var unemphasise = strings.NewReplacer("**", "", "`", "")
 
 // readProse takes the order from the sentences and tables outside the tasks' own lines.
 func (c *checklist) readProse(lines []sourceLine) {
-	var columns []string
-	for at, line := range lines {
-		plain := unemphasise.Replace(trimBullet(line.text))
-		if line.code || c.sentences[line.number] || c.Edges > draft.MaxEdges {
-			continue
+	for _, line := range lines {
+		switch row := c.rows[line.number]; {
+		case line.code || c.sentences[line.number] || c.Edges > draft.MaxEdges:
+		case row != nil:
+			c.readRow(line, row)
+		case !line.tableHead && !strings.HasPrefix(line.text, "|"):
+			c.readLine(line, unemphasise.Replace(trimBullet(line.text)))
 		}
-		// A table may lack its outer bars.
-		startsTable := at+1 < len(lines) && isTableRule(lines[at+1].text)
-		if startsTable || at > 0 && lines[at-1].number != line.number-1 {
-			columns = nil
-		}
-		if !strings.HasPrefix(plain, "|") && (!strings.Contains(plain, "|") || columns == nil && !startsTable) {
-			columns = nil
-			c.readLine(line, plain)
-			continue
-		}
-		cells := strings.Split(strings.TrimSuffix(strings.TrimPrefix(plain, "|"), "|"), "|")
-		for i, cell := range cells {
-			cells[i] = strings.TrimSpace(cell)
-		}
-		if columns == nil {
-			for _, cell := range cells {
-				columns = append(columns, strings.TrimSpace(remarkPattern().ReplaceAllString(cell, "")))
-			}
-		} else if !isTableRule(plain) {
-			c.readRow(line, columns, cells)
-			c.readRowStatus(line, columns, cells)
-		}
-	}
-}
-
-func isTableRule(line string) bool {
-	return strings.Contains(line, "|") && strings.Trim(line, "|-: ") == ""
-}
-
-// readRowStatus lets a table's column "Status" speak as such a line under the task would.
-func (c *checklist) readRowStatus(line sourceLine, columns, cells []string) {
-	column := slices.IndexFunc(columns, func(name string) bool { return statusNames[draft.Squash(name)] })
-	if line.inTask || column < 1 || column >= len(cells) || !draft.IsStatusWord(statusIn(cells[column])) {
-		return
-	}
-	subject := c.named(cells[0])
-	if subject.plain {
-		subject = c.named(cells[1]) // the number may only count the rows
-	}
-	if len(subject.found) != 1 || subject.group || subject.plain {
-		return
-	}
-	if at := subject.found[0]; c.Items[at].Status == plan.Pending {
-		readStatusField(c.Items[at], c.boxes[at], cells[column])
-		c.Items[at].Marked = c.Items[at].Status
 	}
 }
 
@@ -191,16 +147,18 @@ func (c *checklist) relate(subject, object referenced, s statement) {
 }
 
 // readRow reads a table with a column such as "Depends on", which lists all of a task's prerequisites.
-func (c *checklist) readRow(line sourceLine, columns, cells []string) {
-	for i, cell := range cells[:min(len(cells), len(columns))] {
+func (c *checklist) readRow(line sourceLine, r *row) {
+	columns := r.table.columns
+	for i := range min(len(r.cells), len(columns)) {
+		cell := r.plain(i)
 		reversed := reverseColumnPattern().MatchString(columns[i])
 		if i == 0 || !reversed && !dependencyColumnPattern().MatchString(columns[i]) {
 			continue
 		}
 		c.sentences[line.number] = true
-		subject := c.named(cells[0])
+		subject := c.named(r.plain(0))
 		if len(subject.found) == 0 && i > 1 {
-			subject = c.named(cells[1])
+			subject = c.named(r.plain(1))
 		}
 		s := statement{line: line, text: cell, reversed: reversed, labelled: true}
 		switch {

@@ -4,6 +4,7 @@ package markdown
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,8 +24,9 @@ var (
 		`|done when)[*_]{0,2}:[*_]{0,2}\s+(.+)`)
 )
 
-var ErrNoPlan = errors.New("found no plan: the file is not JSON, and has no checkbox such as \"- [ ] Write the tests\" " +
-	"or heading such as \"## Task 1: Write the tests\" outside a code block")
+// ErrNoPlan is the error of a file that has no tasks.
+var ErrNoPlan = errors.New(`found no plan: the file is not JSON, and has no checkbox such as ` +
+	`"- [ ] Write the tests", heading such as "## Task 1: Write the tests" or table of tasks outside a code block`)
 
 // checklist turns the tasks of a Markdown file into a draft's items, one for one.
 type checklist struct {
@@ -38,8 +40,15 @@ type checklist struct {
 	// byKey finds tasks by a key that starts the title and is no id, such as "AUTH-12".
 	byKey map[string]int
 	// groups are the headings that can be named, as "phase2".
-	groups        map[string]*heading
-	sectionStates map[*heading]*draft.Item
+	groups map[string]*heading
+	// groupTasks are the tasks that stand for such a section.
+	groupTasks map[string]int
+	// longIDs has the ids and keys of several parts, such as "JOB-HW-001", and their prefixes.
+	longIDs       map[string]bool
+	rows          map[int]*row
+	sectionStates map[*heading]*sectionState
+	// written has each status that is a mark, as the file spells it.
+	written []string
 }
 
 // Read reads a file that is not JSON.
@@ -48,58 +57,62 @@ func Read(source string) (draft.Format, *draft.Draft, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	if front.has("todos") || isBacklog(front) {
-		header, err := front.parse()
-		switch todos := header.get("todos"); {
-		case err != nil:
-			return "", nil, err
-		case len(todos.Content) > 0:
-			d, err := readCursor(source, front, header)
-			return draft.FormatCursor, d, err
-		case isBacklog(front):
-			d, err := readBacklog(source, front, header)
-			return draft.FormatBacklog, d, err
-		}
+	header, invalid := front.parse()
+	switch {
+	case invalid != nil && (front.has("todos") || isBacklog(front)):
+		return "", nil, invalid
+	case len(header.get("todos").Content) > 0:
+		d, err := readCursor(source, front, header)
+		return draft.FormatCursor, d, err
 	}
-	d, err := readMarkdown(source)
-	return draft.FormatMarkdown, d, err
-}
-
-// readMarkdown scans a file once to learn its shape, and again if its tasks are not just its checkboxes.
-func readMarkdown(source string) (*draft.Draft, error) {
 	file, err := scanMarkdown(source, roles{})
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
-	if isExport(file) && len(file.boxes) > 0 {
-		d, err := readMarkdownExport(file)
-		for at := 0; err == nil && at < len(d.Items); at++ {
-			d.Items[at].Marks = file.boxes[at].marks
-		}
-		return d, err
+	var d *draft.Draft
+	format := draft.FormatMarkdown
+	if isBacklog(front) {
+		format = draft.FormatBacklog
+		d, err = readOneTask(source, file, front, header)
+	} else if isExport(file) {
+		d, err = readMarkdownExport(file)
+	} else if first, found := firstGSDTask(file); found {
+		format = draft.FormatGSD
+		d, err = readGSD(source, front, file, first)
+	} else if r := findRoles(file); isOneTask(header, r) {
+		d, err = readOneTask(source, file, front, header)
+	} else {
+		d, err = readTasks(source, file, r)
 	}
-	r := findRoles(file)
-	if len(r.tasks) > 0 {
+	return format, d, err
+}
+
+// readTasks takes the first scan of a file, and scans again if its tasks are not just its checkboxes.
+func readTasks(source string, file outline, r roles) (_ *draft.Draft, err error) {
+	if len(r.tasks)+len(r.taskRows)+len(r.criteria)+len(r.about) > 0 {
 		if file, err = scanMarkdown(source, r); err != nil {
 			return nil, err
 		}
 	}
-	file.strays = append(file.strays, r.unread...)
+	file.placeTrailingText()
+	file.describe(r)
+	file.joinSummaries(r)
 	c := checklist{Draft: &draft.Draft{Notes: file.notes}, labels: newLabels(file.boxes), boxes: file.boxes,
-		sectionStates: map[*heading]*draft.Item{}}
+		rows: r.rows, sectionStates: map[*heading]*sectionState{}}
 	if len(file.boxes) == 0 {
-		c.doubtTaskLikeLines(file)
+		c.doubtUnread(file, r)
 		hints := slices.Concat([]string{""}, c.DescribeDoubts(), file.notes)
 		return nil, draft.ErrorAt(1, "%w%s", ErrNoPlan, strings.Join(hints[:min(len(hints), 4)], "\n"))
 	}
-	file.placeTrailingText()
-	file.describe(r)
 	if err := c.addItems(); err != nil {
 		return nil, err
 	}
+	c.passDownDone()
 	c.sumUpHeadings()
+	c.followHabit()
 	c.index(file)
-	c.doubtTaskLikeLines(file)
+	c.doubtDoneSections()
+	c.doubtUnread(file, r)
 	general := c.shareText(file)
 	c.Goal = cmp.Or(file.title, statedGoal(general))
 	if len(general) > 0 {
@@ -122,11 +135,11 @@ func (c *checklist) addItems() error {
 	for at, box := range c.boxes {
 		it := c.read(box)
 		// "Step 1" starts again under each task, and may under each phase.
-		if plain := it.ID != "" && idPrefix(it.ID) == "" && !strings.Contains(it.ID, "."); plain {
+		if plain := it.ID != "" && idPrefix(it.ID) == "" && !strings.ContainsAny(it.ID, ".-"); plain {
 			if box.parent != draft.NoParent && c.boxes[box.parent].id != "" {
 				it.ID = c.Items[box.parent].ID + "." + it.ID
-			} else if box.id != "" && headings[box.id] > 1 && box.under.parent.label.id != "" {
-				it.ID = box.under.parent.label.id + "." + it.ID
+			} else if section := box.sectionHeading().label.id; box.id != "" && headings[box.id] > 1 && section != "" {
+				it.ID = section + "." + it.ID
 			}
 		}
 		parent := c.parentOf(box, it.ID)
@@ -150,9 +163,18 @@ func (c *checklist) addItems() error {
 func (c *checklist) read(box *checkbox) *draft.Item {
 	text, body := joinWrapped(box.text, box.body)
 	body = slices.Concat(box.lead, body)
-	var statusWord string
+	// A status that is a mark is no part of the text, or writing it would reword the task.
+	stated, unstated := c.ownStatusLines(body)
+	box.stated = append(stated, box.stated...)
+	whole := body
 	if box.written == "" {
-		text, statusWord = cutHeadingStatus(text)
+		var badge string
+		if body = unstated; box.level > 0 || len(box.stated) == 0 {
+			text, badge = cutHeadingStatus(text)
+		}
+		if badge != "" {
+			box.stated = append(box.stated, readStatusText(sourceLine{number: box.line, text: box.text}, badge, 0))
+		}
 	}
 	text, struck := unstrike(text)
 	id, text, starred := c.cut(box, text)
@@ -175,25 +197,22 @@ func (c *checklist) read(box *checkbox) *draft.Item {
 	}
 	it.ID, it.Status = id, box.status(struck)
 	it.Title = strings.TrimSpace(text)
-	it.Details, it.DoneWhen = splitBody(body)
+	it.Details, it.DoneWhen = splitBody(c.takeChecks(it, body))
 	if match := inlineDonePattern().FindStringSubmatch(text); match != nil && it.DoneWhen == "" {
 		it.DoneWhen = match[1]
 		if match[0][0] == '(' {
 			it.DoneWhen = strings.TrimSuffix(match[1], ")")
 		}
 	}
-	if box.hasOddMark() {
-		statusWord = box.written
-	}
-	if statusWord != "" && !struck {
-		it.SetStatus(statusWord)
+	if box.hasOddMark() && !struck {
+		it.SetStatus(box.written)
 	}
 	if it.Detached {
 		it.AddDetail("Optional", "yes")
 	}
 	c.readState(it, box, body)
 	c.parallel = append(c.parallel, parallel || inParallelSection(box))
-	c.lines = append(c.lines, append([]sourceLine{{number: box.line, text: text}}, body...))
+	c.lines = append(c.lines, append([]sourceLine{{number: box.line, text: text}}, whole...))
 	return it
 }
 
@@ -211,16 +230,31 @@ func (c *checklist) index(file outline) {
 		}
 	}
 	c.indexKeys()
+	c.groupTasks, c.longIDs = map[string]int{}, map[string]bool{}
+	for at, box := range slices.Backward(c.boxes) {
+		if box.group != "" {
+			c.groupTasks[box.group] = at
+		}
+	}
 	for _, h := range file.headings {
 		if key := h.label.group + h.label.id; h.label.id != "" && h.hasTasks() && c.groups[key] == nil {
 			c.groups[key] = h
 		}
 	}
+	ids := slices.Concat(slices.Collect(maps.Keys(c.ByID)), slices.Collect(maps.Keys(c.byKey)))
+	for _, h := range c.groups {
+		ids = append(ids, h.label.id)
+	}
+	for _, id := range ids {
+		if !shortIDPattern().MatchString(id) {
+			c.longIDs[id], c.longIDs[idPrefix(id)] = true, strings.Count(idPrefix(id), "-") > 1
+		}
+	}
 }
 
-// parentOf follows nesting, and then numbers: Kiro may set 2.1 level with 2.
+// parentOf follows nesting, and then numbers: Kiro may set 2.1 level with 2. But phase 2.1 comes after phase 2.
 func (c *checklist) parentOf(box *checkbox, id string) int {
-	if outer, ok := draft.ParentID(id); ok {
+	if outer, ok := draft.ParentID(id); ok && box.group == "" {
 		if all := c.ByID[outer]; len(all) > 0 {
 			nearest := all[len(all)-1]
 			if !c.Items[nearest].MadeUpID && (box.parent == draft.NoParent || c.Within(nearest, box.parent)) {
@@ -233,9 +267,5 @@ func (c *checklist) parentOf(box *checkbox, id string) int {
 
 // inParallelSection reports whether a task stands right under a heading such as "Wave 1 (parallel)".
 func inParallelSection(box *checkbox) bool {
-	h := box.under
-	if box.level > 0 {
-		h = h.parent
-	}
-	return box.parent == draft.NoParent && parallelHeadingPattern().MatchString(text.Clip(h.text, 200))
+	return box.topOfSection() && parallelHeadingPattern().MatchString(text.Clip(box.sectionHeading().text, 200))
 }

@@ -14,14 +14,18 @@ const (
 	reference = `#?(?:[A-Za-z]{1,6}[-_]?)?\d+(?:\.\d+)*[A-Za-z]?`
 	kindWord  = `(?i:(` + groupWords + `)|(` + taskWords + `|items?))` + space + `*`
 	remark    = `\([^()]*\)|（[^（）]*）`
+	listLead  = `^(?:[\s\p{Zs},;&+/|、，；和与及と・*_\[\]` + "`" + `]|(?i:` + andWords + `|both|las?|les?|the)\b|-\s|` +
+		remark + `)*(?:` + kindWord + `)?`
+	rangeWords = `[–—~〜～]|\.\.\.?|to|through`
+	anyID      = `[A-Za-z0-9]+(?:[-_.][A-Za-z0-9]+)*`
 )
 
 var (
 	// nextReferencePattern reads one id or range, and what may stand before it.
-	nextReferencePattern = text.LazyRegexp(`^(?:[\s\p{Zs},;&+/|、，；和与及と・*_\[\]` + "`" + `]|(?i:` + andWords +
-		`|both|las?|les?|the)\b|-\s|` + remark + `)*` +
-		`(?:` + kindWord + `)?(` + reference + `)(?:\s*(?:[-–—~〜]|\.\.\.?|to|through)\s*(?:(?i:` + taskWords + `|` +
-		groupWords + `) )?(` + reference + `))?(?:\b|_)`)
+	nextReferencePattern = text.LazyRegexp(listLead + `(` + reference + `)(?:\s*(?:-|` + rangeWords + `)\s*(?:(?i:` +
+		taskWords + `|` + groupWords + `) )?(` + reference + `))?(?:\b|_)`)
+	nextKeyPattern = text.LazyRegexp(listLead + `(` + anyID + `)(?:\s*(?:` + rangeWords + `)\s*(` + anyID + `))?`)
+	shortIDPattern = text.LazyRegexp(`^` + reference + `$`)
 	// laterReferencePattern finds an id among words, and any word that joins it to a list.
 	laterReferencePattern = text.LazyRegexp(`(?:([,&+、，和]|\b(?i:` + andWords + `)\b)[\s*_\[` + "`" +
 		`]*(?:(?i:also|on|then) )*)?` +
@@ -60,7 +64,10 @@ func (c *checklist) references(list string, from int) referenced {
 	r := referenced{rest: list}
 	kind := ""
 	for len(r.found)+len(r.unknown) < validate.MaxSteps {
-		m := nextReference(r.rest)
+		m := c.nextKey(r.rest)
+		if m == nil {
+			m = nextReference(r.rest)
+		}
 		if m == nil {
 			break
 		}
@@ -105,6 +112,18 @@ func (c *checklist) references(list string, from int) referenced {
 	return r
 }
 
+// nextKey matches as nextReferencePattern does, but for an id that has several parts, such as JOB-HW-001 or 02-01.
+func (c *checklist) nextKey(list string) []string {
+	if len(c.longIDs) == 0 {
+		return nil
+	}
+	m := nextKeyPattern().FindStringSubmatch(list)
+	if m == nil || !c.longIDs[m[3]] && !c.longIDs[idPrefix(m[3])] {
+		return nil
+	}
+	return m
+}
+
 // nextReference matches as nextReferencePattern does. That is slow, so the commonest cases go without it.
 func nextReference(list string) []string {
 	start := strings.TrimLeft(list, " ,")
@@ -138,7 +157,8 @@ func (c *checklist) worded(s statement, from int) (r referenced, unsure bool) {
 	if end := clauseEndPattern().FindStringIndex(clause); end != nil {
 		clause = clause[:end[0]]
 	}
-	for m := laterReferencePattern().FindStringSubmatchIndex(clause); m != nil; m = laterReferencePattern().FindStringSubmatchIndex(clause) {
+	later := laterReferencePattern()
+	for m := later.FindStringSubmatchIndex(clause); m != nil; m = later.FindStringSubmatchIndex(clause) {
 		joined, more := m[2] >= 0, c.references(clause[m[4]:], from)
 		bare := clause[m[4]] >= '0' && clause[m[4]] <= '9'
 		clause = clause[m[1]:]
@@ -165,10 +185,13 @@ func isQuantity(id, rest string) bool {
 }
 
 func (c *checklist) looksLikeID(id string) bool {
+	if c.longIDs[idPrefix(id)] {
+		return true
+	}
 	if letters := strings.TrimRight(idPrefix(id), "-_"); letters != "" && letters != "#" {
 		return c.prefixes[strings.ToUpper(letters)]
 	}
-	return c.numbered > 0 && id[0] != '#'
+	return c.numbered > 0 && id[0] != '#' || c.hashed > 1 && len(c.byKey) == 0 && id[0] == '#'
 }
 
 func idPrefix(id string) string { return id[:max(strings.IndexAny(id, "0123456789"), 0)] }
@@ -180,7 +203,8 @@ func isGroupWord(word string) bool { return word != "" && groupWordPattern().Mat
 // resolve finds the task that an id names, given the word before it. "Step 2" is first of all one of the same task.
 func (c *checklist) resolve(word, id string, from int) (int, bool) {
 	if isGroupWord(word) {
-		return 0, false
+		at, ok := c.groupTasks[groupKind(word)+id]
+		return at, ok && (from == draft.NoParent || !c.Within(from, at))
 	}
 	if from != draft.NoParent && c.Items[from].Outer != draft.NoParent && stepWordPattern().MatchString(word) {
 		if at, ok := c.lookUp(c.Items[c.Items[from].Outer].ID+"."+id, from); ok {

@@ -13,22 +13,23 @@ import (
 
 var (
 	boldIDPattern  = text.LazyRegexp(`\*\*((?:\\.|[^*\\])+)\*\*`)
+	listedPattern  = text.LazyRegexp(`(?:\\.|[^,\\])+`)
 	escapedPattern = text.LazyRegexp(`\\[[:punct:]]|&[lg]t;`)
 )
 
 // isExport recognises what Markdown wrote. Its ids may be any text and its
 // texts are escaped, so the rules for other checklists would misread it.
 func isExport(file outline) bool {
-	return len(file.prose) > 0 && strings.HasPrefix(file.prose[0], export.Byline)
+	return len(file.boxes) > 0 && len(file.prose) > 0 && strings.HasPrefix(file.prose[0], export.Byline)
 }
 
 func readMarkdownExport(file outline) (*draft.Draft, error) {
 	d := &draft.Draft{Document: plan.Document{Goal: cmp.Or(unescape(file.title), draft.Untitled)}, Notes: file.notes}
-	d.Notes = append(d.Notes, "From a Markdown export, the plan's constraints, approval, answer and history are not imported, "+
-		"nor are checks and output schemas. A JSON export keeps them.")
+	d.Notes = append(d.Notes, "From a Markdown export, the plan's constraints, approval, answer and history are not "+
+		"imported, nor are tools and output schemas. A JSON export keeps them.")
 	prerequisites := map[int][][]string{}
 	for at, box := range file.boxes {
-		it := &draft.Item{Outer: draft.NoParent}
+		it := &draft.Item{Outer: draft.NoParent, Marks: box.marks}
 		title := box.text
 		if span := boldIDPattern().FindStringSubmatchIndex(title); span != nil && span[0] == 0 {
 			it.ID, title = unescape(title[span[2]:span[3]]), strings.TrimSpace(title[span[1]:])
@@ -44,8 +45,15 @@ func readMarkdownExport(file outline) (*draft.Draft, error) {
 				prerequisites[at] = boldIDPattern().FindAllStringSubmatch(rest, -1)
 				continue
 			}
+			if name == export.FieldChecks {
+				for _, check := range listedPattern().FindAllString(rest, -1) {
+					it.Checks = append(it.Checks, unescape(strings.TrimSpace(check)))
+				}
+				continue
+			}
 			for _, quoted := range box.body[line+1 : line+1+valueLines(box.body, line)] {
-				rest += "\n" + strings.ReplaceAll(strings.TrimPrefix(strings.TrimPrefix(quoted.text, ">"), " "), "\u00a0", " ")
+				unquoted := strings.TrimPrefix(strings.TrimPrefix(quoted.text, ">"), " ")
+				rest += "\n" + strings.ReplaceAll(unquoted, "\u00a0", " ")
 			}
 			setExportedField(it, name, unescape(strings.TrimSpace(rest)))
 		}
@@ -94,8 +102,8 @@ func setExportedField(it *draft.Item, name, text string) {
 	}
 }
 
-// setSpecField reads back texts and flags. Markdown does not hold a list or a
-// schema exactly, so these stay in the details, as does any line added by hand.
+// setSpecField reads back texts and flags. Markdown does not hold a schema
+// exactly, so that stays in the details, as do the tools and any line added by hand.
 func setSpecField(it *draft.Item, label, text string) {
 	for _, field := range plan.Fields() {
 		if field.Label != label || field.Name == "title" {

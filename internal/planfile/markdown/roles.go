@@ -17,8 +17,19 @@ type roles struct {
 	criteria map[int]bool
 	// describes has, for a heading that only tells more of a checkbox, the line of that checkbox.
 	describes map[int]int
+	// rows has the rows of all the tables. Some are taskRows, and some are about the task or heading on another line.
+	tables   []*table
+	rows     map[int]*row
+	taskRows map[int]*checkbox
+	about    map[int]int
+	// stated has the statuses that rows give to a task or a heading.
+	stated map[int][]statusText
+	// replaced has another text for a line, or none.
+	replaced map[int]string
 	// unread look like tasks, and are not taken for any.
 	unread []sourceLine
+	// hasWork is false if the tasks are only a guess from the file's layout.
+	hasWork bool
 	// oneTask says that the whole file is the text of one task.
 	oneTask bool
 }
@@ -28,64 +39,43 @@ var (
 	stepLabelPattern    = text.LazyRegexp(`(?i)^[^\pL\pN]*(?:` + stepWords + `) ?\d`)
 )
 
-// findRoles decides whether a file has its tasks in headings, and then which checkboxes only check them.
+// findRoles decides whether a file has tasks in headings or tables, and then which checkboxes only check them.
 func findRoles(file outline) roles {
-	r := roles{tasks: map[int]bool{}, criteria: map[int]bool{}, describes: map[int]int{}}
-	ids := newLabels(file.boxes)
-	byID, byTitle := map[string][]*checkbox{}, map[string]*checkbox{}
-	for _, box := range file.boxes {
-		id, title, _ := ids.cut(box, box.text)
-		byID[id], byTitle[draft.Squash(title)] = append(byID[id], box), box
+	r := roles{
+		tasks: map[int]bool{}, criteria: map[int]bool{}, describes: map[int]int{}, rows: map[int]*row{},
+		taskRows: map[int]*checkbox{}, about: map[int]int{}, stated: map[int][]statusText{}, replaced: map[int]string{},
 	}
-	hasID := map[*checkbox]bool{}
-	for id, boxes := range byID {
-		hasID[boxes[0]] = id != "" && len(boxes) == 1 && !stepLabelPattern().MatchString(boxes[0].text)
-	}
-	var named, numbered []*heading
-	for _, h := range file.headings {
-		box := byTitle[draft.Squash(h.text)]
-		if same := byTitle[draft.Squash(h.label.title)]; same != nil {
-			box = same
-		} else if same := byID[h.label.id]; h.label.isTask && len(same) == 1 && !same[0].under.is(namesTask) {
-			box = same[0]
-		}
-		switch {
-		case h.label.id == "" || h.path == "" || h.inTask:
-		case box != nil && !h.hasTasks() && !box.under.is(namesTask):
-			r.describes[h.number] = box.line
-		case h.label.isTask:
-			named = append(named, h)
-		case !backgroundPattern().MatchString(h.label.title) && !criteriaPattern().MatchString(h.label.title):
-			numbered = append(numbered, h)
-		}
-	}
+	boxes := surveyBoxes(file)
+	known := newNames(file, boxes.labels)
+	r.readTables(file, known)
+	r.promote(file, boxes)
+	named, numbered := r.sortHeadings(file, boxes)
 
-	isCheck := func(box *checkbox) bool {
-		return !hasID[box] && box.level == 0 && !stepLabelPattern().MatchString(box.text) &&
-			(criteriaPattern().MatchString(box.label) ||
-				box.under.is(func(h *heading) bool { return criteriaPattern().MatchString(h.text) }))
-	}
 	var inside, withID, outsideWithID, work, remarks int
-	checks := map[*checkbox]bool{}
 	for _, box := range file.boxes {
-		checks[box] = isCheck(box) || box.parent != draft.NoParent && checks[file.boxes[box.parent]]
+		hasID := boxes.hasID[box]
 		switch {
-		case checks[box]:
+		case boxes.checks[box]:
 			continue
 		case box.under.is(namesTask):
-			inside, withID = inside+1, withID+count(hasID[box] || box.parent != draft.NoParent)
+			inside, withID = inside+1, withID+count(hasID || box.parent != draft.NoParent)
 		default:
-			outsideWithID += count(hasID[box])
+			outsideWithID += count(hasID)
 		}
-		work += count(hasID[box] ||
-			!box.under.is(func(h *heading) bool { return testingPattern().MatchString(h.text) }))
-		remarks += count(!hasID[box] && backgroundPattern().MatchString(box.under.text))
+		work += count(hasID || !box.under.is(func(h *heading) bool { return testingPattern().MatchString(h.text) }))
+		remarks += count(!hasID && backgroundPattern().MatchString(box.under.text))
 	}
-	isEmpty := func(h *heading) bool {
-		return !slices.ContainsFunc(file.boxes[h.first:h.end], func(box *checkbox) bool { return !checks[box] })
+	r.takeRows(known, work+len(named) > 0, len(numbered) > 0)
+	work += len(r.taskRows)
+	// The steps of a quick start are the tasks only where nothing else is.
+	inGuide := func(h *heading) bool { return h.is(isGuide) && !boxes.hasWorkUnder(h) }
+	if work > 0 || !all(named, inGuide) ||
+		slices.ContainsFunc(numbered, func(h *heading) bool { return h.label.group != "" }) {
+		named = slices.DeleteFunc(named, inGuide)
 	}
+	r.hasWork = work+len(named) > 0
 	switch {
-	case len(named) > 0 && inside == withID && !slices.ContainsFunc(named, isEmpty):
+	case len(named) > 0 && inside == withID && all(named, boxes.hasWorkUnder):
 		// Every task has a checkbox and an id of its own, so these headings only group them.
 	case len(named) > 0 && inside == 0 && outsideWithID > len(named):
 		r.leave(named, func(*heading) bool { return true })
@@ -97,23 +87,25 @@ func findRoles(file outline) roles {
 		r.takeLines(file)
 		r.takeSubheadings(file)
 	}
-	r.leave(numbered, func(h *heading) bool {
-		return len(r.tasks) == 0 && isBareWork(h) ||
-			h.label.group == "phase" && h.parent.hasTasks() && !h.hasTasks() && len(r.tasks) == 0
-	})
+	if len(r.tasks)+len(r.taskRows) == 0 {
+		r.leave(numbered, isBareWork)
+		r.unread = append(r.unread, boxlessItems(file)...)
+	}
 	for _, box := range file.boxes {
-		if len(r.tasks) > 0 && checks[box] {
+		if len(r.tasks)+len(r.taskRows) > 0 && boxes.checks[box] || box.isLegend() {
 			r.criteria[box.line] = true
+		}
+	}
+	for number, subject := range r.about {
+		if row := r.rows[number]; r.tasks[subject] && row.table.status >= 0 {
+			r.replaced[number] = row.withoutStatus() // that cell is a mark
 		}
 	}
 	return r
 }
 
-func namesTask(h *heading) bool { return h.label.isTask }
-
-// isBareWork reports whether a heading is in a section such as "Changes" that has no checkbox.
-func isBareWork(h *heading) bool {
-	return !h.parent.hasTasks() && workPattern().MatchString(h.parent.text)
+func all(headings []*heading, test func(*heading) bool) bool {
+	return !slices.ContainsFunc(headings, func(h *heading) bool { return !test(h) })
 }
 
 func count(yes bool) int {
@@ -140,11 +132,7 @@ func (r *roles) leave(headings []*heading, looksLikeTask func(*heading) bool) {
 // likeliest leaves out numbered findings or options, where a section such as "Changes" has the work.
 func likeliest(numbered []*heading) []*heading {
 	inWork := slices.DeleteFunc(slices.Clone(numbered), func(h *heading) bool {
-		return !h.parent.is(func(outer *heading) bool {
-			return workPattern().MatchString(outer.text) ||
-				outer.label.group != ""
-		}) &&
-			h.label.group == ""
+		return h.label.group == "" && !h.parent.is(holdsWork)
 	})
 	if len(inWork) > 0 {
 		return inWork
@@ -176,8 +164,7 @@ func (r *roles) takeLines(file outline) {
 // takeSubheadings is the last resort: the plain headings of a section such as "Changes".
 func (r *roles) takeSubheadings(file outline) {
 	found := slices.DeleteFunc(slices.Clone(file.headings[1:]), func(h *heading) bool {
-		return h.parent.path == "" || !isBareWork(h) || backgroundPattern().MatchString(h.text) ||
-			criteriaPattern().MatchString(h.text)
+		return h.parent.path == "" || !isBareWork(h) || isBackground(h)
 	})
 	if len(r.tasks) == 0 && len(found) > 1 {
 		r.take(found)

@@ -47,7 +47,7 @@ func scanMarkdown(text string, r roles) (outline, error) {
 		return outline{}, err
 	}
 	s := scanner{roles: r, afterBlank: true, tick: usualTick(text), under: &heading{intro: front.text()}}
-	s.headings = []*heading{s.under}
+	s.headings, s.frontTitle = []*heading{s.under}, front.has("title")
 	if r.oneTask {
 		s.boxes, s.open = []*checkbox{{level: -1, parent: draft.NoParent, under: s.under}}, []int{0}
 	}
@@ -69,18 +69,25 @@ func scanMarkdown(text string, r roles) (outline, error) {
 	}
 	s.closeHeadings(0)
 	s.nameSections()
+	for _, h := range s.headings {
+		own, _ := statusLines(h.intro)
+		h.stated = slices.Concat(h.stated, own[:min(len(own), 1)])
+	}
 	what := "HTML comments were left out"
 	if len(s.commentedOut) > 0 {
 		what = fmt.Sprintf("HTML comments, with checkboxes from line %d on, were left out", s.commentedOut[0])
 	}
 	s.notes = append(noteLines(what, s.comments),
-		noteLines("Checkboxes that check the plan are constraints, and no steps", s.checks)...)
+		noteLines("Checkboxes that check or explain the plan are constraints, and no steps", s.checks)...)
 	return s.outline, nil
 }
 
 func (s *scanner) scan(raw string) error {
 	line := measure(raw)
-	line.number = s.number
+	line.number, line.under = s.number, s.under
+	if at := strings.Index(s.raw, line.text); at >= 0 {
+		line.offset = s.offset + at
+	}
 	if s.inCode(line, raw) {
 		return nil
 	}
@@ -96,11 +103,21 @@ func (s *scanner) scan(raw string) error {
 	if s.inComment(line, afterBlank) {
 		return nil
 	}
+	if row := s.roles.taskRows[s.number]; row != nil {
+		err := s.listItem(row, line)
+		s.closeList(line.indent)
+		return err
+	}
+	if replacement, replaced := s.roles.replaced[s.number]; replaced && replacement == "" {
+		return nil
+	} else if replaced {
+		line.text, line.offset = replacement, 0
+	}
 	box, isBox := parseCheckbox(line.text)
 	indentedCode := line.indent >= 4 && afterBlank && !s.inList && s.innermost() == nil && s.sawMargin
 	s.sawMargin = s.sawMargin || line.indent < 4
 	if taskLikePattern().MatchString(line.text) || indentedCode && isBox || line.text[0] == '|' &&
-		cellBoxPattern().MatchString(line.text) {
+		cellBoxPattern().MatchString(line.text) && s.roles.about[s.number] == 0 {
 		s.strays = append(s.strays, line)
 	}
 	marks := headingPattern().FindStringSubmatch(line.text)
@@ -169,6 +186,11 @@ func (s *scanner) other(line sourceLine, afterBlank bool) {
 			owner: owner, home: home,
 			quotesMarkdown: info == "markdown" || info == "md"}
 	}
+	if n := len(*home); n > 0 && (*home)[n-1].number == s.number-1 && !afterBlank && isTableRule(line.text) {
+		if (*home)[n-1].tableHead = true; owner == nil && len(s.loose) > 0 {
+			s.loose[len(s.loose)-1].tableHead = true
+		}
+	}
 	if *home = append(*home, line); owner != nil {
 		return
 	}
@@ -232,13 +254,17 @@ func (s *scanner) heading(level int, line sourceLine) error {
 		s.open = s.open[:len(s.open)-1]
 	}
 	s.closeHeadings(level)
-	line.indent, line.loose = 0, true
+	line.indent, line.loose, line.offset = 0, true, 0
 	h := &heading{sourceLine: line, level: level, parent: s.under, label: parseHeadingLabel(line.text),
 		first: len(s.boxes)}
+	h.stated = s.roles.stated[line.number]
 	s.headings, s.under, s.last, s.label = append(s.headings, h), h, nil, ""
 	box, isBox := parseCheckbox(line.text)
 	if !isBox && s.roles.tasks[line.number] {
 		box, isBox = &checkbox{id: h.label.id, text: cmp.Or(h.label.title, line.text)}, true
+		if h.label.group != "" {
+			box.group = h.label.group + h.label.id
+		}
 	}
 	owner := s.innermost()
 	switch h.inTask = isBox || owner != nil; {
@@ -285,6 +311,7 @@ func (s *scanner) addBox(box *checkbox) error {
 		return draft.ErrorAt(s.number, "%v", draft.ErrTooManyItems)
 	}
 	box.line, box.section, box.under, box.parent = s.number, s.section, s.under, draft.NoParent
+	box.stated = append(box.stated, s.roles.stated[s.number]...)
 	s.locate(box)
 	if len(s.open) > 0 {
 		box.parent = s.open[len(s.open)-1]

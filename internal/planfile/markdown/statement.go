@@ -66,6 +66,9 @@ func (c *checklist) dependencyStatements(lines []sourceLine) (statements []state
 		if line.code || !mayStateDependency(line.text) || c.sentences[line.number] {
 			continue
 		}
+		if line.text = line.unrowed(); line.tableHead {
+			continue
+		}
 		if lead := usualLabelPattern().FindString(line.text); lead != "" {
 			if rest := line.text[len(lead):]; rest != "" && !mayStateDependency(rest) {
 				statements = append(statements, statement{line: line, text: rest, labelled: true})

@@ -13,14 +13,7 @@ import (
 // maxSharedBytes is how much of a section's opening text is repeated in each of its steps. More is a constraint.
 const maxSharedBytes = 1000
 
-var (
-	goalPattern = text.LazyRegexp(`(?i)^(?:goal|objective|title|name)$`)
-	// taskLikePattern finds a box that is none: "- [xx] a", "- ( ) a", "☐ a", "TODO: a".
-	taskLikePattern = text.LazyRegexp(`^(?:[-*+] *|\d+[.)] +)(?:\[[ xX]{2,}\]|\[[ xX]?[})]|[({][ xX][\])}] ` +
-		`|\[[ xX] \pL[^\]]*$|［.?］|\[\d{1,3}%\] |\[(?i:blocked|wip|done|todo|cancell?ed|deferred|skipped)(?::` +
-		`| [-(])[^\]]*\] |【[ xX]?】|\\\[[ xX]\\?\])` +
-		`|^(?:[-*+] +)?(?:[☐☑☒⬜🔲]|TODO:)`)
-)
+var goalPattern = text.LazyRegexp(`(?i)^(?:goal|objective|title|name)$`)
 
 // placeTrailingText hands the lines after each checkbox to the task that they are about.
 func (o *outline) placeTrailingText() {
@@ -48,8 +41,9 @@ func (o *outline) placeTrailingText() {
 
 func (line sourceLine) isTaskField() bool {
 	name, _ := line.field()
-	return doneWhenNames[name] || statusNames[name] || name != "" && dependencyColumnPattern().MatchString(strings.Trim(
-		strings.SplitN(trimBullet(line.text), ":", 2)[0], "*_ "))
+	label, _, _ := strings.Cut(trimBullet(line.text), ":")
+	return doneWhenNames[name] || statusNames[name] || name == checksName ||
+		name != "" && dependencyColumnPattern().MatchString(strings.Trim(label, "*_ "))
 }
 
 // describe moves the text of each heading that tells more of a checkbox to that checkbox.
@@ -61,11 +55,11 @@ func (o *outline) describe(r roles) {
 	described := map[*heading]*checkbox{}
 	for _, h := range o.headings {
 		box, line := byLine[r.describes[h.number]], h.sourceLine
-		if box == nil {
+		if line.describes = box != nil; box == nil && !h.hasTasks() {
 			box, line = described[h.parent], fieldHeading(line)
 		}
 		if box != nil {
-			described[h], h.inTask, line.heads = box, true, true
+			described[h], h.inTask, line.heads = box, !h.hasTasks(), true
 			box.body, h.intro = append(append(box.body, line), h.intro...), nil
 		}
 	}
@@ -115,26 +109,6 @@ func statedGoal(lines []sourceLine) string {
 	return ""
 }
 
-// doubtTaskLikeLines warns of the lines that may have been meant as tasks.
-func (c *checklist) doubtTaskLikeLines(file outline) {
-	for _, line := range file.strays {
-		c.doubtLine(line, draft.NotATask)
-	}
-	for _, line := range file.loose {
-		if line.code || !bulletPattern().MatchString(line.text) {
-			continue
-		}
-		// An id of this file's kind that no task has.
-		rest := strings.TrimLeft(trimBullet(line.text), "✅❌🚧⏳ ")
-		if id, _, _ := c.cut(&checkbox{under: file.headings[0]}, rest); id != "" && idPrefix(id) != "" &&
-			len(c.Items) > 0 {
-			if _, known := c.lookUp(id, draft.NoParent); !known {
-				c.doubtLine(line, draft.NotATask)
-			}
-		}
-	}
-}
-
 // noteLines tells of lines that were left out or moved on purpose, as in "lines 3-5, 9".
 func noteLines(what string, numbers []int) []string {
 	const maxRuns = 30
@@ -156,5 +130,3 @@ func noteLines(what string, numbers []int) []string {
 	return []string{fmt.Sprintf("%s: %s %s.", what, strings.TrimLeft(text.Count(len(numbers), "line"),
 		"0123456789, "), strings.Join(runs, ", "))}
 }
-
-func (c *checklist) doubtLine(line sourceLine, cause string) { c.Doubt(line.quoted(), cause) }

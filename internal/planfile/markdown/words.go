@@ -12,7 +12,10 @@ const (
 	taskWords  = `(?:sub-?)?tasks?|story|tareas?|tarefas?|aufgaben?|t[âa]ches?|任务|任務|タスク|` + stepWords
 	phaseWords = `phases?|fases?|phasen|etapas?|阶段|階段|フェーズ`
 	groupWords = phaseWords + `|stages?|waves?|milestones?|sprints?|parts?|chunks?|sections?|user stor(?:y|ies)`
-	andWords   = `and|plus|y|e|und|et`
+	// key is an id such as JOB-HW-001 or P1.2.
+	key = `[A-Z][A-Z0-9]{0,11}(?:[-_][A-Z0-9]{1,12}){0,3}[-_]\d{1,6}(?:\.\d{1,4})*[a-z]?` +
+		`|[A-Z]{1,4}\d{1,4}(?:\.\d{1,4})*[a-z]?`
+	andWords = `and|plus|y|e|und|et`
 	// dependsOnWords need no colon, and dependencyLabels do.
 	dependsOnWords = `depend(?:s|ed)? (?:up)?on|dependent (?:up)?on|blocked by` +
 		`|depende[nm]? d(?:el|as|os|[eao])|bloquead[oa] por` +
@@ -39,8 +42,18 @@ var (
 	testingPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:manual )?test(?:s|ing)?(?: (?:checklist|plan|strategy))?[^\pL]*$`)
 	// workPattern names the section that has the work, and backgroundPattern one that has none.
 	workPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:(?:implementation|proposed|execution|detailed) )?` +
-		`(?:implementation|plan|changes|order|phases|to-?dos?|` + taskWords + `)[^\pL]*$`)
-	backgroundPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:overview|context|background|summary|introduction` +
+		`(?:implementation|plan|changes|order|phases|to-?dos?|` + taskWords + `)(?: ?[/&] ?(?:` + taskWords +
+		`)| (?:list|breakdown|board|queue))?[^\pL]*$`)
+	// guidePattern names a section that tells its reader how to use something, and legendPattern one that explains
+	// marks.
+	guidePattern = text.LazyRegexp(`(?i)^[^\pL]*(?:quick ?-?start|getting started|usage` +
+		`|how to (?:use|run|start|install)` +
+		`|examples?|tutorial|walk-?through|troubleshooting|install(?:ation|ing)(?: guide| instructions)?$)(?:\b|$)`)
+	legendPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:(?:task |status |progress )*legend|status key)[^\pL]*$`)
+	// notTaskKeyPattern has the keys of requirements, decisions, standards and their like.
+	notTaskKeyPattern = text.LazyRegexp(`^(?:N?FR|REQ|AC|SC|BR|UC|TC|ADR|DEC|RISK|O?Q` +
+		`|CVE|RFC|ISO|UTF|SHA|V)(?:[-_]|\d)`)
+	backgroundPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:overview|description|context|background|summary|introduction` +
 		`|(?:non-)?goals?|risks?|notes?|references|scope|problem|motivation|constraints|assumptions|dependencies` +
 		`|requirements|architecture)[^\pL]*$`)
 
