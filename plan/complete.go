@@ -9,6 +9,8 @@ type completion struct {
 	output           json.RawMessage
 	// runs are those of its checks, which have all passed.
 	runs []CheckRun
+	// committed is true for a tick that the checked-out commit has too.
+	committed bool
 	// explanation goes in the history.
 	explanation string
 }
@@ -29,6 +31,7 @@ func (p *Plan) complete(call Call, s *Step, done completion) {
 	}
 	s.endClaim(Completed)
 	s.set(released|revised, false)
+	s.set(onAgentsWord, call.By != ByPerson && !done.committed)
 	p.Reported = true
 	p.record(call, EventCompleted, s, done.explanation)
 

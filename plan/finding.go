@@ -94,7 +94,7 @@ func (all Findings) Texts(most int) (texts []string) {
 
 // Findings lists all that is known against the plan as it now stands, with those that count first.
 func (p *Plan) Findings() Findings {
-	all := append(p.findingsThatMayCount(), p.checkFindings()...)
+	all := slices.Concat(p.findingsThatMayCount(), p.checkFindings(), p.noChangeFindings())
 	return append(all.Counting(), all.Listed()...)
 }
 
@@ -102,7 +102,8 @@ func (p *Plan) findingsThatMayCount() Findings {
 	return slices.Concat(p.unmetFindings(), p.closingFindings(), p.stepFindings(p.Steps), p.notedFindings())
 }
 
-func (p *Plan) countingFindings() Findings { return p.findingsThatMayCount().Counting() }
+// CountingFindings is Findings without those that are only listed, which take more reading.
+func (p *Plan) CountingFindings() Findings { return p.findingsThatMayCount().Counting() }
 
 // FindingsCausedBy returns the findings that count about the steps that a revision touched.
 func (p *Plan) FindingsCausedBy(effect Effect) Findings {

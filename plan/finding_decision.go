@@ -11,7 +11,7 @@ import (
 
 // findingsToDecide returns those about a step, or with no id all. Protected files are decided as a difference.
 func (p *Plan) findingsToDecide(stepID string) Findings {
-	return p.countingFindings().where(func(f Finding) bool {
+	return p.CountingFindings().where(func(f Finding) bool {
 		return f.Acceptable() && f.Kind != FindingProtectedFiles && (stepID == "" || f.StepID == stepID)
 	})
 }
@@ -63,7 +63,7 @@ func (p *Plan) acceptFindings(call Call, found Findings) {
 			p.editRuling(call).Findings[i].Accepted = true
 		}
 	}
-	if found != nil && p.State == StatePartial && p.countingFindings() == nil {
+	if found != nil && p.State == StatePartial && p.CountingFindings() == nil {
 		p.State = StateCompleted
 		p.record(call, EventCompleted, nil, "")
 	}
@@ -80,7 +80,7 @@ func (p *Plan) sendBackFindings(call Call, found Findings, reason string) {
 	nothingChanged := slices.ContainsFunc(found, func(f Finding) bool { return f.Kind == FindingNothingChanged })
 	p.forgetFindings(call, func(f Finding) bool { return about[f.StepID] && f.Counts })
 	for _, s := range slices.Clone(p.Steps) {
-		if about[s.ID] || nothingChanged && p.doneByAgentForPerson(s) {
+		if about[s.ID] || nothingChanged && s.claimed() {
 			r.askAgain(s)
 		}
 	}
@@ -105,11 +105,6 @@ func (r *revision) askAgain(s *Step) {
 		r.edit(s, r.restoreWording(s))
 	}
 	r.confirmWording(s)
-}
-
-// doneByAgentForPerson reports whether a step is a person's, and was completed on an agent's word.
-func (p *Plan) doneByAgentForPerson(s *Step) bool {
-	return s.Status == Completed && s.has(persons|agreed)
 }
 
 // widenCaps makes room for steps that a person has brought back, whatever an agent has added since.

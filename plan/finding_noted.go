@@ -82,7 +82,7 @@ func (p *Plan) importFindings(call Call, doc *Document) {
 	for _, reason := range doc.Unmet[:min(len(doc.Unmet), mostReasons)] {
 		charter.Unmet = append(charter.Unmet, text.Clip(reason, mostBytes))
 	}
-	if p.Done == p.Total && p.countingFindings() == nil {
+	if p.Done == p.Total && p.CountingFindings() == nil {
 		charter.Unmet = []string{"It was partial when it was exported."}
 	}
 }

@@ -77,7 +77,7 @@ func (p *Plan) settle() {
 		p.State = StateNeedsReplan
 	}
 	if p.Counting, p.CheckFailed = 0, false; p.State.Closed() || p.State == StateReadyToAggregate {
-		counting := p.countingFindings()
+		counting := p.CountingFindings()
 		p.Counting = len(counting)
 		p.CheckFailed = slices.ContainsFunc(counting, func(f Finding) bool { return f.Kind == FindingCheckFailed })
 	}

@@ -73,6 +73,7 @@ const (
 	skipAccepted        // an agent made its latest skip, and a person accepted that
 	skippedInFile       // its latest skip was an edit of the linked file
 	questioned          // an agent has asked a question about it
+	onAgentsWord        // last completed by an agent's report, or by a tick that no person is known to have made
 )
 
 func (s *Step) has(m mark) bool { return s.marks&m != 0 }

@@ -18,7 +18,7 @@ func (e *Engine) Checklist(ctx context.Context, planID string, list plan.Checkli
 	if err != nil || revised.State != plan.StateReadyToAggregate {
 		return revised, err
 	}
-	// The ticks are stored, and the owner's rules or an unread message have kept the plan open.
+	// The ticks are stored, and the plan is still open: closing it takes a look at the files or the messages.
 	outcome, err := e.close(ctx, &closer{
 		planID: revised.PlanID, agent: e.caller.agent,
 		apply: func(p *plan.Plan, call plan.Call) (bool, error) { return p.CloseChecklist(call, list) },
@@ -63,7 +63,7 @@ func (e *Engine) applyChecklist(p *plan.Plan, call plan.Call, list plan.Checklis
 		if err != nil {
 			return Revised{}, err
 		}
-		call.Ruled = rules.OnClosing() || p.StopsClosing(call)
+		call.Ruled = rules.OnClosing() || p.StopsClosing(call) || p.Folders() != nil
 	}
 	effect, err := p.ApplyChecklist(call, list)
 	revised := Revised{Effect: effect, Overview: p.Overview(call.Now), Agent: call.Agent}

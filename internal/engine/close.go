@@ -75,15 +75,20 @@ func (e *Engine) stillRefused(ctx context.Context, c *closer, refused closed) (h
 	return err != nil || holds && !refused.files.outOfDate(ctx, e.Marked())
 }
 
-// beginClosing closes a plan that is under no rule on files. For one that is, it changes
-// nothing and returns the work of looking at them.
+// beginClosing closes a plan for which no files need a look. For any other it changes
+// nothing, and returns the work of looking at them.
 func (e *Engine) beginClosing(ctx context.Context, key string, c *closer) (task jobs.Task[closed], err error) {
 	var due *inspection
+	var done *work
+	var before plan.Header
 	var unread plan.Refusal
 	err = e.write(ctx, Executor, func(t *txn) error {
 		return t.change(c.planID, c.agent, func(p *plan.Plan, call plan.Call) (err error) {
-			if due, err = t.inspectionOf(p, call, c.partial); err != nil || due != nil {
+			if due, err = t.inspectionOf(p, call, c.partial); err != nil {
 				return err
+			}
+			if before, done = p.Header, e.workOf(p, due != nil && len(due.required) > 0); due != nil || done != nil {
+				return nil
 			}
 			if unread = c.refuseUnread(p, call); unread == nil {
 				task.Answer, err = c.finish(p, call)
@@ -91,17 +96,17 @@ func (e *Engine) beginClosing(ctx context.Context, key string, c *closer) (task 
 			return err
 		})
 	})
-	if err == nil && due != nil {
+	if err == nil && (due != nil || done != nil) {
 		e.closers.Store(key, c)
 		task.Work = func(ctx context.Context) (closed, jobs.Stamp, error) {
-			found, err := e.inspect(ctx, due)
+			seen, err := e.lookAtFiles(ctx, due, done)
 			latest, ok := e.closers.LoadAndDelete(key)
 			if err != nil {
 				return closed{}, jobs.Expired(), err
 			} else if ok {
 				c = latest.(*closer)
 			}
-			return e.finishClosing(ctx, c, due, found)
+			return e.finishClosing(ctx, c, before, seen)
 		}
 	}
 	return task, cmp.Or(err, unread.Err())
@@ -141,10 +146,30 @@ func (t *txn) inspectionOf(p *plan.Plan, call plan.Call, partial bool) (*inspect
 	return due, err
 }
 
+// look is what the files showed at a try to close.
+type look struct {
+	// ruled is nil if no rule asked about them.
+	ruled *findings
+	work  plan.Findings
+}
+
+func (e *Engine) lookAtFiles(ctx context.Context, due *inspection, done *work) (seen look, _ error) {
+	if due != nil {
+		found, err := e.inspect(ctx, due)
+		if err != nil {
+			return seen, err
+		}
+		seen.ruled = &found
+	}
+	seen.work = e.judgeWork(ctx, done)
+	return seen, ctx.Err()
+}
+
 // finishClosing commits what was found, and closes the plan if that allows it.
 func (e *Engine) finishClosing(
-	ctx context.Context, c *closer, due *inspection, found findings,
+	ctx context.Context, c *closer, before plan.Header, seen look,
 ) (closed, jobs.Stamp, error) {
+	found := cmp.Or(seen.ruled, &findings{})
 	var outcome closed
 	var refusal plan.Refusal
 	err := e.write(ctx, Executor, func(t *txn) error {
@@ -153,13 +178,14 @@ func (e *Engine) finishClosing(
 				outcome, err = c.finish(p, call)
 				return err
 			}
-			if p.Revision != due.guard.Revision || p.Done != due.guard.Done {
+			if p.Revision != before.Revision || p.Done != before.Done {
 				return plan.Refuse(plan.StaleRevision, "",
-					"The plan changed while its required checks ran, so it was not closed. Close it again.")
+					"The plan changed while its files were checked, so it was not closed. Close it again.")
 			}
 			// Any refusal brings the agent its messages, so one for a worse cause serves too.
 			unread := c.refuseUnread(p, call)
-			if unread == nil || !c.partial {
+			p.NoteFindings(call, seen.work, fromFiles...)
+			if seen.ruled != nil && (unread == nil || !c.partial) {
 				refusal = p.NoteInspection(call, plan.Inspection{Runs: found.runs, Difference: found.difference}, c.partial)
 			}
 			if refusal == nil {
@@ -183,6 +209,9 @@ func (e *Engine) finishClosing(
 
 // closingDirs are the worktrees whose files count: this server's, and those where the work was done.
 func (e *Engine) closingDirs(p *plan.Plan) []string {
+	if e.caller.onBranch {
+		return []string{e.Place.Dir} // a checkout of the branch's tip, which has all that landed
+	}
 	own := cmp.Or(e.ownWorktree(p), p.Dir)
 	if dirs := existing(append(p.CompletedIn(), own)); len(dirs) > 0 {
 		return dirs

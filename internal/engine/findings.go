@@ -7,14 +7,26 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-// Findings lists all that is known against a plan, with those that count first.
-// It looks at files, so it must not be called inside a transaction.
+// Findings lists all that is known against a plan, with those that count first. For one that is ready
+// to close, that includes what closing would find of its work. It must not be called inside a transaction.
 func (e *Engine) Findings(ctx context.Context, planID string) (found plan.Findings, err error) {
 	var standings []CheckStanding
+	var done *work
 	err = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
-		found, standings = p.Findings(), latestRuns(p)
+		if found, standings = p.Findings(), latestRuns(p); p.State == plan.StateReadyToAggregate {
+			rules, _ := e.rulesOf(p) // closing reports rules that cannot be read
+			done = e.workOf(p, len(rules.Required()) > 0)
+		}
 		return nil
 	})
+	if done != nil {
+		seen := e.judgeWork(ctx, done)
+		err = e.ViewAs(ctx, planID, "", func(p *plan.Plan, call plan.Call) error {
+			p.NoteFindings(call, seen, fromFiles...) // a view stores nothing
+			found = p.Findings()
+			return nil
+		})
+	}
 	if err != nil {
 		return nil, err
 	}

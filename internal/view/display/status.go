@@ -45,7 +45,7 @@ func (s *Status) Describe(p *plan.Plan, now time.Time) {
 			s.Steps = append(s.Steps, StatusStep{ID: id, Title: p.Spec(step).Title, Status: step.Status, Agent: step.Agent})
 		}
 	}
-	s.Findings, s.Next = p.Findings().Counting(), overview.Advice("")
+	s.Findings, s.Next = p.CountingFindings(), overview.Advice("")
 }
 
 // Line is the plan's progress and what matters most about it, for a status bar. With no plan it is empty.

@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/planstep/planstep/internal/repo"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// fileHistory is what some steps did to each file, in their order.
+type fileHistory struct {
+	snapshots *repo.Snapshots
+	steps     []plan.DoneStep
+	// changes has each step's, net of its attempts. edits has the positions of the steps that changed a path.
+	changes []map[string]repo.Change
+	edits   map[string][]int
+}
+
+func (e *Engine) historyOf(ctx context.Context, steps []plan.DoneStep) fileHistory {
+	h := fileHistory{snapshots: e.snapshots, steps: steps, edits: map[string][]int{}}
+	bySpans := map[string]map[string]repo.Change{} // steps that were reported together have the same
+	for i, s := range steps {
+		key := fmt.Sprint(s.Spans)
+		if bySpans[key] == nil {
+			bySpans[key] = e.netChanges(ctx, s.StepChange)
+		}
+		h.changes = append(h.changes, bySpans[key])
+		for path := range bySpans[key] {
+			h.edits[path] = append(h.edits[path], i)
+		}
+	}
+	return h
+}
+
+func (e *Engine) netChanges(ctx context.Context, of plan.StepChange) map[string]repo.Change {
+	net := map[string]repo.Change{}
+	for _, span := range of.Spans {
+		changes, _ := e.changes(ctx, of.Dir, span.Before, span.After) // of a snapshot that is gone nothing can be said
+		for _, change := range changes {
+			if earlier, again := net[change.Path]; again {
+				change.Before = earlier.Before
+			}
+			if net[change.Path] = change; change.Before == change.After {
+				delete(net, change.Path)
+			}
+		}
+	}
+	return net
+}
+
+// goneFrom reports whether a snapshot has each of a step's files as it was before that step, or before an earlier one.
+func (h fileHistory) goneFrom(step int, tree string) bool {
+	for path, change := range h.changes[step] {
+		is, err := h.snapshots.Lookup(tree, path)
+		wasSo := func(i int) bool { return i <= step && h.changes[i][path].Before == is }
+		if err != nil || is == change.After || !slices.ContainsFunc(h.edits[path], wasSo) {
+			return false
+		}
+	}
+	return len(h.changes[step]) > 0
+}
+
+// undoneBy returns a later step whose work put a step's files back, if each was put back by one.
+func (h fileHistory) undoneBy(step int) (id string) {
+	for _, path := range slices.Sorted(maps.Keys(h.changes[step])) {
+		edits := h.edits[path]
+		last := edits[len(edits)-1]
+		left := h.changes[last][path].After
+		wasSo := func(i int) bool { return i <= step && h.changes[i][path].Before == left }
+		if last == step || !slices.ContainsFunc(edits, wasSo) {
+			return ""
+		}
+		id = h.steps[last].ID
+	}
+	return id
+}
+
+// undone finds the steps whose work is in none of some snapshots.
+func (h fileHistory) undone(trees []string) (found plan.Findings) {
+	for i, s := range h.steps {
+		if slices.ContainsFunc(trees, func(tree string) bool { return !h.goneFrom(i, tree) }) {
+			continue
+		}
+		f := plan.Finding{Kind: plan.FindingWorkUndone, StepID: s.ID, Counts: true}
+		cause := "its work was reset, stashed or left in a worktree that is gone"
+		if by := h.undoneBy(i); by != "" {
+			f.Counts, cause = s.Persons, "step "+text.Quote(by)+" undid its work"
+		}
+		f.Text = fmt.Sprintf("Step %s is completed, but %s: its files are as they were before it (%s).",
+			text.Quote(s.ID), cause, text.List(slices.Sorted(maps.Keys(h.changes[i]))))
+		found = append(found, f)
+	}
+	return found
+}

@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
+)
+
+// This file compares what a plan's steps did with the files as they are when it closes.
+
+// fromFiles are the kinds of finding that it makes.
+var fromFiles = []plan.FindingKind{plan.FindingWorkUndone, plan.FindingNothingChanged, plan.FindingUnmerged}
+
+// work is all that the comparison needs of a plan, read in one transaction.
+type work struct {
+	plan.Header
+	// dirs are the folders that closing checks.
+	dirs    []string
+	folders []plan.Folder
+	steps   []plan.DoneStep
+	// claimed is set only under a required check: a plan without one may well be about no file.
+	claimed     plan.Claimed
+	firstCommit string
+}
+
+// workOf is nil for a plan that is closed, is outside a repository, or has nothing to compare.
+func (e *Engine) workOf(p *plan.Plan, required bool) *work {
+	w := &work{Header: p.Header, folders: p.Folders(), firstCommit: p.Charter().FirstCommit}
+	if w.folders == nil && w.firstCommit == "" || p.State.Closed() {
+		return nil
+	}
+	if w.dirs, w.steps = e.closingDirs(p), p.DoneSteps(); required {
+		w.claimed = p.Claimed()
+	}
+	if e.caller.onBranch {
+		w.Dir = e.Place.Dir
+	} else if slices.ContainsFunc(w.steps, func(s plan.DoneStep) bool { return s.Landed }) {
+		// That work is on the run's branch, which these folders need not have.
+		w.steps = slices.DeleteFunc(w.steps, func(s plan.DoneStep) bool { return s.Landed })
+		w.claimed = plan.Claimed{}
+	}
+	if len(w.steps)+len(w.claimed.StepIDs) == 0 {
+		return nil
+	}
+	return w
+}
+
+// judgeWork starts git, so it must not be called inside a transaction.
+func (e *Engine) judgeWork(ctx context.Context, w *work) plan.Findings {
+	if w == nil {
+		return nil
+	}
+	now := map[string]string{}
+	for _, dir := range w.dirs {
+		if now[dir] = e.snapshotOf(ctx, w.ID, dir).Tree; now[dir] == "" {
+			return plan.Findings{{Kind: plan.FindingWorkUndone, Counts: true, Text: fmt.Sprintf(
+				"The files in %s could not be read, so it is not known whether the steps' work is there.", dir)}}
+		}
+	}
+	history := e.historyOf(ctx, w.steps)
+	found := history.undone(slices.Collect(maps.Values(now)))
+	needsChange := found.Counting() == nil && len(w.claimed.StepIDs) > 0 && !w.claimed.Approved
+	if needsChange && !slices.ContainsFunc(e.changedByPlan(ctx, w, history, now), w.isWork) {
+		found = append(found, plan.Finding{Kind: plan.FindingNothingChanged, Counts: true, Text: fmt.Sprintf(
+			"No file was changed, though an agent completed %s that a person asked for: %s. "+
+				"If the work needed no change, as with research, one approval settles this.",
+			text.Count(len(w.claimed.StepIDs), "step"), text.List(w.claimed.StepIDs))})
+	}
+	return append(found, e.unmerged(ctx, w, history, now)...)
+}
+
+// isWork reports whether a path is other than that of the plan's own file, which starts from the worktree's root.
+func (w *work) isWork(path string) bool { return !strings.HasSuffix("/"+w.File, "/"+path) }
+
+// changedByPlan lists the files that differ from the plan's start in the folders that closing checks.
+// A change that is not known is left out, so that it shows nothing.
+func (e *Engine) changedByPlan(ctx context.Context, w *work, history fileHistory, now map[string]string) []string {
+	if e.caller.onBranch { // it has only what the steps landed
+		return slices.Collect(maps.Keys(history.edits))
+	}
+	var all []string
+	for _, dir := range w.dirs {
+		var start string
+		if i := slices.IndexFunc(w.folders, func(f plan.Folder) bool { return f.Dir == dir }); i >= 0 {
+			start = w.folders[i].First
+		}
+		if dir == w.Dir && w.firstCommit != "" && (start == "" || w.claimed.BeforePlan) {
+			start = e.snapshotAt(ctx, w.ID, dir, w.firstCommit).Tree
+		} else if start == "" { // the plan has not been here, but its work may have been merged
+			all = slices.AppendSeq(all, maps.Keys(history.edits))
+		}
+		paths, _ := e.changedPaths(ctx, dir, start, now[dir])
+		all = append(all, paths...)
+	}
+	return all
+}
+
+// unmerged names the worktrees that have work which the plan's own folder lacks.
+func (e *Engine) unmerged(
+	ctx context.Context, w *work, history fileHistory, now map[string]string,
+) (found plan.Findings) {
+	byDir, home := map[string][]string{}, now[w.Dir]
+	for i, s := range history.steps {
+		if s.Dir == w.Dir || now[s.Dir] == "" || history.goneFrom(i, now[s.Dir]) {
+			continue
+		}
+		if home == "" {
+			if home = e.snapshotOf(ctx, w.ID, w.Dir).Tree; home == "" {
+				return nil
+			}
+		}
+		if history.goneFrom(i, home) {
+			byDir[s.Dir] = append(byDir[s.Dir], s.ID)
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
+		found = append(found, plan.Finding{Kind: plan.FindingUnmerged, Text: fmt.Sprintf(
+			"The work of %s lies in %s, and is not merged into %s.", text.List(byDir[dir]), dir, w.Dir)})
+	}
+	return found
+}
