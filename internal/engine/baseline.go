@@ -9,10 +9,12 @@ import (
 
 	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 )
 
-// A new plan's checks are run once, to see whether they pass before any work is done.
+// A plan's checks are run once, to see whether they pass before any work is done: when it is
+// made or, if a person must approve it, when its first step is taken.
 
 const baselinePatience = 5 * time.Second
 
@@ -25,19 +27,24 @@ func PassedAtStartWarnings(names []string) []string {
 	return warnings
 }
 
-// runBaseline runs each command of a new plan once, and returns those known to
+// runBaseline runs once each command of the steps that wait for no approval, and returns those known to
 // pass after a short wait. Slower ones are recorded when they end. A required
 // check is left out: it guards against harm, and is meant to pass already.
-func (e *Engine) runBaseline(ctx context.Context, planID string, draft plan.Draft, required []string) []string {
+func (e *Engine) runBaseline(ctx context.Context, planID, dir string) []string {
 	var commands []string
-	for _, s := range draft.Steps {
-		for _, name := range s.Checks {
-			if gate.IsCommand(name) && !slices.Contains(commands, name) && !slices.Contains(required, name) {
-				commands = append(commands, name)
-			}
+	var place workspace.Place
+	// Only a warning is lost if this fails.
+	_ = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+		if commands, place = p.ChecksFreeToRun(), e.placeOf(p); commands == nil {
+			return nil
 		}
-	}
-	if commands == nil {
+		rules, err := e.rulesOf(p)
+		commands = slices.DeleteFunc(commands, func(name string) bool {
+			return !gate.IsCommand(name) || slices.Contains(rules.Required(), name)
+		})
+		return err
+	})
+	if len(commands) == 0 {
 		return nil
 	}
 	judge := e.Judge()
@@ -46,7 +53,7 @@ func (e *Engine) runBaseline(ctx context.Context, planID string, draft plan.Draf
 		var runs sync.WaitGroup
 		for _, name := range commands {
 			runs.Go(func() {
-				verdict, err := judge.Decide(ctx, gate.Case{Place: e.Place, Dir: e.Place.Dir, Gates: []string{name}})
+				verdict, err := judge.Decide(ctx, gate.Case{Place: place, Dir: dir, Gates: []string{name}})
 				if err == nil && verdict.Passed() {
 					// Only a warning is lost if this fails.
 					_ = e.change(ctx, planID, "", func(p *plan.Plan, call plan.Call) error {
@@ -59,7 +66,7 @@ func (e *Engine) runBaseline(ctx context.Context, planID string, draft plan.Draf
 		runs.Wait()
 		return struct{}{}, nil
 	})
-	_, _ = job.Wait(ctx, baselinePatience) // ended or not, the plan has what is known
+	_, _ = job.Wait(ctx, e.Tenant(), baselinePatience) // ended or not, the plan has what is known
 	var passed []string
 	_ = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
 		passed = p.Charter().PassedAtStart
@@ -78,6 +85,6 @@ func (e *Engine) cancelBaseline(planID string) {
 // awaitBaseline gives a cancelled baseline time to end, since it may still hold a port.
 func (e *Engine) awaitBaseline(ctx context.Context, planID string) {
 	if baseline := e.baselines.Find(planID); baseline != nil {
-		_, _ = baseline.Wait(ctx, baselinePatience)
+		_, _ = baseline.Wait(ctx, e.Tenant(), baselinePatience)
 	}
 }

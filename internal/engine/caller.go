@@ -72,6 +72,9 @@ type caller struct {
 // Principal returns whom the engine acts for.
 func (e *Engine) Principal() Principal { return e.caller.Principal }
 
+// Tenant is the principal's.
+func (e *Engine) Tenant() string { return e.caller.Tenant }
+
 // As returns the engine for another principal. It keeps nothing of this one's caller.
 func (e *Engine) As(who Principal) *Engine {
 	return &Engine{process: e.serving(who), caller: caller{Principal: who}}

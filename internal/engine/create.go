@@ -108,7 +108,7 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 	switch {
 	case !created.Repeated:
 		e.keepSnapshots(created.PlanID, footing.snapshot.Tree)
-		passed = e.runBaseline(ctx, created.PlanID, args.Draft, footing.Required())
+		passed = e.runBaseline(ctx, created.PlanID, e.Place.Dir)
 	case args.Start:
 		if created.Turn, err = e.Take(ctx, validate.ExecuteArgs{PlanID: created.PlanID, Agent: args.Agent}); err != nil {
 			return Created{}, err

@@ -40,7 +40,9 @@ func (e *Engine) Take(ctx context.Context, args validate.ExecuteArgs) (Turn, err
 	}
 	e.prepare(ctx, &at, args.Report)
 	var turn Turn
+	var startsApproved bool
 	err = e.changeAt(ctx, at, e.observe(ctx, at), func(_ *txn, p *plan.Plan, call plan.Call) (err error) {
+		startsApproved = p.Approval && p.Untouched()
 		// Naming a step that asked says that the answer came in the chat, unless the agent means to wait for it.
 		if s := p.Step(args.StepID); !args.Wait || s == nil || s.Status != plan.NeedsInput || p.State.Closed() {
 			turn.Next, err = p.Take(call, args.StepID, args.TakeOver)
@@ -48,6 +50,11 @@ func (e *Engine) Take(ctx context.Context, args validate.ExecuteArgs) (Turn, err
 		turn.sumUp(p, call)
 		return err
 	})
+	if err == nil && startsApproved && turn.Next != nil && !e.caller.onBranch {
+		for _, warning := range PassedAtStartWarnings(e.runBaseline(ctx, at.planID, at.dir)) {
+			e.Warn(warning)
+		}
+	}
 	return turn, err
 }
 

@@ -67,7 +67,7 @@ func (g *Group[T]) Do(ctx context.Context, plans Plans, call Call[T]) (T, error)
 			job, began = g.start(ctx, cmp.Or(task.Key, call.Key), task.Work)
 		}
 		late := isClosed(job.done)
-		outcome, err := job.wait(ctx, time.Until(deadline), cancelled)
+		outcome, err := job.wait(ctx, plans.Tenant(), time.Until(deadline), cancelled)
 		if call.Stoppable && isClosed(cancelled) && job.waiting.Load() == 0 {
 			job.stop()
 		}

@@ -33,6 +33,8 @@ func newOnePlan(t *testing.T) *onePlan {
 	return o
 }
 
+func (*onePlan) Tenant() string { return "" }
+
 func (o *onePlan) View(_ context.Context, _ string, fn func(*plan.Plan, time.Time) error) error {
 	if o.broken != nil {
 		return o.broken
@@ -152,7 +154,7 @@ func TestACallWithNothingSlowToDoLeavesNoJob(t *testing.T) {
 	var group Group[int]
 	for _, failure := range []error{nil, errors.New("refused")} {
 		begin := func() (Task[int], error) { return Task[int]{Answer: 7}, failure }
-		got, err := group.Do(t.Context(), nil, Call[int]{Key: "key", Begin: begin})
+		got, err := group.Do(t.Context(), &onePlan{}, Call[int]{Key: "key", Begin: begin})
 		assert.Equal(t, 7, got)
 		assert.Equal(t, failure, err)
 		assert.Nil(t, group.Find("key"))

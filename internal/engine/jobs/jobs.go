@@ -12,8 +12,8 @@ import (
 const (
 	// keep is how long an outcome that nobody waited for stays to be collected.
 	keep = 30 * time.Minute
-	// maxWaiting leaves some of the stdio transport's 100 workers free for
-	// quick calls, even with a few groups full.
+	// maxWaiting is for each tenant. It leaves some of the stdio transport's 100
+	// workers free for quick calls, even with a few groups full.
 	maxWaiting = 24
 )
 
@@ -26,7 +26,8 @@ type Group[T any] struct {
 	jobs    map[string]*Job[T]
 	closed  bool
 	running sync.WaitGroup
-	waiting atomic.Int32
+	// waiting has an *atomic.Int32 for each tenant that has waited.
+	waiting sync.Map
 }
 
 // Job is one piece of work.
@@ -99,16 +100,20 @@ func (g *Group[T]) start(ctx context.Context, key string, work Work[T]) (_ *Job[
 }
 
 // Wait collects the job's outcome. It returns ErrRunning if patience or ctx
-// ends first. Patience is cut to a second while too many calls wait.
-func (j *Job[T]) Wait(ctx context.Context, patience time.Duration) (T, error) {
-	return j.wait(ctx, patience, nil)
+// ends first. Patience is cut to a second while too many of the tenant's calls wait.
+func (j *Job[T]) Wait(ctx context.Context, tenant string, patience time.Duration) (T, error) {
+	return j.wait(ctx, tenant, patience, nil)
 }
 
-func (j *Job[T]) wait(ctx context.Context, patience time.Duration, cancelled <-chan struct{}) (T, error) {
+func (j *Job[T]) wait(
+	ctx context.Context, tenant string, patience time.Duration, cancelled <-chan struct{},
+) (T, error) {
 	j.waiting.Add(1)
 	defer j.waiting.Add(-1)
-	defer j.group.waiting.Add(-1)
-	if j.group.waiting.Add(1) > maxWaiting {
+	counter, _ := j.group.waiting.LoadOrStore(tenant, &atomic.Int32{})
+	tenantWaiting := counter.(*atomic.Int32)
+	defer tenantWaiting.Add(-1)
+	if tenantWaiting.Add(1) > maxWaiting {
 		patience = min(patience, time.Second)
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)

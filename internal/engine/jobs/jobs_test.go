@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -15,12 +16,12 @@ func TestAJobOutlivesItsCallerAndIsCollectedOnce(t *testing.T) {
 	finish := make(chan int)
 	job := group.Start(caller, "key", func(ctx context.Context) (int, error) { return <-finish, ctx.Err() })
 	leave()
-	_, err := job.Wait(t.Context(), time.Millisecond)
+	_, err := job.Wait(t.Context(), "", time.Millisecond)
 	assert.ErrorIs(t, err, ErrRunning)
 	assert.Same(t, job, group.Start(t.Context(), "key", nil))
 
 	finish <- 7
-	value, err := group.Find("key").Wait(t.Context(), time.Minute)
+	value, err := group.Find("key").Wait(t.Context(), "", time.Minute)
 	assert.NoError(t, err)
 	assert.Equal(t, 7, value)
 	assert.Nil(t, group.Find("key"))
@@ -35,7 +36,7 @@ func TestClosingEndsJobsAndStartsNoMore(t *testing.T) {
 	before := group.Start(t.Context(), "before", forever)
 	group.Close()
 	for _, job := range []*Job[int]{before, group.Start(t.Context(), "after", forever)} {
-		_, err := job.Wait(t.Context(), time.Minute)
+		_, err := job.Wait(t.Context(), "", time.Minute)
 		assert.ErrorIs(t, err, context.Canceled)
 	}
 }
@@ -43,6 +44,27 @@ func TestClosingEndsJobsAndStartsNoMore(t *testing.T) {
 func TestAPanicIsTheJobsError(t *testing.T) {
 	var group Group[int]
 	defer group.Close()
-	_, err := group.Start(t.Context(), "key", func(context.Context) (int, error) { panic("broken") }).Wait(t.Context(), time.Minute)
+	_, err := group.Start(t.Context(), "key", func(context.Context) (int, error) { panic("broken") }).Wait(t.Context(), "", time.Minute)
 	assert.ErrorContains(t, err, "broken")
+}
+
+func TestOneTenantsWaitingCallsDoNotCutAnothersPatience(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var group Group[int]
+		defer group.Close()
+		slow := func(context.Context) (int, error) {
+			time.Sleep(10 * time.Second)
+			return 7, nil
+		}
+		greedy, other := group.Start(t.Context(), "greedy", slow), group.Start(t.Context(), "other", slow)
+		for range maxWaiting {
+			go func() { _, _ = greedy.Wait(t.Context(), "greedy", time.Minute) }()
+		}
+		synctest.Wait()
+		_, err := greedy.Wait(t.Context(), "greedy", time.Minute)
+		assert.ErrorIs(t, err, ErrRunning)
+		value, err := other.Wait(t.Context(), "other", time.Minute)
+		assert.NoError(t, err)
+		assert.Equal(t, 7, value)
+	})
 }

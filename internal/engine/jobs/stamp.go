@@ -67,8 +67,9 @@ func Expired() Stamp { return Stamp{subject: expired} }
 // only to the calls that were waiting when the job ended.
 func Stored() Stamp { return Stamp{subject: stored} }
 
-// Plans reads plans as they are now. The engine is one.
+// Plans reads a tenant's plans as they are now. The engine is one.
 type Plans interface {
+	Tenant() string
 	View(ctx context.Context, id string, fn func(*plan.Plan, time.Time) error) error
 }
 

@@ -54,6 +54,9 @@ type claim struct {
 	StepID   string `json:"step_id"`
 	Number   int    `json:"number"`
 	Subagent string `json:"subagent,omitempty"`
+	// Root is the project in which its agent was last seen, and Dir the last of the plan's worktrees.
+	Root string `json:"root,omitempty"`
+	Dir  string `json:"dir,omitempty"`
 }
 
 // sighting is an event, and the hook entries that have been called for it.

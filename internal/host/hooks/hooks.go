@@ -111,6 +111,7 @@ func (h *hook) goOn() verdict {
 	}
 	plans := h.standings()
 	if h.moment == afterTool {
+		h.follow(plans)
 		h.record(plans)
 	}
 	if !h.takesContext() {

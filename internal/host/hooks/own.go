@@ -102,8 +102,9 @@ func (h *hook) takeUp(owned *ownedPlan, agent string, chosen func(*plan.Plan, *p
 	f, ok := ask(h, func(e *engine.Engine) (f found, err error) {
 		err = e.ViewAs(h.ctx, owned.ID, agent, func(p *plan.Plan, call plan.Call) error {
 			for _, s := range p.Steps {
-				if s.Status == plan.InProgress && s.Agent == agent && chosen(p, s) {
-					f.claims = append(f.claims, claim{s.ID, s.Claim, h.subagent})
+				own := s.Agent == agent || agent == "" && plan.IsUnnamed(s.Agent)
+				if s.Status == plan.InProgress && own && chosen(p, s) {
+					f.claims = append(f.claims, claim{StepID: s.ID, Number: s.Claim, Subagent: h.subagent})
 				}
 			}
 			f.heard = p.LastMessage
@@ -118,6 +119,11 @@ func (h *hook) takeUp(owned *ownedPlan, agent string, chosen func(*plan.Plan, *p
 		return
 	}
 	for _, c := range f.claims {
+		for _, old := range owned.Claims {
+			if old.StepID == c.StepID && old.Number == c.Number && old.Subagent == c.Subagent {
+				c = old
+			}
+		}
 		older := slices.DeleteFunc(owned.Claims, func(old claim) bool { return old.StepID == c.StepID })
 		owned.Claims = slices.Insert(older, 0, c)
 	}

@@ -39,6 +39,7 @@ func (s Screen) Step(step engine.StepSnapshot) string {
 	} {
 		s.field(&b, "  ", f[0], f[1])
 	}
+	s.changes(&b, step.Changes)
 	s.conversation(&b, step)
 	for _, note := range step.Notes {
 		s.field(&b, "  ", "Progress", note)
@@ -58,6 +59,26 @@ func (s Screen) Step(step engine.StepSnapshot) string {
 		s.field(&b, "  ", "Called "+text.Line(call.Tool), call.Arguments+"\n"+call.Result)
 	}
 	return b.String()
+}
+
+func (s Screen) changes(b *strings.Builder, changes plan.Changes) {
+	var lines []string
+	for _, file := range changes.Files {
+		size := fmt.Sprintf("+%d -%d", file.Added, file.Removed)
+		if file.Binary {
+			size = "binary or large"
+		}
+		lines = append(lines, fmt.Sprintf("%s (%s)", text.Line(file.Path), size))
+	}
+	if changes.MoreFiles > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", changes.MoreFiles))
+	}
+	if changes.FilesUnknown {
+		lines = append(lines, "unknown, since a snapshot is missing")
+	}
+	s.field(b, "  ", "Folder", changes.Dir)
+	s.field(b, "  ", "Files", strings.Join(lines, "\n"))
+	s.field(b, "  ", "Shared with", strings.Join(changes.SharedWith, ", "))
 }
 
 func (s Screen) checkRuns(b *strings.Builder, indent string, runs []plan.CheckRun) {
