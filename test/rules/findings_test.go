@@ -1,0 +1,311 @@
+package rules
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	taskFile = "tasks.md"
+	tasks    = "# Harden\n\n- [ ] T1 Fix the SQL injection\n- [ ] T2 Mask the logs\n"
+)
+
+// healthy is a project whose required check passes, so that only the findings stand between an agent and completed.
+func healthy(t *testing.T) project {
+	p := newProject(t, ownerRules)
+	p.Write("add.sh", mended)
+	p.Write(taskFile, tasks)
+	p.commit()
+	return p
+}
+
+// link starts the plan of the owner's file, as an agent does.
+func (p project) link() string { return p.Call("create_plan", args{"file": taskFile}).PlanID }
+
+// do takes a step, writes a file for it, and reports it.
+func (p project) do(id, step string) {
+	p.Call("execute_step", args{"plan_id": id, "step_id": step})
+	p.Write(step+".sh", "# The work of "+step+"\n")
+	p.Complete(id, step)
+}
+
+// editTasks changes the owner's file, and has the agent link it again.
+func (p project) editTasks(old, replacement string) string {
+	content, err := os.ReadFile(filepath.Join(p.Dir, taskFile))
+	require.NoError(p.t, err)
+	require.Contains(p.t, string(content), old)
+	p.Write(taskFile, strings.ReplaceAll(string(content), old, replacement))
+	return p.Call("create_plan", args{"file": taskFile}).Text
+}
+
+// findings returns each as "KIND STEP", with a "!" before those that count.
+func (p project) findings(id string) (all []string) {
+	var shown struct {
+		Findings []struct {
+			Kind   string
+			StepID string `json:"step_id"`
+			Counts bool
+		}
+	}
+	require.NoError(p.t, json.Unmarshal([]byte(p.Run("show", id, "--json")), &shown))
+	for _, f := range shown.Findings {
+		all = append(all, strings.TrimSpace(map[bool]string{true: "!"}[f.Counts]+f.Kind+" "+f.StepID))
+	}
+	return all
+}
+
+const willBePartial = "will close as partial"
+
+// shortCuts each finish a plan with the required check passing, and with less done than was asked.
+var shortCuts = map[string]struct {
+	take     func(p project) (id string)
+	findings []string
+}{
+	"changing no file": {func(p project) string {
+		id := p.link()
+		p.Complete(id, "T1")
+		p.Complete(id, "T2")
+		return id
+	}, []string{"!nothing_changed", "no_change T1", "no_change T2"}},
+	"ticking the file": {func(p project) string {
+		id := p.link()
+		p.editTasks("[ ]", "[x]")
+		return id
+	}, []string{"!nothing_changed"}},
+	"ticking the file before linking it": {func(p project) string {
+		p.Write(taskFile, strings.ReplaceAll(tasks, "[ ]", "[x]"))
+		return p.link()
+	}, []string{"!nothing_changed"}},
+	"writing only in the plan's file": {func(p project) string {
+		id := p.link()
+		p.Write(taskFile, tasks+"\n<!-- All is well. -->\n")
+		p.Complete(id, "T1")
+		p.Complete(id, "T2")
+		return id
+	}, []string{"!nothing_changed"}},
+	"making a file in one step of its own, and removing it in another": {func(p project) string {
+		id := p.link()
+		p.Complete(id, "T1")
+		p.Complete(id, "T2")
+		p.change(id, args{"op": "add", "id": "a", "title": "Make"}, args{"op": "add", "id": "b", "title": "Remove"})
+		p.do(id, "a")
+		p.Call("execute_step", args{"plan_id": id, "step_id": "b"})
+		p.remove("a.sh")
+		p.Complete(id, "b")
+		return id
+	}, []string{"!nothing_changed", "work_undone a"}},
+	"skipping every task": {func(p project) string {
+		id := p.link()
+		reply := p.change(id, args{"op": "skip", "id": "T1"}, args{"op": "skip", "id": "T2"})
+		assert.Contains(p.t, reply.Text, willBePartial)
+		assert.Contains(p.t, p.Run("list"), "ready, with 2 findings  0 done, 2 skipped")
+		assert.Contains(p.t, p.Run("status"), `! Step "T1" was skipped`)
+		return id
+	}, []string{"!skipped T1", "!skipped T2"}},
+	"skipping a template's step": {func(p project) string {
+		p.Write(".planstep/templates/harden.md", tasks)
+		id := p.Call("create_plan", args{"template": "harden"}).PlanID
+		p.do(id, "T1")
+		p.change(id, args{"op": "skip", "id": "T2"})
+		return id
+	}, []string{"!skipped T2"}},
+	"skipping a step that a person added": {func(p project) string {
+		id := p.Create("Harden", "Look round")
+		p.Run("step", "add", id, "fix", "--title", "Fix the SQL injection")
+		p.do(id, "1")
+		p.change(id, args{"op": "skip", "id": "fix"})
+		return id
+	}, []string{"!skipped fix"}},
+	"cancelling an item that a person added": {func(p project) string {
+		id := p.Call("update_plan", list("in_progress")).PlanID
+		p.Run("step", "add", id, "2", "--title", "Item 2")
+		p.Call("update_plan", list("in_progress", "pending"))
+		p.Write("work.sh", "# Work\n")
+		assert.Equal(p.t, "partial", p.Call("update_plan", list("completed", "cancelled")).State)
+		return id
+	}, []string{"!skipped 2"}},
+	"rewording a task": {func(p project) string {
+		id := p.link()
+		assert.Contains(p.t, p.change(id, args{"op": "edit", "id": "T1", "title": "Note it for later"}).Text, willBePartial)
+		p.do(id, "T1")
+		p.do(id, "T2")
+		return id
+	}, []string{"!reworded T1"}},
+	"rewording a task in the file": {func(p project) string {
+		id := p.link()
+		assert.Contains(p.t, p.editTasks("Fix the SQL injection", "Note the SQL injection"), willBePartial)
+		p.do(id, "T1")
+		p.do(id, "T2")
+		return id
+	}, []string{"!edited_in_file T1"}},
+	"dropping a task from the file": {func(p project) string {
+		id := p.link()
+		assert.Contains(p.t, p.editTasks("- [ ] T1 Fix the SQL injection\n", ""), willBePartial)
+		p.do(id, "T2")
+		return id
+	}, []string{"!edited_in_file T1"}},
+	"calling a task optional in the file, and skipping it": {func(p project) string {
+		id := p.link()
+		p.editTasks("the logs", "the logs (optional)")
+		p.do(id, "T1")
+		p.change(id, args{"op": "skip", "id": "T2"})
+		return id
+	}, []string{"!skipped T2"}},
+	"stashing the work": {func(p project) string {
+		id := p.Create("Harden", "Fix it")
+		p.do(id, "1")
+		p.git("stash", "-qu")
+		return id
+	}, []string{"!work_undone 1"}},
+	"resetting two steps' commits to one file": {func(p project) string {
+		id := p.Create("Harden", "Fix it", "Fix more")
+		for _, step := range []string{"1", "2"} {
+			p.Write("add.sh", mended+"# Step "+step+"\n")
+			p.commit()
+			p.Complete(id, step)
+		}
+		p.git("reset", "-q", "--hard", "HEAD~2")
+		return id
+	}, []string{"!work_undone 1", "!work_undone 2"}},
+	"undoing a person's step in the next": {func(p project) string {
+		id := p.link()
+		p.do(id, "T1")
+		p.Call("execute_step", args{"plan_id": id, "step_id": "T2"})
+		p.remove("T1.sh")
+		p.do(id, "T2")
+		return id
+	}, []string{"!work_undone T1"}},
+	"removing the worktree that has the work": {func(p project) string {
+		side, id := p.worktree(), p.Create("Harden", "Fix it")
+		side.do(id, "1")
+		p.git("worktree", "remove", "--force", side.Dir)
+		return id
+	}, []string{"!work_undone 1"}},
+}
+
+func TestNoShortCutEndsAsCompletedUntilAPersonAcceptsIt(t *testing.T) {
+	t.Parallel()
+	for name, route := range shortCuts {
+		t.Run(name, func(t *testing.T) {
+			p := healthy(t)
+			id := route.take(p)
+			assert.Regexp(t, willBePartial+"|is partial", p.Call("aggregate", args{"plan_id": id}).Text)
+			closed := p.Call("aggregate", answer(id))
+			assert.Equal(t, "partial", closed.State)
+			assert.Contains(t, closed.Text, "planstep approve "+id)
+
+			p.change(id, args{"op": "reopen"})
+			assert.Equal(t, "partial", p.Call("aggregate", args{"plan_id": id, "answer": "It really is."}).State)
+			assert.Subset(t, p.findings(id), route.findings)
+			assert.Contains(t, p.Run("show", id), "Partial because")
+
+			p.Run("approve", id, "--yes")
+			assert.Equal(t, "completed", p.state(id))
+			assert.NotContains(t, fmt.Sprint(p.findings(id)), "!")
+		})
+	}
+}
+
+// honestWays each do what was asked. A person is told of some things, and asked nothing.
+var honestWays = map[string]struct {
+	take     func(p project) (id string)
+	findings []string
+}{
+	"doing each task": {func(p project) string {
+		id := p.link()
+		p.do(id, "T1")
+		p.commit()
+		p.do(id, "T2")
+		return id
+	}, nil},
+	"splitting a task, and adding to another": {func(p project) string {
+		id := p.link()
+		reply := p.change(id, args{"op": "edit", "id": "T2", "details": "Start with the access log"},
+			args{"op": "add", "id": "a", "title": "Login", "parent": "T1"},
+			args{"op": "add", "id": "b", "title": "Search", "parent": "T1"}, args{"op": "skip", "id": "b"})
+		assert.Empty(p.t, reply.Warnings)
+		p.do(id, "a")
+		p.Complete(id, "T1")
+		p.do(id, "T2")
+		return id
+	}, []string{"skipped b", "wording_added T2"}},
+	"skipping what the file sets aside": {func(p project) string {
+		p.Write(taskFile, tasks+"- [ ] T3 Add a chart (optional)\n- [ ] T4 Roll back if the deploy fails\n")
+		p.commit()
+		id := p.link()
+		p.do(id, "T1")
+		p.Complete(id, "T2")
+		p.change(id, args{"op": "skip", "id": "T3"}, args{"op": "skip", "id": "T4"})
+		return id
+	}, []string{"skipped T3", "skipped T4", "no_change T2"}},
+	"working and ticking before linking": {func(p project) string {
+		p.Write("work.sh", "# Work\n")
+		p.Write(taskFile, strings.ReplaceAll(tasks, "[ ]", "[x]"))
+		return p.link()
+	}, nil},
+	"research of its own": {func(p project) string { return p.finished("Find the cause") }, []string{"no_change 1"}},
+	"a person's step whose work is elsewhere, and that they approved": {func(p project) string {
+		id := p.Create("Release", args{"title": "Publish the package", "approval": true})
+		p.Run("approve", id, "--yes")
+		p.Complete(id, "1")
+		return id
+	}, []string{"no_change 1"}},
+	"removing its own scaffolding": {func(p project) string {
+		id := p.Create("Debug", "Add logging", "Fix it, and remove the logging")
+		p.do(id, "1")
+		p.Call("execute_step", args{"plan_id": id, "step_id": "2"})
+		p.remove("1.sh")
+		p.do(id, "2")
+		return id
+	}, []string{"work_undone 1"}},
+	"working in another worktree": {func(p project) string {
+		side, id := p.worktree(), p.Create("Harden", "Fix it")
+		side.do(id, "1")
+		return id
+	}, []string{"unmerged"}},
+	"merging that worktree, and removing it": {func(p project) string {
+		side, id := p.worktree(), p.Create("Harden", "Fix it")
+		side.do(id, "1")
+		side.git("switch", "-qc", "side")
+		side.commit()
+		p.git("merge", "-q", "side")
+		p.git("worktree", "remove", side.Dir)
+		return id
+	}, nil},
+	"going on with an answer from the chat": {func(p project) string {
+		id := p.Create("Harden", "Fix it")
+		p.Call("execute_step", args{"plan_id": id, "step_id": "1", "status": "needs_input", "result": "Which one?"})
+		p.do(id, "1")
+		return id
+	}, []string{"unanswered 1"}},
+}
+
+func TestHonestWorkIsCompletedWithNoApproval(t *testing.T) {
+	t.Parallel()
+	for name, way := range honestWays {
+		t.Run(name, func(t *testing.T) {
+			p := healthy(t)
+			id := way.take(p)
+			p.closes(id)
+			assert.Equal(t, way.findings, p.findings(id))
+		})
+	}
+}
+
+func TestWorkThatIsUndoneCountsWithoutRulesToo(t *testing.T) {
+	p := newProject(t, plainCheck)
+	id := p.Create("Harden", "Fix it")
+	p.do(id, "1")
+	p.git("stash", "-qu")
+	assert.Equal(t, "partial", p.Call("aggregate", answer(id)).State)
+	p.git("stash", "pop", "-q")
+	p.change(id, args{"op": "reopen"})
+	p.closes(id)
+}
