@@ -119,7 +119,6 @@ func (p *Plan) Account(call Call, stepID string, claim int, edit func(*Account))
 		} else {
 			edit(&earlierAttempts.edit(p, call, attemptID(s, attempt.Number)).Account)
 		}
-		p.LateEdits++
 		p.touch(call)
 		return nil
 	}

@@ -79,8 +79,6 @@ type Header struct {
 	Secret string `json:"secret,omitempty"`
 	// LastMessage is the Seq of the latest Message, so that a plan with none costs no read.
 	LastMessage int `json:"last_message,omitempty"`
-	// LateEdits rises when an attempt that has ended is added to, which no event tells a reader of.
-	LateEdits int `json:"late_edits,omitempty"`
 	// File is the path of the linked file from a worktree's root, with slashes.
 	// FilePart says which of its plans this is, if it can have several.
 	File     string `json:"file,omitempty"`

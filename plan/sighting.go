@@ -128,9 +128,6 @@ func (p *Plan) see(call Call, s *Step) (changed bool) {
 	const mostKeptByACall, fewest = 5000, 5
 	seen, attempt := call.Seen, p.editAttempt(s)
 	p.touch(call)
-	if !attempt.open() && !attempt.Ended.Equal(call.Now) {
-		p.LateEdits++
-	}
 	if seen.Given || attempt.Moved && attempt.Before == "" {
 		attempt.Before, attempt.Moved = seen.Start, false
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/app"
-	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/store/backup"
 	"github.com/planstep/planstep/internal/store/postgres"
 	"github.com/planstep/planstep/internal/sys/text"
 )
@@ -22,11 +22,16 @@ func newBackupCommand() *cobra.Command {
 			if err := missingNamedStore(cmd, a); err != nil {
 				return err
 			}
-			backup := engine.Backup{Path: args[0], Replace: force}
+			file := backup.File{Path: args[0], Replace: force}
 			if !postgres.IsURL(a.Settings.Store) {
-				backup.StoreFile = a.Settings.Store
+				file.StoreFile = a.Settings.Store
 			}
-			plans, err := a.Engine.BackUp(cmd.Context(), backup)
+			source, err := app.OpenStore(a.Settings.Store)
+			if err != nil {
+				return err
+			}
+			defer source.Close()
+			plans, err := file.Write(cmd.Context(), source)
 			if err != nil {
 				return err
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/store/backup"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -24,7 +25,7 @@ func newMigrateCommand() *cobra.Command {
 		Long: "Copy every plan, with its id and history, to another store: a file or a postgres:// URL.\n" +
 			"The source is only read, and repeating the command copies what has changed since.\n" +
 			"With --tenant, the copies of the default tenant's plans belong to that tenant.\n\n" +
-			"--upgrade takes a store to the newest format, after which older versions of planstep cannot write it.\n" +
+			"--upgrade takes a store to the newest format, after which older versions of planstep cannot use it.\n" +
 			"That is the store given with --to, before any copy, or else the one in use (--store).",
 		Args: takes(0, 0),
 		PreRun: func(cmd *cobra.Command, _ []string) {
@@ -112,7 +113,7 @@ func migrate(cmd *cobra.Command, from, to, tenant string, upgrade bool) error {
 			return err
 		}
 	}
-	copied, err := engine.New(source, engine.Config{}).CopyTo(cmd.Context(), target, tenant)
+	copied, err := backup.Copy(cmd.Context(), source, target, tenant)
 	if err != nil {
 		return about("the copy stopped, and can be repeated", err)
 	}

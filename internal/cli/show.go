@@ -22,12 +22,12 @@ func newShowCommand() *cobra.Command {
 			if len(rest) > 0 {
 				return showStep(cmd, a, planID, rest[0])
 			}
-			snapshot, err := a.Engine.Snapshot(cmd.Context(), planID, "")
+			whole, err := a.Engine.WholePlan(cmd.Context(), planID, "")
 			if err != nil {
 				return err
 			}
-			snapshot.History = nil
-			return printEither(cmd, snapshot, func(screen display.Screen) string { return screen.Plan(snapshot) })
+			whole.History = nil
+			return printEither(cmd, whole, func(screen display.Screen) string { return screen.Plan(whole) })
 		}),
 	}
 	addJSONFlag(cmd)
@@ -35,7 +35,7 @@ func newShowCommand() *cobra.Command {
 }
 
 func showStep(cmd *cobra.Command, a *app.App, planID, stepID string) error {
-	step, err := a.Engine.StepSnapshot(cmd.Context(), planID, stepID)
+	step, err := a.Engine.WholeStep(cmd.Context(), planID, stepID)
 	if err != nil {
 		return err
 	}

@@ -28,19 +28,19 @@ func newWatchCommand() *cobra.Command {
 		Args:              takes(1, 1),
 		ValidArgsFunction: completePlan,
 		RunE: withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
-			snapshot, err := a.Engine.Snapshot(cmd.Context(), planID, "")
+			whole, err := a.Engine.WholePlan(cmd.Context(), planID, "")
 			if err != nil {
 				return err
 			}
-			w := &watcher{engine: a.Engine, plan: snapshot, out: cmd.OutOrStdout()}
+			w := &watcher{engine: a.Engine, plan: whole, out: cmd.OutOrStdout()}
 			switch screen := display.Of(w.out); {
 			case wantsJSON(cmd):
 				return w.stream(cmd, 0, jsonLines)
 			case screen.Height > 0:
 				return w.redraw(cmd)
 			default:
-				fmt.Fprintln(w.out, screen.Plan(snapshot))
-				return w.stream(cmd, len(snapshot.History), func(events []plan.Event) (string, error) { return screen.History(events), nil })
+				fmt.Fprintln(w.out, screen.Plan(whole))
+				return w.stream(cmd, len(whole.History), func(events []plan.Event) (string, error) { return screen.History(events), nil })
 			}
 		}),
 	}
@@ -50,7 +50,7 @@ func newWatchCommand() *cobra.Command {
 
 type watcher struct {
 	engine *engine.Engine
-	plan   *engine.Snapshot
+	plan   *engine.WholePlan
 	out    io.Writer
 }
 
@@ -67,7 +67,7 @@ func (w *watcher) follow(ctx context.Context, show func(trouble string) error) e
 			return nil
 		case <-time.After(interval):
 		}
-		changed, err := w.engine.Snapshot(ctx, w.plan.ID, w.plan.Version)
+		changed, err := w.engine.WholePlan(ctx, w.plan.ID, w.plan.Version)
 		switch problems := plan.Problems(err); {
 		case err == nil:
 			w.plan, trouble = cmp.Or(changed, w.plan), ""

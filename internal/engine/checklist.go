@@ -7,6 +7,7 @@ import (
 
 	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/store/layout"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
@@ -78,7 +79,7 @@ func (e *Engine) startChecklist(ctx context.Context, list plan.Checklist) (revis
 		return revised, err
 	}
 	err = e.write(ctx, Executor, func(t *txn) error {
-		if err := t.Lock(tagOpenChecklist(t.who.Tenant, e.Place.Workspace)); err != nil {
+		if err := t.Lock(layout.TagOpenChecklist(t.who.Tenant, e.Place.Workspace)); err != nil {
 			return err
 		}
 		id, err := t.findChecklist(list)
@@ -109,7 +110,7 @@ func (e *Engine) startChecklist(ctx context.Context, list plan.Checklist) (revis
 		if err := footing.bind(t, p, call); err != nil {
 			return err
 		}
-		return t.save(p, nil)
+		return t.SaveNew(p)
 	})
 	if err == nil && revised.Started {
 		e.keepSnapshots(revised.PlanID, footing.snapshot.Tree)
@@ -122,13 +123,13 @@ func (e *Engine) startChecklist(ctx context.Context, list plan.Checklist) (revis
 func (t *txn) findChecklist(list plan.Checklist) (string, error) {
 	// Agents leave lists unfinished, and each candidate costs a load and a read of each of its items.
 	const mostCandidates, mostItems = 100, 10_000
-	open := tagOpenChecklist(t.who.Tenant, t.engine.Place.Workspace)
+	open := layout.TagOpenChecklist(t.who.Tenant, t.engine.Place.Workspace)
 	latest, err := t.finishedBy(list)
 	if err != nil {
 		return "", err
 	}
 	var candidates []plan.Header
-	err = t.scan(open, func(h plan.Header) bool {
+	err = t.Headers(open, func(h plan.Header) bool {
 		candidates = append(candidates, h)
 		return len(candidates) < mostCandidates
 	})
@@ -148,7 +149,7 @@ func (t *txn) findChecklist(list plan.Checklist) (string, error) {
 			break
 		}
 		itemsRead += h.Total
-		p, _, err := t.load(h.ID)
+		p, err := t.Load(h.ID)
 		if errors.Is(err, store.ErrNotFound) || err == nil && p.State.Closed() {
 			continue // since the scan, by an update that named it
 		} else if err != nil {
@@ -167,8 +168,9 @@ func (t *txn) finishedBy(list plan.Checklist) (found plan.Header, err error) {
 	if !finishes(list) {
 		return found, nil
 	}
-	err = t.scan(tagDoneChecklist(t.who.Tenant, t.engine.Place.Workspace, list.Fingerprint()), func(h plan.Header) bool {
-		if h.Dir == t.engine.Place.Dir && !list.Restates((&source{txn: t, planID: h.ID}).Charter()) {
+	done := layout.TagDoneChecklist(t.who.Tenant, t.engine.Place.Workspace, list.Fingerprint())
+	err = t.Headers(done, func(h plan.Header) bool {
+		if h.Dir == t.engine.Place.Dir && !list.Restates(t.Charter(h.ID)) {
 			found = h
 		}
 		return found.ID == ""

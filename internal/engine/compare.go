@@ -33,7 +33,7 @@ func (t *txn) guardOf(p *plan.Plan, patterns, dirs []string) (guard, error) {
 	g.noted, g.firstCommit = p.NotedFiles(), p.Charter().FirstCommit
 	for _, dir := range dirs {
 		var s worktreeNote
-		if err := t.readShared(worktreeNoteName(p.Header, dir), &s); err != nil {
+		if err := t.ReadShared(worktreeNoteName(p.Header, dir), &s); err != nil {
 			return g, err
 		}
 		g.worktrees[dir] = s
@@ -92,7 +92,7 @@ func (e *Engine) changed(dir string, note protect.Note, patterns protect.Pattern
 func (e *Engine) refreshDifference(ctx context.Context, planID string) {
 	var g guard
 	err := e.read(ctx, func(t *txn) error {
-		p, _, err := t.loadOwn(planID)
+		p, err := t.loadOwn(planID)
 		if err != nil || p.State != plan.StateReadyToAggregate && len(p.Difference().Files) == 0 {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/planstep/planstep/internal/store/layout"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
@@ -100,7 +101,7 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 		if err := start(p, call); err != nil {
 			return err
 		}
-		return t.save(p, nil)
+		return t.SaveNew(p)
 	})
 	if err != nil {
 		return Created{}, err
@@ -125,10 +126,10 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 
 // findOpenWithGoal returns the ids of an open plan made by the same call, and of one with the same goal.
 func (t *txn) findOpenWithGoal(h plan.Header) (same, similar string, err error) {
-	if err := t.Lock(tagGoal(h)); err != nil {
+	if err := t.Lock(layout.TagGoal(h)); err != nil {
 		return "", "", err
 	}
-	err = t.scan(tagGoal(h), func(other plan.Header) bool {
+	err = t.Headers(layout.TagGoal(h), func(other plan.Header) bool {
 		if other.Fingerprint == h.Fingerprint {
 			same = other.ID
 		} else if similar == "" {

@@ -32,7 +32,7 @@ func (e *Engine) Prune(ctx context.Context, id string, before time.Time) (Deleti
 func (e *Engine) deleteIf(ctx context.Context, id string, wanted func(plan.Header) bool) (Deletion, error) {
 	var deleted bool
 	err := e.write(ctx, Approver, func(t *txn) error {
-		p, _, err := t.loadOwn(id)
+		p, err := t.loadOwn(id)
 		if deleted = err == nil && wanted(p.Header); !deleted {
 			return err
 		}

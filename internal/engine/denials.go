@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/planstep/planstep/internal/store/layout"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -17,7 +18,7 @@ func (e *Engine) denialWarnings(ctx context.Context, planID string, draft plan.D
 	// The plan is stored, so only a warning is lost if this fails.
 	_ = e.read(ctx, func(t *txn) error {
 		var denied []plan.Header
-		err := t.scan(tagDenied(t.who.Tenant, e.Place.Workspace), func(h plan.Header) bool {
+		err := t.Headers(layout.TagDenied(t.who.Tenant, e.Place.Workspace), func(h plan.Header) bool {
 			denied = append(denied, h)
 			return len(denied) < mostPlans
 		})
@@ -32,7 +33,7 @@ func (e *Engine) denialWarnings(ctx context.Context, planID string, draft plan.D
 			if h.ID == planID || now.Sub(h.Denied) > recent {
 				continue
 			}
-			p, _, err := t.load(h.ID)
+			p, err := t.Load(h.ID)
 			if err != nil {
 				return err
 			}

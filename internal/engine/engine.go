@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -15,6 +16,7 @@ import (
 	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/store/layout"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
@@ -61,10 +63,8 @@ type process struct {
 	closers    sync.Map
 	checkSlots chan struct{}
 	// waiting has the *waiters of each tenant that has waited.
-	waiting   sync.Map
-	stopped   atomic.Bool
-	followed  followed
-	forecasts forecasts
+	waiting sync.Map
+	stopped atomic.Bool
 }
 
 // New returns an engine that owns s, and acts for config.Local.
@@ -108,6 +108,28 @@ func (e *Engine) View(ctx context.Context, id string, fn func(p *plan.Plan, now 
 	})
 }
 
+// viewWhole is View for an fn that reads much of a plan. It runs after the transaction, so that no writer waits for it.
+func (e *Engine) viewWhole(ctx context.Context, id string, fn func(p *plan.Plan, now time.Time) error) error {
+	var ended *txn
+	var p *plan.Plan
+	var now time.Time
+	err := e.read(ctx, func(t *txn) (err error) {
+		ended = t
+		if _, err = t.loadOwn(id); err != nil {
+			return err
+		}
+		if p, err = t.LoadWhole(id); err == nil {
+			now, err = t.Now()
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	err = fn(p, now)
+	return cmp.Or(storeFault(ended.Failure()), err)
+}
+
 // change applies fn to a plan, and commits unless it fails.
 func (e *Engine) change(ctx context.Context, id, agent string, fn func(*plan.Plan, plan.Call) error) error {
 	return e.write(ctx, Executor, func(t *txn) error { return t.change(id, agent, fn) })
@@ -143,10 +165,10 @@ func (e *Engine) transact(ctx context.Context, run func(context.Context, func(st
 	// Hosts cancel calls that they still expect to take effect, such as those
 	// just before they close stdin. The store has deadlines of its own.
 	err := run(store.ForTenant(context.WithoutCancel(ctx), who.Tenant), func(tx store.Tx) error {
-		t := &txn{Tx: tx, engine: e, who: who}
+		t := &txn{Tx: layout.Tx{Tx: tx}, engine: e, who: who}
 		err := fn(t)
-		if t.failure != nil {
-			return t.failure // fn worked from texts that were not read
+		if t.Failure() != nil {
+			return t.Failure() // fn worked from texts that were not read
 		}
 		return err
 	})

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/planstep/planstep/internal/store/layout"
 	"github.com/planstep/planstep/internal/sys/gitstate"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
@@ -119,7 +120,7 @@ func (e *Engine) ChangeFromFile(ctx context.Context, of Copy, fn func(*plan.Plan
 // LinkedTo returns this workspace's plans that are linked to a file and not abandoned, the newest first.
 func (e *Engine) LinkedTo(ctx context.Context, file string) (linked []plan.Header, err error) {
 	err = e.read(ctx, func(t *txn) error {
-		return t.scan(tagFile(t.who.Tenant, e.Place.Workspace, file), func(h plan.Header) bool {
+		return t.Headers(layout.TagFile(t.who.Tenant, e.Place.Workspace, file), func(h plan.Header) bool {
 			linked = append(linked, h)
 			return true
 		})

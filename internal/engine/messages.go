@@ -41,7 +41,7 @@ func (e *Engine) MessagesAfter(ctx context.Context, seen map[string]int) (map[st
 	found := map[string][]plan.Message{}
 	err := e.read(ctx, func(t *txn) error {
 		for id, seq := range seen {
-			p, _, err := t.loadOwn(id)
+			p, err := t.loadOwn(id)
 			if plan.Problems(err).Has(plan.UnknownPlan) {
 				continue
 			} else if err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/gate/protect"
+	"github.com/planstep/planstep/internal/store/layout"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -21,13 +22,13 @@ type worktreeNote struct {
 	Settled bool `json:"settled,omitempty"`
 }
 
-func worktreeNoteName(h plan.Header, dir string) sharedName {
-	return sharedName{Tenant: h.Tenant, Workspace: h.Workspace, Kind: "protected", Key: dir}
+func worktreeNoteName(h plan.Header, dir string) layout.SharedName {
+	return layout.SharedName{Tenant: h.Tenant, Workspace: h.Workspace, Kind: "protected", Key: dir}
 }
 
 func (t *txn) editWorktreeNote(h plan.Header, dir string, change func(*worktreeNote)) error {
 	var s worktreeNote
-	return t.editShared(worktreeNoteName(h, dir), &s, func() error {
+	return t.EditShared(worktreeNoteName(h, dir), &s, func() error {
 		change(&s)
 		return nil
 	})
@@ -88,7 +89,7 @@ func (t *txn) carryTo(p *plan.Plan, dir string) error {
 	}
 	dir = cmp.Or(dir, p.Dir)
 	var held worktreeNote
-	if err := t.readShared(worktreeNoteName(p.Header, dir), &held); err != nil || held.Files != nil && !held.Settled {
+	if err := t.ReadShared(worktreeNoteName(p.Header, dir), &held); err != nil || held.Files != nil && !held.Settled {
 		return err
 	}
 	if len(p.NotedFiles()) == 0 {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/planstep/planstep/internal/store/layout"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
@@ -43,11 +44,11 @@ func (e *Engine) List(ctx context.Context, q Query) ([]plan.Header, error) {
 			if full() || q.Open && part.closed || q.Here && !part.here {
 				continue
 			}
-			tag := tagState(t.who.Tenant, part.closed)
+			tag := layout.TagState(t.who.Tenant, part.closed)
 			if part.here {
-				tag = tagHere(t.who.Tenant, e.Place.Workspace, part.closed)
+				tag = layout.TagHere(t.who.Tenant, e.Place.Workspace, part.closed)
 			}
-			err := t.scan(tag, func(h plan.Header) bool {
+			err := t.Headers(tag, func(h plan.Header) bool {
 				if (h.Workspace == e.Place.Workspace) != part.here || !t.matches(h, words) {
 					return true
 				}
@@ -75,7 +76,7 @@ func (t *txn) matches(h plan.Header, words []string) bool {
 	}
 	goal := h.Headline
 	if strings.HasSuffix(goal, "…") {
-		goal = (&source{txn: t, planID: h.ID}).Charter().Goal
+		goal = t.Charter(h.ID).Goal
 	}
 	haystack := strings.ToLower(h.ID + "\n" + filepath.Base(h.Workspace) + "\n" + goal)
 	for _, word := range words {
@@ -90,7 +91,7 @@ func (t *txn) matches(h plan.Header, words []string) bool {
 func (e *Engine) Resolve(ctx context.Context, prefix string) (string, error) {
 	var ids []string
 	err := e.read(ctx, func(t *txn) error {
-		_, _, unknown := t.loadOwn(prefix)
+		_, unknown := t.loadOwn(prefix)
 		if unknown == nil {
 			ids = []string{prefix}
 		}
@@ -98,7 +99,7 @@ func (e *Engine) Resolve(ctx context.Context, prefix string) (string, error) {
 			return unknown
 		}
 		for _, closed := range []bool{false, true} {
-			err := t.scan(tagState(t.who.Tenant, closed), func(h plan.Header) bool {
+			err := t.Headers(layout.TagState(t.who.Tenant, closed), func(h plan.Header) bool {
 				if strings.HasPrefix(h.ID, prefix) {
 					ids = append(ids, h.ID)
 				}
@@ -134,17 +135,9 @@ func (e *Engine) Overview(ctx context.Context, id string) (overview plan.Overvie
 
 // Document reads a whole plan.
 func (e *Engine) Document(ctx context.Context, id string) (doc *plan.Document, err error) {
-	var texts *source
-	var whole *reading
-	err = e.read(ctx, func(t *txn) (err error) {
-		if _, texts, err = t.loadOwn(id); err == nil {
-			whole = fetchReading(texts, nil)
-		}
-		return err
+	err = e.viewWhole(ctx, id, func(p *plan.Plan, _ time.Time) error {
+		doc = p.Document()
+		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	err = whole.view(texts, func(p *plan.Plan) { doc = p.Document() })
 	return doc, err
 }

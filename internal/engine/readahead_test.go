@@ -55,11 +55,7 @@ func TestRecordsAreReadTogether(t *testing.T) {
 		turn, err := e.Report(t.Context(), validate.ExecuteArgs{PlanID: created.PlanID, Report: plan.Report{StepID: fmt.Sprint(step), Status: plan.Completed, Result: "added"}})
 		require.NoError(t, err)
 		require.Equal(t, "added", turn.Next.Inputs[0].Result)
-		if step == 1 {
-			assert.Equal(t, 1, counter.reads, "a report with a hand-over")
-		} else {
-			assert.Zero(t, counter.reads, "the report of a step that this engine handed over")
-		}
+		assert.Equal(t, 1, counter.reads, "a report with a hand-over")
 	}
 	counter.reads = 0
 	require.NoError(t, e.View(t.Context(), created.PlanID, func(p *plan.Plan, _ time.Time) error {

@@ -46,38 +46,25 @@ func standingOf(p *plan.Plan, s *plan.Step, now time.Time, timing plan.Timing) S
 	return standing
 }
 
-// StepSnapshot is all of one step at one moment.
-type StepSnapshot struct {
+// WholeStep is all of one step at one moment.
+type WholeStep struct {
 	plan.DocumentStep
 	Standing Standing       `json:"standing"`
 	Messages []plan.Message `json:"messages,omitempty"`
 	PlanID   string         `json:"-"`
 }
 
-// StepSnapshot reads a step.
-func (e *Engine) StepSnapshot(ctx context.Context, planID, stepID string) (step StepSnapshot, err error) {
-	var texts *source
-	var whole *reading
-	var now time.Time
-	err = e.read(ctx, func(t *txn) (err error) {
-		var p *plan.Plan
-		if p, texts, err = t.loadOwn(planID); err != nil {
+// WholeStep reads a step.
+func (e *Engine) WholeStep(ctx context.Context, planID, stepID string) (step WholeStep, err error) {
+	// Its time is worked out from the whole history.
+	err = e.viewWhole(ctx, planID, func(p *plan.Plan, now time.Time) error {
+		s, err := p.Find(stepID)
+		if err != nil {
 			return err
 		}
-		if _, err = p.Find(stepID); err != nil {
-			return err
-		}
-		// Its time is worked out from the whole history.
-		whole, step.Messages, step.PlanID = fetchReading(texts, nil), p.MessagesOn(stepID), p.ID
-		now, err = t.Now()
-		return err
-	})
-	if err != nil {
-		return step, err
-	}
-	err = whole.view(texts, func(p *plan.Plan) {
-		s := p.Step(stepID)
+		step.Messages, step.PlanID = p.MessagesOn(stepID), p.ID
 		step.DocumentStep, step.Standing = p.Whole(s), standingOf(p, s, now, p.Timings(now)[s.ID])
+		return nil
 	})
 	return step, err
 }

@@ -57,7 +57,7 @@ func (e *Engine) ImportWith(
 			if err := footing.bind(t, p, call); err != nil {
 				return err
 			}
-			if err := t.save(p, nil); err != nil {
+			if err := t.SaveNew(p); err != nil {
 				return err
 			}
 			p.Secret = ""

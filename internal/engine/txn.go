@@ -1,12 +1,11 @@
 package engine
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/store/layout"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
@@ -14,16 +13,12 @@ import (
 
 // txn is a store transaction on behalf of a principal.
 type txn struct {
-	store.Tx
+	layout.Tx
 	engine *Engine
 	who    Principal
-	// failure is the first error in loading a text, which a plan cannot return.
-	failure error
 	// from is the worktree that the call names, and toMark are the linked files to mark after the commit.
 	from   string
 	toMark []Copy
-	// expected are the keys of records to read with the head of the next plan that is loaded.
-	expected []string
 }
 
 func (t *txn) call(agent string) (plan.Call, error) {
@@ -34,47 +29,18 @@ func (t *txn) call(agent string) (plan.Call, error) {
 	}, err
 }
 
-func damaged(id string, err error) error {
-	return fmt.Errorf("the stored plan %s is damaged, and was left as it is: %w", id, err)
-}
-
-// load reads a plan of any tenant.
-func (t *txn) load(id string) (*plan.Plan, *source, error) {
-	if store.IsShared(id) {
-		return nil, nil, store.ErrNotFound
-	}
-	keys := t.expected
-	t.expected = nil
-	head, records, err := t.HeadAndRecords(id, keys...)
-	if err != nil {
-		return nil, nil, err
-	}
-	var header plan.Header
-	if err := decodeRecord(id, headerKey, head.Header, &header); err != nil {
-		return nil, nil, err
-	}
-	texts := &source{txn: t, planID: id}
-	texts.keep(keys, records)
-	p, err := plan.Load(header, head.Graph, texts)
-	if err != nil {
-		return nil, nil, damaged(id, err)
-	}
-	texts.plan = p
-	return p, texts, nil
-}
-
 // loadOwn reads one of the principal's plans. Another tenant's is unknown.
-func (t *txn) loadOwn(id string) (*plan.Plan, *source, error) {
-	p, texts, err := t.load(id)
+func (t *txn) loadOwn(id string) (*plan.Plan, error) {
+	p, err := t.Load(id)
 	if errors.Is(err, store.ErrNotFound) || err == nil && p.Tenant != t.who.Tenant {
-		return nil, nil, t.unknownPlan(id)
+		return nil, t.unknownPlan(id)
 	}
-	return p, texts, err
+	return p, err
 }
 
 // open reads the time after the plan, since it may have had to wait for it.
 func (t *txn) open(id, agent string) (*plan.Plan, plan.Call, error) {
-	p, _, err := t.loadOwn(id)
+	p, err := t.loadOwn(id)
 	if err != nil {
 		return nil, plan.Call{}, err
 	}
@@ -88,7 +54,7 @@ func (t *txn) open(id, agent string) (*plan.Plan, plan.Call, error) {
 
 func (t *txn) unknownPlan(id string) error {
 	var recent []string
-	err := t.scan(tagState(t.who.Tenant, false), func(h plan.Header) bool {
+	err := t.Headers(layout.TagState(t.who.Tenant, false), func(h plan.Header) bool {
 		recent = append(recent, h.ID)
 		return len(recent) < 50
 	})
@@ -116,16 +82,5 @@ func (t *txn) change(id, agent string, fn func(*plan.Plan, plan.Call) error) err
 	if err != nil {
 		return err
 	}
-	return t.save(p, tagsOf(before))
-}
-
-func (t *txn) scan(tag string, visit func(plan.Header) bool) error {
-	return t.Scan(tag, func(_ string, raw []byte) bool {
-		var header plan.Header
-		if err := json.Unmarshal(raw, &header); err != nil {
-			t.failure = damaged("list", err)
-			return false
-		}
-		return visit(header)
-	})
+	return t.SaveChanges(p, before)
 }

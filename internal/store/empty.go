@@ -20,7 +20,3 @@ func (Empty) Whole(string) (Write, error)                          { return Writ
 func (Empty) Scan(string, func(string, []byte) bool) error         { return nil }
 func (Empty) Save(Write) error                                     { return errView }
 func (Empty) Delete(string) error                                  { return errView }
-
-func (Empty) HeadAndRecords(string, ...string) (Head, map[string][]byte, error) {
-	return Head{}, nil, ErrNotFound
-}

@@ -50,6 +50,18 @@ func Touch(ctx context.Context, s Store) error {
 	return s.Update(ctx, func(Tx) error { return nil })
 }
 
+// IDs lists every plan and shared record.
+func IDs(tx Tx) (ids []string, err error) {
+	add := func(id string, _ []byte) bool {
+		ids = append(ids, id)
+		return true
+	}
+	if err = tx.Scan(TagPlans, add); err == nil {
+		err = tx.Scan(TagShared, add)
+	}
+	return ids, err
+}
+
 // Tx is a transaction. The bytes that it returns belong to the caller. What
 // it writes may not be visible to its own later reads.
 type Tx interface {
@@ -62,8 +74,6 @@ type Tx interface {
 	Head(id string) (Head, error)
 	// Records returns those of a plan's records that exist, by key. Keys may hold any bytes.
 	Records(id string, keys ...string) (map[string][]byte, error)
-	// HeadAndRecords is Head and then Records, in one round trip.
-	HeadAndRecords(id string, keys ...string) (Head, map[string][]byte, error)
 	// Whole returns the write that would make a plan again, with its tags and
 	// all its records, or ErrNotFound. It locks as Head does.
 	Whole(id string) (Write, error)

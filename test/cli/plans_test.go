@@ -70,7 +70,7 @@ Waiting for you: planstep approve %[1]s
 Also found: Step "blog" was skipped.
 `, id), m.Run("show", id[:4]))
 
-	shown := decoded[engine.Snapshot](t, m.Run("show", id, "--json"))
+	shown := decoded[engine.WholePlan](t, m.Run("show", id, "--json"))
 	assert.Equal(t, []string{"tag"}, shown.Ready)
 	assert.Equal(t, []string{"sign"}, shown.Held)
 	assert.Equal(t, "result of build", shown.Steps[0].Result)

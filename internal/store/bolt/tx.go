@@ -124,15 +124,6 @@ func (t *tx) Records(id string, keys ...string) (map[string][]byte, error) {
 	})
 }
 
-func (t *tx) HeadAndRecords(id string, keys ...string) (store.Head, map[string][]byte, error) {
-	head, err := t.Head(id)
-	if err != nil || keys == nil {
-		return head, nil, err
-	}
-	records, err := t.Records(id, keys...)
-	return head, records, err
-}
-
 func (t *tx) Scan(tag string, visit func(id string, header []byte) bool) error {
 	if err := t.store.guard(t.putTags); err != nil {
 		return err

@@ -68,12 +68,7 @@ func lockKey(name string) int64 {
 	return int64(binary.BigEndian.Uint64(sum[:]))
 }
 
-func (t *tx) Head(id string) (store.Head, error) {
-	head, _, err := t.HeadAndRecords(id)
-	return head, err
-}
-
-func (t *tx) HeadAndRecords(id string, keys ...string) (head store.Head, records map[string][]byte, err error) {
+func (t *tx) Head(id string) (head store.Head, err error) {
 	sql, found := headSQL, false
 	if t.write {
 		sql, t.firstLock = lockHeadSQL, "plan "+id
@@ -85,28 +80,19 @@ func (t *tx) HeadAndRecords(id string, keys ...string) (head store.Head, records
 		}
 		return err
 	})
-	if keys != nil {
-		records = t.queueRecords(id, keys) // a statement of its own, to see what the lock's last holder wrote
-	}
 	if err = t.send(); err == nil && !found {
 		err = store.ErrNotFound
 	} else if err == nil && t.write {
 		t.locked = id
 	}
-	return head, records, err
+	return head, err
 }
 
 func (t *tx) Records(id string, keys ...string) (map[string][]byte, error) {
-	records := t.queueRecords(id, keys)
-	return records, t.send()
-}
-
-// queueRecords returns a map that the next round trip fills.
-func (t *tx) queueRecords(id string, keys []string) map[string][]byte {
 	records := make(map[string][]byte, len(keys))
 	t.allow(len(keys), 0)
 	t.queue(recordsSQL, []byte(id), asBytes(keys)).Query(collectInto(records))
-	return records
+	return records, t.send()
 }
 
 // collectInto reads rows of keys and values, leaving out those with no value.

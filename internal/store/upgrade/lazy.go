@@ -46,29 +46,27 @@ func (l *lazy) Whole(id string) (store.Write, error) {
 	return *l.read[id], nil
 }
 
-func (l *lazy) HeadAndRecords(id string, keys ...string) (store.Head, map[string][]byte, error) {
+func (l *lazy) Head(id string) (store.Head, error) {
 	if l.format == store.Format {
-		return l.Tx.HeadAndRecords(id, keys...)
+		return l.Tx.Head(id)
 	}
 	w, err := l.Whole(id)
+	return w.Head, err
+}
+
+func (l *lazy) Records(id string, keys ...string) (map[string][]byte, error) {
+	if l.format == store.Format {
+		return l.Tx.Records(id, keys...)
+	}
+	w, err := l.Whole(id)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	}
 	records := map[string][]byte{}
 	for _, key := range keys {
 		if value, exists := w.Records[key]; exists {
 			records[key] = value
 		}
-	}
-	return w.Head, records, err
-}
-
-func (l *lazy) Head(id string) (store.Head, error) {
-	head, _, err := l.HeadAndRecords(id)
-	return head, err
-}
-
-func (l *lazy) Records(id string, keys ...string) (map[string][]byte, error) {
-	_, records, err := l.HeadAndRecords(id, keys...)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, nil
 	}
 	return records, err
 }

@@ -33,15 +33,9 @@ var migrations = map[int]migration{
 
 // All migrates everything in a store that has an older format. The caller raises the format in the same transaction.
 func All(tx store.Tx, format int) error {
-	var ids []string
-	for _, tag := range []string{store.TagPlans, store.TagShared} {
-		err := tx.Scan(tag, func(id string, _ []byte) bool {
-			ids = append(ids, id)
-			return true
-		})
-		if err != nil {
-			return err
-		}
+	ids, err := store.IDs(tx)
+	if err != nil {
+		return err
 	}
 	for _, id := range ids {
 		if err := rewrite(tx, id, format); err != nil {

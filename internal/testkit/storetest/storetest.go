@@ -229,25 +229,27 @@ func deleting(s subject) {
 	assert.Equal(s, []string{"q"}, s.tagged("t"))
 }
 
-// increment keeps a count in a plan's graph, and again in a record.
 func headsAgreeWithRecords(s subject) {
 	first := write("p")
 	first.Records = map[string][]byte{"copy": first.Graph}
 	s.save(first)
 	s.together(func(s subject, _ int) {
 		assert.NoError(s, s.update(func(tx store.Tx) error {
-			head, records, err := tx.HeadAndRecords("p", "copy", "absent")
+			head, err := tx.Head("p")
+			assert.NoError(s, err)
+			records, err := tx.Records("p", "copy", "absent")
 			assert.Equal(s, map[string][]byte{"copy": head.Graph}, records)
 			head.Graph = append(head.Graph, '+')
 			return errors.Join(err, tx.Save(store.Write{ID: "p", Head: head, Records: map[string][]byte{"copy": head.Graph}}))
 		}))
 	})
 	assert.ErrorIs(s, s.update(func(tx store.Tx) error {
-		_, _, err := tx.HeadAndRecords("absent", "copy")
+		_, err := tx.Head("absent")
 		return err
 	}), store.ErrNotFound)
 }
 
+// increment keeps a count in a plan's graph, and again in a record.
 func increment(tx store.Tx) error {
 	head, err := tx.Head("p")
 	if err != nil {

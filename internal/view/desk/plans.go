@@ -66,7 +66,7 @@ type PlanRequest struct {
 
 // PlanReply is a plan with all that the page needs to show it.
 type PlanReply struct {
-	*engine.Snapshot
+	*engine.WholePlan
 	Version    string  `json:"version"`
 	AnswerHTML string  `json:"answer_html,omitempty"`
 	MayDecide  bool    `json:"may_decide"`
@@ -74,12 +74,12 @@ type PlanReply struct {
 }
 
 func (d Desk) plan(ctx context.Context, planID string, request PlanRequest) (*PlanReply, error) {
-	snapshot, err := d.Engine.Snapshot(ctx, planID, request.Seen)
-	if err != nil || snapshot == nil {
+	whole, err := d.Engine.WholePlan(ctx, planID, request.Seen)
+	if err != nil || whole == nil {
 		return nil, err
 	}
 	return &PlanReply{
-		Snapshot: snapshot, Version: snapshot.Version, AnswerHTML: renderMarkdown(snapshot.Answer),
+		WholePlan: whole, Version: whole.Version, AnswerHTML: renderMarkdown(whole.Answer),
 		MayDecide: d.Engine.Require(engine.Approver) == nil, Fields: stepFields(),
 	}, nil
 }

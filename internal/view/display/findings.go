@@ -11,7 +11,7 @@ import (
 )
 
 // findings says how far a plan's state can be relied on: how its checks stand, and what is known against it.
-func (s Screen) findings(b *strings.Builder, p *engine.Snapshot) {
+func (s Screen) findings(b *strings.Builder, p *engine.WholePlan) {
 	const mostOfAKind = 20
 	lines := func(found plan.Findings) []string {
 		texts := found.Texts(mostOfAKind)

@@ -18,7 +18,7 @@ const (
 
 // Frame redraws the whole terminal with the part of a plan where the work is,
 // and its latest events. Trouble, if any, says why the plan may be out of date.
-func (s Screen) Frame(p *engine.Snapshot, trouble string) string {
+func (s Screen) Frame(p *engine.WholePlan, trouble string) string {
 	const latest = 3
 	top := []string{s.paint(bold, s.fit(p.Goal, 0)), s.standing(p), ""}
 	bottom := []string{""}
@@ -42,7 +42,7 @@ func (s Screen) Frame(p *engine.Snapshot, trouble string) string {
 }
 
 // focus is the line of the step that most deserves to be in view.
-func focus(p *engine.Snapshot) int {
+func focus(p *engine.WholePlan) int {
 	rows := steptree.Rows(p.Steps)
 	for _, status := range []plan.Status{plan.InProgress, plan.NeedsApproval, plan.NeedsInput, plan.Blocked, plan.Pending} {
 		// A parent is pending for as long as its children are worked on.

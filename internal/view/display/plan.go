@@ -28,7 +28,7 @@ func (s Screen) mark(status plan.Status) string {
 }
 
 // Plan gives each step a line, between the goal and the answer.
-func (s Screen) Plan(p *engine.Snapshot) string {
+func (s Screen) Plan(p *engine.WholePlan) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s\n%s\n", s.paint(bold, text.Line(p.Goal)), s.standing(p))
 	s.field(&b, "", "Constraints", p.Constraints)
@@ -47,19 +47,19 @@ func (s Screen) Plan(p *engine.Snapshot) string {
 	return b.String()
 }
 
-func (s Screen) standing(p *engine.Snapshot) string {
+func (s Screen) standing(p *engine.WholePlan) string {
 	summary := p.Summary
 	summary.Held = 0 // the lines below say what waits
 	state, colour := stateOf(summary)
 	return fmt.Sprintf("%s · %s · %s · revision %d", p.ID, s.paint(colour, state), summary.ProgressText(), p.Revision)
 }
 
-func (s Screen) heldHint(p *engine.Snapshot) string {
+func (s Screen) heldHint(p *engine.WholePlan) string {
 	nameStep := !p.PlanHeld && (len(p.Held) > 1 || p.Approval)
 	return s.paint(yellow, "Waiting for you:") + " " + advice.ApproveCommand(p.ID, nameStep)
 }
 
-func (s Screen) stepLines(p *engine.Snapshot) []string {
+func (s Screen) stepLines(p *engine.WholePlan) []string {
 	const widestAligned = 28
 	idWidth := 0
 	for _, step := range p.Steps {
@@ -80,7 +80,7 @@ func (s Screen) stepLines(p *engine.Snapshot) []string {
 }
 
 // notes says what a step's mark and its place in the list do not.
-func notes(p *engine.Snapshot, step *steptree.Row) (notes []string) {
+func notes(p *engine.WholePlan, step *steptree.Row) (notes []string) {
 	ready := slices.Contains(p.Ready, step.ID)
 	standing := p.Standing[step.ID]
 	if standing.Label == engine.LeftUnfinished {

@@ -12,7 +12,7 @@ import (
 )
 
 // openQuestions gives each question that waits in full, with the command that answers it.
-func (s Screen) openQuestions(b *strings.Builder, p *engine.Snapshot) {
+func (s Screen) openQuestions(b *strings.Builder, p *engine.WholePlan) {
 	for _, id := range p.Asking {
 		if question := p.Standing[id].Question; question != nil {
 			b.WriteString("\n")
@@ -36,7 +36,7 @@ func (s Screen) messages(b *strings.Builder, indent string, all []plan.Message, 
 }
 
 // conversation is what agents have asked about a step, and what people have said.
-func (s Screen) conversation(b *strings.Builder, step engine.StepSnapshot) {
+func (s Screen) conversation(b *strings.Builder, step engine.WholeStep) {
 	for _, exchange := range step.Questions {
 		s.field(b, "  ", "Question", exchange.Question)
 		s.field(b, "  ", "Answer", exchange.Answer)
@@ -48,7 +48,7 @@ func (s Screen) conversation(b *strings.Builder, step engine.StepSnapshot) {
 }
 
 // times lists the steps that have taken more than a moment.
-func (s Screen) times(b *strings.Builder, p *engine.Snapshot) {
+func (s Screen) times(b *strings.Builder, p *engine.WholePlan) {
 	heading := "\n" + s.paint(dim, "Time:") + "\n"
 	for _, step := range p.Steps {
 		const momentMS = 2000

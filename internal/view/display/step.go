@@ -11,7 +11,7 @@ import (
 )
 
 // Step is all of one step.
-func (s Screen) Step(step engine.StepSnapshot) string {
+func (s Screen) Step(step engine.WholeStep) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s %s  %s\n", s.mark(step.Status), text.Line(step.ID), s.paint(bold, text.Line(step.Title)))
 	status := text.Line(step.Standing.Label)

@@ -1,4 +1,4 @@
-package engine
+package layout
 
 import (
 	"slices"
@@ -23,7 +23,12 @@ func (s *source) fetchWith(key string, likely []string) {
 		return fetched
 	})
 	slices.Sort(keys)
-	s.fetch(slices.Compact(keys)...)
+	keys = slices.Compact(keys)
+	var found map[string][]byte
+	found, s.tx.failure = s.tx.Records(s.planID, keys...)
+	for _, key := range keys {
+		s.fetched[key] = found[key]
+	}
 	s.reads++
 }
 
@@ -73,7 +78,7 @@ func likelyInMove(p *plan.Plan, step *plan.Step) []string {
 
 func (s *source) likelyAfterEvent(seq int) (keys []string) {
 	for next := seq; next < seq+s.ahead(); next++ {
-		keys = append(keys, eventKey(next))
+		keys = append(keys, EventKey(next))
 	}
 	return keys
 }

@@ -1,4 +1,4 @@
-package engine
+package backup
 
 import (
 	"context"
@@ -13,8 +13,8 @@ import (
 	"github.com/planstep/planstep/internal/sys/atomicfile"
 )
 
-// Backup says where a copy of the store goes.
-type Backup struct {
+// File says where a copy of the store goes.
+type File struct {
 	Path string
 	// Replace allows a file at Path to be replaced.
 	Replace bool
@@ -22,9 +22,9 @@ type Backup struct {
 	StoreFile string
 }
 
-// BackUp copies the store to a file, and counts its plans. It builds the copy
+// Write copies a store to the file, and counts its plans. It builds the copy
 // beside its place, so that a file at the path is always a whole backup.
-func (e *Engine) BackUp(ctx context.Context, b Backup) (plans int, err error) {
+func (b File) Write(ctx context.Context, source store.Store) (plans int, err error) {
 	if err := b.vet(); err != nil {
 		return 0, err
 	}
@@ -42,14 +42,14 @@ func (e *Engine) BackUp(ctx context.Context, b Backup) (plans int, err error) {
 	if err := store.Touch(ctx, target); err != nil {
 		return 0, err
 	}
-	copied, err := e.CopyTo(ctx, target, "")
+	copied, err := Copy(ctx, source, target, "")
 	if err != nil {
 		return 0, err
 	}
 	return copied.Written, atomicfile.Move(draft, b.Path)
 }
 
-func (b Backup) vet() error {
+func (b File) vet() error {
 	if b.Path == "-" {
 		return errors.New("a backup cannot go to standard output; name the file to write")
 	}

@@ -23,11 +23,11 @@ func (w *world) checkFollowing(t *rapid.T) {
 	if len(w.doc.History)%3 == 0 {
 		return
 	}
-	snapshot, err := w.reader.Snapshot(w.ctx, w.id, "")
+	whole, err := w.reader.WholePlan(w.ctx, w.id, "")
 	require.NoError(t, err)
 	require.NoError(t, w.reader.View(w.ctx, w.id, func(p *plan.Plan, _ time.Time) error {
-		require.Equal(t, p.Document(), snapshot.Document)
-		require.Equal(t, p.MessagesAfter(0), snapshot.Messages)
+		require.Equal(t, p.Document(), whole.Document)
+		require.Equal(t, p.MessagesAfter(0), whole.Messages)
 		return nil
 	}))
 }
@@ -50,6 +50,12 @@ func (s *tallyStore) View(ctx context.Context, fn func(store.Tx) error) error {
 func (t tallyTx) Records(id string, keys ...string) (map[string][]byte, error) {
 	t.of.records += len(keys)
 	return t.Tx.Records(id, keys...)
+}
+
+func (t tallyTx) Whole(id string) (store.Write, error) {
+	whole, err := t.Tx.Whole(id)
+	t.of.records += len(whole.Records)
+	return whole, err
 }
 
 // followedPlan is a chain of steps that one engine both works on and watches.
@@ -81,21 +87,24 @@ func (f followedPlan) complete(step int, result string) {
 	require.NoError(f.t, err)
 }
 
-func (f followedPlan) look() *Snapshot {
-	f.tally.records = 0
-	snapshot, err := f.Snapshot(f.t.Context(), f.id, "")
+func (f followedPlan) look() *WholePlan {
+	whole, err := f.WholePlan(f.t.Context(), f.id, "")
 	require.NoError(f.t, err)
-	return snapshot
+	return whole
 }
 
-func TestAWatcherReadsOnlyWhatChanged(t *testing.T) {
-	f := newFollowedPlan(t, 2000)
+func TestAWatcherReadsNoRecordUntilThePlanChanges(t *testing.T) {
+	f := newFollowedPlan(t, 20)
 	first := f.look()
-	assert.Greater(t, f.tally.records, 4000)
+	f.tally.records = 0
+	again, err := f.WholePlan(t.Context(), f.id, first.Version)
+	require.NoError(t, err)
+	assert.Nil(t, again)
+	assert.Zero(t, f.tally.records)
 	f.complete(1, "one")
-	assert.Equal(t, "one", f.look().Steps[0].Result)
-	assert.LessOrEqual(t, f.tally.records, 10)
-	assert.Empty(t, first.Steps[0].Result, "an earlier snapshot has changed")
+	again, err = f.WholePlan(t.Context(), f.id, first.Version)
+	require.NoError(t, err)
+	assert.Equal(t, "one", again.Steps[0].Result)
 }
 
 func TestAWatcherSeesAToolCallEndAfterItsClaim(t *testing.T) {
@@ -143,15 +152,4 @@ func TestAWatcherStartsAgainWhenABackupIsRestored(t *testing.T) {
 	f.complete(1, "kept")
 	f.complete(2, "two")
 	assert.Equal(t, "kept", f.look().Steps[0].Result)
-}
-
-func TestFewReadingsAreKept(t *testing.T) {
-	var f followed
-	for i := range 2 * mostFollowed {
-		f.keep(&reading{header: plan.Header{ID: strconv.Itoa(i)}})
-	}
-	assert.Len(t, f.readings, mostFollowed)
-	f.keep(&reading{header: plan.Header{ID: "large"}, eventBytes: mostFollowedBytes + 1})
-	assert.Len(t, f.readings, 1)
-	assert.NotNil(t, f.find("large"))
 }

@@ -1,38 +1,23 @@
-package engine
+package layout
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
 
-// A plan's texts are JSON records under these keys. They are part of the store's format.
+// A plan's texts are JSON records under these keys.
 const charterKey = "c"
 
 func specKey(stepID string) string { return "s" + stepID }
 func workKey(stepID string) string { return "w" + stepID }
-func eventKey(seq int) string      { return fmt.Sprintf("x%010d", seq) }
+
+// EventKey sorts as the numbers do.
+func EventKey(seq int) string { return fmt.Sprintf("x%010d", seq) }
 
 // otherKey is for the kinds of record that plan.Source does not name.
 func otherKey(key string) string { return "k" + key }
-
-// headerKey stands for the header, which the store keeps apart from the records.
-const headerKey = "header"
-
-type recordID struct{ planID, key string }
-
-func damagedRecord(planID, key string, err error) error {
-	return damaged(planID, fmt.Errorf("record %q: %w", key, err))
-}
-
-func decodeRecord(planID, key string, stored []byte, into any) error {
-	if err := json.Unmarshal(stored, into); err != nil {
-		return damagedRecord(planID, key, err)
-	}
-	return nil
-}
 
 func encodeTexts(texts plan.Texts) map[string][]byte {
 	records := make(map[string][]byte, 1+len(texts.Specs)+len(texts.Works)+len(texts.Events))
@@ -47,7 +32,7 @@ func encodeTexts(texts plan.Texts) map[string][]byte {
 		put(workKey(id), work)
 	}
 	for _, event := range texts.Events {
-		put(eventKey(event.Seq), event)
+		put(EventKey(event.Seq), event)
 	}
 	for key, value := range texts.Records {
 		put(otherKey(key), value)
@@ -57,40 +42,22 @@ func encodeTexts(texts plan.Texts) map[string][]byte {
 
 // source is a plan.Source over a transaction.
 type source struct {
-	txn    *txn
+	tx     *Tx
 	planID string
 	// plan and reads guide the reading ahead.
 	plan  *plan.Plan
 	reads int
-	// fetched has nil for a record that is known not to exist.
+	// fetched has nil for a record that is known not to exist. whole says that it has all that do.
 	fetched map[string][]byte
-}
-
-// fetch reads records together, which saves a database round trip for each.
-func (s *source) fetch(keys ...string) {
-	if s.txn.failure != nil {
-		return
-	}
-	found, err := s.txn.Records(s.planID, keys...)
-	s.txn.failure = err
-	s.keep(keys, found)
-}
-
-func (s *source) keep(keys []string, found map[string][]byte) {
-	if s.fetched == nil {
-		s.fetched = make(map[string][]byte, len(keys))
-	}
-	for _, key := range keys {
-		s.fetched[key] = found[key]
-	}
+	whole   bool
 }
 
 func (s *source) read(key string, into any, required bool, likely func() []string) {
-	if _, ok := s.fetched[key]; !ok {
+	if _, fetched := s.fetched[key]; !fetched && !s.whole && s.tx.failure == nil {
 		s.fetchWith(key, likely())
 	}
-	if raw := s.fetched[key]; s.txn.failure == nil && (raw != nil || required) {
-		s.txn.failure = decodeRecord(s.planID, key, raw, into)
+	if stored := s.fetched[key]; s.tx.failure == nil && (stored != nil || required) {
+		s.tx.failure = decode(s.planID, key, stored, into)
 	}
 }
 
@@ -117,5 +84,10 @@ func (s *source) Work(id string) plan.Work {
 }
 
 func (s *source) Event(seq int) plan.Event {
-	return readRecord[plan.Event](s, eventKey(seq), true, func() []string { return s.likelyAfterEvent(seq) })
+	return readRecord[plan.Event](s, EventKey(seq), true, func() []string { return s.likelyAfterEvent(seq) })
+}
+
+// Charter reads a plan's charter without its graph.
+func (t *Tx) Charter(planID string) plan.Charter {
+	return (&source{tx: t, planID: planID, fetched: map[string][]byte{}}).Charter()
 }

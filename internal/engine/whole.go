@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/planstep/planstep/plan"
+)
+
+// WholePlan is a whole plan, and what can be done with it, at one moment.
+type WholePlan struct {
+	*plan.Document
+	Done    int `json:"done"`
+	Total   int `json:"total"`
+	Skipped int `json:"skips,omitempty"`
+	// CheckFailed is that of plan.Header.
+	CheckFailed bool `json:"check_failed,omitempty"`
+	// Summary is the plan's line in a list.
+	Summary Summary `json:"-"`
+	// Ready includes the steps in progress whose leases have expired.
+	Ready []string `json:"ready,omitempty"`
+	// Held are the steps that wait for a person, and PlanHeld says that the plan itself does.
+	Held     []string `json:"held,omitempty"`
+	PlanHeld bool     `json:"plan_held,omitempty"`
+	// Asking are the steps that wait for a person's answer.
+	Asking []string `json:"asking,omitempty"`
+	// Messages are what people have said to the agents, oldest first.
+	Messages []plan.Message `json:"messages,omitempty"`
+	// Standing has an entry for each step.
+	Standing map[string]Standing `json:"standing"`
+	// Findings are all of the plan's, where a Document has only some.
+	Findings plan.Findings `json:"findings,omitempty"`
+	// Checks says how each check that has run stands. WhyPartial has the texts of a partial plan's findings that count.
+	Checks     []CheckStanding `json:"check_standings,omitempty"`
+	WhyPartial []string        `json:"why_partial,omitempty"`
+	// Version changes whenever the rest does.
+	Version string `json:"-"`
+}
+
+func versionOf(p *plan.Plan, o plan.Overview) string {
+	// A lease that expires makes a step ready without any write.
+	return fmt.Sprintf("%s-%d-%d-%d", p.ID, p.Events, p.Updated.UnixMilli(), len(o.Ready))
+}
+
+// WholePlan reads a plan, or returns nil if it is still at the version seen. That case reads none
+// of its texts, and so is cheap enough to poll.
+func (e *Engine) WholePlan(ctx context.Context, id, seen string) (*WholePlan, error) {
+	var s WholePlan
+	err := e.View(ctx, id, func(p *plan.Plan, now time.Time) error {
+		s.Version = versionOf(p, p.Overview(now))
+		return nil
+	})
+	if err != nil || s.Version == seen {
+		return nil, err
+	}
+	err = e.viewWhole(ctx, id, func(p *plan.Plan, now time.Time) error {
+		o := p.Overview(now)
+		s = WholePlan{
+			Document: p.Document(), Done: p.Done, Total: p.Total, Skipped: p.Skipped, CheckFailed: p.CheckFailed,
+			Summary: summaryOf(p.Header), Ready: o.Ready, Held: o.Held, PlanHeld: o.PlanHeld, Asking: o.Asking,
+			Messages: p.MessagesAfter(0), Standing: standings(p, now), Findings: p.Findings(), Checks: latestRuns(p),
+			Version: versionOf(p, o),
+		}
+		if p.State == plan.StatePartial {
+			s.WhyPartial = s.Findings.Counting().Texts(10)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	e.noteChanges(ctx, s.Checks)
+	s.Findings = append(s.Findings, outdatedPasses(s.Checks)...)
+	return &s, nil
+}
