@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // Rules are what the operator sets for every plan.
@@ -38,7 +38,7 @@ func (p *Plan) brokenEdges() Refusal {
 			case prerequisite.within(s): // the tree has this edge already
 			case prerequisite.Status == Skipped && s.Status != Skipped:
 				problems = append(problems, Refuse(PrerequisiteUnmet, at(s),
-					"It would depend on step %s, which is skipped.", text.Quote(id)).Advise(advice.Rewire{})...)
+					"It would depend on step %s, which is skipped.", text.Quote(id)).Advise(remedy.Rewire{})...)
 			case prerequisite.Status != Completed && (s.Status == InProgress || s.Status == Completed):
 				problems.Add(PrerequisiteUnmet, at(s), "It is %s, but its prerequisite %s is %s.",
 					s.Status, text.Quote(id), prerequisite.Status)

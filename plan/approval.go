@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // Hold is a question for a person, with all that they need to see.
@@ -70,7 +70,7 @@ func (p *Plan) Hold(stepID string) (*Hold, error) {
 		return nil, err
 	case p.Approval && !p.Approved:
 		return nil, Refuse(ApprovalRequired, at(s), "The plan itself must be decided first.").
-			Advise(advice.DecidePlanFirst{PlanID: p.ID})
+			Advise(remedy.DecidePlanFirst{PlanID: p.ID})
 	case s.Status == NeedsApproval:
 		parts := slices.DeleteFunc(s.descendants(), (*Step).skipped)
 		hold := p.newHold(HoldOnStep, s.ID, append([]*Step{s}, parts...))
@@ -138,7 +138,7 @@ func (p *Plan) planHold() (*Hold, error) {
 	case len(held) == 1:
 		return p.Hold(held[0].ID)
 	case held != nil:
-		return nil, Refuse(InvalidArguments, "", "Name the step: %s held.", advice.StepsAre(idsOf(held)))
+		return nil, Refuse(InvalidArguments, "", "Name the step: %s held.", remedy.StepsAre(idsOf(held)))
 	}
 	return nil, Refuse(InvalidArguments, "", "Nothing in this plan waits for approval.")
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // Op is a kind of change.
@@ -95,7 +95,7 @@ func (r *revision) apply(c Change) Refusal {
 }
 
 func refuseFinished(s *Step) Refusal {
-	return finishedRefusal(s).Advise(advice.ReopenToChange{})
+	return finishedRefusal(s).Advise(remedy.ReopenToChange{})
 }
 
 func (r *revision) add(c Change) Refusal {

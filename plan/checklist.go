@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // Checklist is a whole to-do list, sent anew each time it changes.
@@ -64,7 +64,7 @@ func NewChecklist(call Call, header Header, c Checklist) (*Plan, error) {
 func (p *Plan) ApplyChecklist(call Call, c Checklist) (Effect, error) {
 	if !p.Checklist {
 		return Effect{}, Refuse(InvalidArguments, "plan", "This plan is not a checklist.").
-			Advise(advice.LeaveChecklistForm{})
+			Advise(remedy.LeaveChecklistForm{})
 	}
 	sent := c
 	c.Items = p.withoutSettled(c.Items)
@@ -138,11 +138,11 @@ func (p *Plan) readsAs(c Checklist, matched, order []*Step) bool {
 func (p *Plan) checklistObstacles(call Call, c Checklist, matched, leftOut []*Step) Refusal {
 	if s := p.first(func(s *Step) bool { return s.has(checked|gated) || p.Spec(s).OutputSchema != nil }); s != nil {
 		return Refuse(InvalidArguments, at(s), "It has a gate, which a checklist cannot pass.").
-			Advise(advice.LeaveChecklistForm{WasChecklist: true})
+			Advise(remedy.LeaveChecklistForm{WasChecklist: true})
 	}
 	if s := p.first(func(s *Step) bool { return s.children != nil }); s != nil {
 		return Refuse(InvalidArguments, at(s), "It has sub-steps, which a checklist cannot show.").
-			Advise(advice.LeaveChecklistForm{WasChecklist: true})
+			Advise(remedy.LeaveChecklistForm{WasChecklist: true})
 	}
 	var problems Refusal
 	var unexplained []string
@@ -155,7 +155,7 @@ func (p *Plan) checklistObstacles(call Call, c Checklist, matched, leftOut []*St
 		}
 		if to == Completed && p.Spec(s).DoneWhen != "" {
 			unshown := Refuse(EvidenceRequired, at(s), "It has a done condition.")
-			problems = append(problems, unshown.Advise(advice.ReportWithEvidence{})...)
+			problems = append(problems, unshown.Advise(remedy.ReportWithEvidence{})...)
 		}
 	}
 	for i, s := range matched {

@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // This file is for a checklist under its owner's rules.
@@ -47,7 +47,7 @@ func (s *Step) listed() Status {
 // refuseTick is for a list whose only news is a tick on a step that waits for a person.
 func (p *Plan) refuseTick(s *Step) Refusal {
 	return Refuse(ApprovalRequired, at(s), "It is not approved, so it cannot be started or ticked.").
-		Advise(advice.ApproveChecklist{PlanID: p.ID})
+		Advise(remedy.ApproveChecklist{PlanID: p.ID})
 }
 
 // refuseIfDenied tells of a denial to an agent that sends the denied item again as it was.
@@ -58,7 +58,7 @@ func (p *Plan) refuseIfDenied(c Checklist, matched []*Step) Refusal {
 		}
 		if failures := p.Work(s).Failures; len(failures) > 0 && c.Items[i].Status != Skipped {
 			return Refuse(StepBlocked, at(s), "It is blocked.").
-				adviseAndQuote(advice.ChangeChecklist{}, failures[len(failures)-1].Result)
+				adviseAndQuote(remedy.ChangeChecklist{}, failures[len(failures)-1].Result)
 		}
 	}
 	return nil

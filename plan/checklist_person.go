@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // refuseUndoing keeps a list that was written before a person's edit from silently taking it back.
@@ -42,7 +42,7 @@ func (p *Plan) refuseUndoing(call Call, c Checklist, matched []*Step) (problems 
 		seen[s] = true
 		problems.Add(StaleRevision, at(s), "A person has %s.", did)
 	}
-	return problems.Advise(advice.FollowEdit{})
+	return problems.Advise(remedy.FollowEdit{})
 }
 
 // reopenedBy reports whether the revision that a message tells of reopened its step.

@@ -3,7 +3,7 @@ package plan
 import (
 	"time"
 
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // Aggregable says why results cannot be gathered yet, if they cannot.
@@ -17,8 +17,8 @@ func (p *Plan) Aggregable(now time.Time, partial bool) error {
 			unfinished = append(unfinished, s.ID)
 		}
 	}
-	return Refuse(PlanUnfinished, "", "Work remains: %s not finished.", advice.StepsAre(unfinished)).
-		Advise(advice.FinishOrSettle{Now: p.Overview(now).Situation("")})
+	return Refuse(PlanUnfinished, "", "Work remains: %s not finished.", remedy.StepsAre(unfinished)).
+		Advise(remedy.FinishOrSettle{Now: p.Overview(now).Situation("")})
 }
 
 // Answer stores the answer and closes the plan. It reports false for a repeat.
@@ -58,7 +58,7 @@ func (p *Plan) RefuseUnread(call Call) Refusal {
 	call.Now = p.Updated // the plan itself is no newer for it
 	deliveries.edit(p, call, recipient(call)).Stopped = p.LastMessage
 	return Refuse(UnreadMessage, "", "A person has sent a message since your last accepted call.").
-		Advise(advice.HeedMessages{Checklist: p.Checklist})
+		Advise(remedy.HeedMessages{Checklist: p.Checklist})
 }
 
 // StopsClosing reports whether RefuseUnread would refuse.

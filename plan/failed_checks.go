@@ -2,7 +2,7 @@ package plan
 
 import (
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // failChecks counts a failure against a step, which stays with its holder unless that blocks it.
@@ -29,25 +29,25 @@ func (p *Plan) failChecks(call Call, s *Step, r Report, verdict *Verdict) Move {
 
 // checkFailure tells of a step's latest failure, which was one of its checks.
 func (p *Plan) checkFailure(call Call, s *Step) Move {
-	var remedy advice.Remedy = advice.MendAndReport{Failures: s.FailureCount, MaxAttempts: call.MaxAttempts}
+	var way remedy.Remedy = remedy.MendAndReport{Failures: s.FailureCount, MaxAttempts: call.MaxAttempts}
 	if s.Status == Blocked {
-		remedy = advice.Replan{JustBlocked: true}
+		way = remedy.Replan{JustBlocked: true}
 	}
 	var problems Refusal
 	failures := p.Work(s).Failures
 	for _, run := range failures[len(failures)-1].CheckRuns {
 		if !run.Passed {
-			problems = append(problems, run.refusal(s, remedy)...)
+			problems = append(problems, run.refusal(s, way)...)
 		}
 	}
 	return Move{Status: s.Status, Replan: p.replan(s), CheckFailure: problems}
 }
 
-func (r CheckRun) refusal(s *Step, remedy advice.Remedy) Refusal {
+func (r CheckRun) refusal(s *Step, way remedy.Remedy) Refusal {
 	output := r.printed()
 	if r.Dir != "" {
 		output = "It ran " + r.Where() + ". " + output
 	}
 	return Refuse(CheckFailed, at(s), "Check %s failed with exit code %d.", text.Quote(r.Name), r.ExitCode).
-		adviseAndQuote(remedy, output)
+		adviseAndQuote(way, output)
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/planstep/planstep/internal/sys/schema"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // CheckOutput says why an output does not match the step's schema, if it has one.
@@ -17,11 +17,11 @@ func (s Spec) checkOutput(matcher *schema.Matcher, output json.RawMessage) error
 		return nil
 	}
 	if output == nil {
-		return Refuse(OutputInvalid, "output", "The step needs one.").Advise(advice.GiveOutput{Schema: string(s.OutputSchema)})
+		return Refuse(OutputInvalid, "output", "The step needs one.").Advise(remedy.GiveOutput{Schema: string(s.OutputSchema)})
 	}
 	violations, err := matcher.Match(s.OutputSchema, output, "output")
 	if err != nil {
-		return Refuse(OutputInvalid, "output", "The step's output_schema cannot be used.").Advise(advice.MendSchema{})
+		return Refuse(OutputInvalid, "output", "The step's output_schema cannot be used.").Advise(remedy.MendSchema{})
 	}
 	var problems Refusal
 	for _, v := range violations {

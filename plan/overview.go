@@ -3,7 +3,7 @@ package plan
 import (
 	"time"
 
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // Overview is what can be done with a plan at one moment.
@@ -63,8 +63,8 @@ func (p *Plan) Overview(now time.Time) Overview {
 }
 
 // Situation is the overview as advice to an agent needs it.
-func (o Overview) Situation(agent string) *advice.Situation {
-	s := &advice.Situation{
+func (o Overview) Situation(agent string) *remedy.Situation {
+	s := &remedy.Situation{
 		PlanID: o.PlanID, Agent: agent, Finished: o.State == StateReadyToAggregate,
 		Ready: o.Ready, Blocked: o.Blocked, Held: o.Held, PlanHeld: o.PlanHeld,
 		Asking: o.Asking, Denied: o.Denied, PlanDenied: o.PlanDenied,
@@ -74,13 +74,7 @@ func (o Overview) Situation(agent string) *advice.Situation {
 		s.ClosedAs = string(o.State)
 	}
 	for _, step := range o.Taken {
-		s.Taken = append(s.Taken, advice.Claim{StepID: step.ID, Agent: step.Agent})
+		s.Taken = append(s.Taken, remedy.Claim{StepID: step.ID, Agent: step.Agent})
 	}
 	return s
 }
-
-// Advice is one sentence that tells an agent with no step in hand what to do now.
-func (o Overview) Advice(agent string) string { return o.Situation(agent).Next() }
-
-// ApprovalAdvice is a clause on what is held and how a person approves it.
-func (o Overview) ApprovalAdvice() string { return o.Situation("").Approval() }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // Difference is how protected files differ from what was noted, with no person's approval.
@@ -63,7 +63,7 @@ func (p *Plan) refuseDifference() Refusal {
 		return nil
 	}
 	return Refuse(ApprovalRequired, "", "%s", strings.TrimSpace(ruling.Difference.sentence()+" "+ruling.Denial)).
-		Advise(advice.ApproveToClose{PlanID: p.ID, Checklist: p.Checklist, OrRestore: true})
+		Advise(remedy.ApproveToClose{PlanID: p.ID, Checklist: p.Checklist, OrRestore: true})
 }
 
 // differenceExhibits show a person the difference, and how the required checks stand.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // Exchange is what an agent asked about a step, and what a person answered through planstep, if they did.
@@ -58,7 +58,7 @@ func (p *Plan) Question(stepID string) (Question, error) {
 	asked := p.Work(s).Questions
 	if s.Status != NeedsInput || len(asked) == 0 {
 		return Question{}, Refuse(InvalidArguments, at(s), "It is %s, and does not wait for an answer.", s.Status).
-			Advise(advice.LeaveNote{PlanID: p.ID, StepID: s.ID})
+			Advise(remedy.LeaveNote{PlanID: p.ID, StepID: s.ID})
 	}
 	question := Question{StepID: s.ID, Title: p.Spec(s).Title, Text: asked[len(asked)-1].Question}
 	question.Token = digest(question, s.Claim, len(asked))

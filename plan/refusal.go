@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // Code names a kind of problem for programs.
@@ -53,13 +53,12 @@ type Problem struct {
 	Code Code
 	// Where is the argument or step at fault, if it is not the whole call.
 	Where string
-	// Message says what is wrong and how to mend it. It is worded for a model,
-	// until Refusal.For words it for another reader.
+	// Message says what is wrong and, once Refusal.For has worded its remedy for a reader, how to mend it.
 	Message string
 
 	// A problem with a remedy keeps the parts of its Message: cause, remedy, quotation.
 	cause, quotation string
-	remedy           advice.Remedy
+	remedy           remedy.Remedy
 }
 
 // Refusal is every problem found with a call.
@@ -76,19 +75,21 @@ func (r *Refusal) Add(code Code, where, format string, args ...any) {
 }
 
 // Advise gives each problem a way forward.
-func (r Refusal) Advise(remedy advice.Remedy) Refusal { return r.adviseAndQuote(remedy, "") }
+func (r Refusal) Advise(way remedy.Remedy) Refusal { return r.adviseAndQuote(way, "") }
 
 // adviseAndQuote also ends each message with a text that may be long, and so goes last.
-func (r Refusal) adviseAndQuote(remedy advice.Remedy, quotation string) Refusal {
+func (r Refusal) adviseAndQuote(way remedy.Remedy, quotation string) Refusal {
 	advised := slices.Clone(r)
 	for i, p := range advised {
-		advised[i].cause, advised[i].remedy, advised[i].quotation = p.Message, remedy, quotation
+		advised[i].cause, advised[i].remedy, advised[i].quotation = p.Message, way, quotation
 	}
-	return advised.For(advice.Model)
+	return advised.For(unworded)
 }
 
+func unworded(remedy.Remedy) string { return "" }
+
 // For words the remedies for a reader.
-func (r Refusal) For(reader advice.Reader) Refusal {
+func (r Refusal) For(reader remedy.Reader) Refusal {
 	worded := slices.Clone(r)
 	for i, p := range worded {
 		if p.remedy == nil {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // Report is an executor's account of a step.
@@ -214,13 +214,13 @@ func (p *Plan) refuseReport(call Call, s *Step, r Report, verdict *Verdict) erro
 	case obstacles != nil:
 		return append(stale, obstacles...)
 	case stale != nil:
-		return stale.Advise(advice.Retake{Agent: call.Agent})
+		return stale.Advise(remedy.Retake{Agent: call.Agent})
 	case r.Status != Completed:
 		return nil
 	}
 	spec := p.Spec(s)
 	if spec.DoneWhen != "" && showsNothing(r.Evidence) {
-		return Refuse(EvidenceRequired, at(s), "").Advise(advice.GiveEvidence{DoneWhen: text.Clip(spec.DoneWhen, 1000)})
+		return Refuse(EvidenceRequired, at(s), "").Advise(remedy.GiveEvidence{DoneWhen: text.Clip(spec.DoneWhen, 1000)})
 	}
 	return spec.checkOutput(p.outputs, r.Output)
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // reportMany applies one report to each of its StepIDs in turn. Their checks run
@@ -111,26 +111,26 @@ func (p *Plan) rehearse(call Call, steps []*Step, reports []Report) (due Move, _
 }
 
 // noneStored rewords the refusal of one of the steps, whose advice takes those before it for reported.
-func noneStored(problems Refusal, now *advice.Situation) Refusal {
+func noneStored(problems Refusal, now *remedy.Situation) Refusal {
 	for i, problem := range problems {
-		switch remedy := problem.remedy.(type) {
-		case advice.Proceed:
-			problems[i].remedy = advice.Proceed{Now: now}
-		case advice.ReopenStep:
-			problems[i].remedy = advice.ReopenStep{Now: now}
-		case advice.TakeOver:
-			problems[i].remedy = advice.TakeOver{Now: now}
-		case advice.AwaitApproval:
-			heldAlready := remedy.StepID == "" && now.PlanHeld || slices.Contains(now.Held, remedy.StepID)
+		switch way := problem.remedy.(type) {
+		case remedy.Proceed:
+			problems[i].remedy = remedy.Proceed{Now: now}
+		case remedy.ReopenStep:
+			problems[i].remedy = remedy.ReopenStep{Now: now}
+		case remedy.TakeOver:
+			problems[i].remedy = remedy.TakeOver{Now: now}
+		case remedy.AwaitApproval:
+			heldAlready := way.StepID == "" && now.PlanHeld || slices.Contains(now.Held, way.StepID)
 			if !heldAlready {
-				problems[i].remedy = advice.ReportApart{}
+				problems[i].remedy = remedy.ReportApart{}
 			}
 		case nil:
 			continue
 		}
 		problems[i].cause = strings.TrimSpace("None of step_ids was stored. " + problem.cause)
 	}
-	return problems.For(advice.Model)
+	return problems.For(unworded)
 }
 
 // verdictOn picks out the runs of one step's checks. It is nil if the step has none to pass.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // This file holds a plan to its owner's rules. The caller looks at the files, and the plan judges what was found.
@@ -95,7 +95,7 @@ func (p *Plan) NoteInspection(call Call, found Inspection, partial bool) (proble
 		output := strings.TrimSpace(run.Output)
 		p.record(call, EventCheckFailed, nil, requiredOutcome(run), FieldChange{Field: "output", To: output})
 		if unmet = append(unmet, requiredOutcome(run)); !partial {
-			remedy := advice.MendAndClose{PlanID: p.ID, Checklist: p.Checklist}
+			remedy := remedy.MendAndClose{PlanID: p.ID, Checklist: p.Checklist}
 			failed := Refuse(CheckFailed, "", "%s", requiredOutcome(run))
 			problems = failed.adviseAndQuote(remedy, run.printed())
 		}
@@ -157,7 +157,7 @@ func (p *Plan) RefuseUnapproved() error {
 		return nil
 	}
 	return Refuse(ApprovalRequired, "", "Every plan here needs a person's approval, and this one has had none.").
-		Advise(advice.ApproveToClose{PlanID: p.ID, Checklist: p.Checklist})
+		Advise(remedy.ApproveToClose{PlanID: p.ID, Checklist: p.Checklist})
 }
 
 // closingWaits reports whether a person must decide before the plan may close.

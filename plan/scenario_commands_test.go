@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -38,11 +39,13 @@ var commands = map[string]command{
 	"inbox": with(inbox),
 	"times": func(c *turn) (any, error) { return fmt.Sprintf("%+v", c.plan.Timings(c.now)), nil },
 
-	"step":      with(step),
-	"graph":     graph,
-	"summary":   summary,
-	"overview":  func(c *turn) (any, error) { return c.plan.Overview(c.now), nil },
-	"advice":    func(c *turn) (any, error) { return c.plan.Overview(c.now).Advice(c.call.Agent), nil },
+	"step":     with(step),
+	"graph":    graph,
+	"summary":  summary,
+	"overview": func(c *turn) (any, error) { return c.plan.Overview(c.now), nil },
+	"advice": func(c *turn) (any, error) {
+		return advice.In(c.plan.Overview(c.now).Situation(c.call.Agent)).Next(), nil
+	},
 	"findings":  findings,
 	"continues": with(continues),
 	"fields":    with(fields),

@@ -12,6 +12,7 @@ import (
 
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // TestScenarios plays each file in testdata, whose README.md explains the
@@ -55,7 +56,7 @@ type turn struct {
 	data *datadriven.TestData
 	call plan.Call
 	// reader words a refusal.
-	reader advice.Reader
+	reader remedy.Reader
 	// plan is freshly loaded, or nil before the file has made one. A command that makes a plan puts it here.
 	plan *plan.Plan
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/sys/toolcall"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // State is where a plan stands.
@@ -105,12 +105,12 @@ func (p *Plan) ready(s *Step, now time.Time) bool {
 
 func (s *Step) leased(now time.Time) bool { return s.Status == InProgress && now.Before(s.LeaseUntil) }
 
-func (s *Step) holder() string { return advice.Holder(s.Agent) }
+func (s *Step) holder() string { return remedy.Holder(s.Agent) }
 
 func (p *Plan) refuseIfClosed() error {
 	if !p.State.Closed() {
 		return nil
 	}
 	return Refuse(PlanClosed, "", "The plan is closed (%s).", p.State).
-		Advise(advice.ReopenPlan{ByPerson: p.abandonedByPerson()})
+		Advise(remedy.ReopenPlan{ByPerson: p.abandonedByPerson()})
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // Brief is all that an executor needs to carry out a step.
@@ -92,31 +92,31 @@ func (p *Plan) first(match func(*Step) bool) *Step {
 
 // obstacles says why the agent may neither take nor report a step.
 func (p *Plan) obstacles(call Call, s *Step, takeOver bool) Refusal {
-	now := func() *advice.Situation { return p.Overview(call.Now).Situation(call.Agent) }
+	now := func() *remedy.Situation { return p.Overview(call.Now).Situation(call.Agent) }
 	switch s.Status {
 	case Completed:
 		return Refuse(StepCompleted, at(s), "It is already completed.").
-			adviseAndQuote(advice.ReopenStep{Now: now()}, "Its result: "+p.quoteResult(s))
+			adviseAndQuote(remedy.ReopenStep{Now: now()}, "Its result: "+p.quoteResult(s))
 	case Skipped:
-		return Refuse(StepSkipped, at(s), "It was skipped.").Advise(advice.ReopenStep{Now: now()})
+		return Refuse(StepSkipped, at(s), "It was skipped.").Advise(remedy.ReopenStep{Now: now()})
 	case Blocked:
 		if s.has(deniedWithPlan) {
-			return Refuse(StepBlocked, at(s), "It is blocked, because a person denied the plan.").Advise(advice.HeedDenial{})
+			return Refuse(StepBlocked, at(s), "It is blocked, because a person denied the plan.").Advise(remedy.HeedDenial{})
 		} else if s.Denied() {
-			return Refuse(StepBlocked, at(s), "It is blocked, because a person denied it.").Advise(advice.HeedDenial{})
+			return Refuse(StepBlocked, at(s), "It is blocked, because a person denied it.").Advise(remedy.HeedDenial{})
 		}
-		return Refuse(StepBlocked, at(s), "It is blocked.").Advise(advice.Replan{})
+		return Refuse(StepBlocked, at(s), "It is blocked.").Advise(remedy.Replan{})
 	case InProgress:
 		if s.Agent != call.Agent && s.leased(call.Now) && !takeOver {
 			return Refuse(StepHeld, at(s), "It is held by %s until %s.", s.holder(), s.LeaseUntil.Format(time.RFC3339)).
-				Advise(advice.TakeOver{Now: now()})
+				Advise(remedy.TakeOver{Now: now()})
 		}
 		return nil
 	}
 	var problems Refusal
 	if unmet := slices.DeleteFunc(p.waitsFor(s), p.completed); len(unmet) > 0 {
-		problems = Refuse(PrerequisiteUnmet, at(s), "It must wait: %s not completed.", advice.StepsAre(unmet)).
-			Advise(advice.Proceed{Now: now()})
+		problems = Refuse(PrerequisiteUnmet, at(s), "It must wait: %s not completed.", remedy.StepsAre(unmet)).
+			Advise(remedy.Proceed{Now: now()})
 	}
 	return append(problems, p.unapproved(call, s)...)
 }
@@ -125,21 +125,21 @@ func (p *Plan) unapproved(call Call, s *Step) Refusal {
 	switch {
 	case p.awaitsPlanApproval(s):
 		return Refuse(ApprovalRequired, at(s), "It is not approved: the plan waits for a person.").
-			Advise(advice.AwaitApproval{PlanID: p.ID, Agent: call.Agent})
+			Advise(remedy.AwaitApproval{PlanID: p.ID, Agent: call.Agent})
 	case p.awaitsApproval(s) && p.reached(s):
 		return Refuse(ApprovalRequired, at(s), "It is not approved.").
-			Advise(advice.AwaitApproval{PlanID: p.ID, StepID: s.ID, Agent: call.Agent})
+			Advise(remedy.AwaitApproval{PlanID: p.ID, StepID: s.ID, Agent: call.Agent})
 	}
 	switch holder := s.ancestor(p.awaitsApproval); {
 	case holder == nil:
 	case holder.Denied():
 		return Refuse(StepBlocked, at(s), "It is part of step %s, which a person denied.", text.Quote(holder.ID)).
-			Advise(advice.HeedDenial{})
+			Advise(remedy.HeedDenial{})
 	case holder.Status == Blocked:
-		return Refuse(StepBlocked, at(holder), "It is blocked, and holds its sub-steps.").Advise(advice.Replan{})
+		return Refuse(StepBlocked, at(holder), "It is blocked, and holds its sub-steps.").Advise(remedy.Replan{})
 	case p.reached(holder):
 		return Refuse(ApprovalRequired, at(s), "It is part of step %s, which is not approved.", text.Quote(holder.ID)).
-			Advise(advice.AwaitApproval{PlanID: p.ID, StepID: holder.ID, Agent: call.Agent})
+			Advise(remedy.AwaitApproval{PlanID: p.ID, StepID: holder.ID, Agent: call.Agent})
 	}
 	return nil
 }

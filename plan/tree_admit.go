@@ -4,23 +4,23 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // pastCaps says where the plan has too many steps. A plan keeps the highest caps that it has had.
 func (p *Plan) pastCaps(rules Rules) Refusal {
 	p.Cap = max(p.Cap, rules.MaxSteps)
 	total := max(p.TotalCap, rules.MaxTotalSteps, p.Cap)
-	remedy := advice.FewerSteps{KeepsCompletedItems: p.Checklist && p.Done > 0}
+	way := remedy.FewerSteps{KeepsCompletedItems: p.Checklist && p.Done > 0}
 	if !p.Checklist && p.Total < total {
-		remedy.InPhases = total
+		way.InPhases = total
 	}
 	if p.first(func(s *Step) bool { return s.Parent != "" }) == nil {
 		if p.Total <= p.Cap {
 			return nil
 		}
 		return Refuse(TooManySteps, "steps", "The plan would have %d steps, and its cap is %d.", p.Total, p.Cap).
-			Advise(remedy)
+			Advise(way)
 	}
 	p.TotalCap = total
 	var problems Refusal
@@ -37,10 +37,10 @@ func (p *Plan) pastCaps(rules Rules) Refusal {
 		problems.Add(TooManySteps, "steps", "The plan would have %d steps at its top level, and the cap is %d.",
 			topLevel, p.Cap)
 	}
-	problems = problems.Advise(remedy)
+	problems = problems.Advise(way)
 	if p.Total > total {
 		whole := Refuse(TooManySteps, "steps", "The plan would have %d steps in all, and its cap is %d.", p.Total, total)
-		problems = append(problems, whole.Advise(advice.FewerSteps{InAll: true})...)
+		problems = append(problems, whole.Advise(remedy.FewerSteps{InAll: true})...)
 	}
 	return problems
 }
@@ -66,7 +66,7 @@ func (p *Plan) brokenTree() Refusal {
 			problems.Add(InvalidArguments, at(parent), "It has a call, so it cannot have sub-steps. Clear its call, or add steps before it.")
 		case parent.skipped() && !s.finished():
 			problems = append(problems, Refuse(StepSkipped, at(s), "Its parent %s is skipped.", text.Quote(parent.ID)).
-				Advise(advice.ReopenParent{})...)
+				Advise(remedy.ReopenParent{})...)
 		case parent.started() && !s.finished():
 			problems.Add(PrerequisiteUnmet, at(parent), "It is %s, but its sub-step %s is %s.",
 				parent.Status, text.Quote(s.ID), s.Status)
@@ -100,5 +100,5 @@ func (p *Plan) startedEarly(s *Step) Refusal {
 	}
 	unmet := slices.DeleteFunc(slices.Clone(p.own(waiting)), p.completed)
 	return Refuse(PrerequisiteUnmet, at(s), "It is %s, but it is part of step %s, which would wait for %s.",
-		s.Status, text.Quote(waiting.ID), text.List(unmet)).Advise(advice.WaitInSubSteps{})
+		s.Status, text.Quote(waiting.ID), text.List(unmet)).Advise(remedy.WaitInSubSteps{})
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // This file carries a revision's changes up and down the tree of sub-steps.
@@ -22,7 +22,7 @@ func (r *revision) parentFor(c Change, followers []*Step) (*Step, Refusal) {
 	case err != nil:
 		return nil, Problems(err)
 	case parent.finished():
-		return nil, finishedRefusal(parent).Advise(advice.AddBesideOrReopen{})
+		return nil, finishedRefusal(parent).Advise(remedy.AddBesideOrReopen{})
 	}
 	return parent, nil
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // Update is a revision of a plan.
@@ -99,7 +99,7 @@ func (p *Plan) Update(call Call, u Update) (Effect, error) {
 }
 
 func (p *Plan) staleRevision(sent int) Refusal {
-	return Refuse(StaleRevision, "revision", "The plan is at revision %d, not %d.", p.Revision, sent).Advise(advice.ReadAgain{})
+	return Refuse(StaleRevision, "revision", "The plan is at revision %d, not %d.", p.Revision, sent).Advise(remedy.ReadAgain{})
 }
 
 // open starts the next revision, with a new goal and constraints where given.

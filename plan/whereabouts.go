@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/view/advice"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // This file says who a caller is and where it works, where the call does not.
@@ -76,7 +76,7 @@ func (p *Plan) unnamedCaller(call Call, r Request, named []*Step) string {
 }
 
 // unnamedPrefix starts the name of an agent that gave none, and works in another worktree than the plan's.
-const unnamedPrefix = advice.UnnamedPrefix
+const unnamedPrefix = remedy.UnnamedPrefix
 
 // IsUnnamed reports whether an agent did not choose its name.
 func IsUnnamed(agent string) bool { return agent == "" || strings.HasPrefix(agent, unnamedPrefix) }

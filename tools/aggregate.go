@@ -117,7 +117,7 @@ func resultsPage(p *plan.Plan, reader plan.Call, found plan.Findings, from int) 
 	slices.SortStableFunc(steps, func(a, b *plan.Step) int { return section(a) - section(b) })
 	sentence := advice.WriteAnswer(p.Done < p.Total)
 	if o := p.Overview(now); p.State.Closed() || o.PlanHeld || o.CheckFailed || o.FilesDenied || o.Reopened {
-		sentence = o.Advice("")
+		sentence = advice.In(o.Situation("")).Next()
 	}
 	var charter plan.Charter
 	var warnings []string

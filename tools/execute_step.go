@@ -78,7 +78,7 @@ func (c *call) advise(ctx context.Context, turn engine.Turn) string {
 		return advice.WaitForChecks
 	}
 	t := advice.Turn{
-		Situation: turn.Situation(turn.Agent), AskedApproval: turn.Status == plan.NeedsApproval,
+		Situation: advice.In(turn.Situation(turn.Agent)), AskedApproval: turn.Status == plan.NeedsApproval,
 		WhereToDecide: c.announceHold(ctx, turn.Overview),
 	}
 	if turn.Next != nil {

@@ -34,11 +34,11 @@ func (r reading) advise() string {
 		return advice.KeepChecklist(false, false)
 	}
 	if r.held.count == 0 || r.Checklist {
-		return r.overview.Advice(r.agent)
+		return advice.In(r.overview.Situation(r.agent)).Next()
 	}
 	step := adviceOn(r.held.briefs[0])
 	step.GoesOn = true
-	return advice.Turn{Situation: r.overview.Situation(r.agent), InHand: step}.Next()
+	return advice.Turn{Situation: advice.In(r.overview.Situation(r.agent)), InHand: step}.Next()
 }
 
 // summaryPage stands in for a list of steps that would not fit one reply.

@@ -7,6 +7,7 @@ import (
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // head starts every reply about a plan.
@@ -171,7 +172,7 @@ func (r reading) agentOf(s *plan.Step) string {
 		if s.Agent == r.agent || s.Agent == "" && !plan.IsUnnamed(r.agent) {
 			return "you"
 		}
-		return cmp.Or(s.Agent, advice.Holder(""))
+		return cmp.Or(s.Agent, remedy.Holder(""))
 	}
 	if s.Status != plan.InProgress && s.Status != plan.Completed {
 		return ""

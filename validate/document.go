@@ -7,6 +7,7 @@ import (
 
 	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -65,7 +66,7 @@ func Document(doc *plan.Document) error {
 	}
 	p, err := plan.Import(plan.Call{}, plan.Header{}, doc)
 	problems = append(problems, plan.Problems(err)...)
-	return append(problems, plan.Problems(p.Admit(plan.Rules{MaxSteps: MaxSteps}))...).Err()
+	return append(problems, plan.Problems(p.Admit(plan.Rules{MaxSteps: MaxSteps}))...).For(advice.Model).Err()
 }
 
 // specLimits checks each of a step's fields as a tool's argument is checked.

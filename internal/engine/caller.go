@@ -8,6 +8,7 @@ import (
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // Role is what a principal may do. Each role includes those before it.
@@ -122,7 +123,7 @@ func localUser() string {
 func (e *Engine) Require(needs Role) error {
 	if who := e.Principal(); who.Role < needs {
 		return plan.Refuse(plan.Forbidden, "", "You are signed in with the role %s, and this needs the role %s.",
-			who.Role, needs).Advise(advice.OtherToken{})
+			who.Role, needs).Advise(remedy.OtherToken{}).For(advice.Model)
 	}
 	return nil
 }

@@ -202,7 +202,7 @@ func (e *Engine) finishClosing(
 	if err != nil {
 		return closed{}, jobs.Expired(), err
 	} else if refusal != nil {
-		return outcome, jobs.Stamp{}, refusal // stillRefused knows when it is out of date
+		return outcome, jobs.Stamp{}, worded(refusal) // stillRefused knows when it is out of date
 	}
 	return outcome, jobs.Expired(), nil
 }

@@ -28,7 +28,7 @@ func (e *Engine) Vet(draft plan.Draft) error {
 func (e *Engine) vet(draft plan.Draft, stepCap int) (plan.Header, error) {
 	p, err := plan.New(plan.Call{}, plan.Header{Cap: stepCap}, draft)
 	err = e.admit(p, err, e.vetChecks(e.Place, checksOfDraft(draft)...))
-	return p.Header, err
+	return p.Header, worded(err)
 }
 
 // Create stores a plan, or returns the open one that the same draft made.

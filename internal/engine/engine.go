@@ -20,6 +20,7 @@ import (
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // Config is what the operator decides.
@@ -178,9 +179,9 @@ func (e *Engine) transact(ctx context.Context, run func(context.Context, func(st
 // storeFault makes a refusal of an error from the store, and leaves any other as it is.
 func storeFault(err error) error {
 	if err == nil || plan.Problems(err) != nil || errors.Is(err, context.Canceled) || errors.Is(err, ErrPutOff) {
-		return err
+		return worded(err)
 	}
-	return plan.Refuse(plan.StoreUnavailable, "", "").Advise(advice.MendStore{Fault: err.Error()})
+	return worded(plan.Refuse(plan.StoreUnavailable, "", "").Advise(remedy.MendStore{Fault: err.Error()}))
 }
 
 func (e *Engine) newHeader(who Principal) plan.Header {
@@ -198,4 +199,12 @@ func newID() string {
 			return id
 		}
 	}
+}
+
+// worded gives a refusal that leaves the engine the words for a model. Those who serve a person word it again.
+func worded(err error) error {
+	if refusal := plan.Problems(err); refusal != nil && errors.Unwrap(err) == nil {
+		return refusal.For(advice.Model)
+	}
+	return err
 }

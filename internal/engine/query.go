@@ -9,8 +9,8 @@ import (
 
 	"github.com/planstep/planstep/internal/store/layout"
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // mostQueryWords is a bound because each word is looked for in the whole of each goal.
@@ -112,7 +112,7 @@ func (e *Engine) Resolve(ctx context.Context, prefix string) (string, error) {
 		switch len(ids) {
 		case 0:
 			return plan.Refuse(plan.UnknownPlan, "", "No plan's id starts with %s.", text.Quote(prefix)).
-				Advise(advice.FindPlan{})
+				Advise(remedy.FindPlan{})
 		case 1:
 			return nil
 		}

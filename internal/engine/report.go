@@ -7,6 +7,7 @@ import (
 
 	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/gate"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
@@ -101,6 +102,7 @@ func (t *txn) report(p *plan.Plan, call plan.Call, r plan.Report, verdict *plan.
 		return err
 	}
 	turn.sumUp(p, call)
+	turn.CheckFailure = turn.CheckFailure.For(advice.Model)
 	turn.Reported, turn.Left = r.StepID, jobs.StepStamp(p, r.StepID)
 	return t.carryTo(p, call.Worktree)
 }

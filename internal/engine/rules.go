@@ -12,6 +12,7 @@ import (
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // footing is what a plan that is made now starts from: the owner's rules, and the files that they protect.
@@ -41,7 +42,7 @@ func rulesUnknown(err error) error {
 	if err == nil {
 		return nil
 	}
-	return plan.Refuse(plan.StoreUnavailable, "", "").Advise(advice.MendStore{Fault: err.Error()})
+	return plan.Refuse(plan.StoreUnavailable, "", "").Advise(remedy.MendStore{Fault: err.Error()}).For(advice.Model)
 }
 
 // header is that of a new plan under these rules.

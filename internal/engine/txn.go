@@ -7,8 +7,8 @@ import (
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/store/layout"
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // txn is a store transaction on behalf of a principal.
@@ -62,7 +62,7 @@ func (t *txn) unknownPlan(id string) error {
 		return err
 	}
 	return plan.Refuse(plan.UnknownPlan, "plan_id", "There is no plan %s.%s", text.Quote(id), text.Suggest(id, recent)).
-		Advise(advice.FindPlan{})
+		Advise(remedy.FindPlan{})
 }
 
 func (t *txn) change(id, agent string, fn func(*plan.Plan, plan.Call) error) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // reminderBytes bounds a reminder. Claude Code cuts a much longer one to about this.
@@ -77,7 +78,7 @@ func gather(p *plan.Plan, call plan.Call, own ownedPlan, others []string) (r rem
 	add("Constraints", charter.Constraints)
 	steps := inProgress(p, own)
 	for i, s := range steps[:min(len(steps), mostSteps)] {
-		add(fmt.Sprintf("Step %s is in progress (%s, claim %d)", text.Quote(s.ID), advice.Holder(s.Agent), s.Claim),
+		add(fmt.Sprintf("Step %s is in progress (%s, claim %d)", text.Quote(s.ID), remedy.Holder(s.Agent), s.Claim),
 			p.Spec(s).Title)
 		if i > 0 {
 			continue
@@ -101,7 +102,7 @@ func gather(p *plan.Plan, call plan.Call, own ownedPlan, others []string) (r rem
 	if own.ID == "" {
 		r.ending += "Take it up only if the user's request is about it, since another conversation may be at work on it."
 	} else {
-		r.ending += text.Clip(text.Line(overview.Advice(own.Agent)), reminderBytes/4)
+		r.ending += text.Clip(text.Line(advice.In(overview.Situation(own.Agent)).Next()), reminderBytes/4)
 	}
 	return r
 }

@@ -64,6 +64,6 @@ func (h *hook) keepGoing(plans []standing) verdict {
 	s.overview.Taken = slices.DeleteFunc(s.overview.Taken, func(step plan.Step) bool {
 		return !slices.ContainsFunc(s.inHand, func(c claim) bool { return c.StepID == step.ID })
 	})
-	next := s.overview.Advice(s.owned.Agent)
+	next := advice.In(s.overview.Situation(s.owned.Agent)).Next()
 	return verdict{block: true, text: advice.KeepGoing(s.header.ID, s.header.Done, s.header.Total, next)}
 }

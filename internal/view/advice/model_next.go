@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 const revise = "call update_plan with plan_id, explanation and changes"
@@ -37,7 +38,7 @@ func (s *Situation) Next() string {
 			return fmt.Sprintf("You hold step %s: %s to get its brief again.", text.Quote(claim.StepID), take)
 		}
 		if len(clauses) < 3 {
-			clauses = append(clauses, fmt.Sprintf("%s holds step %s", Holder(claim.Agent), text.Quote(claim.StepID)))
+			clauses = append(clauses, fmt.Sprintf("%s holds step %s", remedy.Holder(claim.Agent), text.Quote(claim.StepID)))
 		}
 	}
 	if len(s.Ready) > 0 {
@@ -52,7 +53,7 @@ func (s *Situation) Next() string {
 		clauses = append(clauses, s.denial())
 	}
 	if blocked := s.blockedByWork(); len(blocked) > 0 {
-		clauses = append(clauses, fmt.Sprintf("%s blocked, so %s (edit, reopen or skip)", StepsAre(blocked), revise))
+		clauses = append(clauses, fmt.Sprintf("%s blocked, so %s (edit, reopen or skip)", remedy.StepsAre(blocked), revise))
 	}
 	if len(s.Asking) > 0 {
 		clauses = append(clauses, s.question(s.Asking...))
@@ -72,7 +73,7 @@ func (s *Situation) Approval() string {
 	case s.PlanHeld:
 		return "the plan is not approved, so " + askToApprove(s.PlanID, "")
 	case len(s.Held) > 0:
-		return StepsAre(s.Held) + " not approved, so " + askToApprove(s.PlanID, s.Held[0])
+		return remedy.StepsAre(s.Held) + " not approved, so " + askToApprove(s.PlanID, s.Held[0])
 	}
 	return ""
 }

@@ -5,36 +5,25 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // This file words what waits for a person, and what a person has refused.
 
-// The remedies that a person's acts call for.
-type (
-	// LeaveNote is for an answer to a step that asks nothing.
-	LeaveNote struct{ PlanID, StepID string }
-	// HeedDenial is for a step that a person denied, by itself or with the plan.
-	HeedDenial struct{}
-)
-
 const heedDenial = "do not do it or ask again unchanged: follow their message, and " + revise
-
-func (LeaveNote) forModel() string { return "" }
-
-func (HeedDenial) forModel() string { return "; " + heedDenial + "." }
 
 // denial is a clause on what a person has denied.
 func (s *Situation) denial() string {
 	if s.PlanDenied {
 		return "a person denied the plan, so " + heedDenial
 	}
-	return StepsAre(s.Denied) + " denied by a person, so " + heedDenial
+	return remedy.StepsAre(s.Denied) + " denied by a person, so " + heedDenial
 }
 
 // question is a clause on a step that waits for an answer, and on the call that resumes it.
 func (s *Situation) question(ids ...string) string {
 	return fmt.Sprintf("%s waiting for an answer, so ask the user: if they answer in the chat, %s %s to resume it, and give their answer when you report it; "+
-		"or they run `%s`", StepsAre(ids), callExecute(s.Agent, "plan_id", "step_id"), text.Quote(ids[0]),
+		"or they run `%s`", remedy.StepsAre(ids), callExecute(s.Agent, "plan_id", "step_id"), text.Quote(ids[0]),
 		AnswerCommand(s.PlanID, ids[0]))
 }
 

@@ -5,26 +5,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
-)
-
-// The remedies under an owner's rules.
-type (
-	// MendAndClose is for a required check that failed.
-	MendAndClose struct {
-		PlanID    string
-		Checklist bool
-	}
-	// ApproveToClose is for a plan that a person must approve before it closes.
-	ApproveToClose struct {
-		PlanID               string
-		Checklist, OrRestore bool
-	}
-	// ApproveChecklist is for a tick on an item that is not approved.
-	ApproveChecklist struct{ PlanID string }
-	// ChangeChecklist is for an item that a person denied.
-	ChangeChecklist struct{}
-	// FollowEdit is for a checklist that would undo a person's edit.
-	FollowEdit struct{}
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // WaitToClose is for a call that returns while the required checks still run.
@@ -36,31 +17,6 @@ func closeAgain(checklist bool) string {
 		return "send the list again"
 	}
 	return "call aggregate again"
-}
-
-func (r MendAndClose) forModel() string {
-	return "The plan stays open. Mend the cause, then " + closeAgain(r.Checklist) +
-		". To close it as partial instead, call aggregate with plan_id " + r.PlanID + ", answer and partial true."
-}
-
-func (r ApproveToClose) forModel() string {
-	how := askToApprove(r.PlanID, "")
-	if r.OrRestore {
-		how = "restore the files, or " + how
-	}
-	return "The plan stays open: " + how + ", then " + closeAgain(r.Checklist) + "."
-}
-
-func (r ApproveChecklist) forModel() string {
-	return "Do not do it; " + askToApprove(r.PlanID, "") + ", then send the list again."
-}
-
-func (ChangeChecklist) forModel() string {
-	return "Reword it, or say in explanation why it stays or goes; a person is then asked again."
-}
-
-func (FollowEdit) forModel() string {
-	return "Send the list with their change, or say in explanation why it differs."
 }
 
 // AwaitChecklist follows a checklist with items that wait for a person.
@@ -87,11 +43,11 @@ func Rules(required, protect []string) string {
 const DecideOnTick = " (sending it with such an item in_progress also asks them in this host)"
 
 // rulesForTerminal is Terminal for the remedies of this file.
-func rulesForTerminal(r Remedy) string {
+func rulesForTerminal(r remedy.Remedy) string {
 	switch r := r.(type) {
-	case MendAndClose:
+	case remedy.MendAndClose:
 		return "The plan stays open until it passes."
-	case ApproveToClose:
+	case remedy.ApproveToClose:
 		return "Run `" + Command("approve", r.PlanID, "") + "`."
 	}
 	return ""

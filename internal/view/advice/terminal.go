@@ -4,32 +4,34 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // Terminal words a remedy for a person at the command line. It has no words
 // for one that only an agent can follow.
-func Terminal(r Remedy) string {
+func Terminal(r remedy.Remedy) string {
 	switch r := r.(type) {
-	case FindPlan:
+	case remedy.FindPlan:
 		return "`planstep list` shows the plans."
-	case DecidePlanFirst:
+	case remedy.DecidePlanFirst:
 		return ": " + ApproveCommand(r.PlanID, false)
-	case AwaitApproval:
+	case remedy.AwaitApproval:
 		return "Run `" + Command("approve", r.PlanID, r.StepID) + "`."
-	case FewerSteps:
+	case remedy.FewerSteps:
 		if r.InAll {
 			return "Merge some, or raise the cap with --max-total-steps."
 		}
 		return "Merge some, or raise the cap with --max-steps."
-	case Rewire:
+	case remedy.Rewire:
 		return "Change this step's depends_on, or skip it too. `planstep step skip` does the first with --rewire."
-	case LeaveNote:
+	case remedy.LeaveNote:
 		return "To tell the agent something, run `" + Command("note", r.PlanID, r.StepID) + " TEXT`."
-	case ReopenToChange:
+	case remedy.ReopenToChange:
 		return "`planstep step reopen` reopens it, and takes the same flags as edit."
-	case OtherToken:
+	case remedy.OtherToken:
 		return "Use another token."
-	case MendStore:
+	case remedy.MendStore:
 		first, size := utf8.DecodeRuneInString(r.Fault)
 		return string(unicode.ToUpper(first)) + r.Fault[size:] + "."
 	}

@@ -1,8 +1,8 @@
 package desk
 
 import (
-	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // The codes with which a carrier turns a caller away before any operation.
@@ -29,7 +29,7 @@ type Problem struct {
 }
 
 // FailureOf describes an operation's error, with advice for its reader.
-func FailureOf(err error, reader advice.Reader) Failure {
+func FailureOf(err error, reader remedy.Reader) Failure {
 	refusal := plan.Problems(err).For(reader)
 	if len(refusal) == 0 {
 		return PlainFailure(plan.InternalError, err.Error())

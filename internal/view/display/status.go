@@ -8,6 +8,7 @@ import (
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -45,7 +46,7 @@ func (s *Status) Describe(p *plan.Plan, now time.Time) {
 			s.Steps = append(s.Steps, StatusStep{ID: id, Title: p.Spec(step).Title, Status: step.Status, Agent: step.Agent})
 		}
 	}
-	s.Findings, s.Next = p.CountingFindings(), overview.Advice("")
+	s.Findings, s.Next = p.CountingFindings(), advice.In(overview.Situation("")).Next()
 }
 
 // Line is the plan's progress and what matters most about it, for a status bar. With no plan it is empty.

@@ -1,11 +1,9 @@
-// Package advice words what to do next, for each of its readers: a model
-// (model_*.go), a terminal (terminal.go) and the inspector's page (page.go).
-// The rules say only what is wrong, and name a way forward as a Remedy.
-package advice
+// Package remedy has the ways forward from a refusal, as values. The rules say what is wrong and name
+// one of these; whoever shows the refusal words it for its reader.
+package remedy
 
-// Remedy is a way forward from a refusal. Each has words for a model, and for a
-// person where there is something that a person can do.
-type Remedy interface{ forModel() string }
+// Remedy is one of the types of this file.
+type Remedy any
 
 // Reader words a remedy. Words that start with ";" or ":" continue the sentence before them.
 type Reader func(Remedy) string
@@ -81,4 +79,35 @@ type (
 	OtherToken struct{}
 	// MendStore is for a store that cannot be used. Fault is a clause in lower case.
 	MendStore struct{ Fault string }
+)
+
+// HeedMessages is for a closing that is refused because a person's message has not been read.
+type HeedMessages struct{ Checklist bool }
+
+// The remedies that a person's acts call for.
+type (
+	// LeaveNote is for an answer to a step that asks nothing.
+	LeaveNote struct{ PlanID, StepID string }
+	// HeedDenial is for a step that a person denied, by itself or with the plan.
+	HeedDenial struct{}
+)
+
+// The remedies under an owner's rules.
+type (
+	// MendAndClose is for a required check that failed.
+	MendAndClose struct {
+		PlanID    string
+		Checklist bool
+	}
+	// ApproveToClose is for a plan that a person must approve before it closes.
+	ApproveToClose struct {
+		PlanID               string
+		Checklist, OrRestore bool
+	}
+	// ApproveChecklist is for a tick on an item that is not approved.
+	ApproveChecklist struct{ PlanID string }
+	// ChangeChecklist is for an item that a person denied.
+	ChangeChecklist struct{}
+	// FollowEdit is for a checklist that would undo a person's edit.
+	FollowEdit struct{}
 )
