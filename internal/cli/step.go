@@ -31,7 +31,9 @@ func newStepCommand() *cobra.Command {
 	add.Flags().String("parent", "", "the `id` of the step that it is part of")
 	edit := newChangeCommand(plan.OpEdit, "edit PLAN STEP", "Change a step's fields; an empty value clears one", 2)
 	addFieldFlags(edit.Flags())
-	reopen := newChangeCommand(plan.OpReopen, "reopen PLAN STEP", "Have a step, and those after it, done again", 2)
+	reopen := newChangeCommand(plan.OpReopen, "reopen PLAN [STEP]",
+		"Have a step, and those after it, done again; or open a closed plan", 2)
+	reopen.Args = takes(1, 2)
 	addFieldFlags(reopen.Flags())
 	skip := newChangeCommand(plan.OpSkip, "skip PLAN STEP", "Leave a step out", 2)
 	skip.Flags().Bool("rewire", false, "let the steps that waited for it wait for its prerequisites instead")
@@ -126,6 +128,9 @@ func flagValue(flag *pflag.Flag) any {
 func outcomeOf(op plan.Op, steered desk.Steered) string {
 	if op == plan.OpAbandon {
 		return "Abandoned plan " + steered.PlanID + ".\n"
+	}
+	if op == plan.OpReopen && steered.Reopened == nil {
+		return "Reopened plan " + steered.PlanID + ".\n"
 	}
 	var b strings.Builder
 	for _, part := range []struct {

@@ -126,8 +126,8 @@ var shortCuts = map[string]struct {
 	"cancelling an item that a person added": {func(p project) string {
 		id := p.Call("update_plan", list("in_progress")).PlanID
 		p.Run("step", "add", id, "2", "--title", "Item 2")
-		p.Call("update_plan", list("in_progress", "pending"))
 		p.Write("work.sh", "# Work\n")
+		p.Call("update_plan", list("completed", "in_progress"))
 		assert.Equal(p.t, "partial", p.Call("update_plan", list("completed", "cancelled")).State)
 		return id
 	}, []string{"!skipped 2"}},
