@@ -15,7 +15,7 @@ import (
 )
 
 // jsonStart matches an object, a list of objects, or a comment above either.
-var jsonStart = text.LazyRegexp(`^\s*(?:\{\s*(?:["'}/]|\w+\s*:|$)|\[\s*\{|\[\s*\]\s*$|//[^\n]*\s*\{)`)
+var jsonStart = text.LazyRegexp(`^\s*(?:\{\s*(?:["'}/]|\w+\s*:|$)|\[\s*\{|\[\s*\]\s*$|//[^\n]*\s*(?:\[\s*)?\{)`)
 
 // unfenceJSON opens a file that is one code block of JSON, as a chat's answer is. All else keeps its place.
 func unfenceJSON(text []byte) []byte {

@@ -53,6 +53,7 @@ func FuzzRead(f *testing.F) {
 func FuzzMarkdown(f *testing.F) {
 	f.Add(samples[draft.FormatMarkdown])
 	f.Add(lines("1. a (after 2.1)", "- [-] 2. b", "- [ ]* 2.1 (P) ~~c~~", "  - Depends on:", "    - 1-2", "### [x] T1", "- T1 blocks T2"))
+	f.Add(lines("Phase 1: a", "## Phase 1", "| ID | Task | Status |", "|-|-|-|", "| K-A-1 | b | ✅ |", "### K-A-2: c", "Status: todo"))
 	f.Fuzz(func(t *testing.T, rest string) { requireSound(t, "- [ ] "+rest) })
 }
 

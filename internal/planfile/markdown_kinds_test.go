@@ -35,6 +35,7 @@ func TestTasksAsRows(t *testing.T) {
 		{name: "another table beside checkboxes", graph: "1", doubts: []int{5},
 			file: lines("# P", "## Today", "| Feature | Status |", "|-|-|", "| Search | partial |", "## Work",
 				"- [ ] a")},
+		{name: "a table with no columns", graph: "1", file: lines("- [ ] a", "", "|", "|-|", "| b |")},
 		{name: "risks", graph: "1", file: lines("# P", "- [ ] a", "## Risks", "| ID | Description | Status |",
 			"|-|-|-|", "| R1 | Rain | Open |")},
 	})

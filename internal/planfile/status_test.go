@@ -13,15 +13,17 @@ import (
 func TestStatusesInWordsAndSymbols(t *testing.T) {
 	t.Parallel()
 	for want, values := range map[string][]string{
-		"1✓": {"Done", "✅", "✅ **Done** (May)", "`done`", "[x]", "Completed 2026-03-21", "shipped c1804ea",
+		"1✓": {"Done", "Done (5/5)", "Done 3/21/2026", "✅",
+			"✅ **Done** (May)", "`done`", "[x]", "Completed 2026-03-21", "shipped c1804ea",
 			"done — see the log", "完了"},
-		"1": {"Not Started", "[ ]", "[ ] Done", "⬜ Complete", "❌", "-", "Pending review",
+		"1": {"Not\u00a0Started", "[ ]", "[ ] Done", "⬜ Complete", "❌", "-", "Pending review",
 			"[Not Started|In Progress|Complete]"},
 		"1▸": {"🚧", "In progress (50%)", "in-progress on a branch"},
 		"1~": {"Won't do", "N/A", "Cancelled by the owner"},
 		"1!": {"Deferred to v2", "⛔ Blocked (legal)"},
 		// These are doubted.
-		"1?": {"Done?", "Done in part", "Complete by Friday", "Done (except the tests)", "90% complete", "✅ half of it",
+		"1?": {"Done?", "Done (3/5)", "Done\u00a0in part", "Done, needs tests",
+			"Done in part", "Complete by Friday", "Done (except the tests)", "90% complete", "✅ half of it",
 			"~~Done~~", "🟣"},
 	} {
 		for _, value := range values {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/planfile/draft"
+	"github.com/planstep/planstep/validate"
 )
 
 // names finds the line of the checkbox or heading that a row of a table is about.
@@ -66,12 +67,8 @@ func (n names) subject(r *row) int {
 // numbersTasks reports whether a table of tasks has only numbers that the file's tasks have too.
 func (n names) numbersTasks(t *table) bool {
 	last := t.rows[len(t.rows)-1]
-	return t.namesTasks() && n.byID[spelling(last.id())] != 0 && n.byID[spelling(t.rows[0].id())] != 0 &&
+	return t.namesTasks && n.byID[spelling(last.id())] != 0 && n.byID[spelling(t.rows[0].id())] != 0 &&
 		!t.head.under.is(namesTask)
-}
-
-func (t *table) namesTasks() bool {
-	return slices.ContainsFunc(t.columns, taskColumnPattern().MatchString)
 }
 
 // readTables finds the rows that are about a task or a section, and notes the status that each states.
@@ -99,8 +96,8 @@ func (r *roles) takeRows(known names, hasOthers, hasSections bool) {
 		}
 		ordered := slices.ContainsFunc(t.columns, dependencyColumnPattern().MatchString)
 		hasKeys, inWork := idPrefix(t.rows[0].id()) != "", t.head.under.is(holdsWork)
-		sure := t.namesTasks() && (t.status >= 0 || ordered) || t.id >= 0 && t.status >= 0 && ordered
-		likely := t.status >= 0 || t.id >= 0 && (t.namesTasks() || ordered)
+		sure := t.namesTasks && (t.status >= 0 || ordered) || t.id >= 0 && t.status >= 0 && ordered
+		likely := t.status >= 0 || t.id >= 0 && (t.namesTasks || ordered)
 		sumsUp := slices.ContainsFunc(t.rows, func(row *row) bool { return r.about[row.number] != 0 })
 		switch {
 		case hasKeys && known.prefixes[idPrefix(t.rows[0].id())] && (sure || hasOthers && t.status < 0 && !ordered):
@@ -110,6 +107,9 @@ func (r *roles) takeRows(known names, hasOthers, hasSections bool) {
 			continue
 		}
 		for _, row := range t.rows {
+			if len(r.taskRows) > validate.MaxSteps {
+				return // the file will be refused
+			}
 			if r.about[row.number] == 0 && draft.Squash(row.plain(t.title)) != "" {
 				r.taskRows[row.number] = row.asTask()
 			}

@@ -29,11 +29,11 @@ const notAStatus = "has a status that is not known, and is read as pending"
 var (
 	statusNames = draft.WordsBy(map[bool]string{true: "status estado statut 状态 狀態 状態 ステータス"})
 	// statusValuePattern splits a value into emphasis, symbols, emphasis again, and words.
-	statusValuePattern = text.LazyRegexp("^([*_`\\s]*)" + `((?:\[[ xX]\]|[\p{So}\x{FE0F}\x{200D}])*)\s*` +
-		"([*_`\\[]*)" + `(\pL[\pL'’/_ -]*)?`)
+	statusValuePattern = text.LazyRegexp("^([*_`\\s]*)" + `((?:\[[ xX]\]|[\p{So}\x{FE0F}\x{200D}])*)` + space + `*` +
+		"([*_`\\[]*)" + `(\pL[\pL\pM\p{Zs}'’/_-]*)?`)
 	// hedgePattern follows a word for "done" that does not mean it.
-	hedgePattern = text.LazyRegexp(`(?i)^[^\pL\pN?]*(?:\?|\d{1,2} ?%|0/\d` +
-		`|(?:except|but|partial(?:ly)?|partly|mostly|pending|awaiting|not yet)\b)`)
+	hedgePattern = text.LazyRegexp(`(?i)^[^\pL\pN?]*(?:\?|\d{1,2} ?%|(\d+)(?:/| of )(\d+)(?:[^/\d]|$)` +
+		`|(?:except|but|partial(?:ly)?|partly|mostly|pending|awaiting|needs|not|un(?:tested|verified))\b)`)
 	symbolWords = draft.WordsBy(map[string]string{
 		"done": "✅ ✔ ✓ ☑ [x] [X]", "todo": "[] ⬜ ☐ 🔲 ◻ □ ❌ ⏳ 📋", "in progress": "🚧 🔄",
 	})
@@ -55,7 +55,7 @@ var (
 func readStatusText(line sourceLine, value string, at int) statusText {
 	m := statusValuePattern().FindStringSubmatch(value)
 	lead, emphasis, phrase := m[1], m[3], m[4]
-	symbol := symbolWords[strings.NewReplacer("\uFE0F", "", " ", "").Replace(m[2])]
+	symbol := symbolWords[strings.ReplaceAll(strings.TrimSuffix(m[2], "\uFE0F"), " ", "")]
 	start, end := len(lead), len(lead)+len(m[2])
 	s := statusText{line: line, value: strings.Trim(value, "*_`. "), word: symbol}
 	if phrase != "" {
@@ -67,7 +67,7 @@ func readStatusText(line sourceLine, value string, at int) statusText {
 			end += len(emphasis)
 		}
 	}
-	done, hedged := draft.StatusOf(s.word) == plan.Completed, hedgePattern().MatchString(value[end:])
+	done, hedged := draft.StatusOf(s.word) == plan.Completed, hedges(value[end:])
 	switch {
 	case s.word == "" && strings.Trim(s.value, "-–—") != "", done && hedged:
 		s.word, start, end = s.value, len(lead), len(lead)+len(s.value)
@@ -88,6 +88,11 @@ func readStatusText(line sourceLine, value string, at int) statusText {
 	return s
 }
 
+func hedges(remark string) bool {
+	m := hedgePattern().FindStringSubmatch(remark)
+	return m != nil && (m[1] == "" || m[1] != m[2])
+}
+
 // leadingStatusWord finds the status that a phrase starts with. Only one that leaves a task undone counts with other
 // words after it: "Deferred to v2" is deferred, but "Done in part" is not done.
 func leadingStatusWord(phrase, after string) string {
@@ -95,7 +100,7 @@ func leadingStatusWord(phrase, after string) string {
 	if last := strings.LastIndexByte(phrase, ' '); !cut && last > 0 && after != "" && unicode.IsDigit(rune(after[0])) {
 		phrase = phrase[:last] // the start of a commit's hash
 	}
-	if phrase = strings.TrimRight(phrase, "_- "); draft.IsStatusWord(phrase) {
+	if phrase = strings.TrimRight(phrase, "_- \u00a0"); draft.IsStatusWord(phrase) {
 		return phrase
 	}
 	if strings.HasPrefix(draft.Squash(phrase), "blockedby") && strings.ContainsAny(after, "0123456789") {

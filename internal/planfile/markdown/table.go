@@ -17,6 +17,8 @@ type table struct {
 	rows    []*row
 	// These are the places of the columns that have a meaning, or -1.
 	id, title, status int
+	// namesTasks says that a column is called "Task" or the like.
+	namesTasks bool
 }
 
 type row struct {
@@ -44,6 +46,9 @@ var (
 	idCellPattern  = text.LazyRegexp(`^#?([\w.-]*\d[\w-]*(?:\.\d+)*)\.?(?: +[*_]*\(.*\)[*_]*)?$`)
 	cellEndPattern = text.LazyRegexp(`\\.|\|`)
 )
+
+// maxColumns bounds the work on each row. A wider table is only text.
+const maxColumns = 50
 
 func isTableRule(line string) bool {
 	return strings.Contains(line, "|") && strings.Contains(line, "-") && strings.Trim(line, "|-: ") == ""
@@ -89,7 +94,7 @@ func findTables(lines []sourceLine) (tables []*table) {
 				t.rows = append(t.rows, r)
 			}
 		}
-		if len(t.rows) > 0 {
+		if len(t.rows) > 0 && len(t.columns) > 0 && len(t.columns) <= maxColumns {
 			t.findColumns()
 			tables = append(tables, t)
 		}
@@ -106,7 +111,7 @@ func (t *table) findColumns() {
 		}
 		return -1
 	}
-	t.id, t.status = -1, -1
+	t.id, t.status, t.namesTasks = -1, -1, slices.ContainsFunc(t.columns, taskColumnPattern().MatchString)
 	if t.status = find(func(_ int, name string) bool { return statusNames[draft.Squash(name)] }); t.status < 0 {
 		t.status = find(func(at int, name string) bool {
 			return statusColumnPattern().MatchString(name) &&
