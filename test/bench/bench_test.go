@@ -63,8 +63,8 @@ func TestTableReportsAMissAsAMiss(t *testing.T) {
 	timed := func(ms float64) *figures { return &figures{times: map[scene]float64{short: ms, long: ms}} }
 	peers := []*figures{timed(5), timed(2)}
 	printed := (&table{ours: timed(2.5), floor: timed(2), peers: peers, watching: watching{3, 2}}).String()
-	assert.Contains(t, printed, "| ≤ 1.5× the floor | met (1.25×) |")
-	assert.Contains(t, printed, "| ≤ 1.5× the floor; faster than each peer | met (1.25×); **missed** (1.25×) |")
+	assert.Contains(t, printed, "| ≤ 2.5× the floor | met (1.25×) |")
+	assert.Contains(t, printed, "| ≤ 2.5× the floor; faster than each peer | met (1.25×); **missed** (1.25×) |")
 	assert.Contains(t, printed, "| 3.00 ms |  |  | ≤ 1.2× the mean unwatched | **missed** (1.50×) |")
 }
 

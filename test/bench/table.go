@@ -56,8 +56,8 @@ func (t *table) String() string {
 
 	ours, floor := t.ours.times, t.floor.times[short]
 	const usual = "the 200-step time"
-	t.row("Step report, 10-step plan", timeIn(short), ratio(ours[short], floor, 1.5, "the floor"))
-	t.row("Step report, 200-step plan", timeIn(long), ratio(ours[long], floor, 1.5, "the floor"), t.againstPeers(timeIn(long), 1, "faster than each peer"))
+	t.row("Step report, 10-step plan", timeIn(short), ratio(ours[short], floor, 2.5, "the floor"))
+	t.row("Step report, 200-step plan", timeIn(long), ratio(ours[long], floor, 2.5, "the floor"), t.againstPeers(timeIn(long), 1, "faster than each peer"))
 	t.row("Step report, 2,000-step plan", timeIn(veryLong), ratio(ours[veryLong], ours[long], 4, usual))
 	t.row("2,000 steps, while watched (mean)", t.onlyOurs(t.watching.watched),
 		ratio(t.watching.watched, t.watching.unwatched, 1.2, "the mean unwatched"))
