@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -94,7 +95,7 @@ func leaf(value reflect.Value) (string, bool) {
 	case time.Time:
 		return v.Format(time.TimeOnly), true
 	case plan.Refusal:
-		return strings.ReplaceAll(v.Listing(), "\n", `\n`), true
+		return strings.ReplaceAll(v.For(advice.Model).Listing(), "\n", `\n`), true
 	case json.RawMessage:
 		return string(text.JSON(v)), true
 	case string:

@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -35,7 +36,7 @@ func ruledAnswer(c *turn, args ruledAnswerArgs) (any, error) {
 		return nil, err
 	}
 	if refusal := c.plan.NoteInspection(c.call, args.Inspection, args.Partial); refusal != nil {
-		return refusal.Error(), nil
+		return refusal.For(advice.Model).Error(), nil
 	}
 	return answer(c, args.answerArgs)
 }

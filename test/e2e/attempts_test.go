@@ -109,7 +109,8 @@ func TestALaterAttemptIsToldWhatEarlierOnesLeftChanged(t *testing.T) {
 	r.Write("half.txt", "x\n")
 	assert.Equal(t, []string{"half.txt"}, left(p.take()), "resumed")
 	r.Write("wrong.txt", "x\n")
-	assert.Equal(t, []string{"half.txt", "wrong.txt"}, left(p.take(args{"agent": "bob", "take_over": true})), "taken over")
+	takenOver := p.take(args{"step_id": "a", "agent": "bob", "take_over": true})
+	assert.Equal(t, []string{"half.txt", "wrong.txt"}, left(takenOver), "taken over")
 	p.send("a", "failed", args{"agent": "bob", "take_next": false})
 
 	p.take(args{"step_id": "b"})
