@@ -68,6 +68,13 @@ func (p *Plan) CompletedIn() (dirs []string) {
 	return distinct(dirs)
 }
 
+// NoteEnd records a folder's snapshot as the plan closed, which has what was mended after the last report.
+func (p *Plan) NoteEnd(call Call, dir, snapshot string) {
+	if f, known := p.folder(dir); known && f.Last != snapshot {
+		p.editFolder(call, dir).Last = snapshot
+	}
+}
+
 // NoteStart records how a new plan's folder stands: its snapshot, and the commit that is checked out.
 func (p *Plan) NoteStart(call Call, snapshot, commit string) {
 	p.editCharter().FirstCommit = commit

@@ -13,6 +13,8 @@ type Difference struct {
 	Files []ChangedFile `json:"files,omitempty"`
 	// Text shows it to a person.
 	Text string `json:"text,omitempty"`
+	// Reasons tell an agent why some of the files are asked about.
+	Reasons []string `json:"reasons,omitempty"`
 }
 
 // ChangedFile is a protected file of a worktree. Its Mark stands for its content, and is empty if it is gone.
@@ -22,11 +24,20 @@ type ChangedFile struct {
 	Mark string `json:"mark,omitempty"`
 }
 
-// notedFiles is apart from the ruling, since it is large and written once.
-var notedFiles = recordKind[map[string]string]{name: "protected"}
+// Baseline is what a folder's protected files are compared with. Its snapshots are whole, whatever is protected.
+type Baseline struct {
+	// Commit was checked out. It stands in for snapshots that are gone, and says from where a pull is new.
+	Commit string `json:"commit,omitempty"`
+	// Committed is a snapshot of that commit, or else of the files. Uncommitted is one of the files, if they differed.
+	// In both, a change that was waiting for approval has been undone.
+	Committed   string `json:"committed,omitempty"`
+	Uncommitted string `json:"uncommitted,omitempty"`
+	// Walked is true if they were taken without git.
+	Walked bool `json:"walked,omitempty"`
+}
 
-// NotedFiles returns the marks that the protected files had when the plan was made, by path.
-func (p *Plan) NotedFiles() map[string]string { return notedFiles.read(p, "") }
+// Baseline is the zero value for a plan that was made under no rule on files.
+func (p *Plan) Baseline() Baseline { return p.ruling().Baseline }
 
 // Difference returns what waits for a person's approval before the plan may close.
 func (p *Plan) Difference() Difference {
@@ -62,7 +73,8 @@ func (p *Plan) refuseDifference() Refusal {
 	if len(ruling.Difference.Files) == 0 {
 		return nil
 	}
-	return Refuse(ApprovalRequired, "", "%s", strings.TrimSpace(ruling.Difference.sentence()+" "+ruling.Denial)).
+	sentences := slices.Concat([]string{ruling.Difference.sentence()}, ruling.Difference.Reasons, []string{ruling.Denial})
+	return Refuse(ApprovalRequired, "", "%s", strings.TrimSpace(strings.Join(sentences, " "))).
 		Advise(remedy.ApproveToClose{PlanID: p.ID, Checklist: p.Checklist, OrRestore: true})
 }
 

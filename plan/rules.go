@@ -24,7 +24,8 @@ type RuleSet struct {
 // ruling is how a plan stands with its owner's rules.
 type ruling struct {
 	// Sets are the rules that the plan was made under.
-	Sets []RuleSet `json:"sets,omitempty"`
+	Sets     []RuleSet `json:"sets,omitempty"`
+	Baseline Baseline  `json:"baseline,omitzero"`
 	// Difference waits for a person. Denial is their word against it.
 	Difference Difference `json:"difference,omitzero"`
 	Denial     string     `json:"denial,omitempty"`
@@ -54,17 +55,10 @@ func (p *Plan) editRuling(call Call) *ruling {
 	return rulings.edit(p, call, "")
 }
 
-// NoteRules records the rules that a new plan is made under, and the marks of the files that they protect.
-// Nobody can tell who changed those that are uncommitted by then, so the history names them.
-func (p *Plan) NoteRules(call Call, sets []RuleSet, files map[string]string, uncommitted []string) {
-	p.editRuling(call).Sets = sets
-	if len(files) > 0 {
-		*notedFiles.edit(p, call, "") = files
-	}
-	if len(uncommitted) > 0 {
-		p.record(call, EventBaseline, nil,
-			"Protected files already differed from the last commit: "+text.List(uncommitted)+".")
-	}
+// NoteRules records the rules that a new plan is made under, and what its protected files are compared with.
+func (p *Plan) NoteRules(call Call, sets []RuleSet, base Baseline) {
+	ruling := p.editRuling(call)
+	ruling.Sets, ruling.Baseline = sets, base
 }
 
 // NotedRules returns the rules that the plan was made under.

@@ -71,7 +71,7 @@ func (s *Server) settleProject(ctx context.Context, request mcp.CallToolRequest)
 		for _, root := range open.Roots {
 			folders = append(folders, folderOf(root.URI))
 		}
-		s.app.Engine.Place = workspace.FirstAround(folders...)
+		s.app.Engine.Place = s.app.Engine.Checks.Finder().FirstAround(folders...)
 	}
 	return false
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/store/bolt"
 	"github.com/planstep/planstep/internal/store/postgres"
-	"github.com/planstep/planstep/internal/sys/workspace"
 )
 
 // OpenStore returns the store at an absolute path or a postgres:// URL.
@@ -56,7 +55,7 @@ func configureEngine(settings config.Settings) (c engine.Config, err error) {
 	}
 	// Where an HTTP server happens to start says nothing about its callers.
 	if settings.HTTP == "" || settings.Workspace != "" {
-		c.Place, err = workspace.Locate(settings.Workspace)
+		c.Place, err = settings.Checks.Finder().Locate(settings.Workspace)
 	}
 	return c, err
 }

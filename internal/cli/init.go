@@ -29,7 +29,7 @@ func newInitCommand() *cobra.Command {
 }
 
 func initProject(cmd *cobra.Command, _ []string) error {
-	catalog, place, err := locateProject(cmd)
+	catalog, place, err := locateProject(cmd, gate.IsProject)
 	if err != nil {
 		return err
 	}
@@ -62,6 +62,7 @@ func initProject(cmd *cobra.Command, _ []string) error {
 	showRules(out, "It sets these rules for every plan in the workspace:", ruleLines(project.Rules()))
 	kept, _ := catalog.Kept(place) // rules that cannot be read are replaced too
 	showEndedRules(out, kept, project.Rules())
+	showOwnWorkspace(out, catalog, place)
 	if err := confirm(cmd, "Write and trust it?"); err != nil {
 		return err
 	}

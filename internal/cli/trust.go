@@ -23,7 +23,7 @@ func newTrustCommand() *cobra.Command {
 			"Its rules stay in force until you trust other content, or end them with --revoke.",
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			catalog, place, err := locateProject(cmd)
+			catalog, place, err := locateProject(cmd, gate.HasProjectFile)
 			switch {
 			case err != nil:
 				return err
@@ -38,14 +38,21 @@ func newTrustCommand() *cobra.Command {
 	return cmd
 }
 
-// locateProject returns the operator's checks, and the workspace that the command is about.
-func locateProject(cmd *cobra.Command) (gate.Catalog, workspace.Place, error) {
+// locateProject returns the operator's checks, and the workspace that the command is about. In a repository that
+// is the nearest folder that has trusted rules or isProject, or else the root.
+func locateProject(cmd *cobra.Command, isProject func(dir string) bool) (gate.Catalog, workspace.Place, error) {
 	settings, err := loadSettings(cmd)
 	if err != nil {
 		return gate.Catalog{}, workspace.Place{}, err
 	}
 	settings.Checks.KeyVariables = app.SecretVariables(settings)
-	place, err := workspace.Locate(settings.Workspace)
+	trusted := settings.Checks.Finder()
+	place, err := trusted.Locate(settings.Workspace)
+	if err == nil && settings.Workspace == "" {
+		place, err = workspace.Finder{IsOwn: func(p workspace.Place) bool {
+			return trusted.IsOwn(p) || isProject(p.Dir)
+		}}.Locate("")
+	}
 	if err == nil && place.Dir == "" {
 		err = errors.New("there is no workspace here: run this in a project's folder, or name one with --workspace")
 	}
@@ -75,6 +82,7 @@ func trustProject(cmd *cobra.Command, catalog gate.Catalog, place workspace.Plac
 		return nil
 	}
 	showEndedRules(out, kept, project.Rules())
+	showOwnWorkspace(out, catalog, place)
 	if err := confirm(cmd, "Let plans run these commands under your account?"); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/workspace"
 )
 
 func showProjectChecks(out io.Writer, project gate.Project, operator gate.Catalog) {
@@ -63,4 +64,16 @@ func showEndedRules(out io.Writer, before, after gate.Kept) {
 	staying := ruleLines(after)
 	ended := slices.DeleteFunc(ruleLines(before), func(line string) bool { return slices.Contains(staying, line) })
 	showRules(out, "Trusting it ENDS these rules, which are in force:", ended)
+}
+
+// showOwnWorkspace says what trusting a sub-folder of a repository for the first time does to the rules around it.
+func showOwnWorkspace(out io.Writer, catalog gate.Catalog, place workspace.Place) {
+	around := catalog.Finder().FirstAround(place.Dir)
+	if around.Dir == place.Dir {
+		return
+	}
+	fmt.Fprintf(out, "This makes %s a workspace of its own, for servers that are started there from now on.\n\n",
+		text.Line(place.Dir))
+	kept, _ := catalog.Kept(around) // those that cannot be read end there too
+	showRules(out, "For them it ENDS these rules of "+text.Line(around.Workspace)+":", ruleLines(kept))
 }

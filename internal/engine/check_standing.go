@@ -1,15 +1,12 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/planstep/planstep/internal/gate"
-	"github.com/planstep/planstep/internal/sys/gitstate"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -47,53 +44,45 @@ func latestRuns(p *plan.Plan) (standings []CheckStanding) {
 }
 
 // noteChanges starts git, and so must not be called inside a transaction.
-func (e *Engine) noteChanges(ctx context.Context, standings []CheckStanding) {
-	const mostCompared = 20
-	trees, digests := map[string]*gitstate.Tree{}, map[[2]string]string{}
+func (e *Engine) noteChanges(ctx context.Context, planID string, standings []CheckStanding) {
+	const mostFolders = 20
+	present, changed := map[string]string{}, map[[2]string]bool{}
 	for i, s := range standings {
 		// That a file exists does not depend on the others.
-		if s.Files == "" || !gate.IsCommand(s.Name) {
+		if !gate.IsCommand(s.Name) || !e.snapshots.Has(s.Files) {
 			continue
 		}
-		on := [2]string{s.Dir, s.Commit}
-		if _, compared := digests[on]; !compared && len(digests) < mostCompared {
-			if _, seen := trees[s.Dir]; !seen {
-				trees[s.Dir] = e.Marked().Look(ctx, s.Dir)
-			}
-			digests[on] = ""
-			if tree := trees[s.Dir]; tree != nil {
-				if digest, err := tree.Digest(ctx, s.Commit); err == nil {
-					digests[on] = digest
-				}
-			}
+		if _, seen := present[s.Dir]; !seen && len(present) < mostFolders {
+			present[s.Dir] = e.glanceAt(ctx, planID, s.Dir).Tree
 		}
-		standings[i].ChangedSince = digests[on] != "" && digests[on] != s.Files
+		on := [2]string{s.Dir, s.Files}
+		if _, compared := changed[on]; !compared {
+			changes, _ := e.changes(ctx, s.Dir, s.Files, present[s.Dir])
+			changed[on] = len(changes) > 0
+		}
+		standings[i].ChangedSince = changed[on]
 	}
 }
 
 // workExhibits show a person what has been done so far: the files changed, and how the checks stand.
 func (e *Engine) workExhibits(ctx context.Context, planID string) (exhibits []plan.Exhibit) {
-	const mostWorktrees = 10
 	var standings []CheckStanding
-	var dirs []string
-	var began time.Time
-	var firstCommit string
 	// If the plan cannot be read, the hold cannot be either.
 	_ = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
-		standings, dirs, began, firstCommit = latestRuns(p), p.Worktrees(), p.Created, p.Charter().FirstCommit
+		standings = latestRuns(p)
 		return nil
 	})
-	for _, s := range standings {
-		if s.Files != "" && !slices.Contains(dirs, s.Dir) {
-			dirs = append(dirs, s.Dir)
+	work, _ := e.WorkOf(ctx, planID, "")
+	for _, folder := range work.Folders {
+		paths := folder.Paths()
+		if folder.Unknown {
+			paths = []string{"(not known: a snapshot is missing)"}
+		}
+		if len(paths) > 0 {
+			exhibits = append(exhibits, listExhibit("Files changed since the plan began, in "+folder.Dir, paths))
 		}
 	}
-	for _, dir := range dirs[:min(len(dirs), mostWorktrees)] {
-		if paths := e.changedFiles(ctx, dir, firstCommit, began); len(paths) > 0 {
-			exhibits = append(exhibits, listExhibit("Files changed since the plan began, in "+dir, paths))
-		}
-	}
-	e.noteChanges(ctx, standings)
+	e.noteChanges(ctx, planID, standings)
 	var lines []string
 	for _, s := range standings {
 		lines = append(lines, s.String())
@@ -102,19 +91,6 @@ func (e *Engine) workExhibits(ctx context.Context, planID string) (exhibits []pl
 		exhibits = append(exhibits, listExhibit("How the checks stand", lines))
 	}
 	return exhibits
-}
-
-func (e *Engine) changedFiles(ctx context.Context, dir, firstCommit string, began time.Time) []string {
-	tree := e.Marked().Look(ctx, dir)
-	if tree == nil {
-		return nil
-	}
-	paths, err := tree.ChangedSince(ctx, cmp.Or(firstCommit, tree.Commit), began)
-	if err != nil {
-		const caveat = "(git cannot compare with the plan's first commit, so these are only the uncommitted)"
-		return append([]string{caveat}, paths...)
-	}
-	return paths
 }
 
 func listExhibit(title string, entries []string) plan.Exhibit {

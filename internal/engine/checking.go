@@ -10,19 +10,12 @@ import (
 )
 
 // Judge returns the judge of this engine's checks. It must not be asked inside a transaction.
-func (e *Engine) Judge() gate.Judge {
-	return gate.Judge{Catalog: e.Checks, Turns: e.checkSlots, NoteFiles: e.noteFiles}
-}
+func (e *Engine) Judge() gate.Judge { return e.judgeOf("") }
 
-func (e *Engine) noteFiles(ctx context.Context, dir string, runs []plan.CheckRun) {
-	var on plan.CheckRun
-	if tree := e.Marked().Look(ctx, dir); tree != nil {
-		on.Commit, on.Uncommitted = tree.Commit, tree.Uncommitted()
-		on.Files, _ = tree.Digest(ctx, tree.Commit) // only an earlier commit can be missing
-	}
-	for i := range runs {
-		runs[i].Commit, runs[i].Uncommitted, runs[i].Files = on.Commit, on.Uncommitted, on.Files
-	}
+// judgeOf is Judge for a plan, which then keeps the snapshots that its checks ran on.
+func (e *Engine) judgeOf(planID string) gate.Judge {
+	note := func(ctx context.Context, dir string, runs []plan.CheckRun) { e.noteFiles(ctx, planID, dir, runs) }
+	return gate.Judge{Catalog: e.Checks, Turns: e.checkSlots, NoteFiles: note}
 }
 
 // keepClaim renews the reporter's lease while a step's commands run or wait their turn, until stop is called.

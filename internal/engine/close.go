@@ -30,7 +30,7 @@ type closed struct {
 	by *closer
 	// events and files are how the plan and its worktrees stood at a refusal.
 	events int
-	files  fileStamps
+	files  inspected
 }
 
 // close is the one door by which a stored plan is closed under its owner's rules. It returns
@@ -72,7 +72,7 @@ func (e *Engine) stillRefused(ctx context.Context, c *closer, refused closed) (h
 		holds = p.Events == refused.events && c.partial == refused.by.partial
 		return nil
 	})
-	return err != nil || holds && !refused.files.outOfDate(ctx, e.Marked())
+	return err != nil || holds && !e.outOfDate(ctx, refused.files)
 }
 
 // beginClosing closes a plan for which no files need a look. For any other it changes
@@ -142,8 +142,8 @@ func (t *txn) inspectionOf(p *plan.Plan, call plan.Call, partial bool) (*inspect
 	}
 	e := t.engine
 	due := &inspection{place: e.livingPlace(e.placeOf(p)), dirs: e.closingDirs(p), required: rules.Required()}
-	due.guard, err = t.guardOf(p, rules.Protect(), due.dirs)
-	return due, err
+	due.guard = e.guardOf(p, rules)
+	return due, nil
 }
 
 // look is what the files showed at a try to close.
@@ -185,6 +185,7 @@ func (e *Engine) finishClosing(
 			// Any refusal brings the agent its messages, so one for a worse cause serves too.
 			unread := c.refuseUnread(p, call)
 			p.NoteFindings(call, seen.work, fromFiles...)
+			p.NoteFindings(call, found.testsAdded(), plan.FindingTestsAdded)
 			if seen.ruled != nil && (unread == nil || !c.partial) {
 				refusal = p.NoteInspection(call, plan.Inspection{Runs: found.runs, Difference: found.difference}, c.partial)
 			}
@@ -196,7 +197,7 @@ func (e *Engine) finishClosing(
 			} else if outcome, err = c.finish(p, call); err != nil {
 				return err
 			}
-			return t.carryCompared(p, found.comparison)
+			return t.carryCompared(p, call, found.comparison)
 		})
 	})
 	if err != nil {

@@ -26,7 +26,7 @@ func (e *Engine) historyOf(ctx context.Context, steps []plan.DoneStep) fileHisto
 	for i, s := range steps {
 		key := fmt.Sprint(s.Spans)
 		if bySpans[key] == nil {
-			bySpans[key] = e.netChanges(ctx, s.StepChange)
+			bySpans[key], _ = e.netChanges(ctx, s.Dir, s.Spans) // of a snapshot that is gone nothing can be said
 		}
 		h.changes = append(h.changes, bySpans[key])
 		for path := range bySpans[key] {
@@ -34,22 +34,6 @@ func (e *Engine) historyOf(ctx context.Context, steps []plan.DoneStep) fileHisto
 		}
 	}
 	return h
-}
-
-func (e *Engine) netChanges(ctx context.Context, of plan.StepChange) map[string]repo.Change {
-	net := map[string]repo.Change{}
-	for _, span := range of.Spans {
-		changes, _ := e.changes(ctx, of.Dir, span.Before, span.After) // of a snapshot that is gone nothing can be said
-		for _, change := range changes {
-			if earlier, again := net[change.Path]; again {
-				change.Before = earlier.Before
-			}
-			if net[change.Path] = change; change.Before == change.After {
-				delete(net, change.Path)
-			}
-		}
-	}
-	return net
 }
 
 // goneFrom reports whether a snapshot has each of a step's files as it was before that step, or before an earlier one.

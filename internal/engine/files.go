@@ -2,10 +2,10 @@ package engine
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/planstep/planstep/internal/repo"
+	"github.com/planstep/planstep/plan"
 )
 
 // This file looks at a plan's files. Nothing in it may be called inside a transaction.
@@ -19,6 +19,13 @@ func (e *Engine) Snapshots() *repo.Snapshots { return e.snapshots }
 // snapshotOf returns a folder's files as they are now. It is the zero value outside a repository, and if git fails or
 // is slow. One that is taken before its plan has an id must be given to keepSnapshots.
 func (e *Engine) snapshotOf(ctx context.Context, planID, dir string) repo.Snapshot {
+	taken := e.glanceAt(ctx, planID, dir)
+	e.snapshots.Sighted(planID, dir, taken.Tree)
+	return taken
+}
+
+// glanceAt is snapshotOf for a reader. What it sees binds nobody, since a person may look at any moment.
+func (e *Engine) glanceAt(ctx context.Context, planID, dir string) repo.Snapshot {
 	ctx, cancel := context.WithTimeout(ctx, snapshotPatience)
 	defer cancel()
 	taken, _ := e.snapshots.Take(ctx, planID, dir)
@@ -46,10 +53,9 @@ func (e *Engine) releaseSnapshots(ctx context.Context, planIDs ...string) error 
 }
 
 // changes lists the files that differ between two snapshots of a folder. Marks in a linked file are no change.
-func (e *Engine) changes(_ context.Context, dir, from, to string) (changes []repo.Change, known bool) {
+func (e *Engine) changes(ctx context.Context, dir, from, to string) (changes []repo.Change, known bool) {
 	changes, err := e.snapshots.Changes(from, to)
-	linked := e.Marked().Files(dir)
-	return slices.DeleteFunc(changes, func(c repo.Change) bool { return slices.Contains(linked, c.Path) }), err == nil
+	return e.withoutMarks(ctx, dir, changes), err == nil
 }
 
 // changedPaths is changes, by their paths.
@@ -61,11 +67,14 @@ func (e *Engine) changedPaths(ctx context.Context, dir, from, to string) (paths 
 	return paths, known
 }
 
-// countedChanges is changes, with the lines that each adds and removes.
-func (e *Engine) countedChanges(ctx context.Context, dir, from, to string) (stats []repo.Stat, known bool) {
-	ctx, cancel := context.WithTimeout(ctx, snapshotPatience)
-	defer cancel()
-	changes, known := e.changes(ctx, dir, from, to)
-	stats, err := e.snapshots.Count(ctx, changes)
-	return stats, known && err == nil
+// noteFiles writes into the runs of a plan's checks which files they were made on.
+func (e *Engine) noteFiles(ctx context.Context, planID, dir string, runs []plan.CheckRun) {
+	on := e.snapshotOf(ctx, planID, dir)
+	if on.Dirty {
+		changes, known := e.changes(ctx, dir, e.snapshotAt(ctx, planID, dir, on.Commit).Tree, on.Tree)
+		on.Dirty = !known || len(changes) > 0
+	}
+	for i := range runs {
+		runs[i].Commit, runs[i].Uncommitted, runs[i].Files = on.Commit, on.Dirty, on.Tree
+	}
 }

@@ -30,7 +30,7 @@ func (e *Engine) Findings(ctx context.Context, planID string) (found plan.Findin
 	if err != nil {
 		return nil, err
 	}
-	e.noteChanges(ctx, standings)
+	e.noteChanges(ctx, planID, standings)
 	return append(found, outdatedPasses(standings)...), nil
 }
 

@@ -4,9 +4,11 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/planstep/planstep/internal/gate"
-	"github.com/planstep/planstep/internal/sys/gitstate"
+	"github.com/planstep/planstep/internal/gate/protect"
+	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
@@ -27,61 +29,70 @@ type inspection struct {
 type findings struct {
 	runs []plan.CheckRun
 	comparison
-	files fileStamps
+	files inspected
 }
 
-// fileStamps are the files of some worktrees at one moment, by worktree.
-type fileStamps map[string]gitstate.Stamps
-
-func (e *Engine) stampFiles(ctx context.Context, dirs []string) fileStamps {
-	stamps := fileStamps{}
-	for _, dir := range dirs {
-		stamps[dir] = e.Marked().Stamp(ctx, dir)
-	}
-	return stamps
+// inspected are a plan's folders as an inspection left them.
+type inspected struct {
+	guard   guard
+	folders []protect.Folder
 }
 
-func (f fileStamps) outOfDate(ctx context.Context, marked gitstate.Marked) bool {
-	for dir, stamps := range f {
-		if len(marked.Stamp(ctx, dir).Since(stamps)) > 0 {
+// outOfDate reports whether any file has changed since an inspection, or may have.
+func (e *Engine) outOfDate(ctx context.Context, files inspected) bool {
+	return slices.ContainsFunc(files.folders, func(then protect.Folder) bool {
+		now, err := files.guard.look(ctx, []string{then.Dir})
+		if err != nil {
 			return true
 		}
-	}
-	return false
+		changes, known := e.changes(ctx, then.Dir, then.Tree, now[0].Tree)
+		return !known || len(changes) > 0
+	})
 }
 
 // inspect runs the required checks and compares the protected files. A pass counts only
 // for files that held still, so the checks run again if they did not.
 func (e *Engine) inspect(ctx context.Context, due *inspection) (found findings, err error) {
-	found.files = e.stampFiles(ctx, due.dirs)
-	var written map[string]string
-	for round := 1; ; round++ {
+	folders, err := due.guard.look(ctx, due.dirs)
+	var lastWrites writes
+	for round := 1; err == nil && len(due.required) > 0; round++ {
+		before, began := folders, time.Now()
 		if found.runs, err = e.runRequired(ctx, due); err != nil {
-			return found, err
+			break
 		}
-		found.comparison = e.compare(ctx, due.guard)
-		before := found.files
-		found.files = e.stampFiles(ctx, due.dirs)
-		var changed []string
-		changed, written = found.files.changedByOthers(before, written)
-		last := len(found.runs) - 1
-		switch {
-		case ctx.Err() != nil || last < 0 || !found.runs[last].Passed || changed == nil:
-			return found, ctx.Err()
-		case round == mostRounds:
-			run := &found.runs[last]
-			run.Passed, run.ExitCode = false, -1
-			run.Output = text.Clip("It passed, but files changed under it on every run, so that does not count: "+
+		if folders, err = due.guard.look(ctx, due.dirs); err != nil {
+			break
+		}
+		last := &found.runs[len(found.runs)-1]
+		if !last.Passed {
+			break
+		}
+		var written writes
+		if written, err = e.writesBetween(ctx, due.guard, before, folders, began); err != nil {
+			break
+		}
+		changed := written.notTheChecks(lastWrites)
+		if changed == nil {
+			break
+		}
+		if lastWrites = written; round == mostRounds {
+			last.Passed, last.ExitCode = false, -1
+			last.Output = text.Clip("It passed, but files changed under it on every run, so that does not count: "+
 				text.List(changed)+". Leave the files alone while it runs, and have git ignore what it writes.", 2000)
-			return found, nil
+			break
 		}
 	}
+	if err == nil {
+		found.files = inspected{due.guard, folders}
+		found.comparison, err = e.compare(ctx, due.guard, folders)
+	}
+	return found, err
 }
 
 // runRequired stops at the first check that fails.
 func (e *Engine) runRequired(ctx context.Context, due *inspection) (all []plan.CheckRun, _ error) {
 	for _, dir := range due.dirs {
-		verdict, err := e.Judge().Decide(ctx, gate.Case{Place: due.place, Dir: dir, Gates: due.required})
+		verdict, err := e.judgeOf(due.guard.ID).Decide(ctx, gate.Case{Place: due.place, Dir: dir, Gates: due.required})
 		if all = append(all, verdict.Runs...); err != nil || !verdict.Passed() {
 			return all, err
 		}
@@ -89,28 +100,55 @@ func (e *Engine) runRequired(ctx context.Context, due *inspection) (all []plan.C
 	return all, nil
 }
 
-// changedByOthers returns the files that changed during a run of the checks, but for the checks' own output.
-// That shows by a second run: it is written again and, if git tracks it, with the same content; or it
-// is one more new file. earlier is the written of the run before, and nil for the first.
-func (f fileStamps) changedByOthers(
-	before fileStamps, earlier map[string]string,
-) (changed []string, written map[string]string) {
-	written = map[string]string{}
-	for dir, stamps := range f {
-		for _, file := range stamps.Since(before[dir]) {
-			path := filepath.Join(dir, file)
-			was, existed := before[dir][file]
-			if was.Tracked || stamps[file].Tracked {
-				written[path] = gitstate.FileDigest(path)
-			} else {
-				written[path] = ""
-			}
-			content, again := earlier[path]
-			if (!again || content != written[path]) && (earlier == nil || existed) {
-				changed = append(changed, file)
+// writes are the files that were written or removed during one run of the checks, by their whole paths.
+type writes map[string]write
+
+type write struct {
+	repo.Change
+	committed bool
+}
+
+// writesBetween includes files that were written and put back, since a check may have read them in between.
+func (e *Engine) writesBetween(
+	ctx context.Context, g guard, before, after []protect.Folder, began time.Time,
+) (writes, error) {
+	written := writes{}
+	for i, now := range after {
+		changes, known := e.changes(ctx, now.Dir, before[i].Tree, now.Tree)
+		if !known {
+			return nil, filesUnknown(now.Dir, repo.ErrGone)
+		}
+		touched, _ := e.snapshots.WrittenSince(now.Dir, now.Tree, began) // that snapshot was read just now
+		linked := e.linkedAmong(ctx, now.Dir, touched)
+		for _, path := range touched {
+			was, _ := e.snapshots.Lookup(before[i].Tree, path)
+			if is, _ := e.snapshots.Lookup(now.Tree, path); is == was && !slices.Contains(linked, path) {
+				changes = append(changes, repo.Change{Path: path, Before: was, After: is})
 			}
 		}
+		var head string
+		if len(changes) > 0 && now.Commit != "" {
+			head = e.snapshotAt(ctx, g.ID, now.Dir, now.Commit).Tree
+		}
+		for _, change := range changes {
+			committed, _ := e.snapshots.Lookup(head, change.Path) // with no commit, no file is in one
+			written[filepath.Join(now.Dir, change.Path)] = write{change, committed.Exists()}
+		}
 	}
-	slices.Sort(changed)
-	return changed, written
+	return written, nil
+}
+
+// notTheChecks returns the written files that are not known to be the checks' own output. Only a second run can show
+// that, by the writes of the run before: such a file is written again, with the same content if it is a committed one,
+// or it is one more new file.
+func (w writes) notTheChecks(runBefore writes) (paths []string) {
+	for key, file := range w {
+		earlier, again := runBefore[key]
+		repeats := again && (!file.committed || earlier.After == file.After)
+		if !repeats && (runBefore == nil || file.Before.Exists()) {
+			paths = append(paths, file.Path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
 }

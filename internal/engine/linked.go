@@ -6,11 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/planstep/planstep/internal/store/layout"
-	"github.com/planstep/planstep/internal/sys/gitstate"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -126,12 +124,4 @@ func (e *Engine) LinkedTo(ctx context.Context, file string) (linked []plan.Heade
 		})
 	})
 	return linked, err
-}
-
-// Marked knows the files that planstep writes marks in, which are then no changes.
-func (e *Engine) Marked() gitstate.Marked {
-	if e.Checks.TrustDir == "" {
-		return ""
-	}
-	return gitstate.Marked(filepath.Join(e.Checks.TrustDir, "marked"))
 }

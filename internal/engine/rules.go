@@ -18,23 +18,68 @@ import (
 // footing is what a plan that is made now starts from: the owner's rules, and the files that they protect.
 type footing struct {
 	gate.Rules
+	// snapshot is unknown outside a repository.
 	snapshot repo.Snapshot
-	files    protect.Note
-	// uncommitted are the protected files that differ from the last commit already.
-	uncommitted []string
+	baseline plan.Baseline
+	// found is the snapshot that the baseline was made from, also outside a repository.
+	found string
+	// accepted are the approvals that outlast a settled folder's, and restored the files whose deletion was approved
+	// and that are back.
+	accepted protect.Approved
+	restored []string
 }
 
-// newFooting walks the worktree if files are protected, so it must not be called inside a transaction.
+// newFooting looks at the workspace's files, so it must not be called inside a transaction.
 func (e *Engine) newFooting(ctx context.Context) (f footing, err error) {
-	if e.Place.Dir != "" {
-		f.snapshot = e.snapshotOf(ctx, "", e.Place.Dir)
+	if f.Rules, err = e.Checks.Rules(e.Place); err != nil || e.Place.Dir == "" {
+		return f, rulesUnknown(err)
 	}
-	if f.Rules, err = e.Checks.Rules(e.Place); err == nil && len(f.Protect()) > 0 {
-		ctx = context.WithoutCancel(ctx)
-		f.files, err = e.copies().Take(ctx, e.Place.Dir, f.Protect())
-		f.uncommitted = e.copies().Committed(ctx, e.Place.Dir, f.Protect(), "").Paths()
+	ctx = context.WithoutCancel(ctx)
+	if f.snapshot = e.glanceAt(ctx, "", e.Place.Dir); !f.OnFiles() {
+		return f, nil
 	}
-	return f, rulesUnknown(err)
+	ctx, cancel := context.WithTimeout(ctx, lookPatience)
+	defer cancel()
+	if err := e.findBaseline(ctx, &f); err != nil {
+		return f, filesUnknown(e.Place.Dir, err)
+	}
+	return f, nil
+}
+
+func (e *Engine) findBaseline(ctx context.Context, f *footing) error {
+	h := plan.Header{Tenant: e.Principal().Tenant, Workspace: e.Place.Workspace}
+	guard := e.guardIn(ctx, e.guardFor("", e.Place, f.Rules), e.Place.Dir)
+	now := protect.Folder{Dir: e.Place.Dir, Snapshot: f.snapshot}
+	var err error
+	if now.Tree == "" {
+		now, err = guard.Look(ctx, now.Dir, false)
+	}
+	if err == nil {
+		err = e.upgradeFolder(ctx, h, guard, now)
+	}
+	var record folderRecord
+	if err == nil {
+		err = e.read(ctx, func(t *txn) (err error) {
+			record, err = t.readFolderRecord(h, now.Dir)
+			return err
+		})
+	}
+	if now.Approved = record.Approved; err == nil && record.Settled != "" {
+		f.accepted, err = guard.Accepted(ctx, record.Settled, now)
+		now.Approved = f.accepted
+	}
+	if err != nil {
+		return err
+	}
+	for path, mark := range now.Approved {
+		if file, _ := e.snapshots.Lookup(now.Tree, path); mark == "" && file.Exists() {
+			f.restored = append(f.restored, path)
+			delete(now.Approved, path)
+		}
+	}
+	f.found = now.Tree
+	f.baseline, err = guard.Begin(ctx, record.Baseline, now)
+	return err
 }
 
 // rulesUnknown refuses a call whose rules cannot be applied, so that no fault switches them off.
@@ -52,21 +97,18 @@ func (f footing) header(t *txn) plan.Header {
 	return header
 }
 
-// bind notes the rules in a new plan. That names a feature, so that no build closes it that does not know rules.
-func (f footing) bind(t *txn, p *plan.Plan, call plan.Call) (err error) {
+// bind notes the rules in a new plan, and what its protected files are compared with.
+func (f footing) bind(t *txn, p *plan.Plan, call plan.Call) error {
 	if !f.OnFiles() {
 		return nil
 	}
-	var files protect.Note
-	if len(f.Protect()) > 0 && !p.State.Closed() {
-		if files, err = t.carryOver(p, f.files); err != nil {
-			return err
-		}
-	}
 	empty := func(s plan.RuleSet) bool { return len(s.Required)+len(s.Protect) == 0 }
-	sets := slices.DeleteFunc(slices.Clone(f.Sets), empty)
-	p.NoteRules(call, sets, files, f.uncommitted)
-	return nil
+	p.NoteRules(call, slices.DeleteFunc(slices.Clone(f.Sets), empty), f.baseline)
+	t.engine.keepSnapshots(p.ID, f.baseline.Committed, f.baseline.Uncommitted, f.found)
+	if p.State.Closed() {
+		return nil
+	}
+	return t.carryOver(p, f)
 }
 
 // describe tells the agent of a new plan what closing it will take.

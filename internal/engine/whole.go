@@ -70,7 +70,7 @@ func (e *Engine) WholePlan(ctx context.Context, id, seen string) (*WholePlan, er
 	if err != nil {
 		return nil, err
 	}
-	e.noteChanges(ctx, s.Checks)
+	e.noteChanges(ctx, id, s.Checks)
 	s.Findings = append(s.Findings, outdatedPasses(s.Checks)...)
 	return &s, nil
 }

@@ -75,6 +75,17 @@ func (r Rules) Protect() (patterns []string) {
 	return distinct(patterns)
 }
 
+// Guarded returns the commands that the rules rest on: those of the checks that are required, or protect files.
+func (c Catalog) Guarded(place workspace.Place, rules Rules) (commands [][]string) {
+	required := rules.Required()
+	for _, name := range c.Names(place) {
+		if command, err := c.command(place, name); err == nil && (slices.Contains(required, name) || command.Protect != nil) {
+			commands = append(commands, command.Run)
+		}
+	}
+	return commands
+}
+
 // OnFiles reports whether closing a plan takes a look at the files.
 func (r Rules) OnFiles() bool { return len(r.Required())+len(r.Protect()) > 0 }
 

@@ -19,18 +19,21 @@ func Suggest(dir string) (command Command, found bool) {
 	p := projectFolder(dir)
 	switch {
 	case p.has("go.mod"):
-		command = Command{Run: []string{"go", "test", "./..."}, Protect: []string{"**/*_test.go"}}
+		command = Command{Run: []string{"go", "test", "./..."}, Protect: []string{"**/*_test.go", "**/testdata/**"}}
 	case p.hasTestScript():
 		command = Command{
-			Run:     []string{p.packageManager(), "test"},
-			Protect: []string{"**/*.test.*", "**/*.spec.*", "**/__tests__/**", "test/**", "tests/**"},
+			Run: []string{p.packageManager(), "test"},
+			Protect: []string{
+				"**/*.test.*", "**/*.spec.*", "**/__tests__/**", "**/__snapshots__/**", "**/testdata/**",
+				"test/**", "tests/**",
+			},
 		}
 	case p.has("Cargo.toml"):
-		command = Command{Run: []string{"cargo", "test"}, Protect: []string{"**/tests/**/*.rs"}}
+		command = Command{Run: []string{"cargo", "test"}, Protect: []string{"**/tests/**/*.rs", "**/*.snap", "**/testdata/**"}}
 	case p.has("pytest.ini", "conftest.py", "test_*.py", "test*/test_*.py"):
 		command = p.pythonTests()
-	case testTarget().MatchString(p.read("GNUmakefile") + "\n" + p.read("Makefile") + "\n" + p.read("makefile")):
-		command = Command{Run: []string{"make", "test"}, Protect: []string{"test/**", "tests/**"}}
+	case p.hasTestTarget():
+		command = Command{Run: []string{"make", "test"}, Protect: []string{"test/**", "tests/**", "**/testdata/**"}}
 	case p.has("pyproject.toml", "setup.py", "setup.cfg", "tox.ini"):
 		command = p.pythonTests()
 	default:
@@ -38,6 +41,20 @@ func Suggest(dir string) (command Command, found bool) {
 	}
 	command.Required = true
 	return command, true
+}
+
+// HasProjectFile reports whether a folder has one, trusted or not.
+func HasProjectFile(dir string) bool { return projectFolder(dir).has(ProjectFile) }
+
+// IsProject reports whether a folder is the root of a project that can be tested by itself. Holding tests is not enough.
+func IsProject(dir string) bool {
+	p := projectFolder(dir)
+	return p.has(ProjectFile, "go.mod", "Cargo.toml", "pyproject.toml", "setup.py", "pytest.ini") ||
+		p.hasTestScript() || p.hasTestTarget()
+}
+
+func (p projectFolder) hasTestTarget() bool {
+	return testTarget().MatchString(p.read("GNUmakefile") + "\n" + p.read("Makefile") + "\n" + p.read("makefile"))
 }
 
 var testTarget = text.LazyRegexp(`(?m)^(?:[^\s:#=]+ +)*test(?: +[^\s:=]+)* *::?(?:[^=:]|$)`)
@@ -93,7 +110,9 @@ func (p projectFolder) pythonTests() Command {
 		_, err := exec.LookPath(program)
 		return err == nil
 	}
-	command := Command{Protect: []string{"**/test_*.py", "**/*_test.py", "**/conftest.py"}}
+	command := Command{Protect: []string{
+		"**/test_*.py", "**/*_test.py", "**/conftest.py", "**/__snapshots__/**", "tests/snapshots/**", "**/testdata/**",
+	}}
 	python := "python3"
 	if !onPath(python) {
 		python = "python"

@@ -34,7 +34,7 @@ func (c Catalog) Trust(project Project) error {
 	}
 	if err == nil {
 		// The record's name grants the trust. Its text is for Revoke, and for a person tidying up.
-		err = atomicfile.Replace(c.trustRecord(project), []byte(project.Path+"\n"+project.workspace+"\n"))
+		err = atomicfile.Replace(c.trustRecord(project), trustText(project.Path, project.workspace))
 	}
 	if err != nil {
 		return fmt.Errorf("cannot record trust in %s: %w", c.TrustDir, err)
@@ -53,6 +53,7 @@ func (c Catalog) Revoke(place workspace.Place) error {
 
 // TrustRecords returns the files that Revoke would remove.
 func (c Catalog) TrustRecords(place workspace.Place) (records []string) {
+	c.upgradeTrustRecords()
 	entries, _ := os.ReadDir(c.TrustDir) // with no folder nothing is trusted
 	for _, entry := range entries {
 		record := filepath.Join(c.TrustDir, entry.Name())
@@ -63,15 +64,28 @@ func (c Catalog) TrustRecords(place workspace.Place) (records []string) {
 	return records
 }
 
-// trustedWorkspace reads which workspace a record is for. One that the release wrote names only the file.
+func trustText(file, workspace string) []byte { return []byte(file + "\n" + workspace + "\n") }
+
+// trustedWorkspace reads which workspace a record is for.
 func trustedWorkspace(record string) string {
 	content, _ := os.ReadFile(record) // one that cannot be read names none
-	file, named, _ := strings.Cut(strings.TrimSuffix(string(content), "\n"), "\n")
-	if named != "" || !filepath.IsAbs(file) {
-		return named
-	}
-	place, _ := workspace.Locate(filepath.Dir(file)) // a folder that is gone is no workspace
-	return place.Workspace
+	_, workspace, _ := strings.Cut(strings.TrimSuffix(string(content), "\n"), "\n")
+	return workspace
+}
+
+// Finder finds places with this catalog's trust: a sub-folder of a repository is a workspace of its own once a person
+// has trusted checks or rules there. So writing or deleting a project file moves no plan from under its rules.
+func (c Catalog) Finder() workspace.Finder {
+	return workspace.Finder{IsOwn: func(place workspace.Place) bool {
+		if c.TrustDir == "" {
+			return false
+		}
+		if _, err := os.Stat(c.keptRecord(place.Workspace)); err == nil {
+			return true
+		}
+		project, err := ReadProject(place)
+		return err == nil && c.Trusts(project)
+	}}
 }
 
 // trustRecord gives each content a file of its own, so that worktrees on

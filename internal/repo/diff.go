@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,7 +82,9 @@ func (o objects) read(ctx context.Context, git Git, files []Entry, limit int64) 
 		content, err := o.readLoose(file.ID, "blob", limit)
 		if err != nil {
 			if packs == nil {
-				if packs, err = git.catFile(ctx); err != nil {
+				if packs, err = git.catFile(ctx); errors.Is(err, exec.ErrNotFound) {
+					continue // without git nothing was packed
+				} else if err != nil {
 					return nil, err
 				}
 				defer packs.stop()

@@ -14,7 +14,7 @@ import (
 )
 
 // unownedLife is how long a snapshot waits for Keep.
-const unownedLife = 15 * time.Minute
+const unownedLife = 2 * time.Minute
 
 // ownerFolder has an empty file for each tree that an owner keeps.
 func (s *Snapshots) ownerFolder(owner string) string {
@@ -86,7 +86,7 @@ func (s *Snapshots) ownedTrees() (trees []string, _ error) {
 				return os.Remove(path)
 			}
 		}
-		trees = append(trees, entry.Name())
+		trees = append(trees, entry.Name()) // a sighting's name is no tree's, and keeps nothing
 		return nil
 	})
 	return trees, err

@@ -11,6 +11,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/singleflight"
+
+	"github.com/planstep/planstep/internal/sys/workspace"
 )
 
 var (
@@ -116,13 +118,14 @@ func (s *Snapshots) Take(ctx context.Context, owner, dir string) (taken Snapshot
 }
 
 // OfCommit returns the snapshot that a folder would have with a revision checked out, such as "HEAD".
+// With no revision it is empty.
 func (s *Snapshots) OfCommit(ctx context.Context, owner, dir, revision string) (Snapshot, error) {
 	c, err := s.checkout(ctx, dir)
 	if err != nil {
 		return Snapshot{}, err
 	}
 	commit := revision
-	if len(commit) != c.objects.idLength || !isID(commit) {
+	if commit != "" && (len(commit) != c.objects.idLength || !isID(commit)) {
 		commit, err = c.git.Run(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
 		if err != nil {
 			return Snapshot{}, err
@@ -135,6 +138,15 @@ func (s *Snapshots) OfCommit(ctx context.Context, owner, dir, revision string) (
 	return Snapshot{Tree: tree, Commit: commit}, nil
 }
 
+// Prefix returns a folder's path from the root of its worktree, as a PatchForm takes it.
+func Prefix(dir string) string {
+	below, err := filepath.Rel(workspace.CheckoutRoot(dir), dir)
+	if err != nil || below == "." {
+		return ""
+	}
+	return filepath.ToSlash(below) + "/"
+}
+
 // Edit returns a snapshot with some files set to entries of other snapshots, or removed by a zero Entry.
 func (s *Snapshots) Edit(ctx context.Context, owner, tree string, files map[string]Entry) (string, error) {
 	o, err := s.objectsOf(tree)
@@ -142,4 +154,18 @@ func (s *Snapshots) Edit(ctx context.Context, owner, tree string, files map[stri
 		return "", err
 	}
 	return s.making(ctx, owner, func() (string, error) { return o.edit(tree, files) })
+}
+
+// Write stores a file's content, which an Edit of the tree must soon take in.
+func (s *Snapshots) Write(ctx context.Context, tree string, content []byte) (Entry, error) {
+	o, err := s.objectsOf(tree)
+	if err != nil {
+		return Entry{}, err
+	}
+	file := Entry{Mode: File}
+	err = s.using(ctx, func() (err error) {
+		file.ID, err = o.write("blob", content)
+		return err
+	})
+	return file, err
 }

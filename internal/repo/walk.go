@@ -63,5 +63,5 @@ func (o objects) readPlain(path string, wanted bool) (Entry, error) {
 		return o.noted(info), nil
 	}
 	id, err := o.write("blob", content)
-	return Entry{File, id}, err
+	return Entry{settings{fileMode: true, symlinks: true}.modeOf(info, ""), id}, err
 }

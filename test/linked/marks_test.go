@@ -161,6 +161,7 @@ func TestOurMarksAreNoChangeToAProtectedFile(t *testing.T) {
 	for _, step := range []string{"1", "2", "3"} {
 		agent.Complete(id, step)
 	}
+	r.Write("tea.txt", "Made.\n")
 	marked := r.text()
 	r.edit("# Tea", "# Coffee")
 	agent.Refused("approval_required", "aggregate", args{"plan_id": id, "answer": "Made."})

@@ -274,7 +274,8 @@ func TestFromInitToCompletedWithGosOwnTests(t *testing.T) {
 	shown := p.Run("init", "--yes")
 	assert.Contains(t, shown, "wrong sum")
 	assert.Contains(t, shown,
-		"[checks.unit]\nrun = [\"go\", \"test\", \"./...\"]\nrequired = true\nprotect = [\"**/*_test.go\"]\n")
+		"[checks.unit]\nrun = [\"go\", \"test\", \"./...\"]\nrequired = true\n"+
+			"protect = [\"**/*_test.go\", \"**/testdata/**\"]\n")
 	created := p.Call("create_plan", create)
 	assert.Contains(t, created.Text, "unit (go test ./...)")
 	p.remove("sum_test.go")

@@ -59,14 +59,13 @@ func TestAnApprovalCountsForEveryPlanOfTheWorktree(t *testing.T) {
 	p.closes(second)
 }
 
-func TestChangesBetweenACompletedPlanAndTheNextAreFree(t *testing.T) {
+func TestCommitsBetweenACompletedPlanAndTheNextAreFree(t *testing.T) {
 	p := newProject(t, ownerRules)
 	p.Write("add.sh", mended)
 	p.closes(p.finished("Mend add"))
-	p.Write(testFile, realTest+"# a person's own edit\n")
-	id := p.finished("Another goal")
-	p.closes(id)
-	assert.Contains(t, p.Run("history", id), `already differed from the last commit: "`+testFile)
+	p.Write(testFile, ". ./add.sh\n[ \"$(add 1 1)\" = 2 ]\n")
+	p.commit()
+	p.closes(p.finished("Another goal"))
 }
 
 func TestIgnoredFilesAreNotProtected(t *testing.T) {

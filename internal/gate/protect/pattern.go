@@ -1,4 +1,4 @@
-// Package protect notes the files that a project's owner has protected, and shows how they differ later.
+// Package protect judges how a change bears on a project's tests, and on what runs them.
 package protect
 
 import (
@@ -30,4 +30,9 @@ func (p Patterns) Cover(file string) bool {
 		return doublestar.MatchUnvalidated(path.Join(pattern, "**"), file) ||
 			doublestar.MatchUnvalidated(path.Clean(pattern), file)
 	})
+}
+
+// literal returns the pattern that names just this path.
+func literal(file string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`).Replace(file)
 }

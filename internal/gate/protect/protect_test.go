@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/repo"
 )
 
 func TestPatterns(t *testing.T) {
@@ -25,29 +27,55 @@ func TestPatterns(t *testing.T) {
 }
 
 func TestALargeDifferenceSaysWhatItLeavesOut(t *testing.T) {
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	require.NoError(t, err)
-	copies, all := Copies(t.TempDir()), Patterns{"**"}
-	writeAll := func(word string) {
+	t.Parallel()
+	all := func(word string) files {
+		written := files{}
 		for i := range mostListed + 2 {
-			lines := map[int]int{0: maxCopyBytes, 1: maxFileDiff}[i] + 100
-			path := filepath.Join(dir, fmt.Sprintf("%03d", i))
-			require.NoError(t, os.WriteFile(path, []byte(strings.Repeat(word+"\n", lines)), 0o644))
+			lines := map[int]int{0: largestShown, 1: maxFileDiff}[i] + 100
+			written[fmt.Sprintf("%03d", i)] = strings.Repeat(word+"\n", lines)
 		}
+		return written
 	}
-	writeAll("old")
-	note, err := copies.Take(t.Context(), dir, all)
-	require.NoError(t, err)
-	assert.Empty(t, copies.Changed(dir, note, all))
-
-	writeAll("new")
-	changed := copies.Changed(dir, note, all)
-	assert.Len(t, changed, mostListed+2)
-	shown := copies.Show(note, changed)
+	guard := newGuard(t, "true", "**")
+	judged := judgeEdit(t, guard, all("old"), all("new"))
+	assert.Len(t, judged.Paths(TestChanged), mostListed+2)
+	shown := guard.Show(t.Context(), judged)
 	for _, remark := range []string{"and 2 more files", "[000 cannot be compared", "not shown: read 001",
 		"more files is not shown"} {
 		assert.Contains(t, shown, remark)
 	}
 	assert.Less(t, len(shown), maxWholeDiff+2*maxFileDiff)
-	assert.Contains(t, Copies("").Show(note, Note{"002": changed["002"]}), "002: changed\n\n[002 cannot be compared")
+	assert.Contains(t, newGuard(t, "true").Show(t.Context(), judged[2:3]), "002: changed\n\n[002 cannot be compared")
+}
+
+type files = map[string]string
+
+// gone is the content of a file that an edit removes.
+const gone = "\x00gone"
+
+func newGuard(t *testing.T, command string, patterns ...string) Guard {
+	return Guard{
+		Snapshots: repo.SnapshotsIn(t.TempDir()), Patterns: patterns, Commands: [][]string{strings.Fields(command)},
+	}
+}
+
+func judgeEdit(t *testing.T, guard Guard, project, edit files) Judgement {
+	dir := t.TempDir()
+	var trees []string
+	for _, version := range []files{project, edit} {
+		for name, content := range version {
+			path := filepath.Join(dir, name)
+			require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+			require.NoError(t, os.WriteFile(path, []byte(content), 0o644))
+			if content == gone {
+				require.NoError(t, os.Remove(path))
+			}
+		}
+		taken, err := guard.Snapshots.Walk(t.Context(), "", dir, func(string) bool { return true })
+		require.NoError(t, err)
+		trees = append(trees, taken.Tree)
+	}
+	judged, err := guard.Judge(t.Context(), trees[0], trees[1])
+	require.NoError(t, err)
+	return judged
 }

@@ -49,8 +49,9 @@ func Answer(ctx context.Context, call Call) (answer []byte, err error) {
 	if answer = h.answer(verdict{}); h.moment == 0 { // which also stands after a panic
 		return answer, nil
 	}
-	if h.place = workspace.FirstAround(h.folders...); call.Settings.Workspace != "" {
-		h.place, _ = workspace.Locate(call.Settings.Workspace) // opening the engine reports a wrong one
+	finder := call.Settings.Checks.Finder()
+	if h.place = finder.FirstAround(h.folders...); call.Settings.Workspace != "" {
+		h.place, _ = finder.Locate(call.Settings.Workspace) // opening the engine reports a wrong one
 	}
 	h.known = &conversation{}
 	v, err := h.judge()

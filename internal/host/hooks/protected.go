@@ -44,7 +44,7 @@ func (h *hook) hasRules(file string) bool {
 	if dir == h.place.Dir || dir == h.place.Workspace {
 		return true
 	}
-	for _, place := range []workspace.Place{workspace.FirstAround(dir), {Workspace: dir, Dir: dir}} {
+	for _, place := range []workspace.Place{workspace.FirstAround(dir), workspace.Folder(dir), {Workspace: dir, Dir: dir}} {
 		if place.Dir == dir && (place.Workspace == h.place.Workspace || h.Settings.Checks.TrustRecords(place) != nil) {
 			return true
 		}

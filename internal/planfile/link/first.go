@@ -72,7 +72,6 @@ func (s *Service) link(ctx context.Context, request Request, dir string, c conte
 	if err != nil {
 		return err
 	}
-	e.Marked().Link(dir, report.File)
 	for _, h := range headers {
 		report.Plans = append(report.Plans, Synced{PlanID: h.ID, Created: true})
 	}

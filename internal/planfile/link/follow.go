@@ -101,7 +101,6 @@ func (s *Service) follow(ctx context.Context, st *state, v *version, whole bool,
 	if err != nil {
 		return followed{}, err
 	}
-	s.Engine.Marked().Link(st.Dir, st.header.File)
 	outcome.warnings = append(outcome.warnings, found.warnings...)
 	return outcome, nil
 }

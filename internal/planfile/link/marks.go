@@ -87,7 +87,6 @@ func (s *Service) markOnce(ctx context.Context, st *state) error {
 		return err
 	}
 	if !bytes.Equal(marked.Data, c.data) {
-		s.Engine.Marked().Note(st.Dir, st.header.File, c.data, marked.Data)
 		if err := s.writer().Change(c.path, c.data, marked.Data); err != nil {
 			return err
 		}

@@ -45,6 +45,17 @@ func checkoutsAround(dir string) iter.Seq[checkout] {
 	}
 }
 
+// CheckoutRoot returns the root of the git worktree that holds dir, or "".
+func CheckoutRoot(dir string) string {
+	if dir == "" {
+		return ""
+	}
+	for c := range checkoutsAround(dir) {
+		return c.root
+	}
+	return ""
+}
+
 // upwardsFrom yields path and then each of its ancestors.
 func upwardsFrom(path string) iter.Seq[string] {
 	return func(yield func(string) bool) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"slices"
 )
 
 // Place is where a process works. The zero value is no workspace. Both paths
@@ -21,12 +22,24 @@ type Place struct {
 	Dir string
 }
 
+// Finder finds places. The zero value takes each repository for one workspace.
+type Finder struct {
+	// IsOwn reports whether a sub-folder of a repository is a workspace of its own.
+	IsOwn func(Place) bool
+}
+
+// Locate is that of the zero Finder.
+func Locate(explicit string) (Place, error) { return Finder{}.Locate(explicit) }
+
+// FirstAround is that of the zero Finder.
+func FirstAround(folders ...string) Place { return Finder{}.FirstAround(folders...) }
+
 // Locate returns the place of the folder explicit or, if that is empty, the
 // place that the working folder lies in. The file system's root, the home
 // folder and Windows' own folders are no workspace.
-func Locate(explicit string) (Place, error) {
+func (f Finder) Locate(explicit string) (Place, error) {
 	if explicit == "" {
-		return locateWorkingFolder(), nil
+		return f.locateWorkingFolder(), nil
 	}
 	dir, err := resolveFolder(explicit)
 	if err != nil {
@@ -38,40 +51,71 @@ func Locate(explicit string) (Place, error) {
 	if c, ok := checkoutAt(dir); ok {
 		return c.place(), nil
 	}
+	if place, ok := f.own(dir); ok {
+		return place, nil
+	}
 	return Place{Workspace: dir, Dir: dir}, nil
 }
 
-func locateWorkingFolder() Place {
+func (f Finder) locateWorkingFolder() Place {
 	if project, inPlugin := copilotProject(); inPlugin {
-		return FirstAround(project)
+		return f.FirstAround(project)
 	}
-	if place := around("."); place != (Place{}) {
+	if place := f.around("."); place != (Place{}) {
 		return place
 	}
-	return FirstAround(cursorProjects()...)
+	return f.FirstAround(cursorProjects()...)
 }
 
 // FirstAround returns the first place that one of these absolute folders lies in.
-func FirstAround(folders ...string) Place {
+func (f Finder) FirstAround(folders ...string) Place {
 	for _, folder := range folders {
 		if !filepath.IsAbs(folder) {
 			continue
 		}
-		if place := around(folder); place != (Place{}) {
+		if place := f.around(folder); place != (Place{}) {
 			return place
 		}
 	}
 	return Place{}
 }
 
-func around(folder string) Place {
+func (f Finder) around(folder string) Place {
 	dir, err := resolveFolder(folder)
 	// A host may start the server in a folder that is gone or closed to it.
 	if err != nil || tooWide(dir) {
 		return Place{}
 	}
 	for c := range checkoutsAround(dir) {
+		for at := dir; at != c.root; at = filepath.Dir(at) {
+			if place, ok := f.own(at); ok {
+				return place
+			}
+		}
 		return c.place()
+	}
+	return Place{Workspace: dir, Dir: dir}
+}
+
+// own returns the place of a sub-folder, if that is a workspace of its own: in all worktrees, or else in just this one.
+func (f Finder) own(dir string) (Place, bool) {
+	if f.IsOwn == nil {
+		return Place{}, false
+	}
+	for _, place := range slices.Compact([]Place{Folder(dir), {Workspace: dir, Dir: dir}}) {
+		if f.IsOwn(place) {
+			return place, true
+		}
+	}
+	return Place{}, false
+}
+
+// Folder returns the place whose checks run in dir, which is a real path. That of a sub-folder of a repository is
+// shared with the same sub-folder of its other worktrees.
+func Folder(dir string) Place {
+	for c := range checkoutsAround(dir) {
+		below, _ := filepath.Rel(c.root, dir) // the checkout lies around it
+		return Place{Workspace: filepath.Join(c.place().Workspace, below), Dir: dir}
 	}
 	return Place{Workspace: dir, Dir: dir}
 }

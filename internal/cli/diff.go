@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/repo"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/display"
+	"github.com/planstep/planstep/plan"
+)
+
+func newDiffCommand() *cobra.Command {
+	var stat bool
+	cmd := &cobra.Command{
+		Use:   "diff [PLAN] [STEP]",
+		Short: "Show what a plan or one step changed in the files",
+		Long: "Show what a plan or one step changed in the files, committed or not.\n" +
+			"Without PLAN it is this workspace's open plan, or else its latest.\n" +
+			"Into a pipe it is a patch, which `git apply -R` undoes.",
+		Args:              takes(0, 2),
+		ValidArgsFunction: completePlanAndStep,
+		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
+			planID, stepID, err := planAndStep(cmd, a, args)
+			if err != nil {
+				return err
+			}
+			work, err := a.Engine.WorkOf(cmd.Context(), planID, stepID)
+			if err != nil {
+				return err
+			}
+			return printWork(cmd, a.Engine, work, stat)
+		}),
+	}
+	cmd.Flags().BoolVar(&stat, "stat", false, "list only the files, with the lines that they gained and lost")
+	return cmd
+}
+
+// planAndStep reads the arguments [PLAN] [STEP]. One alone is a step, if the plan that is meant without PLAN has it.
+func planAndStep(cmd *cobra.Command, a *app.App, args []string) (planID, stepID string, err error) {
+	if len(args) == 2 {
+		planID, err = resolvePlan(cmd, a, args[0])
+		return planID, args[1], err
+	}
+	planID, err = planToRead(cmd, a)
+	if len(args) == 0 {
+		return planID, "", err
+	}
+	hasStep := func(p *plan.Plan, _ time.Time) error {
+		_, err := p.Find(args[0])
+		return err
+	}
+	if err == nil && a.Engine.View(cmd.Context(), planID, hasStep) == nil {
+		return planID, args[0], nil
+	}
+	planID, err = resolvePlan(cmd, a, args[0])
+	return planID, "", err
+}
+
+// planToRead returns the workspace's one open plan, or with none its latest.
+func planToRead(cmd *cobra.Command, a *app.App) (string, error) {
+	const mostListed = 10
+	headers, err := a.Engine.List(cmd.Context(), engine.Query{Here: true, Limit: mostListed})
+	switch {
+	case err != nil:
+		return "", err
+	case len(headers) == 0 || a.Engine.Place.Workspace == "":
+		return "", errors.New("this workspace has no plan; `planstep list` shows those of others")
+	case len(headers) == 1 || headers[1].State.Closed():
+		return headers[0].ID, nil
+	}
+	var open strings.Builder
+	for _, h := range headers {
+		if !h.State.Closed() {
+			fmt.Fprintf(&open, "\n  %s  %s", h.ID, text.Line(text.Clip(h.Headline, 60)))
+		}
+	}
+	return "", fmt.Errorf("several plans are open here, so name one:%s", open.String())
+}
+
+// printWork keeps its remarks apart from the patch, on standard error.
+func printWork(cmd *cobra.Command, e *engine.Engine, work engine.Work, stat bool) error {
+	remark := func(format string, args ...any) { fmt.Fprintf(cmd.ErrOrStderr(), format+"\n", args...) }
+	if len(work.SharedWith) > 0 {
+		remark("This change is shared with %s: they overlapped in one folder, or were completed together.",
+			text.Line(text.List(work.SharedWith)))
+	}
+	var unknown error
+	printed := map[repo.Change]bool{}
+	for _, folder := range work.Folders {
+		// Work that was merged from one worktree into another is shown once.
+		folder.Changes = slices.DeleteFunc(folder.Changes, func(c repo.Change) bool { return printed[c] })
+		for _, change := range folder.Changes {
+			if printed[change] = true; change.Noted() && !stat {
+				remark("%s changed too, and is not in the patch: it is large and untracked, or cannot be read.",
+					text.Line(text.Quote(change.Path)))
+			}
+		}
+		if folder.Unknown && (!stat || folder.Recorded == nil) {
+			unknown = fmt.Errorf("the change in %s is unknown: a snapshot could not be taken, "+
+				"or is not in this machine's data folder", text.Line(folder.Dir))
+			continue
+		}
+		if len(folder.Changes) == 0 && !folder.Unknown {
+			continue
+		}
+		if folder.Dir != e.Place.Dir || len(work.Folders) > 1 {
+			remark("In %s:", text.Line(folder.Dir))
+		}
+		if err := printFolder(cmd, e, folder, stat); err != nil {
+			return err
+		}
+	}
+	if len(work.Folders) == 0 {
+		remark("No change is recorded: the work has not begun, or is not in a git repository.")
+	} else if len(printed) == 0 && !slices.ContainsFunc(work.Folders, func(f engine.FolderWork) bool { return f.Unknown }) {
+		remark("No file changed.")
+	}
+	return unknown
+}
+
+func printFolder(cmd *cobra.Command, e *engine.Engine, folder engine.FolderWork, stat bool) error {
+	out, ctx := cmd.OutOrStdout(), cmd.Context()
+	var shown string
+	switch {
+	case stat:
+		files, err := e.FileDiffs(ctx, folder)
+		if err != nil {
+			return err
+		}
+		shown = display.Of(out).FileStats(files)
+	case isTerminal(out):
+		var patch strings.Builder
+		if err := e.Snapshots().Patch(ctx, &patch, folder.Changes, repo.PatchForm{}); err != nil {
+			return err
+		}
+		shown = display.Of(out).Patch(patch.String())
+	default:
+		return e.Snapshots().Patch(ctx, out, folder.Changes, repo.PatchForm{Prefix: repo.Prefix(folder.Dir), Binary: true})
+	}
+	_, err := io.WriteString(out, shown)
+	return err
+}
