@@ -138,7 +138,7 @@ func TestSigningInToATeamServer(t *testing.T) {
 		b.sees("#account", "a-"+role+" · "+role)
 		b.sees("#decision", "Only an approver")
 		assert.Zero(t, b.count("#approve, #deny"))
-		assert.Zero(t, eval[int](b, "localStorage.length"), "a typed token ends with its tab")
+		assert.NotContains(t, eval[string](b, "JSON.stringify(localStorage)"), token, "a typed token ends with its tab")
 
 		page := inspectortest.At(t, root+"inspector/#token="+token)
 		require.Equal(t, http.StatusForbidden, page.Decide(page.Hold(id, "live"), true, "").Status)

@@ -129,12 +129,15 @@ function renderFrame(plan) {
   const { listing } = state, [trouble] = Object.values(state.troubles);
   const news = plan?.held.length || plan?.plan_held ? 'Approval needed · ' : plan?.asking.length ? 'Answer needed · ' : plan?.answer ? 'Finished · ' : '';
   byId('app').classList.toggle('choosing', Boolean(place.menu));
-  document.title = plan ? visible(`${news}${plan.goal.slice(0, 80)} · planstep`) : 'planstep';
+  // A browser's history keeps titles, so one that could outlast a sign-in names no goal.
+  const signedIn = credentials.typed || listing?.caller;
+  const goal = plan && listing && !signedIn ? `${plan.goal.slice(0, 80)} · ` : '';
+  document.title = visible(`${news}${goal}planstep`);
   draw(byId('trouble'), [trouble], () => trouble && `${trouble} This page may be out of date, and keeps trying.`);
   draw(byId('connection'), [!trouble], () => h('span', { class: trouble ? 'offline' : 'live' }, trouble ? 'Not live' : 'Live'));
   draw(byId('account'), [listing?.caller, listing?.role, credentials.typed], () => [
     listing?.caller && h('span', { class: 'clipped' }, `${listing.caller} · ${listing.role}`),
-    (credentials.typed || listing?.caller) && h('button', { id: 'sign-out', class: 'quiet', onclick: signOut }, 'Sign out'),
+    signedIn && h('button', { id: 'sign-out', class: 'quiet', onclick: signOut }, 'Sign out'),
   ]);
   if (listing) showPlans(listing, place.plan, showMorePlans);
 
@@ -152,8 +155,12 @@ function showMorePlans() {
 }
 
 function signOut() {
-  credentials.forget();
+  credentials.signOut();
   shutOut('You have signed out.');
+}
+
+function followSigningOut() {
+  if (session.token && !credentials.token && !session.ended) shutOut('You have signed out in another tab.');
 }
 
 function closePanel() {
@@ -177,6 +184,8 @@ byId('menu').addEventListener('click', () => {
   enter({ menu: 'open' });
   byId('search').focus();
 });
+addEventListener('storage', followSigningOut);
+addEventListener('pageshow', followSigningOut);
 addEventListener('focus', () => state.returned = true);
 addEventListener('keydown', event => {
   if (session.ended || event.isComposing) return;

@@ -5,15 +5,33 @@ import { Failure } from './failure.js';
 // A launch's secret dies with its process, so every tab may share it. A token that was typed may
 // last for months, and is kept for this tab alone.
 const key = 'planstep-token';
+// A tab that is duplicated or restored has a copy of the token, out of this one's reach. So every tab can see
+// when the last signing out was, and a typed token counts only if that was so when it was typed.
+const signedOut = 'planstep-signed-out';
+
+function typedToken() {
+  const then = sessionStorage.getItem(signedOut) ?? '', now = localStorage.getItem(signedOut) ?? '';
+  if (then !== now) sessionStorage.removeItem(key);
+  return sessionStorage.getItem(key);
+}
+
+function forget() {
+  sessionStorage.removeItem(key);
+  localStorage.removeItem(key);
+}
 
 export const credentials = {
-  get token() { return sessionStorage.getItem(key) ?? localStorage.getItem(key); },
-  get typed() { return sessionStorage.getItem(key) !== null; },
+  get token() { return typedToken() ?? localStorage.getItem(key); },
+  get typed() { return typedToken() !== null; },
   /** @param {string} secret */
-  keepSecret(secret) { this.forget(); localStorage.setItem(key, secret); },
+  keepSecret(secret) { forget(); localStorage.setItem(key, secret); },
   /** @param {string} token */
-  keepTyped(token) { this.forget(); sessionStorage.setItem(key, token); },
-  forget() { sessionStorage.removeItem(key); localStorage.removeItem(key); },
+  keepTyped(token) {
+    forget();
+    sessionStorage.setItem(signedOut, localStorage.getItem(signedOut) ?? '');
+    sessionStorage.setItem(key, token);
+  },
+  signOut() { forget(); localStorage.setItem(signedOut, String(Date.now())); },
 };
 
 /**
