@@ -47,5 +47,5 @@ func (e *Engine) RefuseUnread(ctx context.Context, planID string, partial bool) 
 		unread = e.answering(planID, "", partial).refuseUnread(p, call)
 		return nil
 	})
-	return cmp.Or(err, unread.Err())
+	return cmp.Or(err, worded(unread.Err()))
 }

@@ -109,7 +109,7 @@ func (e *Engine) beginClosing(ctx context.Context, key string, c *closer) (task 
 			return e.finishClosing(ctx, c, before, seen)
 		}
 	}
-	return task, cmp.Or(err, unread.Err())
+	return task, cmp.Or(err, worded(unread.Err()))
 }
 
 // refuseUnread leaves a plan that could not close anyway to the refusal that says so.
