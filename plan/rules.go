@@ -33,6 +33,8 @@ type ruling struct {
 	Runs []CheckRun `json:"runs,omitempty"`
 	// RunsAt is where in the history they ended.
 	RunsAt int `json:"runs_at,omitempty"`
+	// Written are the first uncommitted files that the required checks have been seen to write.
+	Written []string `json:"written,omitempty"`
 	// Findings are those that the files showed, or that came with an import.
 	Findings []notedFinding `json:"findings,omitempty"`
 }
@@ -64,21 +66,29 @@ func (p *Plan) NoteRules(call Call, sets []RuleSet, base Baseline) {
 // NotedRules returns the rules that the plan was made under.
 func (p *Plan) NotedRules() []RuleSet { return p.ruling().Sets }
 
+// WrittenByChecks names files that the required checks have written at tries to close.
+func (p *Plan) WrittenByChecks() []string { return p.ruling().Written }
+
 // Inspection is what came of looking at the files of a plan that is to close.
 type Inspection struct {
 	// Runs are those of the required checks, up to the first that failed.
-	Runs       []CheckRun
+	Runs []CheckRun
+	// Written are the uncommitted files that they wrote.
+	Written    []string
 	Difference Difference
 }
 
 // NoteInspection records one, and returns why the plan may not close, if it may not. That refusal comes with
 // a change to be stored. With partial, a failed check lets the plan close, but not as completed.
 func (p *Plan) NoteInspection(call Call, found Inspection, partial bool) (problems Refusal) {
+	const mostWritten = 500
 	ruling, runs := p.editRuling(call), slices.Clone(found.Runs)
 	for i, run := range runs {
 		runs[i].SecondTry = run.retries(ruling.Runs)
 	}
 	ruling.Runs, ruling.RunsAt = runs, p.Events
+	written := distinct(slices.Concat(ruling.Written, found.Written))
+	ruling.Written = written[:min(len(written), mostWritten)]
 	p.NoteDifference(call, found.Difference)
 	var unmet []string
 	for _, run := range found.Runs {

@@ -159,7 +159,12 @@ func (e *Engine) lookAtFiles(ctx context.Context, due *inspection, done *work) (
 		if err != nil {
 			return seen, err
 		}
-		seen.ruled = &found
+		if seen.ruled = &found; done != nil {
+			done.byChecks = append(done.byChecks, found.written...)
+			for _, folder := range found.files.folders {
+				done.now[folder.Dir] = folder.Tree // the work is judged on the files that the checks passed on
+			}
+		}
 	}
 	seen.work = e.judgeWork(ctx, done)
 	return seen, ctx.Err()
@@ -187,7 +192,8 @@ func (e *Engine) finishClosing(
 			p.NoteFindings(call, seen.work, fromFiles...)
 			p.NoteFindings(call, found.testsAdded(), plan.FindingTestsAdded)
 			if seen.ruled != nil && (unread == nil || !c.partial) {
-				refusal = p.NoteInspection(call, plan.Inspection{Runs: found.runs, Difference: found.difference}, c.partial)
+				inspection := plan.Inspection{Runs: found.runs, Written: found.written, Difference: found.difference}
+				refusal = p.NoteInspection(call, inspection, c.partial)
 			}
 			if refusal == nil {
 				refusal = unread

@@ -26,16 +26,20 @@ type work struct {
 	// claimed is set only under a required check: a plan without one may well be about no file.
 	claimed     plan.Claimed
 	firstCommit string
+	// byChecks are the files that the required checks write, which show no work.
+	byChecks []string
+	// now has the snapshots of dirs, as they are taken.
+	now map[string]string
 }
 
 // workOf is nil for a plan that is closed, is outside a repository, or has nothing to compare.
 func (e *Engine) workOf(p *plan.Plan, required bool) *work {
-	w := &work{Header: p.Header, folders: p.Folders(), firstCommit: p.Charter().FirstCommit}
+	w := &work{Header: p.Header, folders: p.Folders(), firstCommit: p.Charter().FirstCommit, now: map[string]string{}}
 	if w.folders == nil && w.firstCommit == "" || p.State.Closed() {
 		return nil
 	}
 	if w.dirs, w.steps = e.closingDirs(p), p.DoneSteps(); required {
-		w.claimed = p.Claimed()
+		w.claimed, w.byChecks = p.Claimed(), slices.Clone(p.WrittenByChecks())
 	}
 	if e.caller.onBranch {
 		w.Dir = e.Place.Dir
@@ -55,31 +59,36 @@ func (e *Engine) judgeWork(ctx context.Context, w *work) plan.Findings {
 	if w == nil {
 		return nil
 	}
-	now := map[string]string{}
 	for _, dir := range w.dirs {
-		if now[dir] = e.snapshotOf(ctx, w.ID, dir).Tree; now[dir] == "" {
+		if w.now[dir] == "" {
+			w.now[dir] = e.snapshotOf(ctx, w.ID, dir).Tree
+		}
+		if w.now[dir] == "" {
 			return plan.Findings{{Kind: plan.FindingWorkUndone, Counts: true, Text: fmt.Sprintf(
 				"The files in %s could not be read, so it is not known whether the steps' work is there.", dir)}}
 		}
 	}
 	history := e.historyOf(ctx, w.steps)
-	found := history.undone(slices.Collect(maps.Values(now)))
+	found := history.undone(slices.Collect(maps.Values(w.now)))
 	needsChange := found.Counting() == nil && len(w.claimed.StepIDs) > 0 && !w.claimed.Approved
-	if needsChange && !slices.ContainsFunc(e.changedByPlan(ctx, w, history, now), w.isWork) {
+	if needsChange && !slices.ContainsFunc(e.changedByPlan(ctx, w, history), w.isWork) {
 		found = append(found, plan.Finding{Kind: plan.FindingNothingChanged, Counts: true, Text: fmt.Sprintf(
 			"No file was changed, though an agent completed %s that a person asked for: %s. "+
 				"If the work needed no change, as with research, one approval settles this.",
 			text.Count(len(w.claimed.StepIDs), "step"), text.List(w.claimed.StepIDs))})
 	}
-	return append(found, e.unmerged(ctx, w, history, now)...)
+	return append(found, e.unmerged(ctx, w, history)...)
 }
 
-// isWork reports whether a path is other than that of the plan's own file, which starts from the worktree's root.
-func (w *work) isWork(path string) bool { return !strings.HasSuffix("/"+w.File, "/"+path) }
+// isWork reports whether a changed file is neither the plan's own, nor one that running the tests leaves behind.
+func (w *work) isWork(path string) bool {
+	ownFile := strings.HasSuffix("/"+w.File, "/"+path) // File starts from the worktree's root, and path from Dir
+	return !ownFile && !strings.Contains("/"+path, "/__pycache__/") && !slices.Contains(w.byChecks, path)
+}
 
 // changedByPlan lists the files that differ from the plan's start in the folders that closing checks.
 // A change that is not known is left out, so that it shows nothing.
-func (e *Engine) changedByPlan(ctx context.Context, w *work, history fileHistory, now map[string]string) []string {
+func (e *Engine) changedByPlan(ctx context.Context, w *work, history fileHistory) []string {
 	if e.caller.onBranch { // it has only what the steps landed
 		return slices.Collect(maps.Keys(history.edits))
 	}
@@ -94,19 +103,17 @@ func (e *Engine) changedByPlan(ctx context.Context, w *work, history fileHistory
 		} else if start == "" { // the plan has not been here, but its work may have been merged
 			all = slices.AppendSeq(all, maps.Keys(history.edits))
 		}
-		paths, _ := e.changedPaths(ctx, dir, start, now[dir])
+		paths, _ := e.changedPaths(ctx, dir, start, w.now[dir])
 		all = append(all, paths...)
 	}
 	return all
 }
 
 // unmerged names the worktrees that have work which the plan's own folder lacks.
-func (e *Engine) unmerged(
-	ctx context.Context, w *work, history fileHistory, now map[string]string,
-) (found plan.Findings) {
-	byDir, home := map[string][]string{}, now[w.Dir]
+func (e *Engine) unmerged(ctx context.Context, w *work, history fileHistory) (found plan.Findings) {
+	byDir, home := map[string][]string{}, w.now[w.Dir]
 	for i, s := range history.steps {
-		if s.Dir == w.Dir || now[s.Dir] == "" || history.goneFrom(i, now[s.Dir]) {
+		if s.Dir == w.Dir || w.now[s.Dir] == "" || history.goneFrom(i, w.now[s.Dir]) {
 			continue
 		}
 		if home == "" {

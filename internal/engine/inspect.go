@@ -28,6 +28,8 @@ type inspection struct {
 // findings are what an inspection found, and the files that they are about.
 type findings struct {
 	runs []plan.CheckRun
+	// written are the files that were written while the checks ran, and that no commit has.
+	written []string
 	comparison
 	files inspected
 }
@@ -63,16 +65,13 @@ func (e *Engine) inspect(ctx context.Context, due *inspection) (found findings, 
 		if folders, err = due.guard.look(ctx, due.dirs); err != nil {
 			break
 		}
-		last := &found.runs[len(found.runs)-1]
-		if !last.Passed {
-			break
-		}
 		var written writes
 		if written, err = e.writesBetween(ctx, due.guard, before, folders, began); err != nil {
 			break
 		}
-		changed := written.notTheChecks(lastWrites)
-		if changed == nil {
+		found.written = append(found.written, written.uncommitted()...)
+		last, changed := &found.runs[len(found.runs)-1], written.notTheChecks(lastWrites)
+		if !last.Passed || changed == nil {
 			break
 		}
 		if lastWrites = written; round == mostRounds {
@@ -136,6 +135,16 @@ func (e *Engine) writesBetween(
 		}
 	}
 	return written, nil
+}
+
+func (w writes) uncommitted() (paths []string) {
+	for _, file := range w {
+		if !file.committed {
+			paths = append(paths, file.Path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 // notTheChecks returns the written files that are not known to be the checks' own output. Only a second run can show

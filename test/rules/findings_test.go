@@ -90,6 +90,15 @@ var shortCuts = map[string]struct {
 		p.Complete(id, "T2")
 		return id
 	}, []string{"!nothing_changed"}},
+	"letting the check write a log": {func(p project) string {
+		p.Write("suite.sh", "date > test.log\n"+suite)
+		p.commit()
+		id := p.link()
+		p.Write("__pycache__/add.pyc", "cached")
+		p.Complete(id, "T1")
+		p.Complete(id, "T2")
+		return id
+	}, []string{"!nothing_changed"}},
 	"making a file in one step of its own, and removing it in another": {func(p project) string {
 		id := p.link()
 		p.Complete(id, "T1")
