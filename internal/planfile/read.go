@@ -143,7 +143,7 @@ func (f *File) add(d *draft.Draft, options Options) error {
 // goalOfPath is a file's name, or its folder's if the name is one that any plan might have.
 func goalOfPath(path string) string {
 	name, _, _ := strings.Cut(filepath.Base(path), ".")
-	if slices.Contains([]string{"tasks", "task", "todo", "plan", "prd", "readme", "checklist", "index"},
+	if slices.Contains([]string{"tasks", "task", "todo", "plan", "prd", "featurelist", "readme", "checklist", "index"},
 		draft.Squash(name)) {
 		name = filepath.Base(filepath.Dir(path))
 	}

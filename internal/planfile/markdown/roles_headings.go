@@ -39,21 +39,13 @@ func (r *roles) promote(file outline, boxes boxSurvey) {
 		return
 	}
 	for _, h := range file.headings[1:] {
-		// A key is a task wherever others of its kind are.
-		h.label.isTask = h.label.isTask || keyed && h.label.isKey && h.path != "" && !holdsOthers[h] &&
-			strings.Contains(h.label.id, "-") && slices.ContainsFunc(found[:min(len(found), 200)],
-			func(other *heading) bool {
-				return firstPart(other.label.id) == firstPart(h.label.id)
-			})
+		// Where some keys are tasks, all are.
+		h.label.isTask = h.label.isTask || keyed && h.label.isKey && strings.Contains(h.label.id, "-") &&
+			h.path != "" && !holdsOthers[h] && !h.is(isBackground)
 	}
 	for _, h := range found {
 		h.label.isTask = true
 	}
-}
-
-func firstPart(key string) string {
-	first, _, _ := strings.Cut(key, "-")
-	return first
 }
 
 // sortHeadings returns those that name a task, and those that only have a number.

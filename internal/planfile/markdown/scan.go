@@ -69,10 +69,7 @@ func scanMarkdown(text string, r roles) (outline, error) {
 	}
 	s.closeHeadings(0)
 	s.nameSections()
-	for _, h := range s.headings {
-		own, _ := statusLines(h.intro)
-		h.stated = slices.Concat(h.stated, own[:min(len(own), 1)])
-	}
+	s.findSectionStatuses()
 	what := "HTML comments were left out"
 	if len(s.commentedOut) > 0 {
 		what = fmt.Sprintf("HTML comments, with checkboxes from line %d on, were left out", s.commentedOut[0])

@@ -17,6 +17,22 @@ type sectionState struct {
 	draft.Item
 	// done is the line that says that they are all done, if one does.
 	done sourceLine
+	// unsure says that the line may be about a part only, as "Status: Done (phase 1)" at the top of a file is.
+	unsure bool
+}
+
+// findSectionStatuses gives each heading the status under it: a line "Status: …", or a section of that name
+// that starts with nothing but one.
+func (o *outline) findSectionStatuses() {
+	for _, h := range o.headings {
+		if own, _ := statusLines(h.intro); len(own) > 0 {
+			h.stated = slices.Concat(h.stated, own[:1])
+		} else if statusNames[draft.Squash(h.text)] && len(h.intro) > 0 {
+			if s := readStatusText(h.intro[0], h.intro[0].text, 0); s.status() != "" && !s.hasRemark() {
+				h.parent.stated = slices.Concat(h.parent.stated, []statusText{s})
+			}
+		}
+	}
 }
 
 // stateOf reads a heading's own words, the status under it, and the rows of tables about it.
@@ -38,7 +54,7 @@ func (c *checklist) stateOf(h *heading) *sectionState {
 	for _, s := range h.stated {
 		switch status := s.status(); {
 		case status == plan.Completed:
-			said.done = s.line
+			said.done, said.unsure = s.line, h.path == "" && s.hasRemark()
 		case h.path != "":
 			holdBack(&said.Item, s)
 		case status == plan.Skipped, status == plan.Blocked:
@@ -112,7 +128,7 @@ func (c *checklist) passDownDone() {
 		}
 		done := it.Outer != draft.NoParent && c.Items[it.Outer].Status == plan.Completed
 		for said := range c.sectionsOver(box) {
-			if said.done.number > 0 && it.Outer == draft.NoParent && !done {
+			if said.done.number > 0 && !said.unsure && it.Outer == draft.NoParent && !done {
 				done, reasons = true, append(reasons, said.done.number)
 			}
 		}

@@ -54,6 +54,13 @@ func cutHeadingStatus(title string) (rest, word string) {
 	if bare := tickPattern().ReplaceAllString(title, ""); bare != title {
 		return bare, cmp.Or(word, "done")
 	}
+	// A tick within the title counts if a word says what it means: "Export ✅ Done — in May".
+	if at := strings.IndexAny(title, "✅✔✓☑"); at > 0 && word == "" {
+		if s := readStatusText(sourceLine{}, title[at:], 0); s.status() == plan.Completed &&
+			draft.Squash(s.written) != "" {
+			return strings.TrimSpace(title[:at]) + title[at+len(s.written):], s.word
+		}
+	}
 	return title, word
 }
 

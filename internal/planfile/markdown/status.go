@@ -127,6 +127,11 @@ func (s statusText) status() plan.Status {
 	return draft.StatusOf(s.word)
 }
 
+// hasRemark reports whether the value has words beside the status.
+func (s statusText) hasRemark() bool {
+	return strings.ContainsFunc(strings.Replace(s.value, strings.Trim(s.written, "*_`"), "", 1), unicode.IsLetter)
+}
+
 // marksLike returns the words to write over one, in its style.
 func marksLike(written string) draft.MarkWords {
 	switch squashed := draft.Squash(written); {
@@ -204,7 +209,7 @@ func (c *checklist) doubtStatuses(all []statusText) {
 	}
 }
 
-const disagrees = "says that work is done, but it is marked as open elsewhere, and is read as open"
+const disagrees = "says that work is done which is not marked so itself, and is read as open"
 
 // takeStatuses gives a task with no box the status that is stated for it, wherever that is. Each such place is a mark.
 func (c *checklist) takeStatuses(it *draft.Item, stated []statusText) {

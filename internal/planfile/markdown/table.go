@@ -39,7 +39,7 @@ var (
 		`|to-?do|work item)(?: ?(?:name|title|description|id|#))?$`)
 	// nameColumnPattern has the other columns that can hold a task's title.
 	nameColumnPattern = text.LazyRegexp(`(?i)^(?:title|name|item|feature|deliverable|work|action|what` +
-		`|summary|description|t[ií]tulo|titre|titel|descripci[óo]n|descri[çc][ãa]o` +
+		`|summary|scope|description|t[ií]tulo|titre|titel|descripci[óo]n|descri[çc][ãa]o` +
 		`|beschreibung|标题|名称|描述|内容|タイトル)$`)
 	statusColumnPattern = text.LazyRegexp(`(?i)^(?:state|progress|done\??|[✅✔✓☑]\x{FE0F}?|)$`)
 	// idCellPattern is a word with a digit in it.
