@@ -35,13 +35,37 @@ type FileEdits struct {
 	Deferred, Resumed []string
 	// Ticked has the id and the result of each step that is marked done.
 	Ticked []DocumentStep
+	// Committed are those of them whose tick is in the commit that is checked out.
+	Committed []string
+	// Confirmed is true if a person was shown the edits and agreed, which makes them the caller's own.
+	Confirmed bool
 }
 
-// FollowFile applies edits as one revision, and as an agent's whoever calls. A tick that would pass a gate or a
-// prerequisite is left out, with a warning. In a plan that is not stored yet they make no revision, and edits
-// that change nothing never do: the Effect is then Repeated. Admit the result before it is stored.
+// MarksOnBranch reports whether the marks are written in a run's commits, and in no worktree's copy.
+func (p *Plan) MarksOnBranch() bool { return p.Branch().Name != "" }
+
+// FileNews is what has changed in the linked file, for a take or a report to bring in. A refusal discards it.
+type FileNews interface {
+	// Outdates reports whether a step's item now asks for other work.
+	Outdates(stepID string) bool
+	// BringIn may be called more than once.
+	BringIn(p *Plan, call Call) error
+}
+
+func (p *Plan) bringInNews(call Call) error {
+	if call.News == nil || p.State.Closed() {
+		return nil
+	}
+	return call.News.BringIn(p, call)
+}
+
+// FollowFile applies edits as one revision, and as an agent's unless they are confirmed. A tick that would pass
+// a gate or a prerequisite is left out, with a warning. In a plan that is not stored yet they make no revision, and
+// edits that change nothing never do: the Effect is then Repeated. Admit the result before it is stored.
 func (p *Plan) FollowFile(call Call, edits FileEdits) (_ Effect, warnings []string, _ error) {
-	call.By, call.FromFile = ByAgent, true
+	if call.FromFile = true; !edits.Confirmed {
+		call.By = ByAgent
+	}
 	r := &following{revision: p.revise(call, "The file "+text.Quote(p.File)+" changed."), opened: p.source == nil}
 	guards, charter := p.guards(), p.Charter()
 	if edits.Goal != "" && edits.Goal != charter.Goal ||
@@ -67,9 +91,10 @@ func (p *Plan) FollowFile(call Call, edits FileEdits) (_ Effect, warnings []stri
 		r.releaseShutOut()
 	}
 	// Ticks come last, so that they meet the holds that the other edits have earned.
-	r.ticks = map[string]string{}
+	r.ticks = map[string]completion{}
+	committed := setOf(edits.Committed)
 	for _, tick := range edits.Ticked {
-		r.ticks[tick.ID] = tick.Result
+		r.ticks[tick.ID] = completion{route: ByTick, result: tick.Result, committed: committed[tick.ID]}
 	}
 	for _, tick := range edits.Ticked {
 		r.tickOff(tick.ID)
@@ -88,7 +113,7 @@ func (p *Plan) FollowFile(call Call, edits FileEdits) (_ Effect, warnings []stri
 type following struct {
 	*revision
 	opened   bool
-	ticks    map[string]string
+	ticks    map[string]completion
 	warnings []string
 }
 
@@ -131,8 +156,8 @@ func (r *following) write(changes []Change) (problems Refusal) {
 	}
 	r.link()
 	for _, c := range changes {
-		if s := r.byID[c.ID]; c.Op == OpEdit && s != nil {
-			r.reword(s, c)
+		if s := r.byID[c.ID]; c.Op == OpEdit && s != nil && r.reword(s, c) {
+			r.refile(s, c.Filing)
 		}
 	}
 	return problems
@@ -160,7 +185,8 @@ func (r *following) addItem(c Change) Refusal {
 }
 
 // reword leaves a finished step its status, its result, its gates and its prerequisites.
-func (r *following) reword(s *Step, c Change) {
+// It reports whether any words changed.
+func (r *following) reword(s *Step, c Change) bool {
 	if s.finished() {
 		c = Change{DraftStep: DraftStep{Spec: Spec{Title: c.Title, Details: c.Details}}}
 	}
@@ -185,6 +211,19 @@ func (r *following) reword(s *Step, c Change) {
 		if r.awaitsApproval(s) || slices.ContainsFunc(s.DependsOn, func(id string) bool { return !r.completed(id) }) {
 			r.release(s)
 		}
+	}
+	return reworded
+}
+
+// refile follows an item to another heading. Only a person can set a step aside, which lets it be skipped.
+func (r *following) refile(s *Step, filing Filing) {
+	spec := r.Spec(s)
+	if r.call.By != ByPerson && filing.Aside != "" {
+		filing.Aside = spec.Aside
+	}
+	if spec.Filing != filing {
+		spec.Filing = filing
+		r.setSpec(s, spec)
 	}
 }
 
@@ -232,7 +271,7 @@ func (r *revision) passSkipped() {
 
 // tickOff completes a ticked step, after those of its prerequisites that are ticked too.
 func (r *following) tickOff(id string) {
-	result, ticked := r.ticks[id]
+	tick, ticked := r.ticks[id]
 	s := r.byID[id]
 	if delete(r.ticks, id); !ticked || s == nil || s.Status == Completed {
 		return
@@ -252,7 +291,7 @@ func (r *following) tickOff(id string) {
 		r.warn(s, "is marked done, but it waits for "+text.List(unmet)+": it stays pending")
 	default:
 		r.begin()
-		r.complete(r.call, s, completion{route: ByTick, result: result})
+		r.complete(r.call, s, tick)
 	}
 	if s.unfinished() && s.ancestor((*Step).skipped) != nil {
 		r.skip(s)

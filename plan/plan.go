@@ -119,6 +119,8 @@ type Call struct {
 	By  Actor
 	// FromFile is true for the edits of a linked file, whose author is not known.
 	FromFile bool
+	// News is nil if the linked file has not changed, or was not read.
+	News FileNews
 	// Agent is the name that the worker gave itself, if any.
 	Agent string
 	// Caller is who signed in, or the person who decided.

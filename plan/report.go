@@ -112,6 +112,11 @@ func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
 	}
 	var steps []*Step
 	for _, id := range r.Steps() {
+		if p.byID[id] == nil { // it may be an item that was just added to the file
+			if err := p.bringInNews(call); err != nil {
+				return Move{}, err
+			}
+		}
 		s, err := p.Find(id)
 		if err != nil {
 			return Move{}, err
@@ -132,7 +137,14 @@ func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
 		return move, err
 	}
 	p.sight(call, steps...)
-	if takeNext && !r.Unexpected && !move.Noted && move.CheckFailure == nil && move.Next == nil {
+	if move.Noted || move.CheckFailure != nil || move.Next != nil {
+		return move, nil
+	}
+	// The file's edits come after the report, which they therefore cannot fail, and before the next step is chosen.
+	if err := p.bringInNews(call); err != nil {
+		return Move{}, err
+	}
+	if takeNext && !r.Unexpected {
 		move.Next = p.handOver(call, steps[len(steps)-1])
 	}
 	return move, nil
@@ -207,6 +219,10 @@ func (p *Plan) refuseReport(call Call, s *Step, r Report, verdict *Verdict) erro
 		return err
 	}
 	stale, obstacles := staleClaim(s, r, verdict), p.obstacles(call, s, r.TakeOver)
+	if stale == nil && call.News != nil && call.News.Outdates(s.ID) {
+		stale = Refuse(StaleClaim, at(s), "Its item in %s has been reworded, so this report was not stored.",
+			text.Quote(p.File))
+	}
 	if stale == nil && p.revives(call, s, r) {
 		stale = Refuse(StaleClaim, at(s), "It was reopened, and this is the result that was set aside.")
 	}

@@ -58,6 +58,9 @@ func (p *Plan) Take(call Call, stepID string, takeOver bool) (*Brief, error) {
 	if err := p.refuseIfClosed(); err != nil {
 		return nil, err
 	}
+	if err := p.bringInNews(call); err != nil {
+		return nil, err
+	}
 	if stepID == "" {
 		s := p.first(func(s *Step) bool { return s.heldBy(call.Agent) })
 		if s == nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/planfile"
 	"github.com/planstep/planstep/internal/planfile/link"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/display"
@@ -18,14 +20,23 @@ func newSyncCommand() *cobra.Command {
 		Use:   "sync FILE",
 		Short: "Link a plan to its file, or bring in the file's edits",
 		Long: "Import a plan file of this workspace, and keep its status marks in step as steps finish.\n" +
-			"Run again, it brings in what has changed in the file, as one revision.",
+			"Run again, it brings in what has changed in the file, as one revision. It asks before it\n" +
+			"reopens, drops or rewords a step. With no terminal and no --yes, it reopens and drops nothing.",
 		Args: takes(1, 1),
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
 			path, err := filepath.Abs(args[0])
 			if err != nil {
 				return err
 			}
-			report, err := a.Links.Sync(cmd.Context(), link.Request{Path: path})
+			request := link.Request{Path: path, Via: "on the command line"}
+			// Only a terminal is asked: a script's input may never end, and is no person's answer.
+			if yes, _ := cmd.Flags().GetBool("yes"); yes || isTerminal(cmd.InOrStdin()) {
+				request.Confirm = func(edits []link.Edit) error {
+					fmt.Fprint(cmd.ErrOrStderr(), describeEdits(edits))
+					return confirm(cmd, "Make these changes, as your own?")
+				}
+			}
+			report, err := a.Links.Sync(cmd.Context(), request)
 			if err != nil {
 				return aboutFile(args[0], err)
 			}
@@ -40,7 +51,50 @@ func newSyncCommand() *cobra.Command {
 		}),
 	}
 	addJSONFlag(cmd)
+	addYesFlag(cmd)
 	return cmd
+}
+
+func describeEdits(edits []link.Edit) string {
+	var out strings.Builder
+	for i, edit := range edits {
+		if i == 0 || edit.PlanID != edits[i-1].PlanID {
+			fmt.Fprintf(&out, "The file would change plan %s:\n", edit.PlanID)
+		}
+		if edit.StepID == "" {
+			fmt.Fprintf(&out, "  %s the plan\n", edit.Kind)
+		} else {
+			fmt.Fprintf(&out, "  %s %s: %s\n", edit.Kind, text.Line(edit.StepID), text.Line(edit.Title))
+		}
+		for _, change := range edit.Changes {
+			from, to := whereTheyDiffer(text.Line(change.From), text.Line(change.To))
+			fmt.Fprintf(&out, "      %s was: %s\n      %s now: %s\n", change.Field, from, change.Field, to)
+		}
+	}
+	return out.String()
+}
+
+// whereTheyDiffer leaves out most of the words with which two texts both begin and end.
+func whereTheyDiffer(a, b string) (string, string) {
+	const context = 8
+	first, second := strings.Fields(a), strings.Fields(b)
+	head, tail, shorter := 0, 0, min(len(first), len(second))
+	for head < shorter && first[head] == second[head] {
+		head++
+	}
+	for head+tail < shorter && first[len(first)-1-tail] == second[len(second)-1-tail] {
+		tail++
+	}
+	middle := func(words []string) string {
+		if tail > context {
+			words = append(words[:len(words)-tail+context], "…")
+		}
+		if head > context {
+			words = append([]string{"…"}, words[head-context:]...)
+		}
+		return cmp.Or(strings.Join(words, " "), "(none)")
+	}
+	return middle(first), middle(second)
 }
 
 func describeSynced(p link.Synced) string {
@@ -56,6 +110,9 @@ func describeSynced(p link.Synced) string {
 		if len(ids) > 0 {
 			out += fmt.Sprintf("  %s: %s\n", labels[i], text.Line(text.List(ids)))
 		}
+	}
+	if p.First != nil {
+		out += "  " + planfile.Summary{First: p.First}.Next() + "\n"
 	}
 	return out
 }

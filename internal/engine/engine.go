@@ -178,7 +178,7 @@ func (e *Engine) transact(ctx context.Context, run func(context.Context, func(st
 
 // storeFault makes a refusal of an error from the store, and leaves any other as it is.
 func storeFault(err error) error {
-	if err == nil || plan.Problems(err) != nil || errors.Is(err, context.Canceled) || errors.Is(err, ErrPutOff) {
+	if err == nil || plan.Problems(err) != nil || errors.Is(err, context.Canceled) {
 		return worded(err)
 	}
 	return worded(plan.Refuse(plan.StoreUnavailable, "", "").Advise(remedy.MendStore{Fault: err.Error()}))

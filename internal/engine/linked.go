@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
 
@@ -17,14 +16,21 @@ import (
 // and only for a plan that has a file. Its faults are warnings, so it returns none.
 // An engine without one, such as a hook's, reads no file and leaves the marks due.
 type Files interface {
-	// Read brings in a copy's additions and rewordings, but leaves alone the steps that are being reported.
-	Read(ctx context.Context, of Copy, reported []string)
+	// Read returns a copy's additions and rewordings, or nil if it has no news. It changes nothing in the plan.
+	Read(ctx context.Context, of Copy) News
 	// Mark writes the marks that are due to a copy.
 	Mark(ctx context.Context, of Copy)
 }
 
-// Copy is a plan's linked file as one worktree has it.
-type Copy struct{ PlanID, Dir string }
+// News comes into a plan in the transaction of the take or the report for which it was read.
+type News interface {
+	plan.FileNews
+	// Tell warns the caller of what came of it.
+	Tell(refused bool)
+}
+
+// Copy is a plan's linked file as one worktree has it. File is its path from Dir.
+type Copy struct{ PlanID, Dir, File string }
 
 // MarksDue has a key for each worktree whose copy has been read, with the steps whose marks are yet to be written
 // there. It is stored with the change that made them due, so neither a fault nor a crash loses a mark.
@@ -50,13 +56,17 @@ func MarkOf(status plan.Status) plan.Status {
 	return plan.Pending
 }
 
-// ErrPutOff ends a ChangeFromFile that is to be made later, and is no fault.
-var ErrPutOff = errors.New("the file's edits were put off")
-
 // files acts for the same caller, less their permit, which the change that made marks due has used up.
 func (e Engine) files() Files {
 	e.caller.permit = nil
 	return e.Files(&e)
+}
+
+// readFile looks for the news that a take or a report is to bring in.
+func (e *Engine) readFile(ctx context.Context, at *site) {
+	if at.file != "" && at.dir != "" && e.Files != nil && !e.caller.onBranch {
+		at.news = e.files().Read(ctx, Copy{at.planID, at.dir, at.file})
+	}
 }
 
 // changeLinked applies fn to a plan that has a file, and notes the marks that this makes due.
@@ -66,7 +76,7 @@ func (t *txn) changeLinked(p *plan.Plan, call plan.Call, fn func(*plan.Plan, pla
 	for _, s := range p.Steps {
 		before[s.ID] = MarkOf(s.Status)
 	}
-	if err := fn(p, call); err != nil {
+	if err := fn(p, call); err != nil || p.MarksOnBranch() {
 		return err
 	}
 	due, owed := MarksDueOf(p), map[string]bool{}
@@ -90,7 +100,7 @@ func (t *txn) changeLinked(p *plan.Plan, call plan.Call, fn func(*plan.Plan, pla
 	owed[dir] = true
 	for _, other := range slices.Sorted(maps.Keys(owed)) {
 		if len(due[other]) > 0 && t.engine.Files != nil {
-			t.toMark = append(t.toMark, Copy{p.ID, other})
+			t.toMark = append(t.toMark, Copy{p.ID, other, p.File})
 		}
 	}
 	return nil
@@ -98,21 +108,70 @@ func (t *txn) changeLinked(p *plan.Plan, call plan.Call, fn func(*plan.Plan, pla
 
 // ChangeFromFile commits what reading or marking a copy has found. It writes no mark: its caller holds the file.
 func (e *Engine) ChangeFromFile(ctx context.Context, of Copy, fn func(*plan.Plan, plan.Call) error) error {
-	return e.write(ctx, Executor, func(t *txn) error {
+	return e.changeFromFile(ctx, Executor, of, fn)
+}
+
+// ConfirmFromFile is ChangeFromFile for edits that a person has agreed to, through via.
+func (e *Engine) ConfirmFromFile(ctx context.Context, of Copy, via string, fn func(*plan.Plan, plan.Call) error) error {
+	return e.asPerson(via).changeFromFile(ctx, Approver, of, fn)
+}
+
+func (e *Engine) changeFromFile(ctx context.Context, needs Role, of Copy, fn func(*plan.Plan, plan.Call) error) error {
+	return e.write(ctx, needs, func(t *txn) error {
 		t.from = of.Dir
 		defer func() { t.toMark = nil }()
 		return t.change(of.PlanID, e.caller.agent, func(p *plan.Plan, call plan.Call) error {
 			revision := p.Revision
 			call.Worktree = of.Dir
-			if err := fn(p, call); err != nil || p.Revision == revision {
+			if err := fn(p, call); err != nil {
 				return err
 			}
-			if err := e.admit(p, nil, nil); err != nil {
-				return err
-			}
-			return t.carryTo(p, of.Dir)
+			return t.admitFileEdits(p, revision, of.Dir)
 		})
 	})
+}
+
+// admitFileEdits vets a plan if its file has revised it.
+func (t *txn) admitFileEdits(p *plan.Plan, revisionBefore int, dir string) error {
+	if p.Revision == revisionBefore {
+		return nil
+	}
+	if err := t.engine.admit(p, nil, nil); err != nil {
+		return err
+	}
+	return t.carryTo(p, dir)
+}
+
+// TryFromFile returns what ChangeFromFile would, and stores nothing.
+func (e *Engine) TryFromFile(ctx context.Context, of Copy, fn func(*plan.Plan, plan.Call) error) error {
+	return e.ViewAs(ctx, of.PlanID, e.caller.agent, func(p *plan.Plan, call plan.Call) error {
+		call.Worktree = of.Dir
+		if err := fn(p, call); err != nil {
+			return err
+		}
+		return e.admit(p, nil, nil)
+	})
+}
+
+// RecentlyLinked returns those of this workspace's newest plans that have a file and are not abandoned, open ones first.
+func (e *Engine) RecentlyLinked(ctx context.Context) (linked []plan.Header, err error) {
+	const mostScanned = 500
+	err = e.read(ctx, func(t *txn) error {
+		for _, closed := range []bool{false, true} {
+			scanned := 0
+			err := t.Headers(layout.TagHere(t.who.Tenant, e.Place.Workspace, closed), func(h plan.Header) bool {
+				if scanned++; h.File != "" && h.State != plan.StateAbandoned {
+					linked = append(linked, h)
+				}
+				return scanned < mostScanned
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return linked, err
 }
 
 // LinkedTo returns this workspace's plans that are linked to a file and not abandoned, the newest first.

@@ -71,6 +71,7 @@ func (e *Engine) checkAndCommit(ctx context.Context, at site, r plan.Report, fir
 	if err != nil {
 		return Turn{}, first.Left, err
 	}
+	e.readFile(ctx, &at) // it may have been edited while the checks ran
 	turn, err := e.commitReport(ctx, at, e.observe(ctx, at), r,
 		&plan.Verdict{Epoch: first.Epoch, Runs: verdict.Runs, Unheard: true})
 	switch {

@@ -21,8 +21,11 @@ type site struct {
 	badDir error
 	// outlook is nil if there is no call to look at the files.
 	outlook *plan.Outlook
-	// linked is true if the plan is open, and has a file. checked is true if the report may have checks to pass.
-	linked, checked bool
+	// file is the linked file of a plan that is open, and news what has changed in it.
+	file string
+	news News
+	// checked is true if the report may have checks to pass.
+	checked bool
 	// schemas are those that the report's output must match, and outputs has the outcomes.
 	schemas []json.RawMessage
 	outputs *schema.Matcher
@@ -45,7 +48,10 @@ func (t *txn) locate(args validate.ExecuteArgs, request plan.Request) (site, err
 	if err != nil {
 		return site{}, err
 	}
-	at := site{planID: p.ID, place: t.engine.livingPlace(t.engine.placeOf(p)), linked: p.File != "" && !p.State.Closed()}
+	at := site{planID: p.ID, place: t.engine.livingPlace(t.engine.placeOf(p))}
+	if !p.State.Closed() {
+		at.file = p.File
+	}
 	if args.Dir != "" {
 		request.Dir, at.badDir = at.place.Worktree(args.Dir)
 	}
@@ -73,13 +79,7 @@ func (e *Engine) prepare(ctx context.Context, at *site, r plan.Report) {
 	if at.badDir != nil && !at.checked && at.dir != "" {
 		e.Warn("dir was passed over: " + at.badDir.Error() + ".")
 	}
-	if at.linked && e.Files != nil && !e.caller.onBranch {
-		var reported []string
-		if r.Status != "" {
-			reported = r.Steps()
-		}
-		e.files().Read(ctx, Copy{at.planID, at.dir}, reported)
-	}
+	e.readFile(ctx, at)
 	at.outputs = &schema.Matcher{}
 	for _, outputSchema := range at.schemas {
 		plan.MatchOutput(at.outputs, outputSchema, r.Output)
@@ -90,13 +90,24 @@ func (e *Engine) prepare(ctx context.Context, at *site, r plan.Report) {
 func (e *Engine) changeAt(
 	ctx context.Context, at site, seen *plan.Sighting, fn func(*txn, *plan.Plan, plan.Call) error,
 ) error {
-	return e.write(ctx, Executor, func(t *txn) error {
+	err := e.write(ctx, Executor, func(t *txn) error {
 		t.from = at.dir
 		return t.change(at.planID, at.agent, func(p *plan.Plan, call plan.Call) error {
 			call.Agent, call.Worktree, call.Seen, call.Outputs = at.agent, at.dir, seen, at.outputs
-			return fn(t, p, call)
+			if call.News = at.news; at.news == nil {
+				return fn(t, p, call)
+			}
+			revision := p.Revision
+			if err := fn(t, p, call); err != nil {
+				return err
+			}
+			return t.admitFileEdits(p, revision, at.dir)
 		})
 	})
+	if at.news != nil {
+		at.news.Tell(err != nil)
+	}
+	return err
 }
 
 // ownWorktree is this server's folder, or its counterpart of the plan's, if it is in the plan's repository.

@@ -18,7 +18,7 @@ func TestSyncBringsInEditsAsOneRevision(t *testing.T) {
 	own := args{"op": "add", "id": "own", "title": "Buy milk", "depends_on": []string{}}
 	agent.Call("update_plan", args{"plan_id": id, "explanation": "Needed.", "changes": []args{own}})
 	r.Write(file, "# Tea\n\n- [x] Boil the fresh water\n- [x] Warm the pot\n- [ ] Add leaves\n- [ ] Pour\n")
-	assert.Equal(t, 3, r.sync().Revision)
+	assert.Equal(t, 3, r.sync("--yes").Revision)
 	assert.Equal(t, []string{
 		"Boil the fresh water:completed", "Warm the pot:completed", "Add leaves:pending", "Pour:pending",
 		"Wash up:skipped", "Buy milk:pending",
@@ -27,12 +27,12 @@ func TestSyncBringsInEditsAsOneRevision(t *testing.T) {
 	agent.Refused("prerequisite_unmet", "execute_step", args{"plan_id": id, "step_id": "3"})
 
 	r.edit("[x] Boil", "[ ] Boil")
-	assert.EqualValues(t, []string{"1", "2"}, r.sync().Reopened)
+	assert.EqualValues(t, []string{"1", "2"}, r.sync("--yes").Reopened)
 	assert.NotContains(t, r.text(), "[x]")
 	assert.True(t, r.sync().Repeated)
 
 	r.Write(file, r.text()+"- [ ] Wash up\n")
-	r.sync()
+	r.sync("--yes")
 	assert.Contains(t, r.steps(id), "Wash up:pending")
 	assert.Len(t, r.steps(id), 6)
 }
@@ -42,7 +42,7 @@ func TestATakeBringsInAdditionsAndWarnsOfASwitchOfBranch(t *testing.T) {
 	r.git("checkout", "-q", "-b", "feature")
 	id, agent := r.sync().PlanID, r.Stdio()
 	agent.Call("execute_step", args{"plan_id": id})
-	r.Write(file, "# Tea\n\n- [ ] Boil the fresh water\n- [ ] Find a pot\n- [ ] Warm the pot\n- [ ] Pour slowly\n")
+	r.Write(file, "# Tea\n\n- [x] Boil the fresh water\n- [ ] Find a pot\n- [ ] Warm the pot\n- [ ] Pour slowly\n")
 	report := args{"plan_id": id, "step_id": "1", "claim": 1, "status": "completed", "result": "Hot."}
 	assert.Equal(t, "Find a pot", agent.Call("execute_step", report).Step.Title)
 	assert.Contains(t, r.steps(id), "Pour slowly:pending")
@@ -52,6 +52,7 @@ func TestATakeBringsInAdditionsAndWarnsOfASwitchOfBranch(t *testing.T) {
 
 	r.git("checkout", "-q", "main")
 	warnings := joined(agent.Call("execute_step", args{"plan_id": id}).Warnings)
+	assert.Contains(t, warnings, `worded as it once was: "3"`)
 	assert.Contains(t, warnings, `removed: "4"`)
 	assert.Contains(t, warnings, `unticked: "1"`)
 	assert.Equal(t, three, r.text())

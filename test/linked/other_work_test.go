@@ -30,9 +30,67 @@ func TestAnotherBranchsFileIsNeitherReadNorMarked(t *testing.T) {
 	assert.Equal(t, ticked(marked, "T002"), r.text())
 
 	r.Write(file, billing)
-	meant := r.sync()
-	assert.Equal(t, id, meant.PlanID)
-	assert.Contains(t, joined(meant.Warnings), "For a plan of its own")
+	unchanged = r.steps(id)
+	other := r.sync()
+	assert.NotEqual(t, id, other.PlanID)
+	assert.Contains(t, joined(other.Warnings), "other work than plan "+id)
+	assert.Equal(t, unchanged, r.steps(id))
+}
+
+func TestNewWorkIsNotTakenForAnOldPlan(t *testing.T) {
+	const (
+		release = "- [ ] Run the suite\n- [ ] Tag the commit\n- [ ] Publish the 2.0 package\n"
+		shared  = "- [ ] Write the tests\n- [ ] Update the docs\n"
+	)
+	next, all := strings.NewReplacer("2.0", "2.1").Replace, []string{"1", "2", "3"}
+	for name, c := range map[string]struct {
+		first, second string
+		done          []string
+		closed, here  bool
+	}{
+		"the next release":           {first: "# Version 2.0\n" + release, second: next("# Version 2.0\n" + release), done: all},
+		"in the same worktree":       {first: release, second: next(release), done: all, here: true},
+		"while the last is not over": {first: release, second: next(release), done: all[:2]},
+		"only its title is new":      {first: "# May\n" + release, second: "# June\n" + release, done: all[:1], here: true},
+		"the very same list again":   {first: release, second: release, done: all, closed: true},
+		"two features":               {first: "# Search\n- [ ] Index it\n" + shared, second: "# Export\n- [ ] Save as CSV\n" + shared, here: true},
+		"two features with no title": {first: "- [ ] Index it\n" + shared, second: "- [ ] Save as CSV\n" + shared},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRepo(t, c.first)
+			id, agent := r.sync().PlanID, r.Stdio()
+			finish(agent, id, c.done...)
+			if c.closed {
+				agent.Call("aggregate", args{"plan_id": id, "answer": "Out."})
+			}
+			before, there := r.steps(id), r
+			if !c.here {
+				there = r.worktree("next")
+			}
+			there.Write(file, c.second)
+			second := there.sync().PlanID
+			assert.NotEqual(t, id, second)
+			assert.NotContains(t, joined(r.steps(second)), ":completed")
+			assert.Equal(t, before, r.steps(id))
+			assert.Equal(t, second, there.sync().PlanID)
+			if !c.here {
+				assert.Equal(t, id, r.sync().PlanID)
+			}
+		})
+	}
+}
+
+func TestAnEditedFileStaysItsPlan(t *testing.T) {
+	r := newRepo(t, three)
+	id := r.sync().PlanID
+	r.git("checkout", "-q", "-b", "feature")
+	r.edit("Pour", "Pour slowly")
+	assert.Equal(t, id, r.sync().PlanID)
+	r.Stdio().Complete(id, "1")
+	r.edit("# Tea", "# Green tea")
+	r.edit("Warm the pot", "Warm the big pot")
+	assert.Equal(t, id, r.sync().PlanID)
+	assert.Equal(t, id, r.worktree("behind").sync().PlanID)
 }
 
 func TestANameThatIsUsedAgainFindsEachOfItsPlans(t *testing.T) {

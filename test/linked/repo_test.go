@@ -84,13 +84,15 @@ type synced struct {
 	Ticked []string
 }
 
-func (r repo) sync() synced {
+func (r repo) sync(flags ...string) synced { return r.syncOf(file, flags...) }
+
+func (r repo) syncOf(path string, flags ...string) synced {
 	r.t.Helper()
 	var report struct {
 		Plans    []synced
 		Warnings []string
 	}
-	require.NoError(r.t, json.Unmarshal([]byte(r.Run("sync", file, "--json")), &report))
+	require.NoError(r.t, json.Unmarshal([]byte(r.Run(append([]string{"sync", path, "--json"}, flags...)...)), &report))
 	report.Plans[0].Warnings = report.Warnings
 	return report.Plans[0]
 }
@@ -104,6 +106,15 @@ func (r repo) steps(id string) (steps []string) {
 		steps = append(steps, s.Title+":"+s.Status)
 	}
 	return steps
+}
+
+func (r repo) result(id, step string) string {
+	r.t.Helper()
+	return r.Stdio().Call("get_plan", args{"plan_id": id, "step_id": step}).Step.Result
+}
+
+func completing(id, step string) args {
+	return args{"plan_id": id, "step_id": step, "status": "completed", "result": "Done."}
 }
 
 func ticked(content string, titles ...string) string {

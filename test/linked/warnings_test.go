@@ -13,7 +13,7 @@ func TestARefusalTellsOfTheFile(t *testing.T) {
 	r.Run("note", id, "Use the blue pot.")
 	r.edit("- [ ] Boil", "- [ ] Fill the kettle\n- [ ] Boil")
 	refusal := agent.Refused("prerequisite_unmet", "execute_step", args{"plan_id": id, "step_id": "1"})
-	assert.Contains(t, refusal, `Warning: "PLAN.md" has changed, and the plan with it`)
+	assert.Contains(t, refusal, `Warning: "PLAN.md" has changed (added: "4"`)
 	assert.Contains(t, refusal, "Use the blue pot.")
 }
 

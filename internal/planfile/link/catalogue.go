@@ -4,9 +4,11 @@ import "slices"
 
 // newCatalogue adds what this reading has taken in.
 func (c *comparison) newCatalogue() reading {
-	const mostFormer = 20
-	catalogue, at := c.catalogue, map[string]int{}
+	catalogue, at := c.catalogue(), map[string]int{}
 	catalogue.Entries = slices.Clone(catalogue.Entries)
+	if c.edits.Goal != "" {
+		catalogue.Goal, catalogue.FormerGoals = c.next.Goal, remember(catalogue.FormerGoals, catalogue.Goal)
+	}
 	if c.edits.Constraints != "" {
 		catalogue.Constraints, catalogue.ConstraintsBytes = c.next.Constraints, c.next.ConstraintsBytes
 	}
@@ -20,10 +22,10 @@ func (c *comparison) newCatalogue() reading {
 			continue
 		}
 		old := catalogue.Entries[i]
-		if e.Former = old.Former; old.Wording != e.Wording && !slices.Contains(e.Former, old.Wording) {
-			e.Former = append(e.Former[max(0, len(e.Former)-mostFormer+1):], old.Wording)
+		if e.Former = old.Former; c.reworded[e.Step] {
+			e.Former = remember(e.Former, old.Wording)
 		}
-		if old.Wording == e.Wording || !slices.Contains(old.Former, e.Wording) {
+		if e.Removed = old.Removed && slices.Contains(c.waiting[unticked], e.Step); c.reworded[e.Step] || old.Wording == e.Wording {
 			catalogue.Entries[i] = e
 		}
 	}
@@ -31,4 +33,13 @@ func (c *comparison) newCatalogue() reading {
 		catalogue.Entries[at[id]].Removed = true
 	}
 	return catalogue
+}
+
+// remember adds a wording to the latest few.
+func remember(former []string, wording string) []string {
+	const mostFormer = 20
+	if slices.Contains(former, wording) {
+		return former
+	}
+	return append(slices.Clone(former[max(0, len(former)-mostFormer+1):]), wording)
 }

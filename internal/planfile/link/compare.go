@@ -7,35 +7,44 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/planfile"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
+)
+
+// reach is how much of a copy's edits is brought in. Each includes those before it.
+type reach int
+
+const (
+	// unasked is for a take or a report, and has the additions and rewordings.
+	unasked reach = iota
+	// unconfirmed is for a sync that nobody confirmed, and has all that neither reopens nor drops a step.
+	unconfirmed
+	confirmed
 )
 
 // comparison works out how a copy differs from its last reading.
 type comparison struct {
 	*state
-	v *version
-	// whole is true for sync. A take brings in only additions and rewordings.
-	whole bool
-	// reported are the steps that a report is about to be applied to.
-	reported map[string]bool
+	v     *version
+	reach reach
 
 	// stepOf gives the step of each id in the file. present has those steps, and fresh the ones to be added.
 	stepOf         map[string]string
 	present, fresh map[string]bool
+	// reworded are the steps that get their item's new wording.
+	reworded map[string]bool
 
 	edits plan.FileEdits
-	next  reading
-	// waiting has the steps whose changes are left for sync, by what happened to them.
-	waiting map[string][]string
-	// deferred is true if a reported step has a change that the next call must bring in.
-	deferred bool
+	// next leaves out the changes that are out of reach, so that they are found again.
+	next reading
+	// waiting has the steps of those changes, by what happened to them.
+	waiting  map[string][]string
 	warnings []string
 }
 
-func (st *state) compare(v *version, whole bool, reported []string) *comparison {
-	c := &comparison{state: st, v: v, whole: whole, reported: setOf(reported), waiting: map[string][]string{}}
+func (st *state) compare(v *version, reach reach) *comparison {
+	c := &comparison{state: st, v: v, reach: reach, reworded: map[string]bool{}, waiting: map[string][]string{}}
 	c.name()
 	doc := v.doc()
 	c.next = reading{EndsLine: v.endsLine()}
@@ -116,21 +125,47 @@ func (c *comparison) compareItem(at int, now *entry, step plan.DocumentStep) {
 		if slices.Contains(was.Former, now.Wording) {
 			was.Wording, was.Fields = now.Wording, now.Fields
 		}
-		if was.Mark = plan.Pending; was.Removed && c.steps[now.Step].Status == plan.Skipped && c.last.Entries != nil {
+		if was.Mark = plan.Pending; was.Removed && c.steps[now.Step].Status == plan.Skipped && !c.neverRead() {
 			was.Mark = plan.Skipped
 		}
 	}
-	change := rewording(was, *now, step.Spec)
-	dependsOn := c.rewired(was, now)
-	if change.DependsOn = dependsOn; change.Op != "" || dependsOn != nil {
-		if change.Op, change.ID = plan.OpEdit, now.Step; c.reported[now.Step] {
-			now.Wording, now.Fields, now.Needs, c.deferred = was.Wording, was.Fields, was.Needs, true
-		} else {
-			c.edits.Changes = append(c.edits.Changes, change)
-		}
+	change := c.compareWording(was, now, step.Spec)
+	if change.DependsOn = c.rewired(was, now); change.Op != "" || change.DependsOn != nil {
+		change.Op, change.ID = plan.OpEdit, now.Step
+		c.edits.Changes = append(c.edits.Changes, change)
 	}
 	c.compareMark(now, was.Mark)
 	c.comparePutOff(now, was.PutOff, change.Op != "", c.v.unseen[at])
+}
+
+// compareWording returns the edit that rewords an item's step. Its Op is empty if there is none within reach.
+func (c *comparison) compareWording(was entry, now *entry, spec plan.Spec) plan.Change {
+	change := rewording(was, *now, spec)
+	if change.Op == "" {
+		return change
+	}
+	known := c.known()[now.Step]
+	if rewording(known, *now, spec).Op == "" { // it came through another copy
+		return plan.Change{}
+	}
+	// The work was done for other words, so the step cannot both take these and stay completed.
+	undone := c.steps[now.Step].Status == plan.Completed && now.Markable && markOf(now.Mark) == plan.Pending
+	switch {
+	case undone && was.Mark != plan.Completed && planfile.SameTitle(known.Item, now.Item):
+		// The copy only lacks the mark, and new details, such as a heading's name, are too little to reopen a step.
+	case undone && c.reach < confirmed:
+		c.wait("reworded after it was completed", now.Step)
+	case c.reach == unasked && slices.Contains(known.Former, now.Wording): // a stale buffer does that
+		c.wait("worded as it once was", now.Step)
+	default:
+		if undone {
+			c.edits.Unticked = append(c.edits.Unticked, now.Step)
+		}
+		c.reworded[now.Step], change.Filing = true, spec.Filing
+		return change
+	}
+	now.Title, now.Wording, now.Fields = was.Title, was.Wording, was.Fields
+	return plan.Change{}
 }
 
 // rewording gives only the fields that the file has changed, so that what an agent added to the step stays.
@@ -161,20 +196,23 @@ func (c *comparison) rewired(was entry, now *entry) []string {
 	step := c.steps[now.Step]
 	gained, lost := without(now.Needs, was.Needs), without(was.Needs, now.Needs)
 	if now.Mark == plan.Completed || now.Mark == plan.InProgress {
-		// Reading mends a mark that is ahead of its prerequisites by dropping them, which must not reach the plan.
+		// The reader drops the open prerequisites of an item that is marked as begun. The author has not.
 		now.Needs, lost = append(now.Needs, lost...), nil
 	}
 	changed := append(without(step.DependsOn, lost), without(gained, step.DependsOn)...)
-	if engine.MarkOf(step.Status) != plan.Pending || slices.Equal(changed, step.DependsOn) {
+	lostOpen := slices.DeleteFunc(lost, c.finished)
+	if c.finished(now.Step) || slices.Equal(changed, step.DependsOn) || len(gained)+len(lostOpen) == 0 {
 		return nil
 	}
 	toFresh := slices.DeleteFunc(slices.Clone(gained), func(id string) bool { return !c.fresh[id] })
-	makesRoom := len(toFresh) > 0 && !slices.ContainsFunc(lost, func(id string) bool { return !c.present[id] })
-	if c.whole || makesRoom {
+	passesRemoved := slices.ContainsFunc(lostOpen, func(id string) bool { return !c.present[id] })
+	if c.reach == confirmed || !passesRemoved && (c.reach == unconfirmed || len(toFresh) > 0) {
 		return changed
 	}
 	now.Needs = slices.Concat(was.Needs, toFresh)
-	c.waiting["reordered"] = append(c.waiting["reordered"], now.Step)
+	if !passesRemoved {
+		c.wait("reordered", now.Step)
+	}
 	if len(toFresh) == 0 {
 		return nil
 	}
@@ -187,19 +225,25 @@ func without(ids, others []string) []string {
 	return slices.DeleteFunc(append([]string{}, ids...), func(id string) bool { return out[id] })
 }
 
-// noteRemovals keeps an item that a take finds gone in the reading, where it was, for sync to find gone too.
+// noteRemovals keeps an item that has gone in the reading, where it was, until its removal is brought in.
 func (c *comparison) noteRemovals() {
-	for at, e := range c.last.Entries {
+	for at, e := range c.last().Entries {
 		switch {
 		case c.present[e.Step]:
-		case c.whole:
+		case c.reach == confirmed || c.reach == unconfirmed && c.finished(e.Step):
 			c.edits.Removed = append(c.edits.Removed, e.Step)
 		default:
-			c.waiting["removed"] = append(c.waiting["removed"], e.Step)
+			if !c.finished(e.Step) {
+				c.wait("removed", e.Step)
+			}
 			c.next.Entries = slices.Insert(c.next.Entries, min(at, len(c.next.Entries)), e)
 		}
 	}
 }
+
+func (c *comparison) finished(step string) bool { return markOf(c.steps[step].Status) != plan.Pending }
+
+func (c *comparison) wait(what, step string) { c.waiting[what] = append(c.waiting[what], step) }
 
 func (c *comparison) describeWaiting() string {
 	var parts []string

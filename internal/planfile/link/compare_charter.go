@@ -9,13 +9,13 @@ import (
 func (c *comparison) compareCharter(doc *plan.Document) {
 	c.next.Goal = digest(doc.Goal)
 	c.next.Constraints, c.next.ConstraintsBytes = digest(doc.Constraints), len(doc.Constraints)
-	if c.last.Entries == nil {
+	if c.neverRead() {
 		return // this copy may be behind the plan
 	}
-	if c.next.Goal != c.last.Goal {
+	if c.next.Goal != c.last().Goal {
 		c.edits.Goal = doc.Goal
 	}
-	if c.next.Constraints == c.last.Constraints {
+	if c.next.Constraints == c.last().Constraints {
 		return
 	}
 	c.edits.Constraints = joinParagraphs(doc.Constraints, c.addedConstraints())
@@ -27,8 +27,8 @@ func (c *comparison) compareCharter(doc *plan.Document) {
 
 // addedConstraints returns what follows the file's own text in the plan's constraints.
 func (st *state) addedConstraints() string {
-	own := st.catalogue.ConstraintsBytes
-	if own > len(st.charter.Constraints) || digest(st.charter.Constraints[:own]) != st.catalogue.Constraints {
+	own := st.catalogue().ConstraintsBytes
+	if own > len(st.charter.Constraints) || digest(st.charter.Constraints[:own]) != st.catalogue().Constraints {
 		return ""
 	}
 	return strings.TrimSpace(st.charter.Constraints[own:])

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -20,14 +21,22 @@ import (
 	"github.com/planstep/planstep/internal/sys/workspace"
 )
 
+var errMissing = errors.New("it is missing")
+
 // content is a copy as it was at one moment.
 type content struct {
-	path string
-	data []byte
-	info fs.FileInfo
-	// digest and parsed are worked out once, however many plans the file has. The key of parsed is strictness.
+	// name is the path from the worktree's root, with slashes, and path the whole one, with links resolved.
+	name, path string
+	data       []byte
+	modified   time.Time
+	// These are worked out once, however many plans the file has.
 	digest string
-	parsed map[bool]parsed
+	parsed map[planfile.Options]parsed
+	branch func() string
+}
+
+func contentOf(name string, data []byte) *content {
+	return &content{name: name, data: data, digest: digest(data), parsed: map[planfile.Options]parsed{}}
 }
 
 func digest[T string | []byte](data T) string {
@@ -35,32 +44,53 @@ func digest[T string | []byte](data T) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// read resolves links afresh, since a branch may have a link where another had the file.
-func read(dir, file string) (c content, err error) {
-	c.path, err = filepath.EvalSymlinks(filepath.Join(dir, filepath.FromSlash(file)))
+// resolve follows links afresh, since a branch may have a link where another had the file.
+func resolve(dir, name string) (string, error) {
+	path, err := filepath.EvalSymlinks(filepath.Join(dir, filepath.FromSlash(name)))
 	if errors.Is(err, fs.ErrNotExist) {
-		return c, errors.New("it is missing")
+		return "", errMissing
 	} else if err != nil {
-		return c, err
+		return "", err
 	}
-	if _, inside := workspace.Rel(dir, c.path); !inside {
-		return c, errors.New("it is a link that leads out of the workspace")
+	if _, inside := workspace.Rel(dir, path); !inside {
+		return "", errors.New("it is a link that leads out of the workspace")
 	}
-	switch c.info, err = os.Stat(c.path); {
+	return path, nil
+}
+
+func read(ctx context.Context, dir, name string) (*content, error) {
+	path, err := resolve(dir, name)
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(path)
+	switch {
 	case err != nil:
-	case !c.info.Mode().IsRegular(): // opening a FIFO would wait for a writer
-		err = errors.New("it is not a plain file")
-	case c.info.Size() > planfile.MaxFileBytes:
-		err = fmt.Errorf("it is larger than %d MiB", planfile.MaxFileBytes>>20)
-	default:
-		c.data, err = os.ReadFile(c.path)
-		c.digest, c.parsed = digest(c.data), map[bool]parsed{}
+		return nil, err
+	case !info.Mode().IsRegular(): // opening a FIFO would wait for a writer
+		return nil, errors.New("it is not a plain file")
+	case info.Size() > planfile.MaxFileBytes:
+		return nil, fmt.Errorf("it is larger than %d MiB", planfile.MaxFileBytes>>20)
 	}
+	data, err := os.ReadFile(path)
+	c := contentOf(name, data)
+	c.path, c.modified = path, info.ModTime()
+	c.branch = sync.OnceValue(func() string { return branchOf(ctx, dir) })
 	return c, err
 }
 
+// readLocked is read for the holder of the lock, who first undoes a mark that was left half written.
+func (s *Service) readLocked(ctx context.Context, dir, name string) (*content, error) {
+	if path, err := resolve(dir, name); err == nil {
+		if err := s.writer().Recover(path); err != nil {
+			return nil, err
+		}
+	}
+	return read(ctx, dir, name)
+}
+
 // endsLine allows for UTF-16.
-func (c content) endsLine() bool {
+func (c *content) endsLine() bool {
 	return bytes.HasSuffix(bytes.TrimRight(c.data, "\x00"), []byte("\n"))
 }
 
@@ -71,29 +101,29 @@ func (s *Service) writer() inplace.Writer {
 	return inplace.Writer{Journals: filepath.Join(s.Engine.Checks.TrustDir, "marking")}
 }
 
-// readLocked is read for the holder of the lock, who first undoes a mark that was left half written.
-func (s *Service) readLocked(dir, file string) (content, error) {
-	if path, err := filepath.EvalSymlinks(filepath.Join(dir, filepath.FromSlash(file))); err == nil {
-		if err := s.writer().Recover(path); err != nil {
-			return content{}, err
-		}
-	}
-	return read(dir, file)
-}
+const lockPatience = 10 * time.Second
 
-// lock takes the workspace's folder itself, so that it leaves no file there. Windows cannot lock a folder.
-func lock(ctx context.Context, root, worktree string) (unlock func(), err error) {
-	if _, err := os.Stat(root); err != nil {
-		root = worktree
-	}
-	held := flock.New(root, flock.SetFlag(os.O_RDONLY))
+// lock makes planstep's processes take turns at the linked files of a worktree, so that each sees a copy and its
+// reading as the last one left both. It takes the folder itself, and so leaves no file there. Windows cannot.
+func lock(worktree string) (unlock func(), err error) {
+	folder := flock.New(worktree, flock.SetFlag(os.O_RDONLY))
 	if runtime.GOOS == "windows" {
-		held = flock.New(filepath.Join(os.TempDir(), "planstep-"+digest(root)+".lock"))
+		folder = flock.New(filepath.Join(os.TempDir(), "planstep-"+digest(worktree)+".lock"))
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-	defer cancel()
-	if _, err := held.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+	unlock = func() { _ = folder.Unlock() } // closing frees it in any case
+	locked := make(chan error, 1)
+	go func() { locked <- folder.Lock() }()
+	select {
+	case err = <-locked:
+	case <-time.After(lockPatience):
+		err = fmt.Errorf("another process has held it for %s", lockPatience)
+		go func() {
+			<-locked
+			unlock()
+		}()
+	}
+	if err != nil {
 		return nil, fmt.Errorf("its folder could not be locked (%w)", err)
 	}
-	return func() { _ = held.Unlock() }, nil // closing frees it in any case
+	return unlock, nil
 }

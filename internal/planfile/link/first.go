@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -17,16 +18,16 @@ import (
 var planEndings = []string{".md", ".markdown", ".mdx", ".mdc", ".txt", ".json", ".jsonl"}
 
 // link makes plans of some of a file's parts, all or none.
-func (s *Service) link(ctx context.Context, request Request, dir string, c content, parts []int, report *Report) error {
+func (s *syncing) link(ctx context.Context, c *content, parts []int) error {
 	e := s.Engine
-	if request.ByAgent && !slices.Contains(planEndings, strings.ToLower(path.Ext(report.File))) {
+	if s.ByAgent && !slices.Contains(planEndings, strings.ToLower(path.Ext(c.name))) {
 		return fmt.Errorf("its name must end in %s, or else the user must run `planstep sync` on it",
 			strings.Join(planEndings, ", "))
 	}
-	file, err := c.parse(e.Place.Workspace, report.File, true)
-	repaired := err != nil
-	if !request.ByAgent {
-		file, err = c.parse(e.Place.Workspace, report.File, false)
+	strict, fault := c.parse(e.Place.Workspace, c.name, true)
+	file, err := strict, fault
+	if !s.ByAgent {
+		file, err = c.parse(e.Place.Workspace, c.name, false)
 	}
 	if err != nil {
 		return err
@@ -35,28 +36,35 @@ func (s *Service) link(ctx context.Context, request Request, dir string, c conte
 	if err != nil {
 		return err
 	}
-	report.Warnings = append(report.Warnings, admitted.Warnings...)
+	s.warnOf(admitted.Warnings...)
 	var docs []*plan.Document
-	readings, ticks := make([]reading, len(parts)), make([][]plan.DocumentStep, len(parts))
+	unlinked := &state{dir: s.dir}
+	unlinked.decodeOnDemand()
+	readings, ticks := make([]reading, len(parts)), make([]plan.FileEdits, len(parts))
 	for i, nth := range parts {
-		v, empty := &version{content: c, file: file, nth: nth}, &state{}
-		empty.trace(v)
-		readings[i] = empty.compare(v, true, nil).next
-		readings[i].Repaired = repaired
-		doc := v.doc()
-		if request.ByAgent {
-			if doc, ticks[i], err = s.asAgents(doc, request.Charter); err != nil {
+		// The reading must be made as later ones will be, or they would differ from it with no edit.
+		v := &version{content: c, file: cmp.Or(strict, file), nth: nth}
+		unlinked.trace(v)
+		readings[i] = unlinked.compare(v, unconfirmed).next
+		readings[i].Repaired = fault != nil
+		doc := file.Plans[nth]
+		if s.ByAgent {
+			if doc, ticks[i].Ticked, err = s.asAgents(doc, s.Charter); err != nil {
 				return err
+			} else if ticks[i].Ticked != nil {
+				ticks[i].Committed = v.committedTicks(ctx, s.dir)
 			}
 		}
 		docs = append(docs, doc)
+		s.warnOf(withoutMarks(v)...)
 	}
+	origin, branch := whereabouts{Commit: repo.Head(ctx, s.dir)}, c.branch()
 	headers, err := e.ImportWith(ctx, docs, func(i int, p *plan.Plan, call plan.Call) error {
-		p.File, p.FilePart = report.File, file.Names[parts[i]]
-		if request.ByAgent {
+		p.File, p.FilePart = c.name, file.Names[parts[i]]
+		if s.ByAgent {
 			p.Cap = min(p.Cap, max(e.MaxSteps, e.MaxTotalSteps))
-			_, warnings, err := p.FollowFile(call, plan.FileEdits{Ticked: ticks[i]})
-			if report.Warnings = append(report.Warnings, warnings...); err != nil {
+			_, warnings, err := p.FollowFile(call, ticks[i])
+			if s.warnOf(warnings...); err != nil {
 				return err
 			}
 		}
@@ -65,17 +73,35 @@ func (s *Service) link(ctx context.Context, request Request, dir string, c conte
 				readings[i].Entries[at].Mark = plan.Pending
 			}
 		}
-		readings[i].keep(p, call, dir, glance{Digest: c.digest})
-		p.KeepFileNote(call, catalogueKey, text.JSON(readings[i]))
+		unlinked.keepReading(p, call, readings[i], glance{c.digest})
+		keepNote(p, call, catalogueKey, readings[i])
+		keepNote(p, call, whereaboutsKey, origin)
+		noteSynced(p, call, branch)
 		return nil
 	})
-	if err != nil {
-		return err
-	}
 	for _, h := range headers {
-		report.Plans = append(report.Plans, Synced{PlanID: h.ID, Created: true})
+		s.report.Plans = append(s.report.Plans, Synced{PlanID: h.ID, Created: true})
 	}
-	return nil
+	return err
+}
+
+// withoutMarks warns of the open tasks whose progress the file cannot show. A parent's shows in its sub-steps.
+func withoutMarks(v *version) []string {
+	parents := map[string]bool{}
+	for _, step := range v.doc().Steps {
+		parents[step.Parent] = true
+	}
+	var ids []string
+	for _, it := range v.items() {
+		if !it.Markable && !parents[it.ID] && markOf(it.Mark) == plan.Pending {
+			ids = append(ids, it.ID)
+		}
+	}
+	if ids == nil {
+		return nil
+	}
+	return []string{"The file has no checkbox or status to mark for " + text.List(ids) +
+		", so it will not show when that is done."}
 }
 
 // asAgents keeps of a document what an agent could have sent as steps, and sets its ticks apart for the plan to judge.

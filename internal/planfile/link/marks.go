@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/planstep/planstep/internal/engine"
@@ -15,73 +14,78 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
+// WithMarks returns a content of a plan's file with the marks of all its steps, and of some more as if they were
+// completed. An item that is no step's, or is titled otherwise, stays as it is. It reads and writes no file.
+func WithMarks(p *plan.Plan, data []byte, alsoCompleted ...string) ([]byte, error) {
+	st := stateOf(p, "")
+	for id, step := range st.steps {
+		if st.due[id] = true; slices.Contains(alsoCompleted, id) {
+			step.Status = plan.Completed
+			st.steps[id] = step
+		}
+	}
+	v, err := st.parse(contentOf(p.File, data), false)
+	if err != nil {
+		return nil, err
+	}
+	wanted, _ := st.wantedMarks(v)
+	marked, err := planfile.SetMarks(data, v.nth, wanted)
+	return marked.Data, err
+}
+
 // Mark implements engine.Files.
 func (s *Service) Mark(ctx context.Context, of engine.Copy) {
-	header, _, err := s.peek(ctx, of)
-	if err == nil {
-		err = s.held(ctx, of, header.Workspace, func(st *state) error { return s.mark(ctx, st) })
-	}
-	if errors.Is(err, errOtherWork) {
-		s.warn("The plan is saved, but %s was not marked: %s.", text.Quote(header.File), cause(err))
+	if err := s.mark(ctx, of); errors.Is(err, errOtherWork) {
+		s.warn("The plan is saved, but %s was not marked: %s.", text.Quote(of.File), cause(err))
 	} else if err != nil {
 		s.warn("The plan is saved, but %s was not marked: %s. Its marks are written once that is mended.",
-			text.Quote(header.File), cause(err))
+			text.Quote(of.File), cause(err))
 	}
 }
 
-func (s *Service) mark(ctx context.Context, st *state) (err error) {
-	if len(st.due) == 0 {
-		return nil
-	}
-	if isGone(st.Dir) {
-		return s.Engine.ChangeFromFile(ctx, st.Copy, func(p *plan.Plan, call plan.Call) error {
-			forget(p, call, st.Dir)
+// mark writes all the marks that are due to a copy, so the calls that waited for the lock may find nothing to do.
+func (s *Service) mark(ctx context.Context, of engine.Copy) error {
+	if isGone(of.Dir) {
+		return s.Engine.ChangeFromFile(ctx, of, func(p *plan.Plan, call plan.Call) error {
+			forgetRemovedWorktrees(p, call)
 			return nil
 		})
 	}
+	unlock, err := lock(of.Dir)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	st, err := s.load(ctx, of.PlanID, of.Dir, func(p *plan.Plan) bool {
+		return len(engine.MarksDueOf(p)[of.Dir]) > 0 && !p.MarksOnBranch()
+	})
+	if st == nil {
+		return err
+	}
 	const tries = 5
 	for range tries {
-		if err = s.markOnce(ctx, st); !errors.Is(err, inplace.ErrChanged) && !errors.Is(err, inplace.ErrBusy) {
+		if err = s.markOnce(ctx, of, st); !errors.Is(err, inplace.ErrChanged) && !errors.Is(err, inplace.ErrBusy) {
 			break
 		}
 	}
 	return err
 }
 
-func isGone(worktree string) bool {
-	_, err := os.Stat(worktree)
-	return errors.Is(err, os.ErrNotExist)
-}
-
-// forget drops what is kept about worktrees that have been removed.
-func forget(p *plan.Plan, call plan.Call, worktrees ...string) {
-	if len(worktrees) == 0 {
-		return
-	}
-	due := engine.MarksDueOf(p)
-	for _, dir := range worktrees {
-		delete(due, dir)
-		for _, key := range []string{readingKey(dir), glanceKey(dir), marksKey(dir)} {
-			p.KeepFileNote(call, key, nil)
-		}
-	}
-	due.Keep(p, call)
-}
-
-func (s *Service) markOnce(ctx context.Context, st *state) error {
-	c, err := s.readLocked(st.Dir, st.header.File)
+func (s *Service) markOnce(ctx context.Context, of engine.Copy, st *state) error {
+	c, err := s.find(ctx, st)
 	if err != nil {
 		return err
 	}
 	v, err := st.parse(c, false)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if st.beingWritten(v) {
+	case st.beingWritten(v):
 		return errors.New("it has just lost its end, and may be half-written")
-	} else if st.isOtherWork(v) {
+	case c.digest != st.glance.Digest && st.likeness(v).isOtherWork():
 		return errOtherWork
 	}
-	wanted, absent := st.wantedMarks(v)
+	wanted, unplaced := st.wantedMarks(v)
 	marked, err := planfile.SetMarks(c.data, v.nth, wanted)
 	if err != nil {
 		return err
@@ -91,64 +95,61 @@ func (s *Service) markOnce(ctx context.Context, st *state) error {
 			return err
 		}
 	}
-	if st.glance.Waiting != "" {
-		st.glance = glance{} // the plan may have caught up with what waited, so the next take looks again
-	} else if st.glance.Digest == c.digest {
-		st.glance.Digest = digest(marked.Data)
-	}
-	if err := s.keepMarks(ctx, st, v, marked.Marks, absent); err != nil || absent == nil {
+	err = s.Engine.ChangeFromFile(ctx, of, func(p *plan.Plan, call plan.Call) error {
+		st.keepMarks(p, call, v, marked, setOf(unplaced))
+		return nil
+	})
+	if err != nil || unplaced == nil {
 		return err
 	}
-	return errors.New("it lacks " + text.List(absent) + ", and may be half-written or of another branch")
+	return errors.New("it lacks " + text.List(unplaced) + " as the plan has that worded, " +
+		"and may be half-written or of another branch")
 }
 
-// wantedMarks returns the marks to write by item id, and the due steps that the copy had but has no longer.
-func (st *state) wantedMarks(v *version) (wanted map[string]plan.Status, absent []string) {
-	wanted = map[string]plan.Status{}
+// wantedMarks returns the marks to write, by item id, and the due steps whose items are missing or titled otherwise.
+func (st *state) wantedMarks(v *version) (wanted marks, unplaced []string) {
+	wanted = marks{}
 	due := maps.Clone(st.due)
 	for at, it := range v.items() {
-		if was := v.was[at]; was != nil && due[was.Step] {
-			delete(due, was.Step)
-			// Other marks of unfinished work, such as "blocked", are the author's.
-			if want := engine.MarkOf(st.steps[was.Step].Status); it.Markable && want != engine.MarkOf(it.Mark) {
-				wanted[it.ID] = want
-			}
+		was := v.was[at]
+		if was == nil || !due[was.Step] {
+			continue
+		}
+		delete(due, was.Step)
+		switch want := markOf(st.steps[was.Step].Status); {
+		case !it.Markable || want == markOf(it.Mark): // other marks of open work, such as "blocked", are the author's
+		case want == plan.Pending || planfile.SameTitle(st.known()[was.Step].Item, it):
+			wanted[it.ID] = want
+		default:
+			unplaced = append(unplaced, was.Step)
 		}
 	}
-	for _, e := range st.last.Entries {
-		if due[e.Step] && e.Markable {
-			absent = append(absent, e.Step)
+	for _, e := range st.last().Entries {
+		if due[e.Step] && e.Markable && st.steps[e.Step].Status != plan.Skipped {
+			unplaced = append(unplaced, e.Step)
 		}
 	}
-	return wanted, absent
+	return wanted, unplaced
 }
 
 // keepMarks notes our own marks, so that they are no edit, and settles what was due.
-func (s *Service) keepMarks(ctx context.Context, st *state, v *version, after []plan.Status, absent []string) error {
+func (st *state) keepMarks(p *plan.Plan, call plan.Call, v *version, marked planfile.Marked, unplaced map[string]bool) {
+	noteName(p, call, v.name)
+	written := marks{}
+	maps.Copy(written, note[marks](p.FileNote(marksKey(st.dir))))
 	for at, it := range v.items() {
-		if was := v.was[at]; was != nil && (st.due[was.Step] || after[at] != it.Mark) {
-			st.written[was.Step] = after[at]
+		if was := v.was[at]; was != nil && (st.due[was.Step] || marked.Marks[at] != it.Mark) {
+			written[was.Step] = marked.Marks[at]
 		}
 	}
-	written, waits := text.JSON(st.written), setOf(absent)
-	return s.Engine.ChangeFromFile(ctx, st.Copy, func(p *plan.Plan, call plan.Call) error {
-		all := engine.MarksDueOf(p)
-		// A step that has moved on meanwhile is still due.
-		all[st.Dir] = slices.DeleteFunc(all[st.Dir], func(id string) bool {
-			return st.due[id] && !waits[id] &&
-				engine.MarkOf(p.Step(id).Status) == engine.MarkOf(st.steps[id].Status)
-		})
-		all.Keep(p, call)
-		p.KeepFileNote(call, marksKey(st.Dir), written)
-		p.KeepFileNote(call, glanceKey(st.Dir), text.JSON(st.glance))
-		return nil
-	})
-}
-
-func setOf(ids []string) map[string]bool {
-	set := make(map[string]bool, len(ids))
-	for _, id := range ids {
-		set[id] = true
+	keepNote(p, call, marksKey(st.dir), written)
+	if note[glance](p.FileNote(glanceKey(st.dir))).Digest == v.digest {
+		keepNote(p, call, glanceKey(st.dir), glance{digest(marked.Data)})
 	}
-	return set
+	due := engine.MarksDueOf(p)
+	// A step that has moved on meanwhile is still due.
+	due[st.dir] = slices.DeleteFunc(due[st.dir], func(id string) bool {
+		return st.due[id] && !unplaced[id] && markOf(p.Step(id).Status) == markOf(st.steps[id].Status)
+	})
+	due.Keep(p, call)
 }

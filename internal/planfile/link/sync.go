@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/planfile/draft"
@@ -24,6 +25,11 @@ type Request struct {
 	ByAgent bool
 	// Charter may give a new plan another goal, more constraints, or the need for approval.
 	Charter plan.Draft
+	// Confirm, if a person can be asked, returns nil if they agree to the edits, which are then their own.
+	// Its error ends the sync with nothing changed. Without it no step is reopened or dropped.
+	Confirm func([]Edit) error
+	// Via says where that person is: "on the command line", say.
+	Via string
 }
 
 // Report is the outcome of Sync.
@@ -44,6 +50,8 @@ type Synced struct {
 	Total    int        `json:"total"`
 	Created  bool       `json:"created,omitempty"`
 	Ticked   []string   `json:"ticked,omitempty"`
+	// First is the step that is ready next, or else waits for a person.
+	First *plan.StepRef `json:"first,omitempty"`
 	plan.Effect
 }
 
@@ -56,25 +64,40 @@ func (s *Service) Sync(ctx context.Context, request Request) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	unlock, err := lock(ctx, s.Engine.Place.Workspace, dir)
+	if err := s.Engine.MayLink(ctx, dir, name); err != nil {
+		return Report{}, err
+	}
+	run := &syncing{Service: s, Request: request, dir: dir, name: name}
+	question, err := run.attempt(ctx)
+	if question != nil { // no lock is held while a person thinks
+		if err := request.Confirm(question); err != nil {
+			return Report{}, err
+		}
+		run.agreed = question
+		if question, err = run.attempt(ctx); question != nil {
+			err = errors.New("it or its plan changed while you were asked, so nothing was brought in; sync it again")
+		}
+	}
 	if err != nil {
 		return Report{}, err
 	}
-	report, err := s.syncHeld(ctx, request, dir, name)
-	unlock()
-	if err != nil {
-		return Report{}, err
-	}
-	marker := Service{Engine: s.Engine.WithWarnings(func(w string) { report.Warnings = append(report.Warnings, w) })}
+	report := run.report
+	marker := &Service{s.Engine.WithWarnings(func(w string) { report.Warnings = append(report.Warnings, w) })}
 	for i := range report.Plans {
 		synced := &report.Plans[i]
-		marker.Mark(ctx, engine.Copy{PlanID: synced.PlanID, Dir: dir})
-		h, _, err := s.peek(ctx, engine.Copy{PlanID: synced.PlanID})
+		marker.Mark(ctx, run.copyOf(synced.PlanID))
+		err := s.Engine.View(ctx, synced.PlanID, func(p *plan.Plan, now time.Time) error {
+			synced.Goal, synced.State, synced.Revision = p.Headline, p.State, p.Revision
+			synced.Done, synced.Total = p.Done, p.Total
+			overview := p.Overview(now)
+			if next := slices.Concat(overview.Ready, overview.Held); len(next) > 0 && p.Step(next[0]) != nil {
+				synced.First = &plan.StepRef{ID: next[0], Title: p.Spec(p.Step(next[0])).Title}
+			}
+			return nil
+		})
 		if err != nil {
 			return Report{}, err
 		}
-		synced.Goal, synced.State, synced.Revision = h.Headline, h.State, h.Revision
-		synced.Done, synced.Total = h.Done, h.Total
 	}
 	return report, nil
 }
@@ -103,74 +126,10 @@ func (s *Service) locate(path string) (dir, name string, err error) {
 	name, inside := workspace.Rel(dir, resolved)
 	if name = filepath.ToSlash(name); !inside {
 		return "", "", outside
-	} else if strings.HasPrefix(name, template.ProjectFolder+"/") {
+	} else if isTemplate(name) {
 		return "", "", errors.New("it is a template, which marks would spoil; start a plan from it by its name")
 	}
 	return dir, name, nil
 }
 
-func (s *Service) syncHeld(ctx context.Context, request Request, dir, name string) (Report, error) {
-	c, err := s.readLocked(dir, name)
-	if err != nil {
-		return Report{}, err
-	}
-	file, err := c.parse(s.Engine.Place.Workspace, name, false)
-	if err != nil {
-		return Report{}, err
-	}
-	linked, err := s.Engine.LinkedTo(ctx, name)
-	if err != nil {
-		return Report{}, err
-	}
-	candidates := make([][]string, len(file.Plans))
-	for _, h := range linked {
-		if nth := file.Index(h.FilePart); nth >= 0 {
-			candidates[nth] = append(candidates[nth], h.ID)
-		}
-	}
-	report := Report{File: name, Format: file.Format, Warnings: []string{}}
-	var unlinked []int
-	var remarks []string
-	for nth := range file.Plans {
-		st, err := s.linkedPlan(ctx, candidates[nth], dir, c)
-		if err == nil && st != nil {
-			remarks, err = s.syncPlan(ctx, request.Charter, st, c, &report)
-		} else {
-			unlinked = append(unlinked, nth)
-		}
-		if err != nil {
-			return Report{}, err
-		}
-	}
-	if unlinked == nil {
-		report.Warnings = append(report.Warnings, remarks...)
-		return report, nil
-	}
-	err = s.link(ctx, request, dir, c, unlinked, &report)
-	return report, err
-}
-
-// syncPlan brings in all of a copy's edits to one plan. It returns the remarks on the file as a whole.
-func (s *Service) syncPlan(
-	ctx context.Context, charter plan.Draft, st *state, c content, report *Report,
-) (remarks []string, _ error) {
-	if charter.Approval && !st.header.Approval || !strings.Contains(st.charter.Constraints, charter.Constraints) {
-		return nil, plan.Refuse(plan.InvalidArguments, "file", "It is already plan %s, which constraints and approval "+
-			"would not reach. Send file alone to go on with that plan, or steps to make another.", st.PlanID)
-	}
-	if charter.Goal != "" && charter.Goal != st.charter.Goal {
-		report.Warnings = append(report.Warnings, "The file was already linked, so goal was not used.")
-	}
-	v, err := st.parse(c, true)
-	if err != nil {
-		return nil, err
-	}
-	if st.isOtherWork(v) {
-		report.Warnings = append(report.Warnings, fmt.Sprintf("Few of the file's items were those of plan %s, which "+
-			"it has revised. For a plan of its own, abandon that one and link the file again.", st.PlanID))
-	}
-	outcome, err := s.follow(ctx, st, v, true, nil)
-	report.Plans = append(report.Plans, Synced{PlanID: st.PlanID, Ticked: outcome.ticked, Effect: outcome.Effect})
-	report.Warnings = append(report.Warnings, outcome.warnings...)
-	return slices.Concat(v.file.Doubts, v.file.Repairs), err
-}
+func isTemplate(name string) bool { return strings.HasPrefix(name, template.ProjectFolder+"/") }

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -14,13 +13,15 @@ import (
 
 // version is one of a file's plans as a copy has it at present, with each item traced to its step.
 type version struct {
-	content
+	*content
 	file *planfile.File
 	nth  int
 	// was has for each item what the plan last took in of it, or nil if the item is new.
 	was []*entry
 	// unseen is true for an item that was read in other copies only.
 	unseen []bool
+	// committed has the ids of committedTicks. It is looked up only if there are ticks to bring in.
+	committed map[string]bool
 }
 
 func (v *version) items() []planfile.Item { return v.file.Items[v.nth] }
@@ -32,21 +33,21 @@ type parsed struct {
 }
 
 // parse names the file by its place in the workspace, so that every worktree reads the same goal.
-func (c content) parse(workspace, file string, strict bool) (*planfile.File, error) {
-	p, done := c.parsed[strict]
+func (c *content) parse(workspace, name string, strict bool) (*planfile.File, error) {
+	options := planfile.Options{Path: filepath.Join(workspace, name), Strict: strict}
+	p, done := c.parsed[options]
 	if !done {
 		if p.err = planfile.CheckSettled(c.data); p.err == nil {
-			options := planfile.Options{Path: filepath.Join(workspace, file), Strict: strict}
 			p.file, p.err = planfile.Parse(c.data, options)
 		}
-		c.parsed[strict] = p
+		c.parsed[options] = p
 	}
 	return p.file, p.err
 }
 
-func (st *state) parse(c content, strict bool) (*version, error) {
-	file, err := c.parse(st.header.Workspace, st.header.File, strict)
-	if err != nil && strict && st.catalogue.Repaired {
+func (st *state) parse(c *content, strict bool) (*version, error) {
+	file, err := c.parse(st.header.Workspace, st.firstName(), strict)
+	if err != nil && strict && st.catalogue().Repaired {
 		return st.parse(c, false)
 	} else if err != nil {
 		return nil, err
@@ -56,7 +57,7 @@ func (st *state) parse(c content, strict bool) (*version, error) {
 		return nil, errors.New("it does not have this plan's tasks")
 	}
 	st.trace(v)
-	if st.cutShort(v) && st.last.EndsLine && !c.endsLine() {
+	if st.cutShort(v) && st.last().EndsLine && !c.endsLine() {
 		return nil, errors.New("it stops within a line, and may be half-written; if it is whole, end that line")
 	}
 	return v, nil
@@ -73,50 +74,33 @@ func itemsOf(entries []entry) []planfile.Item {
 // trace looks for each item in the copy's last reading, and then in the catalogue: a merge brings in items that
 // are steps already.
 func (st *state) trace(v *version) {
-	items := v.items()
+	items, last := v.items(), st.last().Entries
 	v.was, v.unseen = make([]*entry, len(items)), make([]bool, len(items))
 	traced := map[string]bool{}
 	var rest []planfile.Item
 	var restAt []int
-	for at, old := range planfile.Match(itemsOf(st.last.Entries), items) {
+	for at, old := range planfile.Match(itemsOf(last), items) {
 		if old == planfile.Added {
 			rest, restAt = append(rest, items[at]), append(restAt, at)
 			continue
 		}
-		v.was[at], traced[st.last.Entries[old].Step] = &st.last.Entries[old], true
+		v.was[at], traced[last[old].Step] = &last[old], true
 	}
-	others := slices.DeleteFunc(slices.Clone(st.catalogue.Entries), func(e entry) bool { return traced[e.Step] })
+	if rest == nil {
+		return
+	}
+	others := slices.DeleteFunc(slices.Clone(st.catalogue().Entries), func(e entry) bool { return traced[e.Step] })
 	for i, old := range planfile.Match(itemsOf(others), rest) {
-		// Among leftovers, a likeness is no evidence.
-		if old != planfile.Added && (st.last.Entries == nil || others[old].Title == rest[i].Title) {
+		// The items that a known copy has left over are too few for a mere likeness to mean anything.
+		if old != planfile.Added && (st.neverRead() || others[old].Title == rest[i].Title) {
 			v.was[restAt[i]], v.unseen[restAt[i]] = &others[old], true
 		}
 	}
 }
 
-// inCommon counts the items that keep their step's title, as same judges it, out of as many as could.
-func (st *state) inCommon(v *version, same func(was, now string) bool) (common, possible int) {
-	for at, was := range v.was {
-		if was != nil && same(was.Title, v.items()[at].Title) {
-			common++
-		}
-	}
-	return common, min(len(v.was), cmp.Or(len(st.last.Entries), len(st.catalogue.Entries)))
-}
-
-var errOtherWork = errors.New("few of its items are this plan's, so it may be of another branch or for other work; " +
-	"if it is meant for this plan, `planstep sync` or create_plan with file brings it in")
-
-// isOtherWork is true of a copy that shares little more than its name with the plan. Ids such as T001 recur in
-// every such file, so going by them would tick its items and retitle the plan's finished steps.
-func (st *state) isOtherWork(v *version) bool {
-	common, possible := st.inCommon(v, planfile.Alike)
-	return possible > 1 && 3*common < possible
-}
-
 // cutShort reports whether a Markdown file is the start of what it was. Any other kind would not parse.
 func (st *state) cutShort(v *version) bool {
-	items, last := v.items(), st.last.Entries
+	items, last := v.items(), st.last().Entries
 	if v.file.Format != draft.FormatMarkdown || len(items) > len(last) {
 		return false
 	}
@@ -130,5 +114,5 @@ func (st *state) cutShort(v *version) bool {
 
 // beingWritten takes a file that has just lost its end for one whose writer has not finished.
 func (st *state) beingWritten(v *version) bool {
-	return st.cutShort(v) && time.Since(v.info.ModTime()).Abs() < 2*time.Second
+	return v.digest != st.glance.Digest && st.cutShort(v) && time.Since(v.modified).Abs() < 2*time.Second
 }
