@@ -29,6 +29,8 @@ type Report struct {
 	Unexpected bool  `json:"unexpected,omitempty"`
 	// Reason is a model executor's word for what went wrong.
 	Reason string `json:"reason,omitempty"`
+	// Delegated is true if a model or a tool did the step for the agent, and has not heard of its revisions.
+	Delegated bool `json:"-"`
 	// WantedTools are those that a model executor asks for.
 	WantedTools []string `json:"wanted_tools,omitempty"`
 }
@@ -218,7 +220,7 @@ func (p *Plan) refuseReport(call Call, s *Step, r Report, verdict *Verdict) erro
 	if err := p.refuseIfClosed(); err != nil {
 		return err
 	}
-	stale, obstacles := staleClaim(s, r, verdict), p.obstacles(call, s, r.TakeOver)
+	stale, obstacles := staleClaim(call, s, r, verdict), p.obstacles(call, s, r.TakeOver)
 	if stale == nil && call.News != nil && call.News.Outdates(s.ID) {
 		stale = Refuse(StaleClaim, at(s), "Its item in %s has been reworded, so this report was not stored.",
 			text.Quote(p.File))
@@ -242,9 +244,10 @@ func (p *Plan) refuseReport(call Call, s *Step, r Report, verdict *Verdict) erro
 }
 
 // staleClaim says why a report is about the step as it once was.
-func staleClaim(s *Step, r Report, verdict *Verdict) Refusal {
+func staleClaim(call Call, s *Step, r Report, verdict *Verdict) Refusal {
+	knows := s.has(selfRevised) && s.Agent == call.Agent && !r.Delegated
 	switch {
-	case s.has(released) || s.has(revised) && r.Claim != nil:
+	case !knows && (s.has(released) || s.has(revised) && r.Claim != nil):
 		return Refuse(StaleClaim, at(s), "A revision of the plan ended the claim on it.")
 	case r.Claim != nil && *r.Claim != s.Claim:
 		return Refuse(StaleClaim, at(s), "Claim %d is not the latest, so this report was not stored.", *r.Claim)
@@ -278,6 +281,9 @@ func (p *Plan) giveBack(call Call, s *Step, r Report) {
 	}
 	p.joinAttempt(call, s)
 	p.endAttempt(call, s, r.Status)
+	if s.has(selfRevised) {
+		s.set(released|revised, false)
+	}
 	s.Agent = call.Agent
 	s.endClaim(Pending)
 	switch r.Status {

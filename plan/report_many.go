@@ -54,8 +54,7 @@ func (p *Plan) reportMany(call Call, r Report, verdict *Verdict) (Move, error) {
 
 // split makes a report for each step. The claim goes with the step in hand.
 func (p *Plan) split(call Call, r Report) (steps []*Step, reports []Report) {
-	for _, id := range r.Steps() {
-		s := p.byID[id]
+	for _, s := range p.withGroupingParents(r) {
 		// Whoever reports a parent with one of its children knows of the split that ended the claim on it.
 		if slices.ContainsFunc(steps, func(earlier *Step) bool { return earlier.parent == s }) {
 			s.set(released, false)
@@ -74,6 +73,31 @@ func (p *Plan) split(call Call, r Report) (steps []*Step, reports []Report) {
 		reports = append(reports, one)
 	}
 	return steps, reports
+}
+
+// withGroupingParents returns a report's steps, with each parent that only groups them put after its last.
+// A parent with children that were completed earlier is left to be summed up, unless the report goes on past it.
+func (p *Plan) withGroupingParents(r Report) (steps []*Step) {
+	ids := r.Steps()
+	named, reached := setOf(ids), map[*Step]bool{}
+	for i, id := range ids {
+		s := p.byID[id]
+		steps, reached[s] = append(steps, s), true
+		left := func(child *Step) bool { return !reached[child] && (child.Status != Completed || i == len(ids)-1) }
+		for s = s.parent; r.Status == Completed && s != nil && !named[s.ID] && !reached[s]; s = s.parent {
+			if slices.ContainsFunc(s.standingChildren(), left) || !p.onlyGroups(s) {
+				break
+			}
+			steps, reached[s] = append(steps, s), true
+		}
+	}
+	return steps
+}
+
+// onlyGroups reports whether a parent is pending, and asks for nothing beyond its sub-steps.
+func (p *Plan) onlyGroups(s *Step) bool {
+	return s.Status == Pending && !p.awaitsApproval(s) && p.Gates(s) == nil && p.Spec(s).DoneWhen == "" &&
+		p.Spec(s).OutputSchema == nil && p.Spec(s).Call == nil
 }
 
 // rehearse says why the steps could not be completed in turn, or else which checks

@@ -44,7 +44,7 @@ type Outlook struct {
 func (p *Plan) Outlook(call Call, steps []*Step, reports bool) Outlook {
 	const mostDiffs = 10
 	f, _ := p.folder(p.dirOf(call))
-	o, began := Outlook{Start: f.Last, FromStart: reports && p.Checklist}, call.Now
+	o, began := Outlook{Start: f.Last, FromStart: reports && (p.Checklist || len(steps) > 1)}, call.Now
 	for _, s := range steps {
 		attempt := p.LatestAttempt(s)
 		if attempt.Dir == f.Dir && attempt.Before != "" {

@@ -67,7 +67,7 @@ const (
 	watched             // skipped or denied while it needed approval, and may yet have a stand-in
 	agreed              // in the plan when a person approved it; never cleared
 	excused             // a person made its latest skip, or accepted it
-	_                   // unused
+	selfRevised         // its agent made the revisions that released or revised it, and so knows of them
 	persons             // from a plan file or a template, or added, edited or approved by a person
 	rewritten           // a person's, and no longer in their words: Work.Asked has those
 	skipAccepted        // an agent made its latest skip, and a person accepted that

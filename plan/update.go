@@ -162,9 +162,16 @@ func (r *revision) release(s *Step) {
 		return
 	}
 	r.interrupt(r.call, s, Pending)
-	s.set(released, true)
+	r.outdate(s, released)
 	r.effect.Released = append(r.effect.Released, s.ID)
 	r.record(r.call, EventReleased, s, "")
+}
+
+// outdate makes stale the reports under a step's claim, but for those of the agent that revises it.
+func (r *revision) outdate(s *Step, how mark) {
+	own := r.call.By == ByAgent && !r.call.FromFile && r.call.Agent == s.Agent
+	s.set(selfRevised, own && (s.has(selfRevised) || !s.has(released|revised)))
+	s.set(how, true)
 }
 
 // restart makes a changed step pending. One that was blocked gets fresh attempts.
@@ -174,7 +181,9 @@ func (r *revision) restart(s *Step) {
 		s.FailureCount = 0
 	}
 	r.interrupt(r.call, s, Pending)
-	s.set(revised, s.Claim > 0)
+	if s.Claim > 0 {
+		r.outdate(s, revised)
+	}
 	r.amend(s)
 	work := r.editWork(s)
 	work.Unexpected, work.Reason = false, ""

@@ -61,6 +61,9 @@ func (c *call) getPlan(ctx context.Context, raw json.RawMessage) (reply []byte, 
 		}
 	}
 	err = c.Engine.ViewAs(ctx, args.PlanID, args.Agent, func(p *plan.Plan, reader plan.Call) (err error) {
+		if around.found {
+			around.Rules = c.Engine.DescribeRules(p)
+		}
 		reply, err = reading{Plan: p, overview: p.Overview(reader.Now), start: headIn(p, reader), agent: reader.Agent}.page(args, from, around)
 		return err
 	})

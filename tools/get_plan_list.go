@@ -19,6 +19,8 @@ type surroundings struct {
 	PlansCursor string `json:"plans_cursor,omitempty"`
 	// Checks are the names of the commands that a step's checks may use.
 	Checks []string `json:"checks,omitempty"`
+	// Rules says what closing the plan that was found will take.
+	Rules string `json:"rules,omitempty"`
 	// Templates are those that create_plan can start from.
 	Templates []template.Summary `json:"templates,omitempty"`
 	// found is true on the first page of a plan that the caller did not name.

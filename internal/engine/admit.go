@@ -4,8 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/planstep/planstep/internal/gate"
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 )
@@ -52,11 +55,20 @@ func (e *Engine) vetChecks(place workspace.Place, all ...namedChecks) (problems 
 				faults[name] = e.Checks.Usable(place, name)
 			}
 			if err := faults[name]; err != nil {
-				problems.Add(plan.UnknownCheck, checks.where, "%v", err)
+				problems.Add(plan.UnknownCheck, checks.where, "%v%s", err, inPlaceOf(name))
 			}
 		}
 	}
 	return problems
+}
+
+// inPlaceOf gives the form that works to a model that wrote a command line as a check.
+func inPlaceOf(name string) string {
+	if !gate.IsCommand(name) || !strings.Contains(name, " ") {
+		return ""
+	}
+	return fmt.Sprintf(`. Send the call again with it out of checks, and "done_when": %s; then run it yourself, `+
+		"and report what it printed as evidence.", text.JSON(text.Clip(name, 200)+" passes"))
 }
 
 // placeForChecks returns where a stored plan's checks run, if any of the changes names one.

@@ -48,7 +48,7 @@ type Job struct {
 // Report reports the job's step. It waits for the step's checks, however long they take and though a host cancels.
 func (j Job) Report(ctx context.Context, e *engine.Engine, progress Progress, report plan.Report) (Outcome, error) {
 	ctx = jobs.Finishing(ctx)
-	report.StepID, report.Claim = j.Brief.ID, &j.Brief.Claim
+	report.StepID, report.Claim, report.Delegated = j.Brief.ID, &j.Brief.Claim, true
 	report.TakeNext = new(j.Args.TakeNext != nil && *j.Args.TakeNext)
 	args := validate.ExecuteArgs{PlanID: j.Args.PlanID, Agent: j.Args.Agent, Dir: j.Args.Dir, Report: report}
 	for {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
 func checked(s args, names ...string) args { return with(s, args{"checks": names}) }
@@ -137,4 +139,19 @@ func TestAReportFromAWorktreeIsCheckedThere(t *testing.T) {
 
 	m.Dir = tree
 	assert.Equal(t, p.id, m.Stdio().Call("get_plan", args{}).PlanID, "worktrees are one workspace")
+}
+
+func TestTheRefusalOfACommandLineGivesTheFormThatWorks(t *testing.T) {
+	_, c := serveWithChecks(t)
+	refusal := c.Refused("unknown_check", "create_plan", args{"goal": "Vet", "steps": checked(step("a"), "go vet ./...")})
+	assert.Contains(t, refusal, `"done_when": "go vet ./... passes"`)
+}
+
+func TestResumingTellsTheOwnersRules(t *testing.T) {
+	t.Parallel()
+	m := mcptest.New(t)
+	m.Configure(checkTables(t) + "required = true\n")
+	c := m.Stdio()
+	newPlan(c, step("a"))
+	assert.Contains(t, c.Call("get_plan", args{}).Text, `"rules":"Closing this plan runs these checks, which must pass: slow`)
 }
