@@ -153,7 +153,8 @@ func (p *Plan) quoteResult(s *Step) string {
 	if len(result) <= most {
 		return result
 	}
-	return fmt.Sprintf("%s…[cut: get_plan with plan_id and step_id %s returns the rest]", text.Prefix(result, most), text.Quote(s.ID))
+	return fmt.Sprintf("%s…[cut: get_plan with plan_id and step_id %s returns the rest]", text.Prefix(result, most),
+		text.Quote(s.ID))
 }
 
 // claim gives a step to the agent, who is about to work on it.

@@ -11,6 +11,7 @@ import (
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/tools/paging"
 	"github.com/planstep/planstep/validate"
 )
 
@@ -65,12 +66,12 @@ func (c *call) aggregate(ctx context.Context, raw json.RawMessage) (reply []byte
 	if args.Answer != "" {
 		return c.storeAnswer(ctx, args)
 	}
-	from, err := parseCursor(args.Cursor, inList)
+	from, err := paging.ParseCursor(args.Cursor, paging.InList)
 	if err != nil {
 		return nil, err
 	}
 	var found plan.Findings
-	if from.offset == 0 {
+	if from.Offset == 0 {
 		if found, err = c.Engine.Findings(ctx, args.PlanID); err != nil {
 			return nil, err
 		}
@@ -79,7 +80,7 @@ func (c *call) aggregate(ctx context.Context, raw json.RawMessage) (reply []byte
 		if err := p.Aggregable(reader.Now, args.Partial); err != nil {
 			return err
 		}
-		reply = resultsPage(p, reader, found, from.offset)
+		reply = resultsPage(p, reader, found, from.Offset)
 		return nil
 	})
 	return reply, err
@@ -102,8 +103,9 @@ func (c *call) storeAnswer(ctx context.Context, args validate.AggregateArgs) ([]
 	found, _ := c.Engine.Findings(ctx, args.PlanID)
 	warnings := findingWarnings(args.PlanID, overview.State, found)
 	start := c.headOfWrite(ctx, overview, args.Answer, repeated)
-	return fit(maxReply, func(cut *cutter) any {
-		return aggregateReply{head: start, Repeated: repeated, foot: cut.foot(advice.GiveAnswer, warnings, cursor{})}
+	return paging.Fit(paging.MaxReply, func(cut *paging.Cutter) any {
+		return aggregateReply{head: start, Repeated: repeated,
+			foot: cutFoot(cut, advice.GiveAnswer, warnings, paging.Cursor{})}
 	}), nil
 }
 
@@ -124,36 +126,37 @@ func resultsPage(p *plan.Plan, reader plan.Call, found plan.Findings, from int) 
 	if from == 0 {
 		charter, warnings = p.Charter(), findingWarnings(p.ID, p.State, found)
 	}
-	return listPage{
-		from: from, count: len(steps),
-		item: func(i int, c *cutter) any { return c.result(p, steps[i]) },
-		reply: func(c *cutter, page items, next cursor) any {
+	return paging.ListPage{
+		From: from, Count: len(steps),
+		Item: func(i int, c *paging.Cutter) any { return cutResult(c, p, steps[i]) },
+		Reply: func(c *paging.Cutter, page items, next paging.Cursor) any {
 			reply := aggregateReply{
-				head: start, Goal: c.text(charter.Goal, inCharter),
-				Constraints: c.text(charter.Constraints, inCharter), Answer: c.text(charter.Answer, inCharter),
+				head: start, Goal: c.Text(charter.Goal, inCharter),
+				Constraints: c.Text(charter.Constraints, inCharter), Answer: c.Text(charter.Answer, inCharter),
 			}
 			lists := []*items{&reply.Results, &reply.Unfinished, &reply.Skipped}
 			for i, item := range page {
 				list := lists[section(steps[from+i])+1]
 				*list = append(*list, item)
 			}
-			reply.foot = c.foot(sentence, warnings, next)
+			reply.foot = cutFoot(c, sentence, warnings, next)
 			return reply
 		},
-	}.encode()
+	}.Encode()
 }
 
-func (c *cutter) result(p *plan.Plan, s *plan.Step) any {
+func cutResult(c *paging.Cutter, p *plan.Plan, s *plan.Step) any {
 	rest := inStep(s.ID)
-	title, work := c.text(p.Spec(s).Title, rest), p.Work(s)
+	title, work := c.Text(p.Spec(s).Title, rest), p.Work(s)
 	if s.Status == plan.Completed {
 		return stepResult{
-			ID: s.ID, Title: title, Result: c.text(work.Result, rest), Evidence: c.text(work.Evidence, rest),
-			Output: c.json(work.Output, rest), Verified: work.Verified, Checked: c.text(whereChecked(work), rest),
+			ID: s.ID, Title: title, Result: c.Text(work.Result, rest), Evidence: c.Text(work.Evidence, rest),
+			Output: c.JSON(work.Output, rest), Verified: work.Verified, Checked: c.Text(whereChecked(work), rest),
 		}
 	}
 	missing := missingResult{ID: s.ID, Title: title, Status: s.Status}
-	unmet := slices.DeleteFunc(slices.Clone(s.DependsOn), func(id string) bool { return p.Step(id).Status == plan.Completed })
+	unmet := slices.DeleteFunc(slices.Clone(s.DependsOn),
+		func(id string) bool { return p.Step(id).Status == plan.Completed })
 	switch {
 	case s.Status == plan.Skipped:
 		missing.Reason, missing.Gates = work.Explanation, p.Gates(s)
@@ -170,6 +173,6 @@ func (c *cutter) result(p *plan.Plan, s *plan.Step) any {
 	default:
 		missing.Reason = "It has not been taken."
 	}
-	missing.Reason = c.text(missing.Reason, rest)
+	missing.Reason = c.Text(missing.Reason, rest)
 	return missing
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/tools/paging"
 	"github.com/planstep/planstep/validate"
 )
 
@@ -53,9 +54,10 @@ func (c *call) writtenReply(ctx context.Context, created engine.Created, agent s
 	return c.createReply(ctx, created, agent, written)
 }
 
-func (c *cutter) writtenSteps(written []writtenStep) (steps []writtenStep) {
-	for _, s := range cutList(c, "steps", written, inSteps) {
-		steps = append(steps, writtenStep{s.ID, c.text(s.Title, inStep(s.ID)), cutList(c, "depends_on", s.DependsOn, inStep(s.ID))})
+func cutWrittenSteps(c *paging.Cutter, written []writtenStep) (steps []writtenStep) {
+	for _, s := range paging.CutList(c, "steps", written, inSteps) {
+		steps = append(steps, writtenStep{s.ID, c.Text(s.Title, inStep(s.ID)),
+			paging.CutList(c, "depends_on", s.DependsOn, inStep(s.ID))})
 	}
 	return steps
 }
@@ -80,7 +82,8 @@ func (c *call) executeByModel(ctx context.Context, args validate.ExecuteArgs) ([
 	case err != nil && report.StepID == "":
 		return nil, err
 	case err != nil && !running:
-		return nil, modelFailure(err, fmt.Sprintf("You still hold step %s: call again, or leave auto out and do it yourself.", text.Quote(report.StepID)))
+		return nil, modelFailure(err, fmt.Sprintf("You still hold step %s: call again, or leave auto out and do it "+
+			"yourself.", text.Quote(report.StepID)))
 	}
 	// An outcome may have waited for this call, and the plan moved on since.
 	if attempt.Overview, err = c.Engine.Overview(ctx, args.PlanID); err != nil {
@@ -91,13 +94,14 @@ func (c *call) executeByModel(ctx context.Context, args validate.ExecuteArgs) ([
 	}
 	sentence := c.advise(ctx, attempt.Turn)
 	start := c.headOfTurn(ctx, attempt.Turn, report)
-	return fit(c.room(), func(cut *cutter) any {
+	return paging.Fit(c.room(), func(cut *paging.Cutter) any {
 		var done *outcome
 		if status, account := attempt.Summary(); report.StepID != "" {
 			rest := inStep(report.StepID)
-			done = &outcome{report.StepID, status, cut.text(account, rest), cut.text(report.Evidence, rest), cut.json(report.Output, rest), report.Reason}
+			done = &outcome{report.StepID, status, cut.Text(account, rest), cut.Text(report.Evidence, rest),
+				cut.JSON(report.Output, rest), report.Reason}
 		}
-		reply := cut.executeReply(start, attempt.Turn, sentence)
+		reply := cutExecuteReply(cut, start, attempt.Turn, sentence)
 		reply.Outcome = done
 		return reply
 	}), nil
@@ -125,8 +129,9 @@ func (c *call) aggregateByModel(ctx context.Context, args validate.AggregateArgs
 			return nil
 		}
 		warnings := findingWarnings(p.ID, p.State, found)
-		reply = fit(maxReply, func(cut *cutter) any {
-			return aggregateReply{head: start, Answer: cut.text(answer, inCharter), foot: cut.foot(advice.GiveAnswer, warnings, cursor{})}
+		reply = paging.Fit(paging.MaxReply, func(cut *paging.Cutter) any {
+			return aggregateReply{head: start, Answer: cut.Text(answer, inCharter),
+				foot: cutFoot(cut, advice.GiveAnswer, warnings, paging.Cursor{})}
 		})
 		return nil
 	})

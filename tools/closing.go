@@ -17,27 +17,27 @@ func (c *call) withPlanApproval(ctx context.Context, try func() error) error {
 	answered := c.request.Params.RequestState != "" || c.request.Params.InputResponses != nil
 	named := c.planID != ""
 	if answered && named {
-		_ = c.applyAnswer(ctx, c.planID) // an answer that is not stored leaves the refusal in place
+		_ = c.forms().ApplyAnswer(ctx, c.request, c.planID) // an answer that is not stored leaves the refusal in place
 	}
 	err := try()
 	if answered && !named && plan.Problems(err).Has(plan.ApprovalRequired) {
-		_ = c.applyAnswer(ctx, c.planID)
+		_ = c.forms().ApplyAnswer(ctx, c.request, c.planID)
 		err = try()
 	}
 	// While a check fails too, it is not yet worth a person's time.
 	if problems := plan.Problems(err); len(problems) != 1 || !problems.Has(plan.ApprovalRequired) {
 		return err
-	} else if !c.canAsk(ctx) || answered {
+	} else if !c.forms().CanAsk(ctx) || answered {
 		// Calls that joined one job share its refusal.
 		return c.announceRefusal(ctx, validate.ExecuteArgs{PlanID: c.planID}, plan.Refusal{problems[0]})
 	}
-	switch f := c.formOn(ctx, c.planID, ""); {
+	switch f := c.forms().On(ctx, c.planID, ""); {
 	case f == nil:
 	case server.IsModernRequest(ctx):
-		return c.ask(ctx, f)
+		return c.forms().Ask(ctx, f)
 	default:
 		select {
-		case <-c.open(ctx, f).ended:
+		case <-c.forms().Open(ctx, f).Ended:
 			return try()
 		case <-time.After(time.Until(c.deadline())):
 		case <-c.cancellable.Done():
@@ -49,7 +49,7 @@ func (c *call) withPlanApproval(ctx context.Context, try func() error) error {
 // awaitChecklist is the sentence for a checklist with items that wait for a person.
 func (c *call) awaitChecklist(ctx context.Context, planID string) string {
 	sentence := advice.AwaitChecklist(planID)
-	if c.canAsk(ctx) {
+	if c.forms().CanAsk(ctx) {
 		return advice.WithClause(sentence, advice.DecideOnTick)
 	}
 	return advice.WithClause(sentence, c.announceElsewhere(ctx, planID, ""))

@@ -7,6 +7,7 @@ import (
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/prompts"
+	"github.com/planstep/planstep/tools/paging"
 	"github.com/planstep/planstep/validate"
 )
 
@@ -56,16 +57,18 @@ func (c *call) createPlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 func (c *call) createReply(ctx context.Context, created engine.Created, agent string, written []writtenStep) []byte {
 	sentence := c.advise(ctx, created.Turn)
 	start := c.headOfRead(ctx, created.Overview) // only a repeat finds a plan with messages
-	return fit(c.room(), func(cut *cutter) any {
+	return paging.Fit(c.room(), func(cut *paging.Cutter) any {
 		reply := createReply{
 			head: start, Repeated: created.Repeated, Rules: created.Rules,
-			Ready: cutList(cut, "ready", created.Ready, inSteps), Steps: cut.writtenSteps(written), Step: cut.brief(created.Next),
+			Ready: paging.CutList(cut, "ready", created.Ready, inSteps), Steps: cutWrittenSteps(cut, written),
+			Step: cutBrief(cut, created.Next),
 		}
-		reply.foot = cut.foot(sentence, created.Warnings, cursor{})
+		reply.foot = cutFoot(cut, sentence, created.Warnings, paging.Cursor{})
 		return reply
 	})
 }
 
 func stepsRequired() error {
-	return plan.Refuse(plan.StepsRequired, "steps", "No planning model is configured, so write the steps yourself and call create_plan again with goal and steps.\n\n%s", prompts.Guidance())
+	return plan.Refuse(plan.StepsRequired, "steps", "No planning model is configured, so write the steps yourself and "+
+		"call create_plan again with goal and steps.\n\n%s", prompts.Guidance())
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/tools/paging"
 	"github.com/planstep/planstep/validate"
 )
 
@@ -51,24 +52,26 @@ func (c *call) executeStep(ctx context.Context, raw json.RawMessage) ([]byte, er
 	}
 	sentence := c.advise(ctx, turn)
 	start := c.headOfTurn(ctx, turn, args.Report)
-	return fit(c.room(), func(cut *cutter) any { return cut.executeReply(start, turn, sentence) }), nil
+	return paging.Fit(c.room(), func(cut *paging.Cutter) any { return cutExecuteReply(cut, start, turn, sentence) }), nil
 }
 
-func (c *cutter) executeReply(start head, turn engine.Turn, sentence string) executeReply {
+func cutExecuteReply(c *paging.Cutter, start head, turn engine.Turn, sentence string) executeReply {
 	reply := executeReply{
 		head: start, Repeated: turn.Repeated, Checking: turn.Checking, Verified: turn.Verified,
-		Goal: c.own().text(turn.Goal, inCharter), Constraints: c.own().text(turn.Constraints, inCharter), Step: c.brief(turn.Next),
+		Goal: c.Own().Text(turn.Goal, inCharter), Constraints: c.Own().Text(turn.Constraints, inCharter),
+		Step: cutBrief(c, turn.Next),
 	}
 	if turn.Next == nil && !turn.Checking && !turn.Noted {
-		reply.Ready = cutList(c, "ready", turn.Ready, inSteps)
+		reply.Ready = paging.CutList(c, "ready", turn.Ready, inSteps)
 	}
 	if turn.Replan != nil {
 		reply.Replan = &plan.Replan{Trigger: turn.Replan.Trigger, StepID: turn.Replan.StepID}
-		for _, s := range cutList(c, "downstream", turn.Replan.Downstream, inSteps) {
-			reply.Replan.Downstream = append(reply.Replan.Downstream, plan.StepRef{ID: s.ID, Title: c.text(s.Title, inStep(s.ID))})
+		for _, s := range paging.CutList(c, "downstream", turn.Replan.Downstream, inSteps) {
+			reply.Replan.Downstream = append(reply.Replan.Downstream,
+				plan.StepRef{ID: s.ID, Title: c.Text(s.Title, inStep(s.ID))})
 		}
 	}
-	reply.foot = c.foot(sentence, nil, cursor{})
+	reply.foot = cutFoot(c, sentence, nil, paging.Cursor{})
 	return reply
 }
 

@@ -5,10 +5,11 @@ import (
 	"sync"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/tools/paging"
 )
 
 // fileWarningBytes bounds what one reply or refusal says of linked files.
-const fileWarningBytes = maxReply / 4
+const fileWarningBytes = paging.MaxReply / 4
 
 // warnings gathers the engine's, each once. A job may add one after its call has ended.
 type warnings struct {
@@ -29,16 +30,16 @@ func (c *call) fileWarnings() []string {
 	c.heard.mu.Lock()
 	defer c.heard.mu.Unlock()
 	fit := func(count int) bool { return len(text.JSON(c.heard.list[:count])) <= fileWarningBytes }
-	return slices.Clone(c.heard.list[:largest(0, len(c.heard.list), fit)])
+	return slices.Clone(c.heard.list[:paging.Largest(0, len(c.heard.list), fit)])
 }
 
 // room is how long a reply may be, if the warnings about linked files are to be added to it.
 func (c *call) room() int {
 	warnings := c.fileWarnings()
 	if len(warnings) == 0 {
-		return maxReply
+		return paging.MaxReply
 	}
-	return maxReply - len(`,"warnings":`) - len(text.JSON(warnings))
+	return paging.MaxReply - len(`,"warnings":`) - len(text.JSON(warnings))
 }
 
 // withFileWarnings adds them to a refusal, since the file may be its cause, and may have changed the plan.

@@ -5,14 +5,16 @@ import (
 	"encoding/json"
 
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/tools/paging"
 	"github.com/planstep/planstep/validate"
 )
 
 var getPlan = tool{
-	name:        "get_plan",
-	description: "Read a plan, one step or the history. With no arguments, find your open plan and the step in hand after losing context.",
-	readOnly:    true,
-	handle:      (*call).getPlan,
+	name: "get_plan",
+	description: "Read a plan, one step or the history. With no arguments, find your open plan and the step in hand " +
+		"after losing context.",
+	readOnly: true,
+	handle:   (*call).getPlan,
 }
 
 type getReply struct {
@@ -47,7 +49,7 @@ func (c *call) getPlan(ctx context.Context, raw json.RawMessage) (reply []byte, 
 	if err != nil {
 		return nil, err
 	}
-	from, err := parseCursor(args.Cursor, inList, inTexts, inEvent, inPlans)
+	from, err := paging.ParseCursor(args.Cursor, paging.InList, paging.InTexts, paging.InEvent, paging.InPlans)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +66,8 @@ func (c *call) getPlan(ctx context.Context, raw json.RawMessage) (reply []byte, 
 		if around.found {
 			around.Rules = c.Engine.DescribeRules(p)
 		}
-		reply, err = reading{Plan: p, overview: p.Overview(reader.Now), start: headIn(p, reader), agent: reader.Agent}.page(args, from, around)
+		r := reading{Plan: p, overview: p.Overview(reader.Now), start: headIn(p, reader), agent: reader.Agent}
+		reply, err = r.page(args, from, around)
 		return err
 	})
 	return reply, err
@@ -81,7 +84,7 @@ type reading struct {
 	held inHand
 }
 
-func (r reading) page(args validate.GetArgs, from cursor, around surroundings) ([]byte, error) {
+func (r reading) page(args validate.GetArgs, from paging.Cursor, around surroundings) ([]byte, error) {
 	var step *plan.Step
 	if args.StepID != "" {
 		var err error
@@ -90,23 +93,23 @@ func (r reading) page(args validate.GetArgs, from cursor, around surroundings) (
 		}
 	}
 	switch {
-	case from.kind == inPlans, from.kind == inEvent && (from.event < 1 || from.event > r.Events):
-		return nil, badCursor(args.Cursor)
-	case from.kind == inEvent:
+	case from.Kind == paging.InPlans, from.Kind == paging.InEvent && (from.Event < 1 || from.Event > r.Events):
+		return nil, paging.BadCursor(args.Cursor)
+	case from.Kind == paging.InEvent:
 		return r.eventPage(from), nil
-	case args.History && from.kind != inTexts:
-		return r.historyPage(args.StepID, from.offset), nil
-	case step != nil && from.kind == inList:
-		return nil, badCursor(args.Cursor)
+	case args.History && from.Kind != paging.InTexts:
+		return r.historyPage(args.StepID, from.Offset), nil
+	case step != nil && from.Kind == paging.InList:
+		return nil, paging.BadCursor(args.Cursor)
 	case step != nil:
-		return r.stepPage(step, from.offset), nil
-	case from.kind == inTexts:
+		return r.stepPage(step, from.Offset), nil
+	case from.Kind == paging.InTexts:
 		return r.charterPage(from), nil
 	}
-	if from.kind == "" {
+	if from.Kind == "" {
 		r.held.briefs, r.held.count = r.Current(r.agent, mostBriefs)
 	}
-	page, whole := r.stepsPage(from.offset, around)
+	page, whole := r.stepsPage(from.Offset, around)
 	if !whole && around.found {
 		return r.summaryPage(around), nil
 	}
@@ -114,11 +117,11 @@ func (r reading) page(args validate.GetArgs, from cursor, around surroundings) (
 }
 
 // finish adds what every reply about the plan has.
-func (r reading) finish(reply getReply, c *cutter, next cursor) getReply {
+func (r reading) finish(reply getReply, c *paging.Cutter, next paging.Cursor) getReply {
 	earlier := reply.Messages
 	reply.head = r.start
 	reply.Messages = append(earlier, r.start.Messages...)
-	reply.foot = c.foot(r.advise(), nil, next)
+	reply.foot = cutFoot(c, r.advise(), nil, next)
 	return reply
 }
 
@@ -131,34 +134,35 @@ func (r reading) stepsPage(from int, around surroundings) (_ []byte, whole bool)
 		heard = r.heardOnPlan()
 		charter, ready = r.Charter(), r.overview.Ready
 	}
-	encoded := listPage{
-		from: from, count: len(r.Steps),
-		item: func(i int, c *cutter) any {
+	encoded := paging.ListPage{
+		From: from, Count: len(r.Steps),
+		Item: func(i int, c *paging.Cutter) any {
 			s, rest := r.Steps[i], inStep(r.Steps[i].ID)
 			line := stepLine{
-				ID: s.ID, Parent: s.Parent, Title: c.text(r.Spec(s).Title, rest), Status: s.Status,
-				DependsOn: cutList(c, "depends_on", s.DependsOn, rest), Agent: r.agentOf(s), FailureCount: s.FailureCount,
+				ID: s.ID, Parent: s.Parent, Title: c.Text(r.Spec(s).Title, rest), Status: s.Status,
+				DependsOn: paging.CutList(c, "depends_on", s.DependsOn, rest), Agent: r.agentOf(s), FailureCount: s.FailureCount,
 			}
-			line.More = c.more
+			line.More = c.More
 			return line
 		},
-		reply: func(c *cutter, page items, next cursor) any {
-			whole = next.kind == "" // as of the last call, which builds the reply
+		Reply: func(c *paging.Cutter, page items, next paging.Cursor) any {
+			whole = next.Kind == "" // as of the last call, which builds the reply
 			return r.finish(getReply{
-				Current: c.current(r.held),
-				head:    head{Inbox: plan.Inbox{Messages: c.messages(heard, inHistory)}},
-				Goal:    c.text(charter.Goal, inCharter), Constraints: c.text(charter.Constraints, inCharter),
-				Answer: c.text(charter.Answer, inCharter), Ready: cutList(c, "ready", ready, inReady),
+				Current: cutCurrent(c, r.held),
+				head:    head{Inbox: plan.Inbox{Messages: cutMessages(c, heard, inHistory)}},
+				Goal:    c.Text(charter.Goal, inCharter), Constraints: c.Text(charter.Constraints, inCharter),
+				Answer: c.Text(charter.Answer, inCharter), Ready: paging.CutList(c, "ready", ready, inReady),
 				Steps: page, surroundings: around.cut(c),
 			}, c, next)
 		},
-	}.encode()
+	}.Encode()
 	return encoded, whole
 }
 
-func (r reading) charterPage(from cursor) []byte {
+func (r reading) charterPage(from paging.Cursor) []byte {
 	charter := r.Charter()
-	return textPage(from, func(w *window, next cursor) any {
-		return r.finish(getReply{Goal: w.text(charter.Goal), Constraints: w.text(charter.Constraints), Answer: w.text(charter.Answer)}, uncut(), next)
+	return paging.TextPage(from, func(w *paging.Window, next paging.Cursor) any {
+		return r.finish(getReply{Goal: w.Text(charter.Goal), Constraints: w.Text(charter.Constraints),
+			Answer: w.Text(charter.Answer)}, paging.Uncut(), next)
 	})
 }

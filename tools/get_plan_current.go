@@ -4,6 +4,7 @@ import (
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/tools/paging"
 )
 
 const (
@@ -18,12 +19,12 @@ type inHand struct {
 	count  int
 }
 
-func (c *cutter) current(held inHand) (briefs []*brief) {
+func cutCurrent(c *paging.Cutter, held inHand) (briefs []*brief) {
 	const rest = "steps, as those in progress"
-	for _, b := range held.briefs[:min(len(held.briefs), max(c.listItems, 1))] {
-		briefs = append(briefs, c.brief(b))
+	for _, b := range held.briefs[:min(len(held.briefs), max(c.ListItems, 1))] {
+		briefs = append(briefs, cutBrief(c, b))
 	}
-	c.noteMore("current", held.count-len(briefs), rest)
+	c.NoteMore("current", held.count-len(briefs), rest)
 	return briefs
 }
 
@@ -49,28 +50,31 @@ func (r reading) summaryPage(around surroundings) []byte {
 		counts[s.Status]++
 	}
 	if len(around.Plans) > mostPlans {
-		around.Plans, around.PlansCursor = around.Plans[:mostPlans], cursor{kind: inPlans, offset: mostPlans + 1}.String()
+		around.Plans = around.Plans[:mostPlans]
+		around.PlansCursor = paging.Cursor{Kind: paging.InPlans, Offset: mostPlans + 1}.String()
 	}
 	charter, ready, heard := r.Charter(), r.overview.Ready, r.heardOnPlan()
-	build := func(c *cutter) any {
+	build := func(c *paging.Cutter) any {
 		reply := getReply{
-			head: head{Inbox: plan.Inbox{Messages: c.messages(heard, inHistory)}}, Current: c.current(r.held), Counts: counts,
-			Goal: c.own().text(charter.Goal, inCharter), Constraints: c.own().text(charter.Constraints, inCharter),
+			head: head{Inbox: plan.Inbox{Messages: cutMessages(c, heard, inHistory)}}, Current: cutCurrent(c, r.held),
+			Counts: counts,
+			Goal:   c.Own().Text(charter.Goal, inCharter), Constraints: c.Own().Text(charter.Constraints, inCharter),
 			Ready: ready[:min(len(ready), mostReady)], surroundings: around.cut(c),
 		}
-		c.noteMore("ready", len(ready)-len(reply.Ready), inReady)
-		reply = r.finish(reply, c, cursor{})
-		reply.Cursor, reply.Next = cursor{kind: inList}.String(), advice.WithClause(reply.Next, advice.ListSteps)
+		c.NoteMore("ready", len(ready)-len(reply.Ready), inReady)
+		reply = r.finish(reply, c, paging.Cursor{})
+		reply.Cursor = paging.Cursor{Kind: paging.InList}.String()
+		reply.Next = advice.WithClause(reply.Next, advice.ListSteps)
 		return reply
 	}
-	c := uncut()
+	c := paging.Uncut()
 	reply := text.JSON(build(c))
 	if len(reply) > maxSummary {
-		c = fitting(maxSummary, build)
+		c = paging.Fitting(maxSummary, build)
 		reply = text.JSON(build(c))
 	}
-	if c.ownWasCut || len(reply) > maxSummary {
-		return fit(maxReply, build)
+	if c.OwnWasCut || len(reply) > maxSummary {
+		return paging.Fit(paging.MaxReply, build)
 	}
 	return reply
 }

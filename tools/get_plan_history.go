@@ -3,6 +3,7 @@ package tools
 import (
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/tools/paging"
 )
 
 // historyPage lists the events of the plan, or with an id those of one step.
@@ -17,22 +18,24 @@ func (r reading) historyPage(stepID string, from int) []byte {
 		}
 		count, event = len(own), func(i int) plan.Event { return own[i] }
 	}
-	return listPage{
-		from: from, count: count,
-		item: func(i int, c *cutter) any {
+	return paging.ListPage{
+		From: from, Count: count,
+		Item: func(i int, c *paging.Cutter) any {
 			e := event(i)
-			rest := inSteps + " and cursor " + cursor{kind: inEvent, event: e.Seq}.String()
-			return rewordEvent(e, func(s string) string { return c.text(s, rest) })
+			rest := inSteps + " and cursor " + paging.Cursor{Kind: paging.InEvent, Event: e.Seq}.String()
+			return rewordEvent(e, func(s string) string { return c.Text(s, rest) })
 		},
-		reply: func(c *cutter, page items, next cursor) any { return r.finish(getReply{Events: page}, c, next) },
-	}.encode()
+		Reply: func(c *paging.Cutter, page items, next paging.Cursor) any {
+			return r.finish(getReply{Events: page}, c, next)
+		},
+	}.Encode()
 }
 
 // eventPage pages the texts of one event.
-func (r reading) eventPage(from cursor) []byte {
-	e := r.Event(from.event)
-	return textPage(from, func(w *window, next cursor) any {
-		return r.finish(getReply{Events: items{text.JSON(rewordEvent(e, w.text))}}, uncut(), next)
+func (r reading) eventPage(from paging.Cursor) []byte {
+	e := r.Event(from.Event)
+	return paging.TextPage(from, func(w *paging.Window, next paging.Cursor) any {
+		return r.finish(getReply{Events: items{text.JSON(rewordEvent(e, w.Text))}}, paging.Uncut(), next)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/tools/paging"
 	"github.com/planstep/planstep/validate"
 )
 
@@ -27,16 +28,16 @@ type surroundings struct {
 	found bool
 }
 
-func (s surroundings) cut(c *cutter) surroundings {
-	s.Plans = cutList(c, "plans", s.Plans, "get_plan with cursor "+cursor{kind: inPlans}.String())
-	s.Checks = cutList(c, "checks", s.Checks, "the configuration")
-	s.Templates = cutList(c, "templates", briefly(s.Templates), "planstep new")
+func (s surroundings) cut(c *paging.Cutter) surroundings {
+	s.Plans = paging.CutList(c, "plans", s.Plans, "get_plan with cursor "+paging.Cursor{Kind: paging.InPlans}.String())
+	s.Checks = paging.CutList(c, "checks", s.Checks, "the configuration")
+	s.Templates = paging.CutList(c, "templates", briefly(s.Templates), "planstep new")
 	return s
 }
 
 // briefly keeps a long list of templates to a third of a reply, by giving the later ones only their names.
 func briefly(templates []template.Summary) (brief []template.Summary) {
-	room := maxReply / 3
+	room := paging.MaxReply / 3
 	for _, t := range templates {
 		if room -= len(text.JSON(t)); room < 0 {
 			t = template.Summary{Name: text.Clip(t.Name, 60)}
@@ -69,10 +70,12 @@ func planLines(headers []plan.Header) []planLine {
 }
 
 // findPlan returns the id of this workspace's one open plan, if the call is about it.
-func (c *call) findPlan(ctx context.Context, args validate.GetArgs, from cursor) (id string, around surroundings, err error) {
+func (c *call) findPlan(
+	ctx context.Context, args validate.GetArgs, from paging.Cursor,
+) (id string, around surroundings, err error) {
 	const others = 5
 	place := c.Engine.Place
-	if from.kind == inPlans {
+	if from.Kind == paging.InPlans {
 		return "", around, nil
 	}
 	if args.Query == "" {
@@ -81,25 +84,27 @@ func (c *call) findPlan(ctx context.Context, args validate.GetArgs, from cursor)
 			return "", around, err
 		}
 		if found {
-			if from.kind == "" {
-				around = surroundings{Plans: planLines(headers[1:min(len(headers), others+1)]), Checks: c.Engine.Checks.Names(place)}
+			if from.Kind == "" {
+				around = surroundings{Plans: planLines(headers[1:min(len(headers), others+1)]),
+					Checks: c.Engine.Checks.Names(place)}
 				around.Templates = c.Templates().List()
 			}
-			if around.found = from.kind == ""; around.found && len(headers) > others+1 {
-				around.PlansCursor = cursor{kind: inPlans, offset: others + 1}.String()
+			if around.found = from.Kind == ""; around.found && len(headers) > others+1 {
+				around.PlansCursor = paging.Cursor{Kind: paging.InPlans, Offset: others + 1}.String()
 			}
 			return headers[0].ID, around, nil
 		}
 	}
-	if args.StepID != "" || args.History || from.kind != "" {
-		err = plan.Refuse(plan.InvalidArguments, "plan_id", "It is needed, since this workspace has no single open plan. get_plan with no arguments lists the plans.")
+	if args.StepID != "" || args.History || from.Kind != "" {
+		err = plan.Refuse(plan.InvalidArguments, "plan_id",
+			"It is needed, since this workspace has no single open plan. get_plan with no arguments lists the plans.")
 	}
 	return "", around, err
 }
 
-func (c *call) listPlans(ctx context.Context, args validate.GetArgs, from cursor) ([]byte, error) {
+func (c *call) listPlans(ctx context.Context, args validate.GetArgs, from paging.Cursor) ([]byte, error) {
 	const pageSize = 20
-	headers, err := c.Engine.List(ctx, engine.Query{Text: args.Query, Skip: from.offset, Limit: pageSize + 1})
+	headers, err := c.Engine.List(ctx, engine.Query{Text: args.Query, Skip: from.Offset, Limit: pageSize + 1})
 	if err != nil {
 		return nil, err
 	}
@@ -109,23 +114,24 @@ func (c *call) listPlans(ctx context.Context, args validate.GetArgs, from cursor
 	}
 	checks := c.Engine.Checks.Names(c.Engine.Place)
 	var templates []template.Summary
-	if from.offset == 0 && args.Query == "" {
+	if from.Offset == 0 && args.Query == "" {
 		templates = c.Templates().List()
 	}
 	page := func(count int) []byte {
-		var next cursor
+		var next paging.Cursor
 		if count < len(headers) {
-			next = cursor{kind: inPlans, offset: from.offset + count}
+			next = paging.Cursor{Kind: paging.InPlans, Offset: from.Offset + count}
 		}
-		cut := &cutter{textBytes: maxReply, listItems: 50}
+		cut := &paging.Cutter{TextBytes: paging.MaxReply, ListItems: 50}
 		around := surroundings{Plans: planLines(headers[:count]), Checks: checks, Templates: templates}
 		reply := getReply{surroundings: around.cut(cut)}
-		reply.foot = cut.foot(sentence, nil, next)
-		if next.kind != "" {
+		reply.foot = cutFoot(cut, sentence, nil, next)
+		if next.Kind != "" {
 			reply.Next = advice.WithClause(sentence, advice.ListMorePlans)
 		}
 		return text.JSON(reply)
 	}
 	most := min(len(headers), pageSize)
-	return page(largest(min(most, 1), most, func(count int) bool { return len(page(count)) <= maxReply })), nil
+	return page(paging.Largest(min(most, 1), most,
+		func(count int) bool { return len(page(count)) <= paging.MaxReply })), nil
 }

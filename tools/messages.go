@@ -8,6 +8,7 @@ import (
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/tools/paging"
 )
 
 // This file brings a person's messages to an agent. They go in a reply's head, which is never cut.
@@ -72,7 +73,7 @@ var likeMessagesFollow = text.LazyRegexp(`(?i)messages?\s+from\s+a\s+person\s*:`
 // refusalText adds the warnings about linked files and the caller's messages to a refusal, and marks none.
 func (c *call) refusalText(ctx context.Context, refusal plan.Refusal) string {
 	tail := c.messagesAfter(ctx, refusal)
-	words := c.withFileWarnings(refusal.Error(), maxReply-len(tail))
+	words := c.withFileWarnings(refusal.Error(), paging.MaxReply-len(tail))
 	// These may quote what an agent wrote, which must not pass for a person's words.
 	return likeMessagesFollow().ReplaceAllString(words, "Quoted text:") + tail
 }
@@ -101,40 +102,40 @@ func (r reading) heardOnPlan() []plan.Message {
 }
 
 // latest keeps the end of a list, where cutList keeps the start.
-func latest[T any](c *cutter, name string, list []T, rest string) []T {
-	return list[len(list)-len(cutList(c, name, list, rest)):]
+func latest[T any](c *paging.Cutter, name string, list []T, rest string) []T {
+	return list[len(list)-len(paging.CutList(c, name, list, rest)):]
 }
 
-// messages are those that stay with a step or a plan after their delivery.
-func (c *cutter) messages(messages []plan.Message, rest string) (kept []plan.Message) {
+// cutMessages are those that stay with a step or a plan after their delivery.
+func cutMessages(c *paging.Cutter, messages []plan.Message, rest string) (kept []plan.Message) {
 	for _, message := range latest(c, "earlier_messages", messages, rest) {
-		message.Text = c.own().text(message.Text, rest)
+		message.Text = c.Own().Text(message.Text, rest)
 		kept = append(kept, message)
 	}
 	return kept
 }
 
-func (c *cutter) questions(asked []plan.Exchange, rest string) (kept []plan.Exchange) {
+func cutQuestions(c *paging.Cutter, asked []plan.Exchange, rest string) (kept []plan.Exchange) {
 	for _, exchange := range latest(c, "questions", asked, rest) {
 		kept = append(kept, plan.Exchange{
-			Question: c.text(exchange.Question, rest), Answer: c.own().text(exchange.Answer, rest),
+			Question: c.Text(exchange.Question, rest), Answer: c.Own().Text(exchange.Answer, rest),
 		})
 	}
 	return kept
 }
 
-func (w *window) messages(messages []plan.Message) (page []plan.Message) {
+func pageMessages(w *paging.Window, messages []plan.Message) (page []plan.Message) {
 	for _, message := range messages {
-		if w.part(func() { message.Text = w.text(message.Text) }) {
+		if w.Part(func() { message.Text = w.Text(message.Text) }) {
 			page = append(page, message)
 		}
 	}
 	return page
 }
 
-func (w *window) questions(asked []plan.Exchange) (page []plan.Exchange) {
+func pageQuestions(w *paging.Window, asked []plan.Exchange) (page []plan.Exchange) {
 	for _, e := range asked {
-		if w.part(func() { e.Question, e.Answer = w.text(e.Question), w.text(e.Answer) }) {
+		if w.Part(func() { e.Question, e.Answer = w.Text(e.Question), w.Text(e.Answer) }) {
 			page = append(page, e)
 		}
 	}

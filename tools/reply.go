@@ -8,6 +8,7 @@ import (
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/plan/remedy"
+	"github.com/planstep/planstep/tools/paging"
 )
 
 // head starts every reply about a plan.
@@ -30,19 +31,19 @@ type foot struct {
 	Next     string            `json:"next"`
 }
 
-// foot must be built after the rest of a reply, to know what was cut.
-func (c *cutter) foot(sentence string, warnings []string, next cursor) foot {
+// cutFoot must be built after the rest of a reply, to know what was cut.
+func cutFoot(c *paging.Cutter, sentence string, warnings []string, next paging.Cursor) foot {
 	const longestAdvice = 1200
 	f := foot{Cursor: next.String(), Next: text.Clip(sentence, longestAdvice)}
 	if f.Cursor != "" {
 		f.Next = advice.ContinuePaging
-	} else if c.ownWasCut {
+	} else if c.OwnWasCut {
 		f.Next = advice.WithClause(text.Prefix(sentence, longestAdvice), advice.ReadWhatWasCut)
 	}
-	for _, warning := range cutList(c, "warnings", warnings, inHistory) {
-		f.Warnings = append(f.Warnings, text.Clip(warning, max(c.textBytes, 300)))
+	for _, warning := range paging.CutList(c, "warnings", warnings, inHistory) {
+		f.Warnings = append(f.Warnings, text.Clip(warning, max(c.TextBytes, 300)))
 	}
-	f.More = c.more
+	f.More = c.More
 	return f
 }
 
@@ -51,7 +52,7 @@ const (
 	inSteps   = "get_plan with plan_id"
 	inReady   = "steps, as those pending with every prerequisite completed"
 	inHistory = "get_plan with plan_id and history"
-	inCharter = "get_plan with plan_id and cursor " + inTexts + ":0"
+	inCharter = "get_plan with plan_id and cursor " + paging.InTexts + ":0"
 )
 
 func inStep(id string) string { return "get_plan with plan_id and step_id " + id }
@@ -81,61 +82,64 @@ type failure struct {
 	plan.Failure
 }
 
-func (c *cutter) brief(b *plan.Brief) *brief {
+func cutBrief(c *paging.Cutter, b *plan.Brief) *brief {
 	if b == nil {
 		return nil
 	}
-	rest, own := inStep(b.ID), c.own()
+	rest, own := inStep(b.ID), c.Own()
 	spec := b.Spec
 	spec.Call = nil             // a brief has the resolved one
 	spec.Filing = plan.Filing{} // the details say as much
 	out := &brief{
-		ID: b.ID, Claim: b.Claim, Resumed: b.Resumed, Approved: b.Approved, HoldReason: own.text(b.HoldReason, rest),
+		ID: b.ID, Claim: b.Claim, Resumed: b.Resumed, Approved: b.Approved, HoldReason: own.Text(b.HoldReason, rest),
 		Spec: reword(spec, rewording{
-			text:  func(s string) string { return own.text(s, rest) },
-			names: func(field string, names []string) []string { return cutList(c, field, names, rest) },
-			json:  func(value json.RawMessage) json.RawMessage { return own.json(value, rest) },
+			text:  func(s string) string { return own.Text(s, rest) },
+			names: func(field string, names []string) []string { return paging.CutList(c, field, names, rest) },
+			json:  func(value json.RawMessage) json.RawMessage { return own.JSON(value, rest) },
 		}),
-		DependsOn:      cutList(c, "depends_on", b.DependsOn, rest),
-		PreviousResult: c.text(b.PreviousResult, rest), Explanation: c.text(b.Explanation, rest),
-		Questions: c.questions(b.Questions, rest), Messages: c.messages(b.Messages, rest),
+		DependsOn:      paging.CutList(c, "depends_on", b.DependsOn, rest),
+		PreviousResult: c.Text(b.PreviousResult, rest), Explanation: c.Text(b.Explanation, rest),
+		Questions: cutQuestions(c, b.Questions, rest), Messages: cutMessages(c, b.Messages, rest),
 	}
-	out.LeftChanged = c.files(b.LeftChanged, rest)
-	out.Call = own.json(b.ResolvedCall, rest+", as resolved_call")
-	out.Parent, out.Inputs, out.Notes = c.enclosing(b.Parent), c.inputs("inputs", b.Inputs), c.notes("notes", b.Notes, rest)
+	out.LeftChanged = cutFiles(c, b.LeftChanged, rest)
+	out.Call = own.JSON(b.ResolvedCall, rest+", as resolved_call")
+	out.Parent, out.Inputs = cutEnclosing(c, b.Parent), cutInputs(c, "inputs", b.Inputs)
+	out.Notes = cutNotes(c, "notes", b.Notes, rest)
 	// The latest failures are the ones to learn from.
-	for i := len(b.Failures) - len(cutList(c, "failures", b.Failures, rest)); i < len(b.Failures); i++ {
-		out.Failures = append(out.Failures, failure{b.EarlierFailures + i + 1, c.failure(b.Failures[i], rest)})
+	for i := len(b.Failures) - len(paging.CutList(c, "failures", b.Failures, rest)); i < len(b.Failures); i++ {
+		out.Failures = append(out.Failures, failure{b.EarlierFailures + i + 1, cutFailure(c, b.Failures[i], rest)})
 	}
 	return out
 }
 
-func (c *cutter) inputs(name string, inputs []plan.Input) (out []plan.Input) {
-	for _, input := range cutList(c, name, inputs, "get_plan with plan_id and each prerequisite as step_id") {
+func cutInputs(c *paging.Cutter, name string, inputs []plan.Input) (out []plan.Input) {
+	for _, input := range paging.CutList(c, name, inputs, "get_plan with plan_id and each prerequisite as step_id") {
 		rest := inStep(input.ID)
 		out = append(out, plan.Input{
-			ID: input.ID, Title: c.text(input.Title, rest), Result: c.text(input.Result, rest), Output: c.json(input.Output, rest),
-			FileList: c.files(input.FileList, rest),
+			ID: input.ID, Title: c.Text(input.Title, rest), Result: c.Text(input.Result, rest),
+			Output:   c.JSON(input.Output, rest),
+			FileList: cutFiles(c, input.FileList, rest),
 		})
 	}
 	return out
 }
 
-// files counts those that it leaves out with those that the list already lacks.
-func (c *cutter) files(list plan.FileList, rest string) plan.FileList {
-	kept := min(len(list.Files), c.listItems)
-	out := plan.FileList{More: list.More + len(list.Files) - kept, Dir: c.text(list.Dir, rest)}
+// cutFiles counts those that it leaves out with those that the list already lacks.
+func cutFiles(c *paging.Cutter, list plan.FileList, rest string) plan.FileList {
+	kept := min(len(list.Files), c.ListItems)
+	out := plan.FileList{More: list.More + len(list.Files) - kept, Dir: c.Text(list.Dir, rest)}
 	for _, path := range list.Files[:kept] {
-		out.Files = append(out.Files, c.text(path, rest))
+		out.Files = append(out.Files, c.Text(path, rest))
 	}
 	return out
 }
 
-func (c *cutter) failure(f plan.Failure, rest string) plan.Failure {
-	out := plan.Failure{Result: c.text(f.Result, rest), Evidence: c.text(f.Evidence, rest), Output: c.json(f.Output, rest), Reason: f.Reason}
+func cutFailure(c *paging.Cutter, f plan.Failure, rest string) plan.Failure {
+	out := plan.Failure{Result: c.Text(f.Result, rest), Evidence: c.Text(f.Evidence, rest),
+		Output: c.JSON(f.Output, rest), Reason: f.Reason}
 	for _, run := range f.CheckRuns {
 		if !run.Passed {
-			run.Output, run.Dir, run.Commit, run.Files = c.text(run.Output, rest), c.text(run.Dir, rest), "", ""
+			run.Output, run.Dir, run.Commit, run.Files = c.Text(run.Output, rest), c.Text(run.Dir, rest), "", ""
 			out.CheckRuns = append(out.CheckRuns, run)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/tools/forms"
 	"github.com/planstep/planstep/validate"
 )
 
@@ -81,12 +82,13 @@ func (c *call) actAs(planID, agent string) {
 }
 
 func (c *call) failure(ctx context.Context, err error) (*mcp.CallToolResult, plan.Refusal) {
-	if asked, ok := errors.AsType[question](err); ok {
-		return asked.result, nil
+	if asked, ok := errors.AsType[forms.Question](err); ok {
+		return asked.Result, nil
 	}
 	refusal := plan.Problems(err)
 	if errors.Is(err, context.Canceled) {
-		refusal = plan.Refuse(plan.StoreUnavailable, "", "The server is stopping, and did not finish this call. Make it again when the server is back.")
+		refusal = plan.Refuse(plan.StoreUnavailable, "",
+			"The server is stopping, and did not finish this call. Make it again when the server is back.")
 	} else if refusal == nil {
 		refusal = plan.Refuse(plan.InternalError, "", "The call failed inside the server: %v.", err)
 	}

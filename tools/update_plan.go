@@ -10,13 +10,15 @@ import (
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/tools/paging"
 	"github.com/planstep/planstep/validate"
 )
 
 var updatePlan = tool{
 	name: "update_plan",
 	description: "Revise a plan, all or nothing: plan_id, explanation, changes. reopen also resets steps downstream. " +
-		"Or, with no create_plan, keep a simple to-do list: send it whole as plan each time; cancelled drops an item; undoing one needs explanation.",
+		"Or, with no create_plan, keep a simple to-do list: send it whole as plan each time; cancelled drops an item; " +
+		"undoing one needs explanation.",
 	handle: (*call).updatePlan,
 }
 
@@ -70,28 +72,30 @@ func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 	}
 	warnings = append(warnings, findingWarnings(revised.PlanID, revised.State, found)...)
 	if held := revised.Effect.Held; held != nil {
-		warnings = append(warnings, fmt.Sprintf("This change loosens a gate, so a person must now approve: %s.", text.List(held)))
+		warnings = append(warnings, fmt.Sprintf("This change loosens a gate, so a person must now approve: %s.",
+			text.List(held)))
 	}
 	if revised.Repeated && len(args.Items) == 0 {
-		warnings = append(warnings, "This call repeats the latest update, so nothing changed; to apply it anew, give another explanation.")
+		warnings = append(warnings, "This call repeats the latest update, so nothing changed; to apply it anew, give "+
+			"another explanation.")
 	}
 	start := c.headOfWrite(ctx, revised.Overview, string(text.JSON([]any{args.Update, args.Items})), revised.Repeated)
-	return fit(c.room(), func(cut *cutter) any {
+	return paging.Fit(c.room(), func(cut *paging.Cutter) any {
 		reply := updateReply{head: start, Created: revised.Started, Effect: revised.Effect}
 		reply.Checking, reply.Rules = revised.Checking, revised.Rules
 		for name, ids := range map[string]*[]string{
 			"added": &reply.Added, "edited": &reply.Edited, "skipped": &reply.Skipped,
 			"reopened": &reply.Reopened, "released": &reply.Released, "held": &reply.Held,
 		} {
-			*ids = cutList(cut, name, *ids, inHistory)
+			*ids = paging.CutList(cut, name, *ids, inHistory)
 		}
-		for _, placed := range cutList(cut, "placed", revised.Placed, inSteps) {
-			placed.WaitsFor = cutList(cut, "waits_for", placed.WaitsFor, inSteps)
-			placed.AwaitedBy = cutList(cut, "awaited_by", placed.AwaitedBy, inSteps)
+		for _, placed := range paging.CutList(cut, "placed", revised.Placed, inSteps) {
+			placed.WaitsFor = paging.CutList(cut, "waits_for", placed.WaitsFor, inSteps)
+			placed.AwaitedBy = paging.CutList(cut, "awaited_by", placed.AwaitedBy, inSteps)
 			reply.Placed = append(reply.Placed, placed)
 		}
-		reply.Ready = cutList(cut, "ready", revised.Ready, inSteps)
-		reply.foot = cut.foot(sentence, warnings, cursor{})
+		reply.Ready = paging.CutList(cut, "ready", revised.Ready, inSteps)
+		reply.foot = cutFoot(cut, sentence, warnings, paging.Cursor{})
 		return reply
 	}), nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/tools/forms"
 	"github.com/planstep/planstep/validate"
 )
 
@@ -70,6 +71,6 @@ func (c *call) report(ctx context.Context, args validate.ExecuteArgs) (engine.Tu
 }
 
 func isQuestion(err error) bool {
-	_, asked := errors.AsType[question](err)
+	_, asked := errors.AsType[forms.Question](err)
 	return asked
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/tools/paging"
 )
 
 // addWarning puts a warning first in a finished reply, and reports whether that had room.
@@ -15,7 +16,7 @@ func addWarning(reply *[]byte, warning string) bool {
 	}
 	members["warnings"] = text.JSON(append([]string{warning}, f.Warnings...))
 	longer := text.JSON(members)
-	if len(longer) > maxReply {
+	if len(longer) > paging.MaxReply {
 		return false
 	}
 	*reply = longer

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/tools/paging"
 )
 
 func TestAWarningJoinsThoseOfAReplyWithRoom(t *testing.T) {
@@ -14,7 +15,7 @@ func TestAWarningJoinsThoseOfAReplyWithRoom(t *testing.T) {
 	assert.True(t, addWarning(&reply, "News."))
 	assert.JSONEq(t, `{"warnings":["News.","Mind the step."],"next":"Go on."}`, string(reply))
 
-	full := []byte(text.JSON(foot{Next: strings.Repeat("x", maxReply-20)}))
+	full := []byte(text.JSON(foot{Next: strings.Repeat("x", paging.MaxReply-20)}))
 	reply = full
 	assert.False(t, addWarning(&reply, "News."))
 	assert.Equal(t, full, reply)

@@ -22,7 +22,8 @@ const baselinePatience = 5 * time.Second
 func PassedAtStartWarnings(names []string) []string {
 	var warnings []string
 	for _, name := range names {
-		warnings = append(warnings, fmt.Sprintf("Check %s already passed before any work was done, so passing it does not show that a step did anything.", text.Quote(name)))
+		warnings = append(warnings, fmt.Sprintf("Check %s already passed before any work was done, so passing it does not "+
+			"show that a step did anything.", text.Quote(name)))
 	}
 	return warnings
 }

@@ -74,7 +74,7 @@ func (t *txn) locate(args validate.ExecuteArgs, request plan.Request) (site, err
 	return at, nil
 }
 
-// prepare does what comes before a take or a report and needs no lock: it reads the linked file, and matches the output.
+// prepare does the work that needs no lock: it reads the linked file, and matches the output.
 func (e *Engine) prepare(ctx context.Context, at *site, r plan.Report) {
 	if at.badDir != nil && !at.checked && at.dir != "" {
 		e.Warn("dir was passed over: " + at.badDir.Error() + ".")

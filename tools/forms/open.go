@@ -1,4 +1,4 @@
-package tools
+package forms
 
 import (
 	"context"
@@ -15,27 +15,27 @@ import (
 // A client from before 2026-07-28 is sent a form as a request of the server's. People take longer than
 // a call may, so the form outlives its call: a late answer counts, and a form that is moot is withdrawn.
 
-// openForm is the latest form of a session. A session has one at a time.
-type openForm struct {
+// Showing is the latest form of a session. A session has one at a time.
+type Showing struct {
 	subject
 	// requestID is the id of its request. The library numbers a session's requests from 1, and does not tell.
 	requestID int64
 	opened    time.Time
 	withdraw  context.CancelFunc
-	// ended is closed once it has been answered and applied, or withdrawn.
-	ended chan struct{}
-	// refusal says, once it has ended, why its answer was not stored.
-	refusal error
+	// Ended is closed once it has been answered and applied, or withdrawn.
+	Ended chan struct{}
+	// Refusal says, once it has ended, why its answer was not stored.
+	Refusal error
 }
 
 // openForms is by session id. It belongs to the process, as the library's stdio session does.
 var openForms = struct {
 	sync.Mutex
-	bySession map[string]*openForm
-}{bySession: map[string]*openForm{}}
+	bySession map[string]*Showing
+}{bySession: map[string]*Showing{}}
 
-// open shows a form, unless it is showing already.
-func (c *call) open(ctx context.Context, f *form) *openForm {
+// Open shows a form, unless it is showing already.
+func (a Asker) Open(ctx context.Context, f *Form) *Showing {
 	session := server.ClientSessionFromContext(ctx).SessionID()
 	openForms.Lock()
 	defer openForms.Unlock()
@@ -49,8 +49,8 @@ func (c *call) open(ctx context.Context, f *form) *openForm {
 		}
 	}
 	showing, withdraw := context.WithTimeout(ctx, questionLife)
-	opened := &openForm{
-		subject: f.subject, requestID: 1, opened: time.Now(), withdraw: withdraw, ended: make(chan struct{}),
+	opened := &Showing{
+		subject: f.subject, requestID: 1, opened: time.Now(), withdraw: withdraw, Ended: make(chan struct{}),
 	}
 	if previous != nil {
 		opened.requestID = previous.requestID + 1
@@ -58,23 +58,23 @@ func (c *call) open(ctx context.Context, f *form) *openForm {
 	}
 	openForms.bySession[session] = opened
 	go func() {
-		defer close(opened.ended)
+		defer close(opened.Ended)
 		defer withdraw()
 		if previous != nil {
-			<-previous.ended
+			<-previous.Ended
 		}
 		go func() {
-			c.awaitMoot(showing, f.subject)
+			a.awaitMoot(showing, f.subject)
 			withdraw()
 		}()
-		opened.refusal = c.show(showing, f, opened.requestID)
+		opened.Refusal = a.show(showing, f, opened.requestID)
 	}()
 	return opened
 }
 
-func (f *openForm) hasEnded() bool {
+func (f *Showing) hasEnded() bool {
 	select {
-	case <-f.ended:
+	case <-f.Ended:
 		return true
 	default:
 		return false
@@ -82,7 +82,7 @@ func (f *openForm) hasEnded() bool {
 }
 
 // show applies the form's answer, or tells the client to take it down if ctx ends first.
-func (c *call) show(ctx context.Context, f *form, requestID int64) error {
+func (a Asker) show(ctx context.Context, f *Form, requestID int64) error {
 	host, settled := server.ServerFromContext(ctx), make(chan error, 1)
 	var replied atomic.Bool
 	go func() {
@@ -98,7 +98,7 @@ func (c *call) show(ctx context.Context, f *form, requestID int64) error {
 			filled = nil
 		}
 		replied.Store(true)
-		settled <- c.settle(listening, f.subject, filled)
+		settled <- a.settle(listening, f.subject, filled)
 	}()
 	select {
 	case refusal := <-settled:
@@ -116,15 +116,15 @@ func (c *call) show(ctx context.Context, f *form, requestID int64) error {
 }
 
 // awaitMoot returns when an answer to the form could no longer count, or ctx ends.
-func (c *call) awaitMoot(ctx context.Context, about subject) {
+func (a Asker) awaitMoot(ctx context.Context, about subject) {
 	seen := 0
 	grown := func(p *plan.Plan, _ plan.Call) bool {
 		before := seen
 		seen = p.Events
 		return seen != before
 	}
-	for c.Engine.Watch(ctx, about.PlanID, "", grown) {
-		if now := c.formOn(ctx, about.PlanID, about.StepID); now == nil || now.subject != about {
+	for a.Engine.Watch(ctx, about.PlanID, "", grown) {
+		if now := a.On(ctx, about.PlanID, about.StepID); now == nil || now.subject != about {
 			return
 		}
 	}

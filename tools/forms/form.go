@@ -1,4 +1,5 @@
-package tools
+// Package forms puts a hold or an agent's question to the user of a host, and applies what they fill in.
+package forms
 
 import (
 	"context"
@@ -7,14 +8,32 @@ import (
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
 )
 
-// form is a hold or an agent's question, as a host puts it to its user.
-type form struct {
+// Asker puts forms before the user of an engine's caller.
+type Asker struct{ Engine *engine.Engine }
+
+// CanAsk reports whether this caller's host can show a form, to someone who may approve.
+func (a Asker) CanAsk(ctx context.Context) bool {
+	var declared *mcp.ElicitationCapability
+	if info := server.RequestProtocolInfoFromContext(ctx); info != nil && info.Modern {
+		declared = info.ClientCapabilities.Elicitation
+	} else if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok &&
+		session.SessionID() != "" {
+		// With no session, an older client's answer has no way back to this call.
+		declared = session.GetClientCapabilities().Elicitation
+	}
+	return declared != nil && (declared.Form != nil || declared.URL == nil) && a.Engine.Require(engine.Approver) == nil
+}
+
+// Form is a hold or an agent's question, as a host puts it to its user.
+type Form struct {
 	subject
 	params mcp.ElicitationParams
 }
@@ -36,19 +55,20 @@ const (
 	answerSchema = `{"type":"object","properties":{"answer":{"type":"string","title":"Answer"}},"required":["answer"]}`
 )
 
-// formOn returns what a person must settle before a step can start, or with no id before any can. It may be nil.
-func (c *call) formOn(ctx context.Context, planID, stepID string) *form {
-	if hold := c.holdOn(ctx, planID, stepID); hold != nil {
-		return &form{subject{PlanID: planID, StepID: hold.StepID, Token: hold.Token}, mcp.ElicitationParams{
+// On returns what a person must settle before a step can start, or with no id before any can. It may be nil.
+func (a Asker) On(ctx context.Context, planID, stepID string) *Form {
+	// Without a hold the call goes on to say that the step is not approved.
+	if hold, _ := a.Engine.HoldBefore(ctx, planID, stepID); hold != nil {
+		return &Form{subject{PlanID: planID, StepID: hold.StepID, Token: hold.Token}, mcp.ElicitationParams{
 			Message: headline(hold) + "\n\n" + hold.String(), RequestedSchema: json.RawMessage(decisionSchema),
 		}}
 	}
-	return c.questionForm(ctx, planID, stepID)
+	return a.questionForm(ctx, planID, stepID)
 }
 
-func (c *call) questionForm(ctx context.Context, planID, stepID string) (f *form) {
+func (a Asker) questionForm(ctx context.Context, planID, stepID string) (f *Form) {
 	// Without a form the reply goes on to say how else to answer.
-	_ = c.Engine.ViewAs(ctx, planID, "", func(p *plan.Plan, reader plan.Call) error {
+	_ = a.Engine.ViewAs(ctx, planID, "", func(p *plan.Plan, reader plan.Call) error {
 		if asking := p.Overview(reader.Now).Asking; stepID == "" && asking != nil {
 			stepID = asking[0]
 		}
@@ -56,7 +76,7 @@ func (c *call) questionForm(ctx context.Context, planID, stepID string) (f *form
 		if err == nil {
 			message := fmt.Sprintf("The agent asks about step %s (%s):\n%s",
 				text.Line(q.StepID), oneLine(q.Title), text.Printable(strings.TrimSpace(q.Text)))
-			f = &form{subject{planID, q.StepID, q.Token, true}, mcp.ElicitationParams{
+			f = &Form{subject{planID, q.StepID, q.Token, true}, mcp.ElicitationParams{
 				Message: message, RequestedSchema: json.RawMessage(answerSchema),
 			}}
 		}
@@ -93,7 +113,7 @@ func oneLine(s string) string { return text.Clip(text.Line(text.Prefix(s, 2000))
 
 // settle applies what the user filled in: an answer, a plain yes, or a no with its reason.
 // Anything else leaves the step waiting.
-func (c *call) settle(ctx context.Context, about subject, filled *mcp.ElicitationResult) (err error) {
+func (a Asker) settle(ctx context.Context, about subject, filled *mcp.ElicitationResult) (err error) {
 	const via = "in the host"
 	if filled == nil || filled.Action != mcp.ElicitationResponseActionAccept {
 		return nil
@@ -103,9 +123,9 @@ func (c *call) settle(ctx context.Context, about subject, filled *mcp.Elicitatio
 	reason, _ := content["reason"].(string)
 	switch approve := content["approve"]; {
 	case about.Question && !text.Blank(answer):
-		_, err = c.Engine.AnswerQuestion(ctx, about.PlanID, about.StepID, about.Token, answer, via)
+		_, err = a.Engine.AnswerQuestion(ctx, about.PlanID, about.StepID, about.Token, answer, via)
 	case !about.Question && (approve == true || approve == false && !text.Blank(reason)):
-		_, err = c.Engine.Decide(ctx, about.PlanID, plan.Decision{
+		_, err = a.Engine.Decide(ctx, about.PlanID, plan.Decision{
 			StepID: about.StepID, Token: about.Token, Approve: approve == true,
 			Reason: text.Clip(reason, validate.MaxTextBytes),
 		}, via)
