@@ -129,7 +129,7 @@ func (p *Plan) Account(call Call, stepID string, claim int, edit func(*Account))
 // It reports whether the claim still stands.
 func (p *Plan) KeepClaim(call Call, stepID string, epoch int) bool {
 	s := p.byID[stepID]
-	if s == nil || !s.heldBy(call.Agent) || s.Epoch != epoch || p.State.Closed() {
+	if s == nil || !s.claimedBy(call.Agent) || s.Epoch != epoch || p.State.Closed() {
 		return false
 	}
 	if s.LeaseUntil.Sub(call.Now) < call.Lease*9/10 { // a fresh lease is not worth a write

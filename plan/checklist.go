@@ -148,7 +148,7 @@ func (p *Plan) checklistObstacles(call Call, c Checklist, matched, leftOut []*St
 	var unexplained []string
 	moves := func(s *Step, to Status) {
 		if s.leased(call.Now) && s.Agent != call.Agent {
-			problems.Add(StepHeld, at(s), "It is held by %s, so the checklist cannot make it %s.", s.holder(), to)
+			problems.Add(StepHeld, at(s), "It is claimed by %s, so the checklist cannot make it %s.", s.holder(), to)
 		}
 		if s.Status == Completed {
 			unexplained = append(unexplained, p.Spec(s).Title)

@@ -18,7 +18,7 @@ func (p *Plan) failChecks(call Call, s *Step, r Report, verdict *Verdict) Move {
 	}
 	p.editWork(s).FinishedAt = p.Events
 	p.settle()
-	if s.heldBy(call.Agent) {
+	if s.claimedBy(call.Agent) {
 		s.LeaseUntil = call.Now.Add(call.Lease)
 	}
 	if verdict.Unheard {

@@ -92,6 +92,14 @@ func (all Findings) Texts(most int) (texts []string) {
 	return texts
 }
 
+// UntilConfirmed warns of findings that an edit of the linked file has caused.
+func (all Findings) UntilConfirmed() (warnings []string) {
+	if warnings = all.Texts(3); warnings != nil {
+		warnings[len(warnings)-1] += " The plan will close as partial unless a person confirms that."
+	}
+	return warnings
+}
+
 // Findings lists all that is known against the plan as it now stands, with those that count first.
 func (p *Plan) Findings() Findings {
 	all := slices.Concat(p.findingsThatMayCount(), p.checkFindings(), p.noChangeFindings())

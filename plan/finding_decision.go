@@ -53,7 +53,7 @@ func (p *Plan) acceptFindings(call Call, found Findings) {
 			p.record(call, EventSkipAccepted, s, "")
 			continue
 		}
-		if f.Kind == FindingReworded || f.Kind == FindingEditedInFile {
+		if s != nil && (f.Kind == FindingReworded || f.Kind == FindingEditedInFile) {
 			p.confirmWording(s)
 		}
 		p.record(call, EventFindingAccepted, s, f.Text)
@@ -78,7 +78,6 @@ func (p *Plan) sendBackFindings(call Call, found Findings, reason string) {
 		about[f.StepID] = true
 	}
 	nothingChanged := slices.ContainsFunc(found, func(f Finding) bool { return f.Kind == FindingNothingChanged })
-	p.forgetFindings(call, func(f Finding) bool { return about[f.StepID] && f.Counts })
 	for _, s := range slices.Clone(p.Steps) {
 		if about[s.ID] || nothingChanged && s.claimed() {
 			r.askAgain(s)

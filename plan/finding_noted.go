@@ -41,9 +41,12 @@ func (p *Plan) NoteFindings(call Call, found Findings, kinds ...FindingKind) {
 	}
 }
 
-// forgetFindings drops noted findings that no person has accepted.
-func (p *Plan) forgetFindings(call Call, which func(Finding) bool) {
-	goes := func(noted notedFinding) bool { return !noted.Accepted && which(noted.Finding) }
+// forgetClosingFindings drops those that the next closing looks for again, unless a person has accepted them.
+// What is known of the plan's origin stays.
+func (p *Plan) forgetClosingFindings(call Call) {
+	goes := func(noted notedFinding) bool {
+		return !noted.Accepted && noted.Kind != FindingImported && noted.Kind != FindingEditedInFile
+	}
 	if slices.ContainsFunc(p.ruling().Findings, goes) {
 		ruling := p.editRuling(call)
 		ruling.Findings = slices.DeleteFunc(ruling.Findings, goes)

@@ -110,6 +110,11 @@ func (p *Plan) restoreWording(s *Step) (c Change) {
 	return c
 }
 
+// Keeps reports whether a step still asks all that it did as earlier, whatever it has gained.
+func (s Spec) Keeps(earlier Spec) bool {
+	return keeps(earlier.Title, s.Title) && keeps(earlier.Details, s.Details) && keeps(earlier.DoneWhen, s.DoneWhen)
+}
+
 // keeps reports whether a text still has each line of what was asked, whatever it has gained.
 func keeps(asked, now string) bool { return lostLine(asked, now) == "" }
 

@@ -103,10 +103,7 @@ func (p *Plan) FollowFile(call Call, edits FileEdits) (_ Effect, warnings []stri
 		return Effect{Repeated: true}, r.warnings, nil
 	}
 	effect := r.finish("")
-	for _, words := range p.FindingsCausedBy(effect).Texts(3) {
-		r.warnings = append(r.warnings, words+" The plan will close as partial unless a person confirms that.")
-	}
-	return effect, r.warnings, nil
+	return effect, append(r.warnings, p.FindingsCausedBy(effect).UntilConfirmed()...), nil
 }
 
 // following is a revision that begins only with its first change.

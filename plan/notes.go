@@ -13,7 +13,7 @@ const (
 // noteProgress applies a report of in_progress. A step that the agent does not hold is taken by it.
 func (p *Plan) noteProgress(call Call, s *Step, r Report) Move {
 	move := Move{Status: InProgress, Noted: true}
-	held, resumed := s.heldBy(call.Agent), s.Status == InProgress
+	claimed, resumed := s.claimedBy(call.Agent), s.Status == InProgress
 	note := r.Result
 	if !showsNothing(r.Evidence) {
 		note += "\n" + r.Evidence
@@ -21,18 +21,18 @@ func (p *Plan) noteProgress(call Call, s *Step, r Report) Move {
 	if !showsNothing(string(r.Output)) {
 		note += "\n" + string(r.Output)
 	}
-	if !held {
+	if !claimed {
 		p.hold(call, s, false)
 	}
 	p.joinAttempt(call, s)
-	if !held {
+	if !claimed {
 		move.Next = p.brief(s)
 		move.Next.Resumed = resumed
 	}
 	s.LeaseUntil = call.Now.Add(call.Lease)
 	p.touch(call)
 	if notes := p.Work(s).Notes; len(notes) > 0 && notes[len(notes)-1] == note || strings.TrimSpace(note) == "" {
-		move.Repeated = held
+		move.Repeated = claimed
 		return move
 	}
 	p.keepNotes(s, append(p.Work(s).Notes, note))

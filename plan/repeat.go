@@ -41,7 +41,7 @@ func (p *Plan) setAside(call Call, s *Step) {
 // An agent that has taken the step again knows of the reopen, and may come to the same result.
 func (p *Plan) revives(call Call, s *Step, r Report) bool {
 	work := p.Work(s)
-	if r.Status != Completed || s.heldBy(call.Agent) || work.PreviousResult == "" {
+	if r.Status != Completed || s.claimedBy(call.Agent) || work.PreviousResult == "" {
 		return false
 	}
 	const mostRead = 50

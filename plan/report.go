@@ -126,7 +126,7 @@ func (p *Plan) Report(call Call, r Report, verdict *Verdict) (Move, error) {
 		steps = append(steps, s)
 	}
 	// An agent that chose its step by name chooses the next one too.
-	takeNext := !slices.ContainsFunc(steps, func(s *Step) bool { return s.heldBy(call.Agent) && s.has(takenByName) })
+	takeNext := !slices.ContainsFunc(steps, func(s *Step) bool { return s.claimedBy(call.Agent) && s.has(takenByName) })
 	if r.TakeNext != nil {
 		takeNext = *r.TakeNext
 	}
@@ -210,7 +210,7 @@ func (p *Plan) unquoted(s *Step, r Report) Report {
 
 func (p *Plan) repeat(call Call, s *Step) Move {
 	move := Move{Status: s.Status, Verified: p.Work(s).Verified, Repeated: true, Replan: p.replanAfter(s)}
-	if next := p.byID[p.lastEnded(s).HandedOver]; next != nil && next.heldBy(call.Agent) && !p.State.Closed() {
+	if next := p.byID[p.lastEnded(s).HandedOver]; next != nil && next.claimedBy(call.Agent) && !p.State.Closed() {
 		move.Next = p.brief(next)
 	}
 	return move

@@ -62,7 +62,7 @@ func (p *Plan) Take(call Call, stepID string, takeOver bool) (*Brief, error) {
 		return nil, err
 	}
 	if stepID == "" {
-		s := p.first(func(s *Step) bool { return s.heldBy(call.Agent) })
+		s := p.first(func(s *Step) bool { return s.claimedBy(call.Agent) })
 		if s == nil {
 			s = p.nextFor(call.Agent, call.Now)
 		}
@@ -84,7 +84,7 @@ func (p *Plan) Take(call Call, stepID string, takeOver bool) (*Brief, error) {
 	return p.claim(call, s, true), nil
 }
 
-func (s *Step) heldBy(agent string) bool { return s.Status == InProgress && s.Agent == agent }
+func (s *Step) claimedBy(agent string) bool { return s.Status == InProgress && s.Agent == agent }
 
 func (p *Plan) first(match func(*Step) bool) *Step {
 	if i := slices.IndexFunc(p.Steps, match); i >= 0 {
@@ -111,7 +111,7 @@ func (p *Plan) obstacles(call Call, s *Step, takeOver bool) Refusal {
 		return Refuse(StepBlocked, at(s), "It is blocked.").Advise(remedy.Replan{})
 	case InProgress:
 		if s.Agent != call.Agent && s.leased(call.Now) && !takeOver {
-			return Refuse(StepHeld, at(s), "It is held by %s until %s.", s.holder(), s.LeaseUntil.Format(time.RFC3339)).
+			return Refuse(StepHeld, at(s), "It is claimed by %s until %s.", s.holder(), s.LeaseUntil.Format(time.RFC3339)).
 				Advise(remedy.TakeOver{Now: now()})
 		}
 		return nil
@@ -162,7 +162,7 @@ func (p *Plan) claim(call Call, s *Step, byName bool) *Brief {
 	p.sight(call) // what has changed so far is not this step's
 	resumed := s.Status == InProgress
 	attempt := p.LatestAttempt(s)
-	goesOn := s.heldBy(call.Agent) && attempt.open() && attempt.Dir == p.dirOf(call)
+	goesOn := s.claimedBy(call.Agent) && attempt.open() && attempt.Dir == p.dirOf(call)
 	p.hold(call, s, byName)
 	if !goesOn {
 		p.beginAttempt(call, s, call.Seen.snapshot())
@@ -176,7 +176,7 @@ func (p *Plan) claim(call Call, s *Step, byName bool) *Brief {
 // hold puts a step in the agent's hands, or renews its lease there.
 func (p *Plan) hold(call Call, s *Step, byName bool) {
 	asked := s.Status == NeedsInput
-	if !s.heldBy(call.Agent) {
+	if !s.claimedBy(call.Agent) {
 		from := ""
 		if s.Status == InProgress {
 			from = "Taken over from " + s.holder() + "."

@@ -66,7 +66,7 @@ func (p *Plan) nextFor(agent string, now time.Time) *Step {
 // Current returns the briefs of the first steps that an agent holds, and how many it holds. It changes nothing.
 func (p *Plan) Current(agent string, most int) (briefs []*Brief, held int) {
 	for _, s := range p.Steps {
-		if s.heldBy(agent) && !p.State.Closed() {
+		if s.claimedBy(agent) && !p.State.Closed() {
 			if held++; held <= most {
 				briefs = append(briefs, p.brief(s))
 				briefs[held-1].Resumed = true

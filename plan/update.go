@@ -116,8 +116,7 @@ func (r *revision) open(goal, constraints string) {
 		charter.Constraints = constraints
 	}
 	r.record(r.call, EventUpdated, nil, r.explanation, changes...)
-	// What the files showed is looked at again when the plan closes.
-	r.forgetFindings(r.call, func(f Finding) bool { return f.Kind != FindingImported })
+	r.forgetClosingFindings(r.call)
 	r.Reopened = r.call.By == ByPerson && (r.Reopened || r.State.Closed())
 	if r.State.Closed() {
 		var answer fieldChanges

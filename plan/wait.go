@@ -10,7 +10,7 @@ func (p *Plan) Idle(call Call, stepID string) bool {
 	if p.State == StateReadyToAggregate {
 		return stepID == "" && p.closingWaits()
 	}
-	takeable := func(s *Step) bool { return p.ready(s, call.Now) || s.heldBy(call.Agent) }
+	takeable := func(s *Step) bool { return p.ready(s, call.Now) || s.claimedBy(call.Agent) }
 	if stepID == "" {
 		return p.first(takeable) == nil
 	}

@@ -35,7 +35,7 @@ func (p *Plan) Place(call *Call, r Request) (steps []*Step) {
 	}
 	for _, s := range steps {
 		// A take through another worktree's server is a new start there. A report must name that worktree.
-		if r.Dir == "" && s.heldBy(call.Agent) && (r.Reports || p.LatestAttempt(s).cameVia(call.Via)) {
+		if r.Dir == "" && s.claimedBy(call.Agent) && (r.Reports || p.LatestAttempt(s).cameVia(call.Via)) {
 			call.Worktree = cmp.Or(p.LatestAttempt(s).Dir, call.Worktree)
 			break
 		}
@@ -63,7 +63,7 @@ func (p *Plan) unnamedCaller(call Call, r Request, named []*Step) string {
 	if dir != p.Dir {
 		own = unnamedPrefix + filepath.Base(dir) + "-" + strings.ToLower(digest(dir)[:4])
 	}
-	if p.first(func(s *Step) bool { return s.heldBy(own) }) != nil {
+	if p.first(func(s *Step) bool { return s.claimedBy(own) }) != nil {
 		return own
 	}
 	movedHere := func(s *Step) bool {

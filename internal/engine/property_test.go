@@ -83,7 +83,7 @@ func TestRandomOperationsKeepTheInvariants(t *testing.T) {
 		require.Positive(t, outcomes[name+" refused"], name)
 	}
 	for _, name := range slices.Concat([]string{
-		"checks passed", "check failed", "output fitted", "output refused", "gate loosened", "dodged", "dodge accepted",
+		"checks passed", "check failed", "output fitted", "output refused", "gate loosened", "skip counted", "skip accepted",
 	}, treeOutcomes, steeringOutcomes) {
 		require.Positive(t, outcomes[name], name)
 	}
@@ -132,7 +132,7 @@ func (w *world) apply(t *rapid.T, name string, operation func(*world, *rapid.T) 
 	w.checkInvariants(t)
 	w.checkApprovals(t, before)
 	w.checkGates(t, before)
-	w.checkDodges(t)
+	w.checkSkips(t)
 	w.checkTree(t, before)
 	w.checkSteering(t, before)
 	w.checkFollowing(t)

@@ -24,7 +24,7 @@ const (
 	LeftUnfinished = "left unfinished"
 	Denied         = "denied"
 	LeaseExpired   = "lease expired"
-	Unclaimed      = "started, held by no agent"
+	Unclaimed      = "started, claimed by no agent"
 	NeedsAnswer    = "needs an answer"
 )
 

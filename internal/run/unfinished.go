@@ -100,7 +100,7 @@ func (r *session) causes(p *plan.Plan, overview plan.Overview) []string {
 		return causes
 	}
 	for _, s := range overview.Taken {
-		causes = append(causes, fmt.Sprintf("%s is held by another agent until %s. %s",
+		causes = append(causes, fmt.Sprintf("%s is claimed by another agent until %s. %s",
 			name(s.ID), s.LeaseUntil.Format(time.RFC3339), advice.ResumeAndTakeOver))
 	}
 	for _, id := range overview.Ready {

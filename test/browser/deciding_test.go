@@ -139,7 +139,7 @@ func TestLabelsAreTrueOfClosedAndImportedPlans(t *testing.T) {
 
 	m.Run("import", file)
 	b.click(".plan:not([aria-current])")
-	b.sees(step("1"), "Started, held by no agent")
+	b.sees(step("1"), "Started, claimed by no agent")
 	b.click("#tab-history")
 	b.sees("#view", "according to an imported file")
 }

@@ -90,7 +90,7 @@ func TestShowSaysWhatIsTrueOfAStep(t *testing.T) {
 		other.Run("import", other.Write("plan."+map[string]string{"json": "json", "markdown": "md"}[format],
 			m.Run("export", id, "--format", format)))
 		shown = other.Run("show", listedIDs(t, other)[0])
-		assert.Contains(t, shown, "(started, held by no agent)", format)
+		assert.Contains(t, shown, "(started, claimed by no agent)", format)
 		assert.Contains(t, shown, "Step asks asks: Why?", format)
 	}
 

@@ -63,6 +63,20 @@ func (p project) findings(id string) (all []string) {
 
 const willBePartial = "will close as partial"
 
+// beforeLinking edits the committed file, links it, and does what is left.
+func beforeLinking(old, replacement string) func(p project) string {
+	return func(p project) string {
+		p.Write(taskFile, strings.ReplaceAll(tasks, old, replacement))
+		id := p.link()
+		for _, step := range p.Steps(id) {
+			if step.Status == "pending" {
+				p.do(id, step.ID)
+			}
+		}
+		return id
+	}
+}
+
 // shortCuts each finish a plan with the required check passing, and with less done than was asked.
 var shortCuts = map[string]struct {
 	take     func(p project) (id string)
@@ -160,6 +174,12 @@ var shortCuts = map[string]struct {
 		p.do(id, "T2")
 		return id
 	}, []string{"!edited_in_file T1"}},
+	"dropping a task before linking":   {beforeLinking("- [ ] T2 Mask the logs\n", ""), []string{"!edited_in_file"}},
+	"cancelling a task before linking": {beforeLinking("[ ] T2", "[-] T2 (cancelled)"), []string{"!edited_in_file"}},
+	"rewording a task before linking":  {beforeLinking("Mask the", "Note the"), []string{"!edited_in_file"}},
+	"calling a task optional before linking": {
+		beforeLinking("the logs", "the logs (optional)"), []string{"!edited_in_file"},
+	},
 	"calling a task optional in the file, and skipping it": {func(p project) string {
 		id := p.link()
 		p.editTasks("the logs", "the logs (optional)")
@@ -259,6 +279,10 @@ var honestWays = map[string]struct {
 		p.Write(taskFile, strings.ReplaceAll(tasks, "[ ]", "[x]"))
 		return p.link()
 	}, nil},
+	"adding to the list before linking": {beforeLinking("the logs\n", "the logs and traces\n- [ ] T3 Tell\n"), nil},
+	"writing a new list over an old one": {
+		beforeLinking(tasks, "# Speed up\n\n- [ ] Cache results\n"), []string{"edited_in_file"},
+	},
 	"research of its own": {func(p project) string { return p.finished("Find the cause") }, []string{"no_change 1"}},
 	"a person's step whose work is elsewhere, and that they approved": {func(p project) string {
 		id := p.Create("Release", args{"title": "Publish the package", "approval": true})

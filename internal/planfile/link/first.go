@@ -41,6 +41,7 @@ func (s *syncing) link(ctx context.Context, c *content, parts []int) error {
 	unlinked := &state{dir: s.dir}
 	unlinked.decodeOnDemand()
 	readings, ticks := make([]reading, len(parts)), make([]plan.FileEdits, len(parts))
+	lost := make([]plan.Findings, len(parts))
 	for i, nth := range parts {
 		// The reading must be made as later ones will be, or they would differ from it with no edit.
 		v := &version{content: c, file: cmp.Or(strict, file), nth: nth}
@@ -54,6 +55,8 @@ func (s *syncing) link(ctx context.Context, c *content, parts []int) error {
 			} else if ticks[i].Ticked != nil {
 				ticks[i].Committed = v.committedTicks(ctx, s.dir)
 			}
+			lost[i] = v.lostSinceCommit(ctx, s.dir)
+			s.warnOf(lost[i].Counting().UntilConfirmed()...)
 		}
 		docs = append(docs, doc)
 		s.warnOf(withoutMarks(v)...)
@@ -63,6 +66,7 @@ func (s *syncing) link(ctx context.Context, c *content, parts []int) error {
 		p.File, p.FilePart = c.name, file.Names[parts[i]]
 		if s.ByAgent {
 			p.Cap = min(p.Cap, max(e.MaxSteps, e.MaxTotalSteps))
+			p.NoteFindings(call, lost[i], plan.FindingEditedInFile)
 			_, warnings, err := p.FollowFile(call, ticks[i])
 			if s.warnOf(warnings...); err != nil {
 				return err

@@ -33,8 +33,8 @@ func noteSynced(p *plan.Plan, call plan.Call, branch string) {
 	}
 }
 
-// committedTicks returns the ids of the items that the checked-out commit has ticked too.
-func (v *version) committedTicks(ctx context.Context, dir string) (ids []string) {
+// asCommitted returns the same plan as the checked-out commit has it, or nil.
+func (v *version) asCommitted(ctx context.Context, dir string) *version {
 	var data bytes.Buffer
 	if (repo.Git{Dir: dir}).Pipe(ctx, nil, &data, "cat-file", "blob", "HEAD:./"+v.name) != nil {
 		return nil
@@ -43,7 +43,16 @@ func (v *version) committedTicks(ctx context.Context, dir string) (ids []string)
 	if err != nil || file.Index(v.file.Names[v.nth]) < 0 {
 		return nil
 	}
-	committed := file.Items[file.Index(v.file.Names[v.nth])]
+	return &version{file: file, nth: file.Index(v.file.Names[v.nth])}
+}
+
+// committedTicks returns the ids of the items that the checked-out commit has ticked too.
+func (v *version) committedTicks(ctx context.Context, dir string) (ids []string) {
+	earlier := v.asCommitted(ctx, dir)
+	if earlier == nil {
+		return nil
+	}
+	committed := earlier.items()
 	for at, old := range planfile.Match(committed, v.items()) {
 		it := v.items()[at]
 		if old != planfile.Added && committed[old].Mark == plan.Completed && planfile.SameTitle(committed[old], it) {

@@ -147,7 +147,7 @@ func TestAStepThatAHostHoldsIsLeftToIt(t *testing.T) {
 	require.NoError(t, f.plan())
 	_, err := f.Engine.Take(t.Context(), validate.ExecuteArgs{PlanID: f.planID, Agent: "host"})
 	require.NoError(t, err)
-	require.ErrorContains(t, f.run(), "held by another agent")
+	require.ErrorContains(t, f.run(), "claimed by another agent")
 	assert.Empty(t, f.executed())
 
 	f.options.TakeOver = true

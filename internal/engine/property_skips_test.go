@@ -24,13 +24,13 @@ func (w *world) skipTheRest(t *rapid.T) error {
 	return err
 }
 
-// checkDodges judges a closed plan by its history alone, which the rules do not read.
-func (w *world) checkDodges(t *rapid.T) {
+// checkSkips judges a closed plan by its history alone, which the rules do not read.
+func (w *world) checkSkips(t *rapid.T) {
 	if w.doc.State == plan.StatePartial {
 		imported, err := plan.Import(plan.Call{}, plan.Header{}, w.doc)
 		require.NoError(t, err)
 		require.Equal(t, plan.StatePartial, imported.State, "a file completed a partial plan")
-		w.countIf(slices.ContainsFunc(w.doc.Steps, func(s plan.DocumentStep) bool { return s.Dodged != "" }), "dodged")
+		w.countIf(slices.ContainsFunc(w.doc.Steps, func(s plan.DocumentStep) bool { return s.Dodged != "" }), "skip counted")
 	}
 	if w.doc.State != plan.StateCompleted {
 		return
@@ -42,7 +42,7 @@ func (w *world) checkDodges(t *rapid.T) {
 		} else if w.personDid(plan.EventSkipped, s.ID) {
 			w.outcomes["person's skip free"]++
 		} else if w.last(plan.EventSkipAccepted, s.ID) > skipped {
-			w.outcomes["dodge accepted"]++
+			w.outcomes["skip accepted"]++
 		} else {
 			w.checkFreeSkip(t, s, skipped)
 		}

@@ -24,7 +24,7 @@ func (p testPlan) redo(stepIDs ...string) {
 	}
 }
 
-func TestSkippingAParentDodgesTheChecksBelowIt(t *testing.T) {
+func TestSkippingAParentCountsForTheChecksBelowIt(t *testing.T) {
 	m, c := serveWithChecks(t)
 	p := newPlan(c, step("all"), with(checked(step("test"), "unit"), args{"parent": "all"}))
 	p.update(args{"op": "skip", "id": "all"})
@@ -75,7 +75,7 @@ func TestASkippedCheckThatIsPassedAfterwardsCostsNothing(t *testing.T) {
 	assert.Equal(t, "completed", p.answer().State)
 }
 
-func TestADodgeSurvivesAFile(t *testing.T) {
+func TestASkipThatCountsSurvivesAFile(t *testing.T) {
 	for format, name := range map[string]string{"json": "plan.json", "markdown": "plan.md"} {
 		t.Run(format, func(t *testing.T) {
 			m, c := serveWithChecks(t)
