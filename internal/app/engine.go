@@ -8,6 +8,7 @@ import (
 
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/notify"
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/store/bolt"
 	"github.com/planstep/planstep/internal/store/postgres"
@@ -51,7 +52,8 @@ func configureEngine(settings config.Settings) (c engine.Config, err error) {
 		MaxSteps: settings.MaxSteps, MaxTotalSteps: settings.MaxTotalSteps,
 		MaxAttempts: settings.MaxAttempts, Lease: settings.Lease, SnapshotDir: settings.SnapshotDir,
 		Checks: settings.Checks, Patience: settings.CheckWait, MaxParallelChecks: settings.MaxParallelChecks,
-		Local: engine.Principal{Tenant: engine.TenantNamed(settings.Tenant), Role: engine.Approver},
+		Notifier: notify.New(settings.Notify),
+		Local:    engine.Principal{Tenant: engine.TenantNamed(settings.Tenant), Role: engine.Approver},
 	}
 	// Where an HTTP server happens to start says nothing about its callers.
 	if settings.HTTP == "" || settings.Workspace != "" {

@@ -110,7 +110,7 @@ func (e *Engine) startChecklist(ctx context.Context, list plan.Checklist) (revis
 		if err := footing.bind(t, p, call); err != nil {
 			return err
 		}
-		return t.SaveNew(p)
+		return t.add(p)
 	})
 	if err == nil && revised.Started {
 		e.keepSnapshots(revised.PlanID, footing.snapshot.Tree)

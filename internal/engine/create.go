@@ -101,7 +101,7 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 		if err := start(p, call); err != nil {
 			return err
 		}
-		return t.SaveNew(p)
+		return t.add(p)
 	})
 	if err != nil {
 		return Created{}, err

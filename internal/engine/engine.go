@@ -14,6 +14,7 @@ import (
 
 	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/gate"
+	"github.com/planstep/planstep/internal/notify"
 	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/store/layout"
@@ -37,6 +38,8 @@ type Config struct {
 	Patience time.Duration
 	// SnapshotDir keeps the snapshots. Without it every change to files is unknown.
 	SnapshotDir string
+	// Notifier is told when a plan comes to need a person. It may be nil.
+	Notifier *notify.Notifier
 	// Local is the person at this machine, and their agents.
 	Local Principal
 }
@@ -76,6 +79,7 @@ func New(s store.Store, config Config) *Engine {
 // Close ends the checks that still run, leaving their steps as they were, and closes the store.
 func (e *Engine) Close() error {
 	e.StopChecks()
+	defer e.Notifier.Close()
 	return e.store.Close()
 }
 
@@ -147,15 +151,18 @@ func (e *Engine) write(ctx context.Context, needs Role, fn func(*txn) error) err
 	if err := e.Require(needs); err != nil {
 		return err
 	}
-	var toMark []Copy
+	var committed *txn
 	err := e.transact(ctx, e.store.Update, func(t *txn) error {
-		defer func() { toMark = t.toMark }()
+		committed = t
 		return fn(t)
 	})
 	if err != nil {
 		return err
 	}
-	for _, of := range toMark {
+	for _, event := range committed.toSend {
+		e.Notifier.Send(event)
+	}
+	for _, of := range committed.toMark {
 		e.files().Mark(ctx, of)
 	}
 	return nil

@@ -57,7 +57,7 @@ func (e *Engine) ImportWith(
 			if err := footing.bind(t, p, call); err != nil {
 				return err
 			}
-			if err := t.SaveNew(p); err != nil {
+			if err := t.add(p); err != nil {
 				return err
 			}
 			p.Secret = ""

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/planstep/planstep/internal/notify"
 	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/store/layout"
 	"github.com/planstep/planstep/internal/sys/text"
@@ -19,6 +20,9 @@ type txn struct {
 	// from is the worktree that the call names, and toMark are the linked files to mark after the commit.
 	from   string
 	toMark []Copy
+	// needed is what the plan needed of a person before the change, and toSend tells of what it has come to need.
+	needed map[plan.Need]bool
+	toSend []notify.Event
 }
 
 func (t *txn) call(agent string) (plan.Call, error) {
@@ -71,6 +75,7 @@ func (t *txn) change(id, agent string, fn func(*plan.Plan, plan.Call) error) err
 		return err
 	}
 	before := p.Header
+	t.noteNeeded(p, call.Now)
 	if err := t.engine.caller.permit.use(p, call); err != nil {
 		return err
 	}
@@ -82,5 +87,12 @@ func (t *txn) change(id, agent string, fn func(*plan.Plan, plan.Call) error) err
 	if err != nil {
 		return err
 	}
+	t.noteNeeds(p)
 	return t.SaveChanges(p, before)
+}
+
+// add stores a new plan.
+func (t *txn) add(p *plan.Plan) error {
+	t.noteNeeds(p)
+	return t.SaveNew(p)
 }

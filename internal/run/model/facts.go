@@ -8,6 +8,7 @@ import (
 
 	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/internal/run/toolstep"
+	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/internal/sys/toolcall"
 	"github.com/planstep/planstep/plan"
 )
@@ -167,16 +168,10 @@ func (s *sieve) siftByType(rules map[string]any, value any) any {
 // resolve follows a reference within the schema.
 func (s *sieve) resolve(reference any) any {
 	pointer, _ := reference.(string)
-	path := strings.Split(pointer, "/")
-	if path[0] != "#" {
-		return nil
+	if fragment, within := strings.CutPrefix(pointer, "#"); within {
+		return schema.At(s.root, fragment)
 	}
-	target := s.root
-	for _, name := range path[1:] {
-		parent, _ := target.(map[string]any)
-		target = parent[name]
-	}
-	return target
+	return nil
 }
 
 func asList(value any) []any {

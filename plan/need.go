@@ -1,0 +1,66 @@
+package plan
+
+import (
+	"time"
+
+	"github.com/planstep/planstep/internal/sys/text"
+)
+
+// Need is one thing in a plan that waits for a person.
+type Need struct {
+	Kind NeedKind `json:"kind"`
+	// StepID is empty if it is about the plan as a whole.
+	StepID string `json:"step_id,omitempty"`
+	Text   string `json:"text"`
+}
+
+// NeedKind names a kind of Need for programs.
+type NeedKind string
+
+// The kinds of need.
+const (
+	NeedApproval NeedKind = "approval"
+	NeedAnswer   NeedKind = "question"
+	NeedUnblock  NeedKind = "blocked"
+	NeedAccept   NeedKind = "findings"
+)
+
+// Needs lists what waits for a person. It leaves out what they have denied, and blocked steps for as long as
+// other work goes on, since an agent may yet replan round them.
+func (p *Plan) Needs(now time.Time) (needs []Need) {
+	add := func(kind NeedKind, stepID, what, detail string) {
+		needs = append(needs, Need{kind, stepID, what + ": " + text.Clip(text.Line(detail), 300)})
+	}
+	if p.State == StatePartial && p.Counting > 0 {
+		if found := p.CountingFindings().Acceptable(); found != nil {
+			add(NeedAccept, "", "The plan closed with "+text.Count(len(found), "finding")+" to decide", found[0].Text)
+		}
+	}
+	o := p.Overview(now)
+	if o.PlanHeld && !o.FilesDenied {
+		if found := p.CountingFindings().Acceptable(); p.State == StateReadyToAggregate && found != nil {
+			add(NeedApproval, "", "Closing waits for approval", found[0].Text)
+		} else {
+			add(NeedApproval, "", "The plan waits for approval", p.Headline)
+		}
+	}
+	for _, id := range o.Held {
+		if s := p.byID[id]; !p.awaitsPlanApproval(s) {
+			add(NeedApproval, id, "Step "+text.Quote(id)+" waits for approval", p.Spec(s).Title)
+		}
+	}
+	for _, id := range o.Asking {
+		if question, err := p.Question(id); err == nil {
+			add(NeedAnswer, id, "Step "+text.Quote(id)+" asks", question.Text)
+		}
+	}
+	if o.Blocked == nil || p.State == StateActive || p.Run().Live(now) {
+		return needs
+	}
+	for _, id := range o.Blocked {
+		if s := p.byID[id]; !s.Denied() {
+			add(NeedUnblock, id, "Step "+text.Quote(id)+" is blocked", p.Spec(s).Title)
+		}
+	}
+	return needs
+}
