@@ -11,7 +11,8 @@ import (
 const checksName = "checks"
 
 var (
-	checkNamePattern      = text.LazyRegexp(`^(?:[\pL\pN][\pL\pN_.:/-]*|file:\S.*)$`)
+	// checkNamePattern takes braces, so that a template with a variable there is refused, and does not lose its gate.
+	checkNamePattern      = text.LazyRegexp(`^(?:[\pL\pN{][\pL\pN_.:/{}-]*|file:\S.*)$`)
 	checkSeparatorPattern = text.LazyRegexp(`\s*(?:,\s*(?:and )?|\n| and )\s*`)
 )
 
