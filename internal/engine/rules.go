@@ -78,7 +78,7 @@ func (e *Engine) findBaseline(ctx context.Context, f *footing) error {
 		}
 	}
 	f.found = now.Tree
-	f.baseline, err = guard.Begin(ctx, record.Baseline, now)
+	f.baseline, err = guard.Begin(ctx, record.Baseline, now, record.Plans)
 	return err
 }
 

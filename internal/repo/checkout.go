@@ -89,20 +89,20 @@ func (c *checkout) treeOf(ctx context.Context, commit string) (string, error) {
 	if last == commit && c.objects.hasLoose(tree) {
 		return tree, nil
 	}
-	copied := c.snapshots.copying.DoChan(commit+":"+c.prefix, func() (any, error) {
+	done := c.snapshots.copying.DoChan(commit+":"+c.prefix, func() (any, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), copyPatience)
 		defer cancel()
-		var tree string
+		var copied string
 		err := c.snapshots.using(ctx, func() (err error) {
-			tree, err = c.objects.copyFolder(ctx, c.theirObjects, commit, c.prefix)
+			copied, err = c.objects.copyFolder(ctx, c.theirObjects, commit, c.prefix, tree)
 			return err
 		})
-		return tree, err
+		return copied, err
 	})
 	select {
 	case <-ctx.Done():
 		return "", ctx.Err()
-	case result := <-copied:
+	case result := <-done:
 		if result.Err != nil {
 			return "", result.Err
 		}

@@ -14,7 +14,8 @@ const mostLoose = 100
 
 // copyFolder copies a commit's folder from a user's objects, so that their gc cannot take it from a snapshot.
 // prefix is the folder's path, ending in a slash unless it is the root. It returns the folder's tree.
-func (o objects) copyFolder(ctx context.Context, theirs, commit, prefix string) (string, error) {
+// like is a tree that is here and may have much in common with that, or is empty.
+func (o objects) copyFolder(ctx context.Context, theirs, commit, prefix, like string) (string, error) {
 	source, err := o.borrowing(theirs).catFile(ctx)
 	if err != nil {
 		return "", err
@@ -30,7 +31,7 @@ func (o objects) copyFolder(ctx context.Context, theirs, commit, prefix string) 
 		return "", err
 	}
 	missing := missingObjects{objects: o, source: source, seen: map[string]bool{}}
-	if err := missing.find(root.id); err != nil {
+	if err := missing.find(root.id, like); err != nil {
 		return "", err
 	}
 	if err := o.copyBlobs(ctx, theirs, source, missing.blobs); err != nil {
@@ -53,7 +54,7 @@ type missingObjects struct {
 	blobs  []string
 }
 
-func (m *missingObjects) find(id string) error {
+func (m *missingObjects) find(id, like string) error {
 	if m.hasLoose(id) {
 		return nil
 	}
@@ -69,15 +70,16 @@ func (m *missingObjects) find(id string) error {
 	if err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		if m.seen[entry.ID] {
+	known, _ := m.readTree(like) // if it has been swept, nothing is known
+	for name, entry := range entries {
+		if m.seen[entry.ID] || known[name] == entry {
 			continue
 		}
 		m.seen[entry.ID] = true
 		if entry.HasContent() {
 			m.blobs = append(m.blobs, entry.ID)
 		} else if entry.Mode == folder {
-			if err := m.find(entry.ID); err != nil {
+			if err := m.find(entry.ID, known[name].treeID()); err != nil {
 				return err
 			}
 		}
@@ -101,17 +103,21 @@ func (o objects) copyStaged(ctx context.Context, theirs string, blobs []string) 
 
 // copyBlobs passes over those that the user lacks too, as a partial clone does.
 func (o objects) copyBlobs(ctx context.Context, theirs string, source *catFile, blobs []string) error {
-	_, blobs, err := partition(ctx, o.git(), blobs)
-	if err != nil {
-		return err
+	if len(blobs) > mostLoose {
+		// Asking which of them we have costs more than a second copy of a few.
+		var err error
+		if _, blobs, err = partition(ctx, o.git(), blobs); err != nil {
+			return err
+		}
 	}
 	if len(blobs) > mostLoose {
-		if blobs, _, err = partition(ctx, o.borrowing(theirs), blobs); err == nil {
-			err = o.pack(ctx, o.borrowing(theirs), blobs)
+		present, _, err := partition(ctx, o.borrowing(theirs), blobs)
+		if err != nil {
+			return err
 		}
-		return err
+		return o.pack(ctx, o.borrowing(theirs), present)
 	}
-	for _, id := range blobs {
+	for _, id := range slices.DeleteFunc(blobs, o.hasLoose) {
 		blob, err := source.open(id)
 		if err == nil {
 			err = o.writeAs(id, blob.kind, blob.size, blob.content)
@@ -125,9 +131,6 @@ func (o objects) copyBlobs(ctx context.Context, theirs string, source *catFile, 
 
 // partition tells the objects that git has from those that it lacks.
 func partition(ctx context.Context, git Git, ids []string) (present, absent []string, _ error) {
-	if len(ids) == 0 {
-		return nil, nil, nil
-	}
 	answers, err := git.answers(ctx, ids, "cat-file", "--buffer", "--batch-check=%(objectname)")
 	for _, answer := range answers {
 		if id, missing := strings.CutSuffix(answer, " missing"); missing {

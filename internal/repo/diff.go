@@ -3,6 +3,7 @@ package repo
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os/exec"
 	"slices"
@@ -112,21 +113,24 @@ type Stat struct {
 
 // Count returns the lines that each change adds and removes.
 func (s *Snapshots) Count(ctx context.Context, changes []Change) ([]Stat, error) {
+	// Under their numbers the files make one small tree for each side, whatever their folders.
+	stats, numbered := make([]Stat, len(changes)), slices.Clone(changes)
+	for i, change := range changes {
+		stats[i].Change, numbered[i].Path = change, strconv.Itoa(i)
+	}
 	var out strings.Builder
-	if err := s.diff(ctx, &out, changes, "", "--numstat", "-z"); err != nil {
+	if err := s.diff(ctx, &out, numbered, "", "--numstat"); err != nil {
 		return nil, err
 	}
-	counted := map[string]Stat{}
-	for _, line := range splitFields(out.String(), "\x00") {
-		fields := strings.SplitN(line, "\t", 3)
-		added, err := strconv.Atoi(fields[0])
-		removed, _ := strconv.Atoi(fields[1]) // both are "-" for a binary file
-		counted[fields[2]] = Stat{Added: added, Removed: removed, Binary: err != nil}
-	}
-	stats := make([]Stat, len(changes))
-	for i, change := range changes {
-		stats[i] = counted[change.Path]
-		stats[i].Change = change
+	for line := range strings.Lines(out.String()) {
+		var added, removed string
+		var i int
+		if _, err := fmt.Sscan(line, &added, &removed, &i); err != nil || i >= len(stats) {
+			return nil, fmt.Errorf("git's count is not understood: %q", line)
+		}
+		stats[i].Binary = added == "-"
+		stats[i].Added, _ = strconv.Atoi(added)
+		stats[i].Removed, _ = strconv.Atoi(removed)
 	}
 	return stats, nil
 }

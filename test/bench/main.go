@@ -21,6 +21,7 @@ func main() {
 	dir := flag.String("dir", "/var/tmp", "a `folder` on the disk to measure")
 	page := flag.String("record", "", "also put the table in this Markdown `file`, in the place of the last")
 	scale := flag.Bool("scale", false, "measure instead each operation at two sizes, beside a second process")
+	inRepository := flag.Bool("repo", false, "measure instead a report in git repositories, beside git status")
 	only := flag.String("only", "", "with -scale, the operations whose names have this `text`")
 	flag.Parse()
 	log.SetFlags(0)
@@ -30,6 +31,8 @@ func main() {
 	switch {
 	case *only != "" && *page != "":
 		log.Fatal("-record replaces the whole table, so it cannot go with -only")
+	case *inRepository:
+		marker, err = "repo", runRepository(out, *dir)
 	case *scale:
 		marker, err = "scale", runScale(out, *dir, *only)
 	default:

@@ -28,7 +28,7 @@ without_network() {
 
 offline=exec
 case " $* " in
-*"-peers=false "* | *"-scale "* | *"-help "* | *" -h "*) ;;
+*"-peers=false "* | *"-scale "* | *"-repo "* | *"-help "* | *" -h "*) ;;
 *)
 	offline=without_network
 	(without_network true) 2>/dev/null ||

@@ -103,3 +103,21 @@ func TestInspectOpensABrowserFromATerminal(t *testing.T) {
 	require.NoError(t, inspect.cmd.Process.Signal(os.Interrupt))
 	assert.NoError(t, inspect.cmd.Wait())
 }
+
+func TestADiffStaysTextOnATerminal(t *testing.T) {
+	t.Parallel()
+	m := mcptest.New(t)
+	require.NoError(t, exec.Command("git", "init", "-q", m.Dir).Run())
+	c := m.Stdio()
+	id := c.Create("Write", "Write it")
+	m.Write("a\x1b[2J", "\x1b]0;title\x07\x9b2J\n")
+	m.Write("binary", "\x00\x1b[2J")
+	c.Complete(id, "1")
+	for _, flag := range []string{"--stat=false", "--stat"} {
+		shown := startOnTerminal(t, m.Command("diff", flag), "NO_COLOR=1")
+		shown.await(map[string]string{"--stat=false": "Binary files", "--stat": "2 files"}[flag])
+		for _, control := range []string{"\x1b", "\x07", "\x9b"} {
+			assert.NotContains(t, shown.String(), control)
+		}
+	}
+}

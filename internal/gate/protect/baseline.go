@@ -167,29 +167,48 @@ func (g Guard) compareWithNothing(ctx context.Context, base plan.Baseline, now F
 	return Judgement{{Change: whole, Kind: TestChanged, Why: notKept}}, nil
 }
 
-// Begin returns the baseline of a plan that begins now. held is the folder's, unless the last work there was completed.
-// Nothing that would ask for approval becomes part of it.
-func (g Guard) Begin(ctx context.Context, held plan.Baseline, now Folder) (base plan.Baseline, err error) {
-	base = plan.Baseline{Commit: now.Commit, Committed: now.Tree, Walked: now.Walked}
+// Begin returns the baseline of a plan that begins now. held is the folder's, under which owners have worked, unless
+// the last work there was completed. Nothing that would ask for approval becomes part of it.
+func (g Guard) Begin(ctx context.Context, held plan.Baseline, now Folder, owners []string) (plan.Baseline, error) {
+	base := plan.Baseline{Commit: now.Commit, Committed: now.Tree, Walked: now.Walked}
+	var err error
 	if now.Commit != "" && now.Dirty {
 		if base.Committed, err = g.treeOf(ctx, now.Dir, now.Commit); err != nil {
 			return base, err
 		}
 	}
-	head := base.Committed
 	x, err := g.expect(ctx, held, now)
 	switch {
 	case errors.Is(err, errLost):
-		base.Uncommitted, err = g.advance(ctx, head, now.Approved.entries(), now.Tree, g.isWeaker)
+		base.Uncommitted, err = g.advance(ctx, base.Committed, now.Approved.entries(), now.Tree, g.isWeaker)
 	case err == nil:
-		if base.Committed, err = g.advance(ctx, x.committed, x.approved, head, nil); err == nil {
-			base.Uncommitted, err = g.advance(ctx, cmp.Or(x.uncommitted, x.committed), x.approved, now.Tree, nil)
+		if base.Committed, err = g.advance(ctx, x.committed, x.approved, base.Committed, nil); err == nil {
+			base.Uncommitted, err = g.advanceFiles(ctx, held, x, now, owners)
 		}
 	}
 	if base.Uncommitted == base.Committed {
 		base.Uncommitted = ""
 	}
 	return base, err
+}
+
+// advanceFiles is advance for a folder's own files, which also puts back those that appeared and vanished.
+func (g Guard) advanceFiles(
+	ctx context.Context, held plan.Baseline, x expected, now Folder, owners []string,
+) (string, error) {
+	tree, err := g.advance(ctx, cmp.Or(x.uncommitted, x.committed), x.approved, now.Tree, nil)
+	if err != nil {
+		return "", err
+	}
+	vanished, err := g.vanished(ctx, held, x, now, owners)
+	if err != nil {
+		return "", err
+	}
+	back := map[string]repo.Entry{}
+	for _, file := range vanished {
+		back[file.Path] = file.Before
+	}
+	return g.Snapshots.Edit(ctx, g.Owner, tree, back)
 }
 
 // advance returns a later snapshot with the files that ask for approval as an earlier one has them.
