@@ -2,19 +2,14 @@ package planfile
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/require"
-
-	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/planfile/draft"
-	"github.com/planstep/planstep/internal/store/bolt"
 )
 
-// largeFiles are about 1.5 MB each, with 630 items.
-func largeFiles() map[draft.Format]string {
+// LargeFiles are about 1.5 MB each, with 630 items.
+func LargeFiles() map[draft.Format]string {
 	prose := strings.Repeat("Describe the work at some length. ", 70)
 	var boxes, beads strings.Builder
 	var all []string
@@ -31,22 +26,6 @@ func largeFiles() map[draft.Format]string {
 	}
 	return map[draft.Format]string{draft.FormatTaskMaster: tasks(all...), draft.FormatMarkdown: boxes.String(),
 		draft.FormatBeads: beads.String()}
-}
-
-// BenchmarkImport reads a large file and commits it to a new store.
-func BenchmarkImport(b *testing.B) {
-	for format, file := range largeFiles() {
-		b.Run(string(format), func(b *testing.B) {
-			b.SetBytes(int64(len(file)))
-			for b.Loop() {
-				e := engine.New(bolt.New(filepath.Join(b.TempDir(), "plans.db")),
-					engine.Config{Local: engine.Principal{Role: engine.Executor}})
-				_, err := e.Import(b.Context(), read(b, file).Plans)
-				require.NoError(b, err)
-				require.NoError(b, e.Close())
-			}
-		})
-	}
 }
 
 // BenchmarkDependencyLines reads 1.5 MB that says nothing but the order of 600 tasks.
