@@ -69,6 +69,7 @@ lint-workflows:
 bench:
 	sh test/bench/run.sh
 	sh test/bench/run.sh -scale
+	go run ./test/bench/night
 
 demo:
 	go run ./examples/host

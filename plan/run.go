@@ -38,6 +38,7 @@ func (r Run) Live(now time.Time) bool {
 type RunTask struct {
 	// StepID is empty for work on the plan as a whole.
 	StepID string `json:"step_id,omitempty"`
+	Title  string `json:"title,omitempty"`
 	// Worker counts from 1. It is 0 in a phase that needs none.
 	Worker int       `json:"worker,omitempty"`
 	Phase  Phase     `json:"phase"`

@@ -13,7 +13,7 @@ import (
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/host/hooks"
 	"github.com/planstep/planstep/internal/host/hostsetup"
-	runhost "github.com/planstep/planstep/internal/run/host"
+	"github.com/planstep/planstep/internal/run/host/launch"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -34,7 +34,7 @@ func newHookCommand() *cobra.Command {
 
 func answerHook(cmd *cobra.Command, host string) (err error) {
 	const mostInput = 64 << 20
-	call := hooks.Call{Host: host, Entry: strings.Join(os.Args, " "), RunAgent: os.Getenv(runhost.AgentVariable)}
+	call := hooks.Call{Host: host, Entry: strings.Join(os.Args, " "), RunAgent: os.Getenv(launch.AgentVariable)}
 	if isTerminal(cmd.InOrStdin()) {
 		return cmd.Help()
 	}

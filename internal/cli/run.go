@@ -1,9 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
 	"slices"
+	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +16,9 @@ import (
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/internal/run"
+	"github.com/planstep/planstep/internal/run/branch"
+	"github.com/planstep/planstep/internal/run/toolstep"
+	"github.com/planstep/planstep/internal/sys/awake"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
@@ -19,6 +27,7 @@ type runFlags struct {
 	run.Options
 	draft    plan.Draft
 	budget   llm.Budget
+	until    time.Time
 	resume   string
 	planOnly bool
 	host     hostFlags
@@ -28,18 +37,23 @@ type runFlags struct {
 func newRunCommand() *cobra.Command {
 	f := runFlags{Options: run.DefaultOptions()}
 	cmd := &cobra.Command{
-		Use:   "run TASK | run --resume PLAN",
+		Use:   "run TASK | run FILE | run --resume PLAN",
 		Short: "Have models plan a task, do its steps and write the answer",
 		Long: "Have models plan a task, do its steps and write the answer.\n" +
-			"With --host, that host does it all, and is started afresh for each step.\n" +
-			"The answer goes to standard output, progress and tokens to standard error. A TASK of - is read from standard input.",
+			"With --host, that host does it all, and is started afresh for each step. In a git repository,\n" +
+			"steps are then done side by side, and each lands on a new branch as one checked commit.\n" +
+			"A plan FILE is linked and run, and the same command goes on with it.\n" +
+			"The answer goes to standard output, and progress to standard error.\n" +
+			"A TASK of - is read from standard input.",
 		Args: f.check,
 		RunE: withApp(f.run),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.resume, "resume", "", "go on with this `plan`, repeating no finished step")
-	flags.StringArrayVar(&f.Retry, "retry", nil, "with --resume, try this blocked `step` again")
-	flags.BoolVar(&f.TakeOver, "take-over", false, "with --resume, also take the steps that other agents hold")
+	flags.StringArrayVar(&f.Retry, "retry", nil, "try this blocked `step` again")
+	flags.BoolVar(&f.TakeOver, "take-over", false, "end another run of the plan, and take the steps that others hold")
+	flags.BoolVar(&f.Wait, "wait", false, "wait for answers and approvals in place of ending")
+	flags.Var(deadline{&f.until}, "until", "start nothing after this `time` or duration, such as 07:00 or 8h")
 	flags.StringVar(&f.draft.Constraints, "constraints", "", "`text` that every step must respect")
 	flags.BoolVar(&f.draft.Approval, "approval", false, "hold the plan, and each revision, until a person approves it")
 	flags.BoolVar(&f.planOnly, "plan-only", false, "store and print the plan, and do none of it")
@@ -66,8 +80,8 @@ func (f *runFlags) check(cmd *cobra.Command, args []string) error {
 		return errors.New("put the task in quotes, as one argument")
 	case (len(args) == 1) == (f.resume != ""):
 		return errors.New("give either a task or --resume PLAN")
-	case f.resume == "" && (f.Retry != nil || f.TakeOver):
-		return errors.New("--retry and --take-over go with --resume")
+	case f.resume == "" && (f.Retry != nil || f.TakeOver) && !isFile(args[0]):
+		return errors.New("--retry and --take-over go with --resume, or with a plan file")
 	case !slices.Contains([]run.Policy{run.Never, run.OnFailure, run.EveryStep}, f.Replan):
 		return fmt.Errorf("--replan must be never, on_failure or every_step, not %q", f.Replan)
 	}
@@ -76,61 +90,100 @@ func (f *runFlags) check(cmd *cobra.Command, args []string) error {
 }
 
 func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
-	ctx, meter := cmd.Context(), llm.NewMeter(f.budget)
-	defer func() { fmt.Fprint(cmd.ErrOrStderr(), meter.Summary()) }()
-	if err := a.Models.Team().Need(f.roles(a)...); err != nil {
+	defer stopOnHangUp(cmd)()
+	defer awake.Keep()()
+	if err := cmp.Or(f.host.find(cmd, a), a.Models.Team().Need(f.roles(a, args)...)); err != nil {
 		return err
 	}
-	models, err := a.Models.Worker(ctx)
+	models, err := a.Models.Worker(cmd.Context())
 	if err != nil {
 		return err
 	}
-	models.Progress = progress(cmd)
-	models.Team = models.Team.Metered(meter).Notifying(models.Progress)
-	r := models.Scheduler(f.Options)
-	if f.host.Name != "" {
-		worker, err := f.host.open(cmd, a, &r.Options)
-		if err != nil {
+	task, err := f.task(cmd, a, args)
+	if err != nil {
+		return err
+	}
+	live, meter := &liveLines{out: cmd.ErrOrStderr()}, llm.NewMeter(f.budget)
+	defer func() { fmt.Fprint(cmd.ErrOrStderr(), meter.Summary()) }()
+	models.Progress, models.Team = live.tell, models.Team.Metered(meter).Notifying(live.tell)
+	s := models.Scheduler(f.Options)
+	s.Folder, s.Show = a.Settings.RunDir, live.show
+	s.Meter = &run.Meter{Budget: run.Budget{Starts: f.budget.Calls, Tokens: f.budget.Tokens, Until: f.until}}
+
+	if err := f.staff(cmd, a, s, models.Caller, task); err != nil {
+		return err
+	}
+	if f.draft.Goal = task.goal; task.planID == "" {
+		if task.planID, err = f.planner.plan(cmd, a, s, models.Team, f.draft); err != nil {
 			return err
 		}
-		r.Worker = models.Before(worker)
-	}
-
-	var planID string
-	if f.resume != "" {
-		planID, err = a.Engine.Resolve(ctx, f.resume)
-	} else if f.draft.Goal, err = argumentOrInput(cmd, args[0]); err == nil {
-		planID, err = f.planner.plan(cmd, a, r, models.Team, f.draft)
-	}
-	if err != nil {
-		return err
 	}
 	if f.planOnly {
-		return printDraft(cmd, a, planID)
+		return printDraft(cmd, a, task.planID)
 	}
-	if err := f.needExecutor(cmd, a, planID); err != nil {
-		return resumable(cmd, planID, err)
+	return f.carryOut(cmd, a, s, task.planID)
+}
+
+// stopOnHangUp makes an interruption of a closed terminal, unless nohup has said to go on. A closed pipe ends nothing.
+func stopOnHangUp(cmd *cobra.Command) (restore func()) {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	if signal.Ignored(syscall.SIGHUP) {
+		return func() {}
 	}
-	answer, err := r.Run(ctx, planID)
-	if answer != "" {
-		if err := printAnswer(cmd, answer); err != nil {
-			return err
-		}
+	ctx, restore := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
+	cmd.SetContext(ctx)
+	return restore
+}
+
+// staff settles where the work is done, and has a host do it if one is named.
+func (f *runFlags) staff(cmd *cobra.Command, a *app.App, s *run.Scheduler, tools toolstep.Caller, task runTask) error {
+	ctx := cmd.Context()
+	place, err := a.Engine.PlaceOf(ctx, task.planID)
+	var onBranch *branch.Worker
+	if err == nil && f.host.name != "" {
+		onBranch, err = f.host.hire(cmd, a, s, tools, place, task)
 	}
-	if err != nil {
-		return resumable(cmd, planID, err)
+	switch {
+	case err != nil || f.planOnly:
+		return err
+	case onBranch != nil && task.planID == "":
+		return onBranch.TryHead(ctx)
+	case onBranch == nil && task.planID != "":
+		return branch.Leave(ctx, a.Engine, task.planID, place)
 	}
 	return nil
 }
 
+// carryOut runs a stored plan, and says how that ended. Only a completed plan is no error.
+func (f *runFlags) carryOut(cmd *cobra.Command, a *app.App, s *run.Scheduler, planID string) error {
+	if err := f.needExecutor(cmd, a, planID); err != nil {
+		return resumable(cmd, planID, err)
+	}
+	answer, err := s.Run(cmd.Context(), planID)
+	if errors.Is(err, run.ErrRunning) {
+		return fmt.Errorf("plan %s: %w", planID, err)
+	}
+	var unprinted error
+	if answer != "" {
+		unprinted = printAnswer(cmd, answer)
+	}
+	for _, line := range summarizeRun(cmd.Context(), a, planID) {
+		s.Progress(line)
+	}
+	if err != nil {
+		err = resumable(cmd, planID, err)
+	}
+	return cmp.Or(err, unprinted)
+}
+
 // roles are those to insist on before anything is spent.
-func (f *runFlags) roles(a *app.App) []llm.Role {
+func (f *runFlags) roles(a *app.App, args []string) []llm.Role {
 	switch {
-	case f.host.Name != "":
+	case f.host.name != "":
 		return nil
 	case f.planOnly:
 		return []llm.Role{llm.Planning}
-	case f.resume != "":
+	case f.resume != "" || isFile(args[0]):
 		return []llm.Role{llm.Aggregation}
 	case a.Has("calls"):
 		return []llm.Role{llm.Planning, llm.Aggregation}
@@ -141,7 +194,7 @@ func (f *runFlags) roles(a *app.App) []llm.Role {
 // needExecutor insists on an execution model, unless a host does the work or only tool steps are left.
 func (f *runFlags) needExecutor(cmd *cobra.Command, a *app.App, planID string) error {
 	lack := a.Models.Team().Need(llm.Execution)
-	if lack == nil || f.host.Name != "" {
+	if lack == nil || f.host.name != "" {
 		return nil
 	}
 	doc, err := a.Engine.Document(cmd.Context(), planID)
@@ -173,7 +226,7 @@ func resumable(cmd *cobra.Command, planID string, cause error) error {
 // keep. It leaves out their values, which may hold a password.
 func resumeCommand(cmd *cobra.Command, planID string) string {
 	names := []string{
-		"host", "step-timeout",
+		"host", "step-timeout", "in-place", "allow-shell", "cost-budget", "wait", "until",
 		"config", "parallel", "replan", "final-check", "max-replans", "call-budget", "token-budget",
 	}
 	for _, setting := range config.All() {

@@ -3,45 +3,71 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/run"
+	"github.com/planstep/planstep/internal/run/branch"
 	"github.com/planstep/planstep/internal/run/host"
+	"github.com/planstep/planstep/internal/run/host/launch"
+	"github.com/planstep/planstep/internal/run/toolstep"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/workspace"
 )
 
+// spinLimit is how many steps a host may get blocked in a row.
+const spinLimit = 3
+
 // hostFlags are those of run that have a host do the work.
-type hostFlags struct{ host.Options }
+type hostFlags struct {
+	host.Options
+	name                string
+	inPlace, allowShell bool
+	branch              branch.Options
+	costBudget          float64
+
+	// found is set by find.
+	found *launch.Host
+}
+
+// These flags go with --host, and the first two only on a branch.
+var hostFlagNames = []string{"branch", "start-failing", "in-place", "allow-shell", "step-timeout", "cost-budget"}
 
 func (f *hostFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.Name, "host", "",
-		"have this `host` do the work, with its own flags after --: "+strings.Join(host.Names(), ", "))
-	cmd.Flags().DurationVar(&f.Timeout, "step-timeout", 30*time.Minute, "with --host, end it after this `duration`")
-	for _, name := range []string{"call-budget", "token-budget"} {
-		cmd.MarkFlagsMutuallyExclusive("host", name)
-	}
-	names := cobra.FixedCompletions(host.Names(), cobra.ShellCompDirectiveNoFileComp)
+	flags := cmd.Flags()
+	flags.StringVar(&f.name, "host", "",
+		"have this `host` do the work, with its own flags after --: "+strings.Join(launch.Names(nil), ", "))
+	flags.DurationVar(&f.Timeout, "step-timeout", 30*time.Minute, "with --host, end it after this `duration`")
+	flags.StringVar(&f.branch.Name, "branch", "", "with --host, the `name` of the new branch (default: planstep/PLAN)")
+	flags.BoolVar(&f.inPlace, "in-place", false, "with --host, work in this folder, a step at a time, and commit nothing")
+	flags.BoolVar(&f.allowShell, "allow-shell", false, "with --host, let it run any command")
+	flags.BoolVar(&f.branch.StartFailing, "start-failing", false, "with --host, start though the required checks fail")
+	flags.Float64Var(&f.costBudget, "cost-budget", 0, "with --host, start nothing once this many `dollars` are spent")
+	names := cobra.FixedCompletions(launch.Names(nil), cobra.ShellCompDirectiveNoFileComp)
 	_ = cmd.RegisterFlagCompletionFunc("host", names) // the flag exists
 }
 
 // check keeps the arguments that are the host's, and returns the others.
 func (f *hostFlags) check(cmd *cobra.Command, args []string) ([]string, error) {
 	flags := cmd.Flags()
-	parallel, _ := flags.GetInt("parallel")
-	switch {
-	case f.Name == "" && flags.Changed("host"):
-		return nil, fmt.Errorf("--host must be one of %s", strings.Join(host.Names(), ", "))
-	case f.Name == "" && flags.Changed("step-timeout"):
-		return nil, errors.New("--step-timeout goes with --host")
-	case f.Name == "":
+	switch stray := slices.IndexFunc(hostFlagNames, flags.Changed); {
+	case f.name == "" && flags.Changed("host"):
+		return nil, fmt.Errorf("--host must be one of %s", strings.Join(launch.Names(nil), ", "))
+	case f.name == "" && stray >= 0:
+		return nil, fmt.Errorf("--%s goes with --host", hostFlagNames[stray])
+	case f.name == "":
 		return args, nil
 	case f.Timeout <= 0 || f.Timeout > 365*24*time.Hour:
 		return nil, fmt.Errorf("--step-timeout must be more than 0 and at most a year, not %s", f.Timeout)
-	case flags.Changed("parallel") && parallel > 1:
-		return nil, errors.New("a host does one step at a time, so leave out --parallel")
+	case flags.Changed("cost-budget") && (f.costBudget <= 0 || math.IsNaN(f.costBudget)):
+		return nil, fmt.Errorf("--cost-budget must be more than 0, not %v", f.costBudget)
 	}
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		args, f.Args = args[:dash], args[dash:]
@@ -49,13 +75,86 @@ func (f *hostFlags) check(cmd *cobra.Command, args []string) ([]string, error) {
 	return args, nil
 }
 
-// open returns the host that is to work under these options, which it limits to one step at a time.
-func (f *hostFlags) open(cmd *cobra.Command, a *app.App, options *run.Options) (run.Worker, error) {
-	options.Parallel, f.Progress = 1, progress(cmd)
-	if options.Replan != run.Never {
-		f.Revisions = options.MaxReplans
+// find looks for the host's program, if a host is to do the work.
+func (f *hostFlags) find(cmd *cobra.Command, a *app.App) (err error) {
+	if f.name == "" {
+		return nil
 	}
-	return host.New(a, f.Options)
+	if f.found, err = launch.Find(f.name, a.Settings.Hosts); err != nil {
+		return err
+	}
+	if f.costBudget > 0 && !f.found.ReportsCost() {
+		return fmt.Errorf("%s reports no cost, so --cost-budget could not hold it: use --call-budget or --until",
+			f.found.Title)
+	}
+	if cmd.Flags().Changed("token-budget") && a.Settings.Hosts[f.name].Run != nil {
+		return fmt.Errorf("%s reports no tokens, so --token-budget could not hold it: use --call-budget or --until",
+			f.found.Title)
+	}
+	return nil
+}
+
+// repository returns the one in which the run makes its branch, or nil if it works in place.
+func (f *hostFlags) repository(cmd *cobra.Command, place workspace.Place) (*repo.Repository, error) {
+	ctx, flags, why := cmd.Context(), cmd.Flags(), "with --in-place"
+	if !f.inPlace {
+		r, err := repo.Open(ctx, place.Dir)
+		if err == nil {
+			err = r.CanMerge(ctx)
+		}
+		switch {
+		case err == nil && flags.Changed("branch") && !r.ValidBranch(ctx, f.branch.Name):
+			return nil, fmt.Errorf("--branch: git takes no branch named %s", text.Quote(f.branch.Name))
+		case err == nil:
+			return r, nil
+		case !errors.Is(err, repo.ErrNoRepository):
+			return nil, fmt.Errorf("no branch can be made here, though --in-place would work: %w", err)
+		}
+		why = "outside a git repository"
+	}
+	if parallel, _ := flags.GetInt("parallel"); flags.Changed("parallel") && parallel > 1 {
+		return nil, fmt.Errorf("%s a host does one step at a time, so leave out --parallel", why)
+	}
+	if stray := slices.IndexFunc(hostFlagNames[:2], flags.Changed); stray >= 0 {
+		return nil, fmt.Errorf("%s there is no branch, so leave out --%s", why, hostFlagNames[stray])
+	}
+	return nil, nil
+}
+
+// hire gives a scheduler the host as its worker. It returns the worker of a run on a branch, and else nil.
+func (f *hostFlags) hire(
+	cmd *cobra.Command, a *app.App, s *run.Scheduler, tools toolstep.Caller, place workspace.Place, task runTask,
+) (*branch.Worker, error) {
+	r, err := f.repository(cmd, place)
+	if err != nil {
+		return nil, err
+	}
+	s.Host, s.SpinLimit, s.Meter.CostUSD = f.found.Name, spinLimit, f.costBudget
+	f.Meter, f.Progress = s.Meter, s.Progress
+	if s.Replan != run.Never {
+		f.Revisions = s.MaxReplans
+	}
+	if f.allowShell {
+		f.Access.Level = launch.Shell
+	} else if r != nil {
+		f.Access = launch.Access{Level: launch.Worktree, Programs: a.Engine.Checks.Programs(place)}
+	}
+	s.Progress(f.found.Allows(f.Access))
+	if r == nil {
+		s.Parallel, s.Worker = 1, tools.Before(host.New(a, f.found, f.Options))
+		return nil, nil
+	}
+	if f.branch.Folder, f.branch.Progress = a.Settings.RunDir, s.Progress; f.branch.Folder == "" {
+		return nil, errors.New("there is no data folder to keep worktrees in, so add --in-place")
+	}
+	if file, inside := workspace.Rel(r.Root, task.file); inside {
+		f.branch.TaskFile = filepath.ToSlash(file)
+	}
+	a = a.Through(a.Engine.OnBranch())
+	worker := branch.New(a.Engine, host.New(a, f.found, f.Options), r, place, f.branch)
+	tools.Engine = a.Engine
+	s.Engine, s.Worker, s.Site = a.Engine, tools.Before(worker), worker
+	return worker, nil
 }
 
 func newRelayCommand() *cobra.Command {

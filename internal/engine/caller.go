@@ -68,6 +68,8 @@ type caller struct {
 	warn func(string)
 	// onBranch is true for a run that sees to the files itself.
 	onBranch bool
+	// tipDir is where such a run has checked out the tip for closing.
+	tipDir string
 }
 
 // Principal returns whom the engine acts for.

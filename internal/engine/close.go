@@ -216,8 +216,8 @@ func (e *Engine) finishClosing(
 
 // closingDirs are the worktrees whose files count: this server's, and those where the work was done.
 func (e *Engine) closingDirs(p *plan.Plan) []string {
-	if e.caller.onBranch {
-		return []string{e.Place.Dir} // a checkout of the branch's tip, which has all that landed
+	if e.caller.tipDir != "" {
+		return []string{e.caller.tipDir} // a checkout of the branch's tip, which has all that landed
 	}
 	own := cmp.Or(e.ownWorktree(p), p.Dir)
 	if dirs := existing(append(p.CompletedIn(), own)); len(dirs) > 0 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -31,17 +32,26 @@ func (e *Engine) Prune(ctx context.Context, id string, before time.Time) (Deleti
 
 func (e *Engine) deleteIf(ctx context.Context, id string, wanted func(plan.Header) bool) (Deletion, error) {
 	var deleted bool
+	var ranIn []string
 	err := e.write(ctx, Approver, func(t *txn) error {
 		p, err := t.loadOwn(id)
 		if deleted = err == nil && wanted(p.Header); !deleted {
 			return err
+		}
+		if p.Branch().Name != "" {
+			ranIn = []string{p.Workspace, p.Dir}
 		}
 		return t.Delete(id)
 	})
 	if err != nil || !deleted {
 		return Deletion{}, err
 	}
-	return Deletion{Deleted: true, Warnings: e.erase(context.WithoutCancel(ctx), id)}, nil
+	ctx = context.WithoutCancel(ctx)
+	remains := e.erase(ctx, id)
+	if err := e.removeUnlanded(ctx, id, ranIn); err != nil {
+		remains = append(remains, fmt.Sprintf("Work that did not land may still be under %s: %v.", repo.RefsOf(id), err))
+	}
+	return Deletion{Deleted: true, Warnings: remains}, nil
 }
 
 // erase removes what a deleted plan has left on the disk, and says what remains.

@@ -40,6 +40,8 @@ type Config struct {
 	SnapshotDir string
 	// Notifier is told when a plan comes to need a person. It may be nil.
 	Notifier *notify.Notifier
+	// RunDir has a folder of worktrees for each plan that is being run on a branch.
+	RunDir string
 	// Local is the person at this machine, and their agents.
 	Local Principal
 }

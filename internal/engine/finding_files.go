@@ -42,7 +42,7 @@ func (e *Engine) workOf(p *plan.Plan, required bool) *work {
 		w.claimed, w.byChecks = p.Claimed(), slices.Clone(p.WrittenByChecks())
 	}
 	if e.caller.onBranch {
-		w.Dir = e.Place.Dir
+		w.Dir = e.caller.tipDir
 	} else if slices.ContainsFunc(w.steps, func(s plan.DoneStep) bool { return s.Landed }) {
 		// That work is on the run's branch, which these folders need not have.
 		w.steps = slices.DeleteFunc(w.steps, func(s plan.DoneStep) bool { return s.Landed })

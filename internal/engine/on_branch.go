@@ -14,6 +14,12 @@ func (e Engine) OnBranch() *Engine {
 	return &e
 }
 
+// ClosingOn returns the engine that closes a run's plan on a checkout of its branch's tip, and on no other folder.
+func (e Engine) ClosingOn(dir string) *Engine {
+	e.caller.onBranch, e.caller.tipDir = true, dir
+	return &e
+}
+
 // Judged is a step's work as a run has found it.
 type Judged struct {
 	// Runs are those of the step's checks, and may include required ones. If one has failed, so has the report.
@@ -22,6 +28,8 @@ type Judged struct {
 	Before, After string
 	// Commit is set if the work has landed.
 	Commit string
+	// Then, if set, makes an edit of the run's own in the transaction that records the report.
+	Then func(*plan.Plan, plan.Call)
 }
 
 // ReportJudged is Report for one step, with a verdict and a change that the caller vouches for. It runs no
@@ -45,6 +53,9 @@ func (e *Engine) ReportJudged(ctx context.Context, args validate.ExecuteArgs, ju
 			return err
 		}
 		err = t.report(p, call, args.Report, &plan.Verdict{Epoch: s.Epoch, Runs: judged.Runs}, &turn)
+		if err == nil && judged.Then != nil && turn.ChecksDue == nil {
+			judged.Then(p, call)
+		}
 		if err != nil || judged.Commit == "" || s.Status != plan.Completed || turn.Repeated {
 			return err
 		}

@@ -1,12 +1,58 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
 
+	"github.com/planstep/planstep/internal/gate"
+	"github.com/planstep/planstep/internal/repo"
+	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 )
 
 // KeepRun commits what a run notes about itself and its work. A refusal by keep changes nothing.
 func (e *Engine) KeepRun(ctx context.Context, planID string, keep func(*plan.Plan, plan.Call) error) error {
 	return e.change(ctx, planID, "", keep)
+}
+
+// PlaceOf returns where this process works on a plan: its own folder if that is in the plan's repository, and else
+// the plan's. With no id it is where a new plan would be.
+func (e *Engine) PlaceOf(ctx context.Context, planID string) (workspace.Place, error) {
+	place := e.Place
+	if planID == "" {
+		return place, nil
+	}
+	err := e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+		place = workspace.Place{Workspace: p.Workspace, Dir: cmp.Or(e.ownWorktree(p), p.Dir)}
+		return nil
+	})
+	return place, err
+}
+
+// RulesOf returns the rules that a stored plan is under.
+func (e *Engine) RulesOf(p *plan.Plan) (gate.Rules, error) { return e.rulesOf(p) }
+
+// removeUnlanded removes a deleted plan's refs and worktrees, and never its branch.
+// The first of the folders that still exists leads to the repository.
+func (e *Engine) removeUnlanded(ctx context.Context, planID string, dirs []string) error {
+	at := slices.IndexFunc(dirs, isFolder)
+	if at < 0 || e.RunDir == "" {
+		return nil
+	}
+	r, err := repo.Open(ctx, dirs[at])
+	if err != nil {
+		return err
+	}
+	folder, _ := filepath.EvalSymlinks(filepath.Join(e.RunDir, planID)) // only a run that was killed leaves one
+	worktrees, _ := os.ReadDir(folder)
+	for _, worktree := range worktrees {
+		err = errors.Join(err, r.Worktree(filepath.Join(folder, worktree.Name())).Remove())
+	}
+	_ = os.Remove(folder)
+	return errors.Join(err, r.DeleteRefs(ctx, repo.RefsOf(planID)))
 }

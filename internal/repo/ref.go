@@ -98,11 +98,20 @@ func (r *Repository) updateRef(ctx context.Context, ref string, values ...string
 	return err
 }
 
-// DeleteRefs removes the refs under a prefix that ends in a slash.
-func (r *Repository) DeleteRefs(ctx context.Context, prefix string) error {
-	commands, err := r.git.Run(ctx, "for-each-ref", "--format=delete %(refname)", prefix)
-	if err == nil && commands != "" {
-		_, err = r.git.feed(ctx, commands+"\n", "update-ref", "--no-deref", "--stdin")
+// RefsOf returns the prefix of the refs that keep a plan's unlanded work.
+func RefsOf(planID string) string { return "refs/planstep/" + planID + "/" }
+
+// DeleteRefs removes refs, each named in full or by a prefix that ends in a slash.
+func (r *Repository) DeleteRefs(ctx context.Context, names ...string) error {
+	const mostNamed = 200 // a command line has a limit
+	for some := range slices.Chunk(names, mostNamed) {
+		commands, err := r.git.Run(ctx, append([]string{"for-each-ref", "--format=delete %(refname)"}, some...)...)
+		if err == nil && commands != "" {
+			_, err = r.git.feed(ctx, commands+"\n", "update-ref", "--no-deref", "--stdin")
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }

@@ -84,11 +84,13 @@ func TestAWorktreeIsCapturedWhateverWasDoneToItsGit(t *testing.T) {
 	agent.git("add", "-f", "forced.log")
 	agent.write("untracked", "4")
 	agent.write("ignored.log", "5")
+	agent.git("init", "-q", "scaffold")
+	agent.write("scaffold/made", "6")
 	agent.write(".git", "gitdir: /nowhere")
 
 	tree, err := w.Capture(t.Context(), base)
 	require.NoError(t, err)
-	assert.Equal(t, "committed\nforced.log\nuntracked", s.git("diff", "--name-only", base, tree))
+	assert.Equal(t, "committed\nforced.log\nscaffold/made\nuntracked", s.git("diff", "--name-only", base, tree))
 
 	mine := s.git("rev-parse", "mine")
 	require.NoError(t, w.CheckOut(t.Context(), base))

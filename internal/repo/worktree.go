@@ -3,6 +3,7 @@ package repo
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -89,6 +90,12 @@ func (w *Worktree) Detach(ctx context.Context, commit string) error {
 	return err
 }
 
+// Clean reports whether the files are those of HEAD, apart from ignored ones.
+func (w *Worktree) Clean(ctx context.Context) (bool, error) {
+	changed, err := w.git().Run(ctx, "status", "--porcelain", "--untracked-files=normal")
+	return changed == "", err
+}
+
 // Capture returns the tree of the worktree's files, committed or not, without those that git ignores.
 // base is the commit that they began from.
 func (w *Worktree) Capture(ctx context.Context, base string) (tree string, err error) {
@@ -104,6 +111,9 @@ func (w *Worktree) Capture(ctx context.Context, base string) (tree string, err e
 				return err
 			}
 		}
+		if err := w.flatten(ctx, git); err != nil {
+			return err
+		}
 		if _, err := git.Run(ctx, "add", "--all", "--sparse"); err != nil {
 			return err
 		}
@@ -111,6 +121,30 @@ func (w *Worktree) Capture(ctx context.Context, base string) (tree string, err e
 		return err
 	})
 	return tree, err
+}
+
+// flatten makes plain files of a repository that a tool has started in the worktree, which git would take for a
+// submodule and leave out. Changes inside a real submodule belong to another repository, and are refused.
+func (w *Worktree) flatten(ctx context.Context, git Git) error {
+	for again := true; again; {
+		entries, err := git.Fields(ctx, "status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames")
+		if err != nil {
+			return err
+		}
+		again = false
+		for _, entry := range entries {
+			facts := strings.SplitN(entry, " ", 9) // the third is S and three marks for a submodule, the last its path
+			if path, untracked := strings.CutPrefix(entry, "? "); untracked && strings.HasSuffix(path, "/") {
+				inner := filepath.Join(w.Root, path, ".git")
+				if _, err := os.Lstat(inner); err == nil {
+					again = removeAll(inner) == nil
+				}
+			} else if facts[0] == "1" && facts[2][0] == 'S' && facts[2][2] == 'M' {
+				return fmt.Errorf("it changes files in the submodule %s, which only --in-place can keep", facts[8])
+			}
+		}
+	}
+	return nil
 }
 
 // Include copies the ignored files that IncludeFile names from the opened checkout.

@@ -32,16 +32,19 @@ func (d draft) isOf(h plan.Header) bool {
 
 // startClosing is called when nothing else is under way or can start.
 func (r *session) startClosing(ctx context.Context, now standing) error {
-	switch {
+	switch wantsMore := now.overview.Reopened && r.Replan != Never; {
 	case now.leftAside != nil && !now.State.Closed():
 		return r.skipAside(ctx, now)
 	case now.State != plan.StateReadyToAggregate && now.State != plan.StateCompleted:
 		return nil
 	case r.closing.refusal != nil && r.closing.refusedAt == now.Events:
 		return nil
-	case r.FinalCheck && r.closing.lookedOver != now.Revision && !now.State.Closed():
-		r.closing.lookedOver = now.Revision
-		r.triggers = append(r.triggers, Trigger{kind: allDone})
+	case (r.FinalCheck || wantsMore) && r.closing.lookedOver != now.Revision && !now.State.Closed():
+		why := Trigger{kind: allDone}
+		if wantsMore {
+			why.kind = reopened
+		}
+		r.closing.lookedOver, r.triggers = now.Revision, append(r.triggers, why)
 		return r.startReplanner(ctx)
 	}
 	written := r.closing.draft

@@ -45,7 +45,7 @@ func (s *Scheduler) outlast(ctx context.Context, outage *Outage, b backoff, show
 		b.since = cmp.Or(b.since, now)
 		pause := plan.Pause{Reason: outage.Reason, Since: began, Until: outage.Until, Probing: !outage.Until.After(now)}
 		if pause.Probing {
-			b.wait = min(max(2*b.wait, cmp.Or(s.firstProbe, firstProbeAfter)), mostProbeWait)
+			b.wait = min(max(2*b.wait, firstProbeAfter), mostProbeWait)
 			pause.Until = now.Add(b.wait)
 		}
 		if pause.Until.Sub(b.since) > longestOutage {

@@ -24,8 +24,12 @@ const (
 	handOverTime = time.Minute
 )
 
-// ErrTakenOver ends a run whose plan another run has taken.
-var ErrTakenOver = errors.New("another run has taken the plan over")
+var (
+	// ErrRunning refuses a second run of a plan.
+	ErrRunning = errors.New("another run is working on it")
+	// ErrTakenOver ends a run whose plan another run has taken.
+	ErrTakenOver = errors.New("another run has taken the plan over")
+)
 
 // record is a session's plan.Run, by which the plan is this run's alone and others see how it stands.
 type record struct {
@@ -62,8 +66,8 @@ func (r *session) claim(ctx context.Context) (err error) {
 		return nil
 	})
 	if taken {
-		err = fmt.Errorf("another run is working on it: process %d on %s, since %s. "+
-			"To end that one and go on here, add --take-over", last.PID, last.Machine, Clock(last.Began))
+		err = fmt.Errorf("%w: process %d on %s, since %s. To end that one and go on here, add --take-over",
+			ErrRunning, last.PID, last.Machine, Clock(last.Began))
 	} else if err == nil && last.Machine == own.Machine && last.Lock != "" {
 		err = r.outlive(ctx, last)
 	}

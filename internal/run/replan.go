@@ -26,6 +26,7 @@ const (
 	stepCompleted
 	allDone
 	closingFailed
+	reopened
 )
 
 func (t Trigger) String() string {
@@ -37,6 +38,8 @@ func (t Trigger) String() string {
 		return step + " had an unexpected result, which may make later steps wrong."
 	case stepCompleted:
 		return step + " has just been completed."
+	case reopened:
+		return "A person has reopened the finished plan. Add the steps that their message asks for."
 	case closingFailed:
 		return "Every step is finished, but a check that must pass at closing fails. Add a step that repairs the cause."
 	}

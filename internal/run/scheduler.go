@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"time"
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/sys/text"
@@ -60,9 +59,6 @@ type Scheduler struct {
 	Show func(plan.Run, plan.Header)
 	// Paused is told when an outage begins.
 	Paused func(planID, why string)
-
-	// firstProbe stands in for firstProbeAfter in tests.
-	firstProbe time.Duration
 }
 
 // Site is a place apart from the plan's folder, in which a Worker keeps the work of one run.

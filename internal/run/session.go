@@ -173,7 +173,9 @@ func (r *session) halt(why error) {
 }
 
 // spawn does work as a task that has a worker. The function that work returns takes its outcome into the session.
-func (r *session) spawn(ctx context.Context, stepID string, phase plan.Phase, work func(*plan.RunTask) func() error) {
+func (r *session) spawn(
+	ctx context.Context, stepID string, phase plan.Phase, work func(*plan.RunTask) func() error,
+) *plan.RunTask {
 	task := &plan.RunTask{StepID: stepID, Worker: r.freeWorker(), Phase: phase, Since: time.Now()}
 	r.tasks = append(r.tasks, task)
 	go func() {
@@ -188,6 +190,7 @@ func (r *session) spawn(ctx context.Context, stepID string, phase plan.Phase, wo
 			}
 		}
 	}()
+	return task
 }
 
 func (r *session) forget(task *plan.RunTask) {

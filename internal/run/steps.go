@@ -73,7 +73,8 @@ func (r *session) startSteps(ctx context.Context, now standing) error {
 		ready = r.order.longestPathFirst(ready)
 	}
 	for _, id := range slices.Concat(r.inherited, ready) {
-		if r.freeWorker() == 0 {
+		// Where checks are slower than hosts, a longer queue would only hold work that is further out of date.
+		if r.freeWorker() == 0 || len(r.tasks) >= 2*max(r.Parallel, 1) {
 			break
 		}
 		if slices.ContainsFunc(r.tasks, func(t *plan.RunTask) bool { return t.StepID == id }) {
@@ -101,12 +102,12 @@ func (r *session) startStep(ctx context.Context, id string) error {
 		return err
 	}
 	r.Progress.Tell("step %s started: %s", id, turn.Next.Title)
-	job := Job{Args: args, Brief: turn.Next, Slot: r.freeWorker()}
+	job := Job{Args: args, Brief: turn.Next, Slot: r.freeWorker(), Priority: r.order.heights[id]}
 	r.spawn(ctx, id, plan.PhaseWorking, func(task *plan.RunTask) func() error {
 		job.Enter = func(phase plan.Phase) { r.enter(task, phase) }
 		outcome, err := r.Worker.Do(ctx, job)
 		return func() error { return r.settle(id, outcome, err) }
-	})
+	}).Title = text.Clip(turn.Next.Title, 200)
 	return nil
 }
 

@@ -41,6 +41,8 @@ type Job struct {
 	Brief *plan.Brief
 	// Slot is the worker's number, from 1. It is this job's alone until it enters a phase that needs no worker.
 	Slot int
+	// Priority is the length of the longest path of steps that begins with this one.
+	Priority int
 	// Enter tells the scheduler how far the job has come. It is nil outside a run.
 	Enter func(plan.Phase)
 }

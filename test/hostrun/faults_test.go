@@ -19,21 +19,21 @@ func TestAHostThatDoesNotReportUsesUpAttempts(t *testing.T) {
 	assert.Equal(t, []string{
 		"Claude Code exited without reporting the step. Its output ends: I may not write files.",
 		"Claude Code stopped (exit status 3) without reporting the step.",
-		"Claude Code exited without reporting the step. It never loaded planstep's tools.",
+		"Claude Code exited without reporting the step. It never loaded planstep's tools. Its output ends: OK",
 	}, r.firstStepFailures())
 	assert.Contains(t, r.starts()[1].Prompt, "I may not write files.")
 }
 
 func TestAHungHostIsEnded(t *testing.T) {
-	r := newRig(t, []act{{Hang: true}}).plan("Boil the water")
-	outcome := r.resume("--step-timeout", "200ms", "--max-attempts", "1", "--replan", "never")
+	r := newRig(t, []act{{Await: "never"}}).plan("Boil the water")
+	outcome := r.resume("--step-timeout", "2s", "--max-attempts", "1", "--replan", "never")
 	assert.Equal(t, 1, outcome.Code)
 	require.Len(t, r.firstStepFailures(), 1)
-	assert.Contains(t, r.firstStepFailures()[0], "was ended after 200ms (--step-timeout)")
+	assert.Contains(t, r.firstStepFailures()[0], "was ended after 2s (--step-timeout)")
 }
 
 func TestAHostThatCannotSignInUsesNoAttempt(t *testing.T) {
-	locked := []act{{Say: "Please sign in.", Exit: 1}}
+	locked := []act{{Print: "Please sign in.", Exit: 1}}
 	r := newRig(t, locked, locked, complete("1"), answer).plan("Boil the water")
 	outcome := r.resume()
 	assert.Equal(t, 1, outcome.Code)
@@ -48,7 +48,7 @@ func TestAnInterruptedRunUsesNoAttempt(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("a test cannot send an interrupt there")
 	}
-	r := newRig(t, []act{{Hang: true}}, complete("1"), answer).plan("Boil the water")
+	r := newRig(t, []act{{Await: "never"}}, complete("1"), answer).plan("Boil the water")
 	run := r.Command("run", "--resume", r.planID, "--host", "claude-code")
 	require.NoError(t, run.Start())
 	assert.Eventually(t, func() bool { return len(r.starts()) == 1 }, time.Minute, 10*time.Millisecond)
@@ -72,11 +72,13 @@ func TestWrongFlagsTouchNothing(t *testing.T) {
 	before := r.Run("history", r.planID)
 	for cause, flags := range map[string][]string{
 		`Did you mean "codex"?`:        {"--host", "codx"},
-		"--host must be one of":        {"--host", "cursor"},
+		"host must be one of":          {"--host", "cursor"},
 		"program codex is not on PATH": {"--host", "codex"},
 		"leave out --parallel":         {"--parallel", "2"},
 		"must be more than 0":          {"--step-timeout", "0s"},
-		"call-budget":                  {"--call-budget", "5"},
+		"there is no branch":           {"--branch", "tea"},
+		"must lie ahead":               {"--until", "soon"},
+		"--cost-budget must be more":   {"--cost-budget", "0"},
 		"either a task or --resume":    {"Make coffee"},
 	} {
 		outcome := r.resume(flags...)

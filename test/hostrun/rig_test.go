@@ -1,21 +1,54 @@
+// Package hostrun_test runs `planstep run --host` on a stand-in host, which is this test's own binary.
 package hostrun_test
 
 import (
-	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/testkit/mcptest"
+	"github.com/planstep/planstep/internal/testkit/standin"
 )
 
-type args = mcptest.Args
+type (
+	args = mcptest.Args
+	act  = standin.Act
+)
 
-// rig is a machine whose PATH has nothing but the fake, as claude.
+// TestMain is also the project's checks and its setup command.
+func TestMain(m *testing.M) {
+	switch os.Args[min(1, len(os.Args)-1)] {
+	case "slow-check":
+		time.Sleep(300 * time.Millisecond)
+		_ = must(os.Stat("done"))
+	case "tests":
+		_ = must(0, runTests("."))
+	case "setup": // it adds its folder's name to one file, and makes another
+		log := must(os.OpenFile(os.Args[2], os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644))
+		_ = must(fmt.Fprintln(log, filepath.Base(must(os.Getwd()))))
+		_ = must(0, os.WriteFile(os.Args[3], nil, 0o644))
+	case "append":
+		_ = must(io.Copy(must(os.OpenFile(os.Args[2], os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)), os.Stdin))
+	default:
+		standin.ActIfAsked()
+		m.Run()
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		fmt.Println(err)
+		os.Exit(1)
+	}
+	return value
+}
+
+// rig is a machine whose PATH has nothing but the stand-in, as claude.
 type rig struct {
 	*mcptest.Machine
 	t              *testing.T
@@ -25,15 +58,11 @@ type rig struct {
 func newRig(t *testing.T, script ...[]act) *rig {
 	t.Parallel()
 	r := &rig{Machine: mcptest.New(t), t: t, folder: t.TempDir()}
-	program := filepath.Join(r.folder, "claude")
-	if runtime.GOOS == "windows" {
-		program += ".exe"
-	}
-	if err := os.Symlink(must(os.Executable()), program); err != nil {
+	variable, err := standin.Install(r.folder, standin.Script{InOrder: append([][]act{}, script...)})
+	if err != nil {
 		t.Skip("no symbolic links here:", err)
 	}
-	r.Write(filepath.Join(r.folder, "script"), string(must(json.Marshal(script))))
-	r.Env = append(r.Env, "PATH="+r.folder, folderVariable+"="+r.folder)
+	r.Env = append(r.Env, "PATH="+r.folder, variable)
 	return r
 }
 
@@ -55,31 +84,12 @@ func (r *rig) finish(flags ...string) string {
 	return outcome.Stderr
 }
 
-func (r *rig) starts() (starts []start) {
-	for _, path := range must(filepath.Glob(filepath.Join(r.folder, "start-*"))) {
-		var s start
-		require.NoError(r.t, json.Unmarshal(must(os.ReadFile(path)), &s))
-		starts = append(starts, s)
-	}
-	return starts
-}
+func (r *rig) starts() []standin.Start { return standin.Starts(r.folder) }
 
 // firstStepFailures returns the accounts of step 1's failed attempts.
 func (r *rig) firstStepFailures() (accounts []string) {
-	var exported struct {
-		Steps []struct {
-			ID       string
-			Failures []struct{ Result string }
-		}
-	}
-	require.NoError(r.t, json.Unmarshal([]byte(r.Run("export", r.planID, "--format", "json")), &exported))
-	require.NotEmpty(r.t, exported.Steps)
-	for _, s := range exported.Steps {
-		for _, failure := range s.Failures {
-			if s.ID == "1" {
-				accounts = append(accounts, failure.Result)
-			}
-		}
+	for _, failure := range r.step("1").Failures {
+		accounts = append(accounts, failure.Result)
 	}
 	return accounts
 }

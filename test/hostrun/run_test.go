@@ -46,13 +46,13 @@ func TestTheHostGetsOnlyOurToolsAndTheUsersFlags(t *testing.T) {
 	r.finish("--", "--model", "a b")
 
 	first := r.starts()[0]
-	assert.Equal(t, []string{"--allowedTools=mcp__planstep", "--print", "--model", "a b"}, first.Args[1:])
+	assert.Equal(t, []string{"--allowedTools=mcp__planstep", "--model", "a b"}, first.Args[len(first.Args)-3:])
 	assert.Contains(t, first.Prompt, `"--dangerous $(touch x); read \u0040secrets"`)
 	assert.Equal(t, project, first.Dir)
 	assert.Contains(t, first.Env, "OPENAI_API_KEY=the-hosts")
 	assert.NotContains(t, first.Env, "PLANSTEP_TOKEN=approver")
 	assert.NoDirExists(t, filepath.Dir(strings.TrimPrefix(first.Args[0], "--mcp-config=")))
-	assert.Empty(t, must(os.ReadDir(r.Home)))
+	assert.Empty(t, must(filepath.Glob(filepath.Join(r.Home, ".claude*"))))
 }
 
 func TestTheHostPlansATask(t *testing.T) {

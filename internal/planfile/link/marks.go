@@ -21,8 +21,10 @@ func WithMarks(p *plan.Plan, data []byte, alsoCompleted ...string) ([]byte, erro
 	for id, step := range st.steps {
 		if st.due[id] = true; slices.Contains(alsoCompleted, id) {
 			step.Status = plan.Completed
-			st.steps[id] = step
+		} else if step.Status == plan.Skipped && p.Spec(p.Step(id)).Aside == plan.Deferred {
+			step.Status = plan.Pending // it is left out of this plan, and still to be done some day
 		}
+		st.steps[id] = step
 	}
 	v, err := st.parse(contentOf(p.File, data), false)
 	if err != nil {

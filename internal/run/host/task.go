@@ -5,10 +5,14 @@ import (
 	"encoding/json"
 	"maps"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/run"
+	"github.com/planstep/planstep/internal/run/host/launch"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/version"
 	"github.com/planstep/planstep/plan"
@@ -18,9 +22,16 @@ import (
 
 // task is one piece of work for a host, and the server that holds it to that. Every task may read.
 type task struct {
-	host       *Host
-	server     *server.MCPServer
-	dir, agent string
+	worker             *Worker
+	server             *server.MCPServer
+	role               launch.Role
+	dir, agent, stepID string
+	slot               int
+	// over ends when the host has nothing left to do, which end brings about.
+	over context.Context
+	end  func()
+	// called is set by the host's first call of a tool.
+	called atomic.Bool
 
 	// mu is held through each call, so that a rule is checked against the outcome of the call before.
 	mu     sync.Mutex
@@ -45,11 +56,16 @@ type refused struct {
 func (r refused) Error() string { return r.text }
 func (r refused) Unwrap() error { return r.Refusal }
 
-func (h *Host) newTask(planID, dir, agent string) *task {
-	t := &task{host: h, planID: planID, dir: dir, agent: agent, writes: map[string]rule{}}
+func (w *Worker) newTask(ctx context.Context, role launch.Role, planID string) (*task, error) {
+	dir, err := w.folder(ctx, planID)
+	if err != nil {
+		return nil, err
+	}
+	t := &task{worker: w, role: role, planID: planID, dir: dir, agent: run.NewAgent(), writes: map[string]rule{}}
+	t.over, t.end = context.WithCancel(context.Background())
 	t.server = server.NewMCPServer("planstep", version.Version,
 		server.WithToolCapabilities(false), server.WithRecovery())
-	for _, tool := range tools.Definitions(h.app) {
+	for _, tool := range tools.Definitions(w.app) {
 		// The rules let no call reach another server's tools, and some hosts refuse a tool that says it might.
 		tool.Annotations.DestructiveHint, tool.Annotations.OpenWorldHint = new(false), new(false)
 		t.server.AddTool(tool, t.handle)
@@ -57,14 +73,16 @@ func (h *Host) newTask(planID, dir, agent string) *task {
 	if planID != "" {
 		t.writes["update_plan"] = t.revise
 	}
-	return t
+	return t, nil
 }
+
+func (t *task) engine() *engine.Engine { return t.worker.app.Engine }
 
 // call calls a tool as the task's agent, past the rules.
 func (t *task) call(ctx context.Context, tool string, args object) (reply object, _ error) {
 	var request mcp.CallToolRequest
 	request.Params.Name, request.Params.RawArguments = tool, args.with("agent", t.agent).json()
-	result, refusal := tools.Call(ctx, t.host.app, request)
+	result, refusal := tools.Call(ctx, t.worker.app, request)
 	if result.IsError {
 		return nil, refused{refusal, mcp.GetTextFromContent(result.Content[0])}
 	}
@@ -74,6 +92,7 @@ func (t *task) call(ctx context.Context, tool string, args object) (reply object
 
 // handle answers a call of the host's.
 func (t *task) handle(_ context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	t.called.Store(true)
 	// The request's context says that the host can put questions to a person, and none is there.
 	reply, err := t.apply(context.Background(), request.Params.Name, request.Params.RawArguments)
 	if err != nil {
@@ -113,18 +132,21 @@ func (t *task) revise(_ context.Context, args object, call caller) (object, erro
 		return nil, err
 	case update.PlanID != t.planID || len(update.Items) > 0:
 		return nil, notYours("Only plan " + t.planID + " can be revised here, and only with changes.")
-	case !t.revised && t.host.Revisions == 0:
+	}
+	left := &t.worker.revisions
+	if !t.revised && left.Add(-1) < 0 {
+		left.Add(1)
 		return nil, notYours("This run allows no more revisions; report a step that cannot be done as blocked.")
 	}
 	reply, err := call(args)
 	if err != nil {
+		if !t.revised {
+			left.Add(1)
+		}
 		return nil, err
 	}
-	if !t.revised {
-		t.revised = true
-		t.host.Revisions--
-	}
-	t.host.tell("revision %s: %s", reply["revision"], update.Explanation)
+	t.revised = true
+	t.worker.Progress.Tell("revision %s: %s", reply["revision"], update.Explanation)
 	return reply.thenSay(afterRevision), nil
 }
 
