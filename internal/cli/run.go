@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/llm"
+	"github.com/planstep/planstep/internal/notify"
 	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/internal/run/branch"
 	"github.com/planstep/planstep/internal/run/toolstep"
@@ -109,12 +111,16 @@ func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 	s := models.Scheduler(f.Options)
 	s.Folder, s.Show = a.Settings.RunDir, live.show
 	s.Meter = &run.Meter{Budget: run.Budget{Starts: f.budget.Calls, Tokens: f.budget.Tokens, Until: f.until}}
+	s.Paused = func(planID, why string) {
+		a.Engine.Notifier.Send(notify.Event{Event: notify.RunPaused, PlanID: planID, Text: why})
+	}
 
 	if err := f.staff(cmd, a, s, models.Caller, task); err != nil {
 		return err
 	}
 	if f.draft.Goal = task.goal; task.planID == "" {
 		if task.planID, err = f.planner.plan(cmd, a, s, models.Team, f.draft); err != nil {
+			a.Engine.Notifier.Send(notify.Event{Event: notify.RunEnded, Text: reason(err)})
 			return err
 		}
 	}
@@ -167,12 +173,17 @@ func (f *runFlags) carryOut(cmd *cobra.Command, a *app.App, s *run.Scheduler, pl
 	if answer != "" {
 		unprinted = printAnswer(cmd, answer)
 	}
-	for _, line := range summarizeRun(cmd.Context(), a, planID) {
+	summary := summarizeRun(cmd.Context(), a, planID)
+	for _, line := range summary {
 		s.Progress(line)
 	}
+	outcome := "Plan " + planID + " is completed."
 	if err != nil {
 		err = resumable(cmd, planID, err)
+		outcome = err.Error()
 	}
+	outcome = strings.Join(append([]string{outcome}, summary...), "\n")
+	a.Engine.Notifier.Send(notify.Event{Event: notify.RunEnded, PlanID: planID, Text: outcome})
 	return cmp.Or(err, unprinted)
 }
 

@@ -164,3 +164,12 @@ func (r *rig) awaits(name string) {
 	r.t.Helper()
 	r.eventually(func() bool { return must(filepath.Glob(filepath.Join(r.folder, name))) != nil })
 }
+
+func TestThePersonIsToldOfAPauseAndOfTheEnd(t *testing.T) {
+	p := newProject(t, script{"a": {{{Limit: time.Second}}, {{Write: "tea"}, done}}}, nil).steps("a")
+	told := filepath.Join(p.folder, "told")
+	p.Configure(fmt.Sprintf("notify = [%q, 'append', %q]", must(os.Executable()), told))
+	p.finish()
+	assert.Regexp(t, `(?s)"run_paused","plan_id":"`+p.planID+`.*usage limit.*"run_ended".*is completed.*git merge`,
+		string(must(os.ReadFile(told))))
+}
