@@ -82,6 +82,10 @@ func (p *Plan) endAttempt(call Call, s *Step, outcome Status) {
 	if p.LatestAttempt(s).open() {
 		attempt := p.editAttempt(s)
 		attempt.Ended, attempt.Outcome = call.Now, outcome
+		// Until the next snapshot, an earlier one would pass for all that was done.
+		if call.Seen == nil && (outcome == Completed || attempt.After == attempt.Before) {
+			attempt.After, attempt.Diff = "", nil
+		}
 	}
 }
 

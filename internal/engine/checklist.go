@@ -74,7 +74,7 @@ func (e *Engine) applyChecklist(p *plan.Plan, call plan.Call, list plan.Checklis
 
 // startChecklist makes a plan of a list, unless another call has just made one that the list continues.
 func (e *Engine) startChecklist(ctx context.Context, list plan.Checklist) (revised Revised, _ error) {
-	footing, err := e.newFooting(ctx)
+	origin, err := e.newOrigin(ctx)
 	if err != nil {
 		return revised, err
 	}
@@ -96,24 +96,24 @@ func (e *Engine) startChecklist(ctx context.Context, list plan.Checklist) (revis
 			return err
 		}
 		// Nothing shows how the files stood before items that come already completed.
-		call.Via, call.Seen = e.Place.Dir, &plan.Sighting{Snapshot: footing.snapshot.Tree}
-		call.Ruled = footing.OnClosing()
-		p, err := plan.NewChecklist(call, footing.header(t), list)
+		call.Via, call.Seen = e.Place.Dir, &plan.Sighting{Snapshot: origin.snapshot.Tree}
+		call.Ruled = origin.OnClosing()
+		p, err := plan.NewChecklist(call, origin.header(t), list)
 		if err != nil {
 			return err
 		}
-		p.NoteStart(call, footing.snapshot.Tree, footing.snapshot.Commit)
-		revised = Revised{Started: true, Agent: call.Agent, Overview: p.Overview(call.Now), Rules: e.describe(footing.Rules)}
+		p.NoteStart(call, origin.snapshot.Tree, origin.snapshot.Commit)
+		revised = Revised{Started: true, Agent: call.Agent, Overview: p.Overview(call.Now), Rules: e.describe(origin.Rules)}
 		if err := e.admit(p, nil, nil); err != nil {
 			return err
 		}
-		if err := footing.bind(t, p, call); err != nil {
+		if err := origin.bind(t, p, call); err != nil {
 			return err
 		}
 		return t.add(p)
 	})
 	if err == nil && revised.Started {
-		e.keepSnapshots(revised.PlanID, footing.snapshot.Tree)
+		e.keepSnapshots(revised.PlanID, origin.snapshot.Tree)
 	}
 	return revised, err
 }

@@ -54,15 +54,15 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 	if err != nil {
 		return Created{}, err
 	}
-	footing, err := e.newFooting(ctx)
+	origin, err := e.newOrigin(ctx)
 	if err != nil {
 		return Created{}, err
 	}
-	created := Created{Rules: e.describe(footing.Rules)}
+	created := Created{Rules: e.describe(origin.Rules)}
 	var passed []string
 	start := func(p *plan.Plan, call plan.Call) (err error) {
 		if args.Start && !created.Repeated {
-			call.Seen = &plan.Sighting{Snapshot: footing.snapshot.Tree}
+			call.Seen = &plan.Sighting{Snapshot: origin.snapshot.Tree}
 			created.Next, err = p.Take(call, "", false)
 		}
 		created.sumUp(p, call)
@@ -75,7 +75,7 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 		if err != nil {
 			return err
 		}
-		header := footing.header(t)
+		header := origin.header(t)
 		header.Fingerprint, header.GoalDigest = fingerprint, admitted.GoalDigest
 		header.Cap, header.TotalCap = admitted.Cap, admitted.TotalCap
 		same, similar, err := t.findOpenWithGoal(header)
@@ -94,8 +94,8 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 		if err != nil {
 			return err
 		}
-		p.NoteStart(call, footing.snapshot.Tree, footing.snapshot.Commit)
-		if err := footing.bind(t, p, call); err != nil {
+		p.NoteStart(call, origin.snapshot.Tree, origin.snapshot.Commit)
+		if err := origin.bind(t, p, call); err != nil {
 			return err
 		}
 		if err := start(p, call); err != nil {
@@ -108,7 +108,7 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 	}
 	switch {
 	case !created.Repeated:
-		e.keepSnapshots(created.PlanID, footing.snapshot.Tree)
+		e.keepSnapshots(created.PlanID, origin.snapshot.Tree)
 		passed = e.runBaseline(ctx, created.PlanID, e.Place.Dir)
 	case args.Start:
 		if created.Turn, err = e.Take(ctx, validate.ExecuteArgs{PlanID: created.PlanID, Agent: args.Agent}); err != nil {

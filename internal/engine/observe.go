@@ -11,7 +11,7 @@ import (
 
 // observe takes the one snapshot of a take or a report, and works out what the plan will ask of it.
 func (e *Engine) observe(ctx context.Context, at site) *plan.Sighting {
-	if at.outlook == nil || e.caller.onBranch {
+	if at.outlook == nil {
 		return nil
 	}
 	return e.sighting(ctx, at, e.snapshotOf(ctx, at.planID, at.dir).Tree)
@@ -19,8 +19,11 @@ func (e *Engine) observe(ctx context.Context, at site) *plan.Sighting {
 
 // sighting never fails: what cannot be learned is left unknown.
 func (e *Engine) sighting(ctx context.Context, at site, snapshot string) *plan.Sighting {
+	if at.outlook == nil {
+		return nil
+	}
 	seen := &plan.Sighting{Snapshot: snapshot, Diffs: map[string]*plan.Diff{}}
-	if at.outlook == nil || snapshot == "" {
+	if snapshot == "" {
 		return seen
 	}
 	since := at.outlook.Since

@@ -75,7 +75,7 @@ func (permit *presented) use(p *plan.Plan, call plan.Call) error {
 		fault = "is missing, or was not given for this"
 	case call.Now.Unix() > expires:
 		fault = "has expired"
-	case !p.Spend(call, id):
+	case !p.UsePermit(call, id):
 		fault = "has already been used"
 	default:
 		return nil

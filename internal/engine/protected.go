@@ -74,16 +74,16 @@ func baselineIn(p *plan.Plan, dir string) plan.Baseline {
 }
 
 // carryOver makes a new plan's baseline that of its folder.
-func (t *txn) carryOver(p *plan.Plan, f footing) error {
+func (t *txn) carryOver(p *plan.Plan, o origin) error {
 	return t.editFolderRecord(p.Header, p.Dir, func(r *folderRecord) {
 		if r.Settled != "" {
-			r.Approved = f.accepted
+			r.Approved = o.accepted
 		}
-		for _, path := range f.restored {
+		for _, path := range o.restored {
 			delete(r.Approved, path)
 		}
-		r.Baseline = f.baseline
-		r.join(p.ID, f.baseline)
+		r.Baseline = o.baseline
+		r.join(p.ID, o.baseline)
 	})
 }
 

@@ -71,9 +71,9 @@ func (e *Engine) checkAndCommit(ctx context.Context, at site, r plan.Report, fir
 	if err != nil {
 		return Turn{}, first.Left, err
 	}
-	e.readFile(ctx, &at) // it may have been edited while the checks ran
-	turn, err := e.commitReport(ctx, at, e.observe(ctx, at), r,
-		&plan.Verdict{Epoch: first.Epoch, Runs: verdict.Runs, Unheard: true})
+	e.readFile(ctx, &at)                               // it may have been edited while the checks ran
+	seen := e.sighting(ctx, at, verdict.Runs[0].Files) // the judge has just taken the snapshot
+	turn, err := e.commitReport(ctx, at, seen, r, &plan.Verdict{Epoch: first.Epoch, Runs: verdict.Runs, Unheard: true})
 	switch {
 	case err == nil:
 		// The plan remembers an accepted report, and can tell a repeat what is to be done by then.

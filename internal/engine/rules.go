@@ -15,8 +15,8 @@ import (
 	"github.com/planstep/planstep/plan/remedy"
 )
 
-// footing is what a plan that is made now starts from: the owner's rules, and the files that they protect.
-type footing struct {
+// origin is what a plan that is made now starts from: the owner's rules, and the files that they protect.
+type origin struct {
 	gate.Rules
 	// snapshot is unknown outside a repository.
 	snapshot repo.Snapshot
@@ -29,27 +29,27 @@ type footing struct {
 	restored []string
 }
 
-// newFooting looks at the workspace's files, so it must not be called inside a transaction.
-func (e *Engine) newFooting(ctx context.Context) (f footing, err error) {
-	if f.Rules, err = e.Checks.Rules(e.Place); err != nil || e.Place.Dir == "" {
-		return f, rulesUnknown(err)
+// newOrigin looks at the workspace's files, so it must not be called inside a transaction.
+func (e *Engine) newOrigin(ctx context.Context) (o origin, err error) {
+	if o.Rules, err = e.Checks.Rules(e.Place); err != nil || e.Place.Dir == "" {
+		return o, rulesUnknown(err)
 	}
 	ctx = context.WithoutCancel(ctx)
-	if f.snapshot = e.glanceAt(ctx, "", e.Place.Dir); !f.OnFiles() {
-		return f, nil
+	if o.snapshot = e.glanceAt(ctx, "", e.Place.Dir); !o.OnFiles() {
+		return o, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookPatience)
 	defer cancel()
-	if err := e.findBaseline(ctx, &f); err != nil {
-		return f, filesUnknown(e.Place.Dir, err)
+	if err := e.findBaseline(ctx, &o); err != nil {
+		return o, filesUnknown(e.Place.Dir, err)
 	}
-	return f, nil
+	return o, nil
 }
 
-func (e *Engine) findBaseline(ctx context.Context, f *footing) error {
+func (e *Engine) findBaseline(ctx context.Context, o *origin) error {
 	h := plan.Header{Tenant: e.Principal().Tenant, Workspace: e.Place.Workspace}
-	guard := e.guardIn(ctx, e.guardFor("", e.Place, f.Rules), e.Place.Dir)
-	now := protect.Folder{Dir: e.Place.Dir, Snapshot: f.snapshot}
+	guard := e.guardIn(ctx, e.guardFor("", e.Place, o.Rules), e.Place.Dir)
+	now := protect.Folder{Dir: e.Place.Dir, Snapshot: o.snapshot}
 	var err error
 	if now.Tree == "" {
 		now, err = guard.Look(ctx, now.Dir, false)
@@ -65,20 +65,20 @@ func (e *Engine) findBaseline(ctx context.Context, f *footing) error {
 		})
 	}
 	if now.Approved = record.Approved; err == nil && record.Settled != "" {
-		f.accepted, err = guard.Accepted(ctx, record.Settled, now)
-		now.Approved = f.accepted
+		o.accepted, err = guard.Accepted(ctx, record.Settled, now)
+		now.Approved = o.accepted
 	}
 	if err != nil {
 		return err
 	}
 	for path, mark := range now.Approved {
 		if file, _ := e.snapshots.Lookup(now.Tree, path); mark == "" && file.Exists() {
-			f.restored = append(f.restored, path)
+			o.restored = append(o.restored, path)
 			delete(now.Approved, path)
 		}
 	}
-	f.found = now.Tree
-	f.baseline, err = guard.Begin(ctx, record.Baseline, now, record.Plans)
+	o.found = now.Tree
+	o.baseline, err = guard.Begin(ctx, record.Baseline, now, record.Plans)
 	return err
 }
 
@@ -91,24 +91,24 @@ func rulesUnknown(err error) error {
 }
 
 // header is that of a new plan under these rules.
-func (f footing) header(t *txn) plan.Header {
+func (o origin) header(t *txn) plan.Header {
 	header := t.engine.newHeader(t.who)
-	header.Approval = f.ApprovePlans
+	header.Approval = o.ApprovePlans
 	return header
 }
 
 // bind notes the rules in a new plan, and what its protected files are compared with.
-func (f footing) bind(t *txn, p *plan.Plan, call plan.Call) error {
-	if !f.OnFiles() {
+func (o origin) bind(t *txn, p *plan.Plan, call plan.Call) error {
+	if !o.OnFiles() {
 		return nil
 	}
 	empty := func(s plan.RuleSet) bool { return len(s.Required)+len(s.Protect) == 0 }
-	p.NoteRules(call, slices.DeleteFunc(slices.Clone(f.Sets), empty), f.baseline)
-	t.engine.keepSnapshots(p.ID, f.baseline.Committed, f.baseline.Uncommitted, f.found)
+	p.NoteRules(call, slices.DeleteFunc(slices.Clone(o.Sets), empty), o.baseline)
+	t.engine.keepSnapshots(p.ID, o.baseline.Committed, o.baseline.Uncommitted, o.found)
 	if p.State.Closed() {
 		return nil
 	}
-	return t.carryOver(p, f)
+	return t.carryOver(p, o)
 }
 
 // describe tells the agent of a new plan what closing it will take.

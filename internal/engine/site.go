@@ -62,7 +62,7 @@ func (t *txn) locate(args validate.ExecuteArgs, request plan.Request) (site, err
 	}
 	call.Worktree = cmp.Or(call.Worktree, at.place.Dir)
 	at.agent, at.dir = call.Agent, call.Worktree
-	if at.dir != "" && !p.State.Closed() {
+	if at.dir != "" && !p.State.Closed() && !t.engine.caller.onBranch {
 		at.outlook = new(p.Outlook(call, steps, request.Reports))
 	}
 	for _, s := range steps {

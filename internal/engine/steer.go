@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
@@ -52,7 +53,27 @@ func (e *Engine) Edit(
 
 // MarkDone completes a step on a person's word.
 func (e *Engine) MarkDone(ctx context.Context, planID, stepID, result string, revision *int, via string) error {
+	if err := e.Require(Approver); err != nil {
+		return err
+	}
+	// The step's files are looked at as for its holder's report.
+	done := validate.ExecuteArgs{PlanID: planID, Report: plan.Report{StepID: stepID, Status: plan.Completed}}
+	err := e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+		if s := p.Step(stepID); s != nil {
+			done.Agent = s.Agent
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	at, err := e.locate(ctx, done)
+	if err != nil {
+		return err
+	}
+	seen := e.observe(ctx, at)
 	return e.steer(ctx, planID, via, func(p *plan.Plan, call plan.Call) error {
+		call.Worktree, call.Seen = at.dir, seen
 		return p.MarkDone(call, stepID, result, revision)
 	})
 }

@@ -23,7 +23,7 @@ func (e *Engine) ImportWith(
 			return nil, err
 		}
 	}
-	footing, err := e.newFooting(ctx)
+	origin, err := e.newOrigin(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -33,11 +33,11 @@ func (e *Engine) ImportWith(
 		if err != nil {
 			return err
 		}
-		call.Ruled = footing.OnClosing()
+		call.Ruled = origin.OnClosing()
 		// A store takes many new keys fastest in their order.
 		fresh := make([]plan.Header, len(docs))
 		for i := range fresh {
-			fresh[i] = footing.header(t)
+			fresh[i] = origin.header(t)
 		}
 		slices.SortFunc(fresh, func(a, b plan.Header) int { return strings.Compare(a.ID, b.ID) })
 		for i, doc := range docs {
@@ -52,9 +52,9 @@ func (e *Engine) ImportWith(
 				return err
 			}
 			if !p.State.Closed() {
-				p.NoteStart(call, footing.snapshot.Tree, footing.snapshot.Commit)
+				p.NoteStart(call, origin.snapshot.Tree, origin.snapshot.Commit)
 			}
-			if err := footing.bind(t, p, call); err != nil {
+			if err := origin.bind(t, p, call); err != nil {
 				return err
 			}
 			if err := t.add(p); err != nil {
@@ -67,7 +67,7 @@ func (e *Engine) ImportWith(
 	})
 	for _, h := range headers {
 		if err == nil && !h.State.Closed() {
-			e.keepSnapshots(h.ID, footing.snapshot.Tree)
+			e.keepSnapshots(h.ID, origin.snapshot.Tree)
 		}
 	}
 	return headers, err

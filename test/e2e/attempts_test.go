@@ -73,7 +73,14 @@ func TestEachStepKnowsItsOwnChangeAndTheRepositoryIsLeftAlone(t *testing.T) {
 	assert.Equal(t, "mended+1-0 new.txt+0-1", p.changeOf(t, "b"))
 	assert.Empty(t, p.changeOf(t, "c"))
 	assert.Contains(t, r.Run("show", p.id, "a"), "source.txt (+2 -1)")
+	assert.Contains(t, r.Run("diff", p.id, "a"), "+two\n")
+	assert.NotContains(t, r.Run("diff", p.id, "b"), "source.txt")
+	assert.NotContains(t, r.Run("diff", p.id), "mine.txt")
 	assert.Equal(t, asLeft, state())
+
+	r.git("apply", "-R", r.Write(filepath.Join(r.Home, "b.patch"), r.Run("diff", p.id, "b")))
+	assert.FileExists(t, filepath.Join(r.Dir, "new.txt"))
+	assert.NoFileExists(t, filepath.Join(r.Dir, "mended"))
 }
 
 func TestStepsThatOverlapOrAreReportedTogetherShareTheirChange(t *testing.T) {
@@ -172,6 +179,30 @@ func TestAReportsDirMovesTheAttemptAndItsChecks(t *testing.T) {
 	p.complete("b")
 	assert.Equal(t, "feature.txt+1-0 mended+1-0", p.changeOf(t, "a"))
 	assert.Equal(t, "more.txt+1-0", p.changeOf(t, "b"))
+}
+
+func TestAStepThatAPersonMarksDoneKeepsItsAgentsChange(t *testing.T) {
+	r := newRepository(t)
+	side := r.addWorktree("side")
+	p := newPlan(r.Stdio(), step("a"))
+	p.take(args{"agent": "ann", "dir": side})
+	r.Write(filepath.Join(side, "work.txt"), "x\n")
+	r.Run("step", "done", p.id, "a")
+	assert.Equal(t, "work.txt+1-0", p.changeOf(t, "a"))
+}
+
+func TestWorkOnAStepThatIsSplitStaysWithThatStep(t *testing.T) {
+	r := newRepository(t)
+	p := newPlan(r.Stdio(), step("a"))
+	p.take()
+	r.Write("survey.txt", "x\n")
+	p.update(args{"op": "add", "id": "part", "title": "A part", "parent": "a"})
+	p.take()
+	r.Write("part.txt", "x\n")
+	p.send("part", "completed")
+	p.complete("a")
+	assert.Equal(t, "survey.txt+1-0", p.changeOf(t, "a"))
+	assert.Equal(t, "part.txt+1-0", p.changeOf(t, "part"))
 }
 
 func TestChecklistItemsKnowTheirChanges(t *testing.T) {
