@@ -178,7 +178,7 @@ func (s *seen) planIDs() (ids []string) {
 	var plans []struct {
 		ID string `json:"plan_id"`
 	}
-	require.NoError(s.t, json.Unmarshal([]byte(s.keep(s.Run("list", "--all", "--json"))), &plans))
+	require.NoError(s.t, json.Unmarshal([]byte(s.keep(s.Run("list", "--json"))), &plans))
 	for _, p := range plans {
 		ids = append(ids, p.ID)
 	}

@@ -12,6 +12,9 @@ import (
 	"github.com/tailscale/hujson"
 )
 
+// Edits splice the text. hujson's Patch would drop a removed member's comments and edit the first of two equal keys,
+// and only its Format indents what is added, by laying out the whole file anew.
+
 // jsonFormat is JSON, with or without comments and trailing commas, that lists servers under one key.
 type jsonFormat struct{ section string }
 

@@ -49,7 +49,7 @@ func allKnown() (secrets []known) {
 }
 
 func inVariable(name, value string) (secrets []known) {
-	if value = strings.TrimSpace(value); holdsSecret(name, value) {
+	if value = strings.TrimSpace(value); name != "" && holdsSecret(name, value) {
 		secrets = spellings(name, value)
 	}
 	for _, at := range passwordsIn(value) {
@@ -61,8 +61,9 @@ func inVariable(name, value string) (secrets []known) {
 }
 
 var (
-	secretName = text.LazyRegexp(`(SECRET|PASSWORD|PASSWD|PASSPHRASE|TOKEN|CREDENTIAL|API_?KEY)S?(_|\d|$)|` +
-		`(^|_)(KEY|PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK(_URL)?)_?\d*$|_PWD$`)
+	secretName = text.LazyRegexp(`(SECRET|PASSWORD|PASSWD|PASSPHRASE|TOKEN|CREDENTIAL|API_?KEY)S?(_|\d|$)|_(PWD|PASS)$`)
+	// doubtfulName holds a secret only if its value is not ordinary: SORT_KEY=name is none.
+	doubtfulName = text.LazyRegexp(`(^|_)(KEY|PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK(_URL)?)_?\d*$`)
 	// aboutSecret is a name that tells where or what a secret is, and not the secret.
 	aboutSecret = text.LazyRegexp(`_(FILE|PATH|DIR|NAME|ID|ENV|TYPE|HEADER|ENDPOINT|(TOKEN|KEY)_UR[LI])$|` +
 		`PUBLIC|^GIT_CONFIG_KEY`)
@@ -73,8 +74,13 @@ var (
 
 func holdsSecret(name, value string) bool {
 	name = strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
-	return secretName().MatchString(name) && !aboutSecret().MatchString(name) &&
+	named := secretName().MatchString(name) || doubtfulName().MatchString(name) && !isOrdinary(value)
+	return named && !aboutSecret().MatchString(name) &&
 		!switchOrCount().MatchString(value) && !placeholder().MatchString(value) && !isPath(value)
+}
+
+func isOrdinary(value string) bool {
+	return ordinary().MatchString(value) && !strings.HasPrefix(value, "sk-")
 }
 
 // isPath asks the disk about an absolute path, since a key in base64 may start with a slash too.
@@ -89,7 +95,7 @@ func isPath(value string) bool {
 
 // spellings returns the value as it is, and as it is escaped in JSON and in a URL.
 func spellings(name, value string) (secrets []known) {
-	if ordinary().MatchString(value) && !strings.HasPrefix(value, "sk-") {
+	if isOrdinary(value) {
 		if name == "" {
 			return nil
 		}

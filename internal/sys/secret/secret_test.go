@@ -47,6 +47,7 @@ func TestHonestOutputStaysAsItIs(t *testing.T) {
 postgres://app:${DB_PASSWORD}@db redis://:%s@db https://user:password@host postgres://u:xxxxx@h
 API_KEY=$(cat key)
 API_KEY=<yours>
+SORT_KEY=user_id
 API_KEY=os.getenv("API_KEY")
 	token=next(tokens)
 `)
@@ -67,7 +68,7 @@ func TestSecretsThatShowByTheirShape(t *testing.T) {
 		"dial postgres://app:swordfish@db:5432/x failed": "dial postgres://app:[redacted]@db:5432/x failed",
 		"redis://:p@ss@cache and me@example.com":         "redis://:[redacted]@cache and me@example.com",
 		"postgres://db/x?user=a&password=abc&ssl=1":      "postgres://db/x?user=a&password=[redacted]&ssl=1",
-		"A=b\r\nSTRIPE_KEY=from-dotenv\r\n":              "A=b\r\nSTRIPE_KEY=[redacted]\r\n",
+		"A=b\r\nSTRIPE_KEY=from-d0tenv\r\n":              "A=b\r\nSTRIPE_KEY=[redacted]\r\n",
 		`{"env":"A_TOKEN=abc\nB_TOKEN=\"def\""}`:         `{"env":"A_TOKEN=[redacted]\nB_TOKEN=\"[redacted]\""}`,
 		`declare -x NPM_TOKEN="abc"`:                     `declare -x NPM_TOKEN="[redacted]"`,
 	} {
