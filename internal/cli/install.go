@@ -15,7 +15,8 @@ import (
 
 func newInstallCommand() *cobra.Command {
 	cmd := hostCommand("install", "Add planstep to a host's configuration", installWithHooks)
-	cmd.Long += "\nThe entry starts this binary, with the store and configuration in use here and any settings given as flags.\n" +
+	cmd.Long += "\nThe entry starts this binary, with the store and configuration in use here " +
+		"and any settings given as flags.\n" +
 		"The flags of an entry that is already there are kept, unless they are given anew."
 	cmd.Example = "  planstep install claude-code\n  planstep install codex --store ~/plans.db\n  planstep install vscode --project --print"
 	cmd.Flags().Bool("print", false, "print the entry and leave the host's files alone")

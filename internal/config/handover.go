@@ -47,7 +47,8 @@ func inMovedDataFolder(store string) bool {
 
 // IsRelativePath reports whether a flag's value is a path that depends on the working folder.
 func IsRelativePath(flag, value string) bool {
-	isPath := flag == "config" || slices.ContainsFunc(All(), func(s Setting) bool { return s.Flag() == flag && s.isPath })
+	takesPath := func(s Setting) bool { return s.Flag() == flag && s.isPath }
+	isPath := flag == "config" || slices.ContainsFunc(All(), takesPath)
 	return isPath && !filepath.IsAbs(strings.TrimPrefix(value, "@")) && !strings.HasPrefix(value, "~") &&
 		!strings.Contains(value, "://")
 }

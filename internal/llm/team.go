@@ -90,7 +90,8 @@ func (t *Team) Ask(ctx context.Context, role Role, request Request) (Reply, erro
 	c := t.clients[role]
 	who := fmt.Sprintf("the %s model %s at %s", role, c.settings.Model, c.endpoint.Host)
 	reply, used, err := c.complete(ctx, request, func(cause string, wait time.Duration) {
-		t.notify(secret.MaskKnown(fmt.Sprintf("%s: %s; trying again in %s", who, cause, wait.Round(100*time.Millisecond))))
+		t.notify(secret.MaskKnown(fmt.Sprintf("%s: %s; trying again in %s", who, cause,
+			wait.Round(100*time.Millisecond))))
 	})
 	t.meter.add(role, used)
 	switch {

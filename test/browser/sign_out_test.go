@@ -42,7 +42,8 @@ func TestSigningOutEndsEveryCopyOfTheTabAndLeavesNoGoalInItsHistory(t *testing.T
 	b.until("shown" + asksForToken + " && !shown" + signedIn)
 	eval[bool](b, "(away.history.back(), true)")
 	b.until("away" + asksForToken + " && !away" + signedIn)
-	assert.NotContains(t, eval[string](b, "JSON.stringify([localStorage, shown.sessionStorage, away.sessionStorage])"), token)
+	assert.NotContains(t, eval[string](b, "JSON.stringify([localStorage, shown.sessionStorage, away.sessionStorage])"),
+		token)
 
 	history, err := chromedp.Run(b.ctx, chromedp.NavigationEntries())
 	require.NoError(t, err)

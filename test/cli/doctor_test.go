@@ -199,7 +199,7 @@ func TestWhatAnEarlierInstallExposedIsFound(t *testing.T) {
 	m := mcptest.New(t)
 	backup := m.Write(".mcp.json.planstep-backup", "{}")
 	m.Write(filepath.Join(m.Home, ".cursor", "mcp.json"),
-		`{"mcpServers": {"planstep": {"command": "planstep", "args": ["--store", "postgres://me:s3cret@127.0.0.1:1/db"]}}}`)
+		`{"mcpServers": {"planstep": {"args": ["--store", "postgres://me:s3cret@127.0.0.1:1/db"]}}}`)
 	findings := examine(t, m)
 	assertFinding(t, findings["claude-code backups"], doctor.Warning, backup)
 	assertFinding(t, findings["cursor"], doctor.Warning, "holds a password")

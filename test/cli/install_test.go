@@ -109,7 +109,9 @@ func TestInstallRefusesAWorkspaceThatTheServerWould(t *testing.T) {
 
 func TestNoHostsFileGetsAPassword(t *testing.T) {
 	t.Parallel()
-	for _, url := range []string{"postgres://me:s3cret@127.0.0.1:1/plans", "postgres://me@127.0.0.1:1/plans?password=s3cret"} {
+	for _, url := range []string{
+		"postgres://me:s3cret@127.0.0.1:1/plans", "postgres://me@127.0.0.1:1/plans?password=s3cret",
+	} {
 		m := mcptest.New(t)
 		m.Store = url
 		assert.NotContains(t, m.Run("install", "cursor", "--print", "--hooks"), "s3cret")
@@ -121,7 +123,8 @@ func TestNoHostsFileGetsAPassword(t *testing.T) {
 		if info, err := os.Stat(kept); assert.NoError(t, err) && runtime.GOOS != "windows" {
 			assert.Equal(t, os.FileMode(0o600), info.Mode())
 		}
-		assert.Contains(t, m.Try("", "list", "--store", args[2]).Stderr, "postgres://127.0.0.1:1/plans", "it is read back")
+		assert.Contains(t, m.Try("", "list", "--store", args[2]).Stderr, "postgres://127.0.0.1:1/plans",
+			"it is read back")
 
 		m.Store = strings.Replace(url, "s3cret", "changed", 1)
 		m.Run("install", "codex")
@@ -136,8 +139,10 @@ func TestInstallTakesThePasswordOutOfAnOlderEntryAndItsHooks(t *testing.T) {
 	const url = "postgres://me:s3cret@127.0.0.1:1/plans"
 	m := mcptest.New(t)
 	m.Store = ""
-	entry := m.Write(".mcp.json", `{"mcpServers": {"planstep": {"command": "planstep", "args": ["serve", "--store", "`+url+`"]}}}`)
-	hooks := m.Write(".claude/settings.json", `{"hooks": {"Stop": [{"command": "planstep hook claude-code --store `+url+`"}]}}`)
+	entry := m.Write(".mcp.json",
+		`{"mcpServers": {"planstep": {"command": "planstep", "args": ["serve", "--store", "`+url+`"]}}}`)
+	hooks := m.Write(".claude/settings.json",
+		`{"hooks": {"Stop": [{"command": "planstep hook claude-code --store `+url+`"}]}}`)
 	m.Run("install", "claude-code", "--project")
 	for _, path := range []string{entry, hooks} {
 		assert.NotContains(t, textOf(t, path), "s3cret")
@@ -176,16 +181,19 @@ func TestInstallKeepsTheFlagsThatAreNotGivenAnew(t *testing.T) {
 	m.Store = ""
 	m.Run("install", "cursor", "--workspace", ".", "--max-steps", "50", "--open-browser=false", "--store", "p.db")
 	assert.Contains(t, m.Run("install", "cursor"), "already in")
-	assert.Contains(t, m.Run("install", "cursor", "--max-steps", "60", "--store="), "Kept from the old entry: --workspace")
+	assert.Contains(t, m.Run("install", "cursor", "--max-steps", "60", "--store="),
+		"Kept from the old entry: --workspace")
 	assert.Equal(t, []string{"serve", "--workspace", m.Dir, "--max-steps", "60", "--open-browser=false"},
 		readCursorEntry(t, m.Home).Args)
 
 	written := func(args string) {
 		m.Write(filepath.Join(m.Home, ".cursor", "mcp.json"), `{"mcpServers": {"planstep": {"args": [`+args+`]}}}`)
 	}
-	written(`"--workspace", "${workspaceFolder}", "--store=own.db", "--nonsense", "1", "--open-browser", "--lease", "5m"`)
+	written(`"--workspace", "${workspaceFolder}", "--store=own.db",
+		"--nonsense", "1", "--open-browser", "--lease", "5m"`)
 	assert.Contains(t, m.Run("install", "cursor", "--hooks"), "would refuse it: --nonsense")
-	assert.Equal(t, []string{"serve", "--lease", "5m", "--open-browser=true", "--workspace=${workspaceFolder}", "--store=own.db"},
+	assert.Equal(t, []string{"serve", "--lease", "5m", "--open-browser=true", "--workspace=${workspaceFolder}",
+		"--store=own.db"},
 		readCursorEntry(t, m.Home).Args)
 	assert.NotContains(t, textOf(t, filepath.Join(m.Home, ".cursor", "hooks.json")), "workspaceFolder")
 

@@ -17,11 +17,14 @@ func TestAPersonsCommandsAreDeniedAndNoOthers(t *testing.T) {
 		assert.Contains(t, c.tries(c.shell("sudo /opt/planstep --store x "+name+" p")), "`planstep "+name+"`")
 	}
 	for _, line := range []string{
-		"planstep show p step", "planstep list approve", "planstep approve --help", "npm install", "planstep step add --help",
+		"planstep show p step", "planstep list approve", "planstep approve --help", "npm install",
+		"planstep step add --help",
 	} {
 		assert.Empty(t, c.tries(c.shell(line)), line)
 	}
-	for _, line := range []string{"planstep deny p --reason --help", "planstep note p -- --help", "go run ./planstep init"} {
+	for _, line := range []string{
+		"planstep deny p --reason --help", "planstep note p -- --help", "go run ./planstep init",
+	} {
 		assert.Contains(t, c.tries(c.shell(line)), "for a person", line)
 	}
 	assert.Contains(t, c.send("beforeShellExecution", object{"conversation_id": "c", "command": "planstep init"},
@@ -55,7 +58,8 @@ func TestPlanstepsOwnFilesAreKnownByFolderAndByPattern(t *testing.T) {
 	for _, line := range []string{
 		"rm -rf ~/.claude", "mv ~/.claude /tmp/old", "rm ../*.db", "rm -r ..", "cp new/config.toml ~", "rm .planstep*",
 		"sed -i s/a/b/ .planstep.toml README.md", "cd ~/.claude && rm *", "rm -rf .cursor",
-		"git rm .planstep.toml", "git mv .planstep.toml old", "cp elsewhere/.planstep.toml .", "Set-Content .planstep.toml ''",
+		"git rm .planstep.toml", "git mv .planstep.toml old", "cp elsewhere/.planstep.toml .",
+		"Set-Content .planstep.toml ''",
 		`Remove-Item -Force .cursor\hooks.json`,
 	} {
 		assert.Contains(t, c.tries(c.shell(line)), "only a person may edit", line)

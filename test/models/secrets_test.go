@@ -75,7 +75,8 @@ func TestNoPlantedSecretIsShownStoredOrLeftInTheProject(t *testing.T) {
 	s.git("init", "--quiet")
 	s.Write(".gitignore", ".env\n.mcp.json\n.gemini/settings.json\n")
 	ignored := map[string]string{
-		".env":                  "STRIPE_KEY=" + secretFor("file") + "\nDB=mysql://app:" + secretFor("url") + "@db/shop\n",
+		".env": "STRIPE_KEY=" + secretFor("file") +
+			"\nDB=mysql://app:" + secretFor("url") + "@db/shop\n",
 		".mcp.json":             `{"mcpServers": {"mine": {"env": {"TOKEN": "` + secretFor("server") + `"}}}}`,
 		".gemini/settings.json": `{"key": "` + secretFor("settings") + `"}`,
 	}
@@ -122,7 +123,8 @@ func (s *seen) installs() {
 	s.Write(".mcp.json.planstep-backup", secretFor("old"))
 	store := "postgres://me:" + secretFor("store") + "@127.0.0.1:1/plans"
 	for _, host := range []string{"claude-code", "gemini", "codex"} {
-		assert.Contains(s.t, s.command("", "install", host, "--project", "--hooks", "--store", store), "Added the hooks")
+		assert.Contains(s.t, s.command("", "install", host, "--project", "--hooks", "--store", store),
+			"Added the hooks")
 	}
 	s.command("", "doctor", "--project")
 	for _, name := range []string{".mcp.json", ".gemini/settings.json"} {
@@ -137,9 +139,10 @@ func (s *seen) checksAndHooks() {
 	host := mcptest.Connect(s.t, server.URL, mcptest.Host{})
 	planID := host.Create("Check it", args{"title": "Test", "checks": "leaks"})
 	take := args{"plan_id": planID}
+	sed := `sed -i .bak "s/KEY=.*/KEY=` + secretFor("sed") + `/" .env`
 	for _, use := range []args{
 		{"tool_name": "execute_step", "tool_input": take, "tool_response": host.Call("execute_step", take).Text},
-		{"tool_name": "Bash", "tool_input": args{"command": `sed -i .bak "s/KEY=.*/KEY=` + secretFor("sed") + `/" .env`}},
+		{"tool_name": "Bash", "tool_input": args{"command": sed}},
 	} {
 		use["hook_event_name"], use["session_id"], use["cwd"] = "PostToolUse", "one", s.Dir
 		s.command(string(text.JSON(use)), "hook", "claude-code")
@@ -154,8 +157,10 @@ func (s *seen) checksAndHooks() {
 
 func (s *seen) startsOtherPrograms(program string) {
 	planID := s.Stdio().Create("Host it", "Work")
-	s.command("", "run", "--resume", planID, "--host", "leaks", "--in-place", "--max-attempts", "1", "--replan", "never")
-	assert.Contains(s.t, s.command("", "export", planID, "--format", "json"), "the end", "the host's last words are kept")
+	s.command("", "run", "--resume", planID, "--host", "leaks", "--in-place", "--max-attempts", "1", "--replan",
+		"never")
+	assert.Contains(s.t, s.command("", "export", planID, "--format", "json"), "the end",
+		"the host's last words are kept")
 
 	files := []string{s.Write("d.pddl", blocksworld), s.Write("p.pddl", twoBlocks)}
 	planner := fmt.Sprintf("sh %q {domain} {problem} {plan}", program)
@@ -170,7 +175,8 @@ func (s *seen) startsOtherPrograms(program string) {
 func (s *seen) deletes() {
 	host := s.Stdio()
 	planID := host.Create("Use "+secretFor("goal"), "Sign in")
-	host.Call("execute_step", args{"plan_id": planID, "step_id": "1", "status": "completed", "result": secretFor("result")})
+	host.Call("execute_step", args{"plan_id": planID, "step_id": "1", "status": "completed",
+		"result": secretFor("result")})
 	s.Run("delete", planID, "--yes")
 }
 

@@ -155,7 +155,8 @@ func TestACheckIsNotGivenTheDatabasesPassword(t *testing.T) {
 	o := teamtest.NewOperator(t, strings.Replace(cluster.Database(t), ":"+pgtest.Password, "", 1))
 	o.Env = append(o.Env, "PGPASSWORD="+pgtest.Password, "OTHER=inherited")
 	o.Configure("[checks.env]\nrun = ['sh', '-c', 'echo $PGPASSWORD $OTHER; exit 1']")
-	c := connect(t, o.Token("ci", "acme", "executor"), mcptest.Host{}, o.Replica("--workspace", o.Dir, "--tenant", "acme"))
+	c := connect(t, o.Token("ci", "acme", "executor"), mcptest.Host{},
+		o.Replica("--workspace", o.Dir, "--tenant", "acme"))
 	id := c.Create("Ship", args{"title": "Build it", "checks": []string{"env"}})
 	refusal := c.Refused("check_failed", "execute_step", args{"plan_id": id, "step_id": "1", "status": "completed", "result": "Built"})
 	assert.Contains(t, refusal, "inherited")

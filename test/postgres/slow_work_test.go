@@ -20,7 +20,8 @@ func TestChecksThatPassOnTwoReplicasCompleteTheStepOnce(t *testing.T) {
 	t.Parallel()
 	o := teamtest.NewOperator(t, cluster.Database(t))
 	o.Configure(`checks.slow.run = ['sh', '-c', 'while test -e wait; do sleep 0.05; done']`)
-	token, flags := o.Token("ci", "acme", "executor"), []string{"--workspace", o.Dir, "--tenant", "acme", "--check-wait", "50ms"}
+	token, flags := o.Token("ci", "acme", "executor"), []string{"--workspace", o.Dir, "--tenant", "acme",
+		"--check-wait", "50ms"}
 	first, second := connect(t, token, mcptest.Host{}, o.Replica(flags...)), connect(t, token, mcptest.Host{}, o.Replica(flags...))
 	id := first.Create("Ship", args{"title": "Build it", "checks": []string{"slow"}})
 	wait := o.Write("wait", "")

@@ -54,7 +54,8 @@ func TestAWorkspaceBelongsToTheServersTenant(t *testing.T) {
 		assert.NotContains(t, reply.Text, "rival")
 	}
 	guest.Complete(linked, guest.Steps(linked)[0].ID)
-	guest.Refused("check_failed", "execute_step", args{"plan_id": checked, "step_id": "1", "status": "completed", "result": "x"})
+	guest.Refused("check_failed", "execute_step",
+		args{"plan_id": checked, "step_id": "1", "status": "completed", "result": "x"})
 	assert.NoDirExists(t, filepath.Join(o.Dir, "ran"))
 	content, err := os.ReadFile(file)
 	require.NoError(t, err)
@@ -70,4 +71,28 @@ func TestAWorkspaceBelongsToTheServersTenant(t *testing.T) {
 	content, err = os.ReadFile(file)
 	require.NoError(t, err)
 	assert.Contains(t, string(content), "[x] Buy")
+}
+
+func TestAnIgnoredFileCannotBeLinkedOverHTTP(t *testing.T) {
+	t.Parallel()
+	m := mcptest.New(t)
+	git(t, m, "init", "--quiet")
+	git(t, m, "init", "--quiet", "private/clone")
+	git(t, m, "init", "--quiet", "nested")
+	m.Write(".gitignore", "private/\n*.local.md\n")
+	m.Write("nested/.gitignore", "own.md\n")
+	hidden := []string{"notes.local.md", "private/a.md", "private/clone/a.md", "nested/own.md", ".git/a.md"}
+	for _, name := range append(hidden, "tasks.md") {
+		m.Write(name, tasks)
+	}
+	if os.Symlink("notes.local.md", filepath.Join(m.Dir, "link.md")) == nil {
+		hidden = append(hidden, "link.md")
+	}
+	remote := mcptest.Connect(t, m.HTTP("--workspace", m.Dir).URL, mcptest.Host{})
+	for _, name := range hidden {
+		assert.NotContains(t, remote.Refused("invalid_arguments", "create_plan", args{"file": name}), "rival", name)
+	}
+	assert.Contains(t, remote.Refused("invalid_arguments", "create_plan", args{"file": hidden[0]}), "git ignores it")
+	remote.Call("create_plan", args{"file": "tasks.md"})
+	m.Stdio().Call("create_plan", args{"file": hidden[0]})
 }

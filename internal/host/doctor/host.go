@@ -68,7 +68,8 @@ func checkBackups(_ context.Context, file hostsetup.File) (_ Finding, present bo
 		return Finding{}, false
 	}
 	stray := inProject.StrayBackups(machine)
-	return found(file.Host.Name+" backups", Warning, "%s may hold keys; `planstep install` or `uninstall` in %s moves it",
+	return found(file.Host.Name+" backups", Warning,
+		"%s may hold keys; `planstep install` or `uninstall` in %s moves it",
 		strings.Join(stray, " and "), inProject.Project), stray != nil
 }
 

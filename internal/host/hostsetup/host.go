@@ -27,13 +27,13 @@ type Machine struct {
 	Getenv func(string) string
 }
 
-// ThisMachine describes the running system and user.
+// ThisMachine describes the running system and user. With an error it has no Home.
 func ThisMachine() (Machine, error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
-		return Machine{OS: runtime.GOOS, Getenv: os.Getenv}, fmt.Errorf("cannot find the hosts' files without a home folder: %w", err)
+		err = fmt.Errorf("cannot find the hosts' files without a home folder: %w", err)
 	}
-	return Machine{OS: runtime.GOOS, Home: home, Getenv: os.Getenv}, nil
+	return Machine{OS: runtime.GOOS, Home: home, Getenv: os.Getenv}, err
 }
 
 // folder is the value of the variable, or else the given place under the home folder.

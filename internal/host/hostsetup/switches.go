@@ -88,7 +88,8 @@ type Plugin struct {
 
 // Plugin returns nil if the host has none for the project.
 func (h Host) Plugin(m Machine, project string) (found *Plugin) {
-	if manifest := beside(geminiPath, "extensions/planstep/gemini-extension.json")(m); h.Name == "gemini" && exists(manifest) {
+	manifest := beside(geminiPath, "extensions/planstep/gemini-extension.json")(m)
+	if h.Name == "gemini" && exists(manifest) {
 		return &Plugin{Path: manifest, Enabled: true}
 	}
 	for _, path := range h.SettingsFiles(m, project) { // a later one overrides

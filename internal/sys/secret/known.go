@@ -105,7 +105,8 @@ func spellings(name, value string) (secrets []known) {
 	forms := []string{value, quoted[1 : len(quoted)-1], strings.ReplaceAll(value, "/", `\/`), url.QueryEscape(value)}
 	// The lines of a private key may be printed indented, and a token without its "Bearer".
 	const shortestPart = 16
-	forms = append(forms, slices.DeleteFunc(strings.Fields(value), func(s string) bool { return len(s) < shortestPart })...)
+	tooShort := func(part string) bool { return len(part) < shortestPart }
+	forms = append(forms, slices.DeleteFunc(strings.Fields(value), tooShort)...)
 	slices.Sort(forms)
 	for _, form := range slices.Compact(forms) {
 		secrets = append(secrets, known{value: form})

@@ -69,7 +69,8 @@ var (
 	assignment = text.LazyRegexp(`(?m)(?:^|\\n|")(?:export |declare -x |\++ )?([A-Z][A-Z0-9_]*)=` +
 		`(?:\\?["'])?((?:[^\s"'\\]|\\[^nr"])+)`)
 	// placeholder is a variable, a blank to fill in, or the start of code that fetches the value.
-	placeholder = text.LazyRegexp(`(?i)^(\$[{(].*|\$[a-z_]+|[a-z_.]+[(\[]|[{<].*[}>]|%[svq]|[*x.…]+|pass(word)?|\[redacted\])$`)
+	placeholder = text.LazyRegexp(`(?i)^(\$[{(].*|\$[a-z_]+|[a-z_.]+[(\[]|` +
+		`[{<].*[}>]|%[svq]|[*x.…]+|pass(word)?|\[redacted\])$`)
 )
 
 func shapedIn(s string) []span {

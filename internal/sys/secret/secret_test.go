@@ -13,8 +13,10 @@ import (
 
 func TestTheValuesOfSecretLookingVariablesAreMaskedAnywhere(t *testing.T) {
 	for name, value := range map[string]string{
-		"ANTHROPIC_API_KEY": "sk-ant-one", "GITHUB_TOKEN": "ghp_Two", "PGPASSWORD": "hunter2", "MYSQL_PWD": "CorrectHorse",
-		"AWS_SECRET_ACCESS_KEY": "/K7MDENG/bPxRfi+CYz", "SECRET_KEY_BASE": "0123456789abcdef", "GH_PAT_2": "pat-number-2",
+		"ANTHROPIC_API_KEY": "sk-ant-one", "GITHUB_TOKEN": "ghp_Two", "PGPASSWORD": "hunter2",
+		"MYSQL_PWD":             "CorrectHorse",
+		"AWS_SECRET_ACCESS_KEY": "/K7MDENG/bPxRfi+CYz", "SECRET_KEY_BASE": "0123456789abcdef",
+		"GH_PAT_2":              "pat-number-2",
 		"npm_config__authToken": "npm_3abc", "TF_TOKEN_app_example": "tf.4abc", "DB_PASS": `a"b\c d&e`,
 		"SLACK_WEBHOOK_URL": "https://hooks.example/T0/B0/x1",
 	} {
@@ -80,7 +82,8 @@ func TestSecretsThatShowByTheirShape(t *testing.T) {
 
 func TestPartsOfAVariableAreMasked(t *testing.T) {
 	t.Setenv("DATABASE_URL", "postgres://app:pa%24s9word@db/x")
-	t.Setenv("DEPLOY_KEY", "-----BEGIN KEY-----\nMIIEvQIBADANBgkqhkiG9w0B\nAQEFAASCBKcwggSjAgEAAoIB\n-----END KEY-----\n")
+	t.Setenv("DEPLOY_KEY",
+		"-----BEGIN KEY-----\nMIIEvQIBADANBgkqhkiG9w0B\nAQEFAASCBKcwggSjAgEAAoIB\n-----END KEY-----\n")
 	AddVariable("Authorization", "Bearer header-token-0123456789")
 	assert.Equal(t, "[redacted]\n  [redacted]\n  [redacted] [redacted]",
 		Mask("pa$s9word\n  MIIEvQIBADANBgkqhkiG9w0B\n  AQEFAASCBKcwggSjAgEAAoIB header-token-0123456789"))

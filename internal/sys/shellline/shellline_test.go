@@ -28,9 +28,12 @@ func TestACommandIsFoundWhereverAShellWouldRunIt(t *testing.T) {
 		`& "C:\Program Files\Git\git.exe" push`, `C:\bin\git.exe push`, `cmd /c git push`, `pwsh -Command "git push"`,
 		`git push "unclosed`, `npx --yes git@2 push`, `uv run --with a git push`, `bundle exec git push`,
 		`git "${flags[@]}" push`, `echo git push |& sh`, "bash -euo pipefail <<END\ngit push\nEND",
-		`aws-vault exec prod -- git push`, `aws-vault exec prod git push`, `direnv exec . git push`, `op run -- git push`,
-		`git submodule foreach git push`, `git submodule foreach --recursive 'git fetch && git push'`, `any -- git push`,
-		`git rebase --exec="git push" main`, `docker compose exec -T app sh -c 'git push'`, `mise x node@22 -- git push`,
+		`aws-vault exec prod -- git push`, `aws-vault exec prod git push`, `direnv exec . git push`,
+		`op run -- git push`,
+		`git submodule foreach git push`, `git submodule foreach --recursive 'git fetch && git push'`,
+		`any -- git push`,
+		`git rebase --exec="git push" main`, `docker compose exec -T app sh -c 'git push'`,
+		`mise x node@22 -- git push`,
 		`nix-shell --run "direnv exec . git push"`, `ssh -p 22 host git push`, `git --no-pager push`, `git -p push`,
 	} {
 		assert.True(t, runs(line, "git push"), line)
@@ -56,7 +59,8 @@ func TestAFlagIsFoundInAnySpelling(t *testing.T) {
 			"rm -r a": false, "rm -f rf": false,
 		},
 		"git push --force": {
-			"git push origin --force": true, "git push -uf": true, "git push origin": false, "git push --follow-tags": false,
+			"git push origin --force": true, "git push -uf": true, "git push origin": false,
+			"git push --follow-tags": false,
 		},
 		"git commit --amend": {"git commit -a": false},
 		"find -delete":       {"find . -delete": true, "find . -depth -ls": false},

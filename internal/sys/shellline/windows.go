@@ -32,7 +32,7 @@ func isWindowsShell(program string) bool {
 	return program == "cmd" || program == "powershell" || program == "pwsh"
 }
 
-// changeOnWindows notes the files of a command that has such a verb. Its other parameters, such as -Value, are no paths.
+// changeOnWindows notes the files of a command that has such a verb. Parameters such as -Value are no paths.
 func (l *Line) changeOnWindows(verb string, args []string) {
 	const switches = "-force -recurse -append -nonewline -passthru -confirm -whatif -verbose -noclobber -fo -r -rec"
 	var sources, target, unnamed []string
