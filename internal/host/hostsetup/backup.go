@@ -54,7 +54,7 @@ func (f File) StrayBackups(m Machine) (paths []string) {
 // MoveStrayBackups moves StrayBackups to f.Backups, and returns where they were.
 func (f File) MoveStrayBackups(m Machine) (moved []string, err error) {
 	for _, file := range f.withHooks(m) {
-		from, to := file.strayBackup(), file.backupPath()
+		from, to := file.strayBackup(), file.backupPath()+".old"
 		if !exists(from) {
 			continue
 		}
@@ -64,6 +64,9 @@ func (f File) MoveStrayBackups(m Machine) (moved []string, err error) {
 		content, err := os.ReadFile(from)
 		if err == nil {
 			err = file.backUp(to, content)
+		}
+		if err == nil && !exists(file.backupPath()) {
+			err = file.backUp(file.backupPath(), content) // for Uninstall to restore; the next edit replaces it
 		}
 		if err == nil {
 			err = os.Remove(from)
