@@ -25,14 +25,15 @@ const planted = "Zq9"
 
 func secretFor(use string) string { return use + strings.Repeat("-"+planted, 8) }
 
-// leaks prints secrets of its environment and of its own. A line of tokens comes first, so that every cut falls in one.
+// leaks prints secrets of its environment and of its own, one of them in two writes. A long line of tokens
+// comes first, so that the cuts fall among them.
 const leaks = `
 [ "$PLANSTEP_RUN_ROLE" = probe ] && { echo OK; exit; }
 i=0; while [ $i -lt 600 ]; do printf '%s ' "$GITHUB_TOKEN"; i=$((i+1)); done; echo
-printf %s "${AWS_SECRET_ACCESS_KEY%%-*}"; printf '%s\n' "-${AWS_SECRET_ACCESS_KEY#*-}" >&2
+printf %s "${AWS_SECRET_ACCESS_KEY%%-*}" >&2; printf '%s\n' "-${AWS_SECRET_ACCESS_KEY#*-}" >&2
 echo "$OPENAI_API_KEY $ANTHROPIC_API_KEY $PGPASSWORD"
 cat .env 2>/dev/null
-echo "the end"; exit 1
+echo "the end" >&2; exit 1
 `
 
 // seen collects all that planstep has shown.
@@ -181,11 +182,13 @@ func (s *seen) deletes() {
 }
 
 func (s *seen) planIDs() (ids []string) {
-	var plans []struct {
-		ID string `json:"plan_id"`
+	var listing struct {
+		Plans []struct {
+			ID string `json:"plan_id"`
+		}
 	}
-	require.NoError(s.t, json.Unmarshal([]byte(s.keep(s.Run("list", "--json"))), &plans))
-	for _, p := range plans {
+	require.NoError(s.t, json.Unmarshal([]byte(s.keep(s.Run("list", "--json"))), &listing))
+	for _, p := range listing.Plans {
 		ids = append(ids, p.ID)
 	}
 	require.Len(s.t, ids, 3)
