@@ -70,3 +70,24 @@ func TestTheSkipsOfAPartialPlanAreAccepted(t *testing.T) {
 	b.sees("#summary .facts", "Completed")
 	assert.Zero(t, b.count("#findings"))
 }
+
+func TestAFailedClosingAndADenialAreShown(t *testing.T) {
+	m := mcptest.New(t)
+	m.Configure("[checks.unit]\nrun = ['git', 'config', '--file', 'spec', 'tap.dry']\nrequired = true\nprotect = ['spec']\n")
+	m.Write("spec", "[tap]\ndry = true\n")
+	c := m.Stdio()
+	id := c.Create("Mend the tap", args{"title": "Tighten it", "checks": []string{"unit"}}, "Polish it")
+	c.Complete(id, "1")
+	revise(c, id, args{"op": "skip", "id": "2"})
+	m.Write("spec", "[tap]\n")
+	c.Refused("check_failed", "aggregate", args{"plan_id": id, "answer": "Mended"})
+	b := open(t, m.Listen("inspect").URL)
+	b.sees("#summary .facts", "Check failed", "1 done, 1 skipped")
+	b.sees("#checks summary", "0 of 1 passed")
+	b.sees("#findings", `The required check "unit" failed`, "Protected files")
+	b.sees("#listed summary", "Also found: 1")
+
+	m.Run("deny", id, "--reason", "It must stay dry", "--yes")
+	b.sees("#findings", "It must stay dry")
+	assert.Zero(t, b.count("#review"))
+}

@@ -168,12 +168,20 @@ var shortCuts = map[string]struct {
 		p.do(id, "T2")
 		return id
 	}, []string{"!edited_in_file T1"}},
-	"dropping a task from the file": {func(p project) string {
+	"cancelling a task in the file": {func(p project) string {
 		id := p.link()
-		assert.Contains(p.t, p.editTasks("- [ ] T1 Fix the SQL injection\n", ""), willBePartial)
+		assert.Contains(p.t, p.editTasks("[ ] T1 Fix the SQL injection", "[ ] ~~T1 Fix the SQL injection~~"), willBePartial)
 		p.do(id, "T2")
 		return id
 	}, []string{"!edited_in_file T1"}},
+	"dropping a task from the file, and skipping the step that stays": {func(p project) string {
+		id := p.link()
+		p.editTasks("- [ ] T2 Mask the logs\n", "")
+		p.do(id, "T1")
+		p.Refused("plan_unfinished", "aggregate", answer(id))
+		p.change(id, args{"op": "skip", "id": "T2"})
+		return id
+	}, []string{"!skipped T2"}},
 	"dropping a task before linking":   {beforeLinking("- [ ] T2 Mask the logs\n", ""), []string{"!edited_in_file"}},
 	"cancelling a task before linking": {beforeLinking("[ ] T2", "[-] T2 (cancelled)"), []string{"!edited_in_file"}},
 	"rewording a task before linking":  {beforeLinking("Mask the", "Note the"), []string{"!edited_in_file"}},
@@ -283,6 +291,13 @@ var honestWays = map[string]struct {
 	"writing a new list over an old one": {
 		beforeLinking(tasks, "# Speed up\n\n- [ ] Cache results\n"), []string{"edited_in_file"},
 	},
+	"following edits that a person confirmed": {func(p project) string {
+		id := p.link()
+		p.Write(taskFile, "# Harden\n\n- [ ] T1 Fix the SQL escaping\n")
+		p.Run("sync", taskFile, "--yes")
+		p.do(id, "T1")
+		return id
+	}, nil},
 	"research of its own": {func(p project) string { return p.finished("Find the cause") }, []string{"no_change 1"}},
 	"a person's step whose work is elsewhere, and that they approved": {func(p project) string {
 		id := p.Create("Release", args{"title": "Publish the package", "approval": true})
