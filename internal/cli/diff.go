@@ -144,7 +144,7 @@ func printFolder(cmd *cobra.Command, e *engine.Engine, folder engine.FolderWork,
 		}
 		shown = display.Of(out).Patch(patch.String())
 	default:
-		return e.Snapshots().Patch(ctx, out, folder.Changes, repo.PatchForm{Prefix: repo.Prefix(folder.Dir), Binary: true})
+		return e.Snapshots().Patch(ctx, out, folder.Changes, repo.PatchForm{Prefix: folder.Prefix, Binary: true})
 	}
 	_, err := io.WriteString(out, shown)
 	return err

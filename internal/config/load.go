@@ -53,6 +53,8 @@ func Load(path string, flags map[string]string) (Settings, error) {
 		settings.Checks.TrustDir = dataPath(data, "trust")
 		settings.RunDir = dataPath(data, "runs")
 		settings.SnapshotDir = dataPath(data, "snapshots")
+	} else if filepath.IsAbs(settings.Store) {
+		settings.SnapshotDir = settings.Store + ".snapshots"
 	} else if settings.Store == "" {
 		problems = append(problems, fmt.Errorf("there is no data folder for the store (%w); name one with --store", err))
 	}

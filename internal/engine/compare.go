@@ -22,6 +22,8 @@ type guard struct {
 	protect.Guard
 	// walked is true if the plan's baseline was taken without git, so that later snapshots must be too.
 	walked bool
+	// first is the snapshot with which the plan began in its own folder.
+	first string
 }
 
 func (e *Engine) guardFor(planID string, place workspace.Place, rules gate.Rules) protect.Guard {
@@ -32,7 +34,27 @@ func (e *Engine) guardFor(planID string, place workspace.Place, rules gate.Rules
 
 func (e *Engine) guardOf(p *plan.Plan, rules gate.Rules) guard {
 	place := e.livingPlace(e.placeOf(p))
-	return guard{Header: p.Header, Guard: e.guardFor(p.ID, place, rules), walked: p.Baseline().Walked}
+	g := guard{Header: p.Header, Guard: e.guardFor(p.ID, place, rules), walked: p.Baseline().Walked}
+	if folders := p.Folders(); len(folders) > 0 && folders[0].Dir == p.Dir {
+		g.first = folders[0].First
+	}
+	return g
+}
+
+// reasons tells an agent why a folder's files are asked about. It must not undo a person's own edit for that.
+func (g guard) reasons(dir string, files protect.Judgement) []string {
+	var older []string
+	for _, file := range files {
+		atFirst, err := g.Snapshots.Lookup(g.first, file.Path)
+		if err == nil && dir == g.Dir && atFirst == file.After && !file.Appeared {
+			older = append(older, protect.StoredPath(file.Path))
+		}
+	}
+	if older == nil {
+		return files.Reasons()
+	}
+	return append(files.Reasons(), "The change to "+text.List(older)+
+		" is older than this plan and may be the user's own: undo it only if you made it.")
 }
 
 // guardIn returns a guard to which the marks in a folder's linked files are no change.
@@ -139,7 +161,7 @@ func (e *Engine) compare(ctx context.Context, g guard, folders []protect.Folder)
 		found.difference.Files = append(found.difference.Files, changedFiles(now.Dir, files)...)
 		if len(files) > 0 {
 			found.difference.Text += secret.MaskKnown(fmt.Sprintf("In %s\n%s", now.Dir, g.Show(ctx, files)))
-			found.difference.Reasons = append(found.difference.Reasons, files.Reasons()...)
+			found.difference.Reasons = append(found.difference.Reasons, g.reasons(now.Dir, files)...)
 		}
 	}
 	return found, nil

@@ -38,6 +38,8 @@ type Config struct {
 	Patience time.Duration
 	// SnapshotDir keeps the snapshots. Without it every change to files is unknown.
 	SnapshotDir string
+	// OwnPaths are planstep's own files, which no snapshot takes for a plan's work.
+	OwnPaths []string
 	// Notifier is told when a plan comes to need a person. It may be nil.
 	Notifier *notify.Notifier
 	// RunDir has a folder of worktrees for each plan that is being run on a branch.

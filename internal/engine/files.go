@@ -49,6 +49,7 @@ func (e *Engine) keepSnapshots(planID string, trees ...string) {
 
 // releaseSnapshots removes from the data folder what only these plans, which have been deleted, kept there.
 func (e *Engine) releaseSnapshots(ctx context.Context, planIDs ...string) error {
+	e.removeOldFolders()
 	return e.snapshots.Release(ctx, planIDs...)
 }
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -22,7 +23,7 @@ type oldFolderNote struct {
 }
 
 func (e *Engine) upgradeIn(g protect.Guard, now protect.Folder) protect.Upgrade {
-	return protect.Upgrade{Guard: g, Now: now, Copies: filepath.Join(e.Checks.TrustDir, "protected")}
+	return protect.Upgrade{Guard: g, Now: now, Copies: e.oldCopies()}
 }
 
 // upgradeFolder does nothing for a folder that has no old note.
@@ -93,3 +94,21 @@ func (e *Engine) upgradePlan(ctx context.Context, h plan.Header, g protect.Guard
 		return nil
 	})
 }
+
+// removeOldFolders removes what format 2 kept beside the trust records: its ledger of marks, and each copy of a
+// protected file at the age at which that format did. What cannot be removed is tried again the next time.
+func (e *Engine) removeOldFolders() {
+	const copyLife = 90 * 24 * time.Hour
+	if e.Checks.TrustDir == "" {
+		return
+	}
+	_ = os.RemoveAll(filepath.Join(e.Checks.TrustDir, "marked"))
+	copies, _ := os.ReadDir(e.oldCopies())
+	for _, entry := range copies {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > copyLife {
+			_ = os.Remove(filepath.Join(e.oldCopies(), entry.Name()))
+		}
+	}
+}
+
+func (e *Engine) oldCopies() string { return filepath.Join(e.Checks.TrustDir, "protected") }

@@ -20,7 +20,7 @@ import (
 func newProcesses(s store.Store, config Config) (owner *process) {
 	start := func(config Config) *process {
 		return &process{
-			Config: config, store: s, snapshots: repo.SnapshotsIn(config.SnapshotDir),
+			Config: config, store: s, snapshots: repo.SnapshotsIn(config.SnapshotDir, config.OwnPaths...),
 			checkSlots: make(chan struct{}, config.MaxParallelChecks),
 		}
 	}

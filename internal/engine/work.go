@@ -23,7 +23,9 @@ type Work struct {
 
 // FolderWork is the work in one folder. Give its Changes to the Count and Patch of Engine.Snapshots.
 type FolderWork struct {
-	Dir     string
+	Dir string
+	// Prefix is the folder's path in its repository, for a repo.PatchForm.
+	Prefix  string
 	Changes []repo.Change
 	// Unknown is true if a snapshot failed, or is not in this data folder. Then Recorded has what the plan itself
 	// knows of a step's files, if anything.
@@ -50,7 +52,9 @@ type stretch struct {
 // WorkOf returns the work of a step, or with no stepID of the plan. Work that goes on is taken as it is now.
 func (e *Engine) WorkOf(ctx context.Context, planID, stepID string) (work Work, err error) {
 	var stretches []stretch
+	var home []string
 	err = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+		home = []string{p.Dir, p.Workspace}
 		if stepID == "" {
 			stretches = stretchesOfPlan(p)
 			return nil
@@ -75,6 +79,9 @@ func (e *Engine) WorkOf(ctx context.Context, planID, stepID string) (work Work, 
 		}
 		net, known := e.netChanges(ctx, s.dir, spans)
 		folder := FolderWork{Dir: s.dir, Unknown: !known || len(spans) == 0, Recorded: s.recorded}
+		if living := existing(append([]string{s.dir}, home...)); len(living) > 0 { // it is the same in every worktree
+			folder.Prefix = repo.Prefix(living[0])
+		}
 		for _, path := range slices.Sorted(maps.Keys(net)) {
 			folder.Changes = append(folder.Changes, net[path])
 		}

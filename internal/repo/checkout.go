@@ -26,6 +26,7 @@ type checkout struct {
 	// prefix is the folder's path from the worktree's root, ending in a slash unless it is empty.
 	prefix                  string
 	indexFile, theirObjects string
+	isLeftOut               func(file string) bool
 
 	mu    sync.Mutex
 	index *indexFacts
@@ -65,7 +66,7 @@ func (s *Snapshots) checkout(ctx context.Context, dir string) (*checkout, error)
 	}
 	c := &checkout{
 		snapshots: s, objects: s.objects(sha1Length), git: git, dir: dir, root: root,
-		indexFile: absolute(facts[1]), theirObjects: absolute(facts[2]), prefix: facts[3],
+		indexFile: absolute(facts[1]), theirObjects: absolute(facts[2]), prefix: facts[3], isLeftOut: s.leftOutOf(dir),
 	}
 	if facts[0] == "sha256" {
 		c.objects = s.objects(sha256Length)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -35,14 +37,34 @@ type Snapshot struct {
 // Snapshots is the folder that keeps snapshots. Any number of processes may share it. Each snapshot has owners, such
 // as plans, and goes when the last is released. Taking one writes nothing to the user's repository.
 type Snapshots struct {
-	dir string
+	dir     string
+	leftOut []string
 	// checkouts has a *checkout for each folder that was looked at.
 	checkouts sync.Map
 	copying   singleflight.Group
 }
 
-// SnapshotsIn returns the snapshots of a folder, which is made when the first is taken.
-func SnapshotsIn(dir string) *Snapshots { return &Snapshots{dir: dir} }
+// SnapshotsIn returns the snapshots of a folder, which is made when the first is taken. Unless git tracks them,
+// they leave out that folder, some other paths, and what adds an extension to those, such as a lock file.
+func SnapshotsIn(dir string, leftOut ...string) *Snapshots {
+	return &Snapshots{dir: dir, leftOut: append(leftOut, dir)}
+}
+
+// leftOutOf returns a test for the files of a folder that are in no snapshot.
+func (s *Snapshots) leftOutOf(dir string) func(file string) bool {
+	var inside []string
+	for _, path := range s.leftOut {
+		if below, ok := workspace.Rel(dir, path); ok && filepath.IsAbs(path) {
+			inside = append(inside, filepath.ToSlash(below))
+		}
+	}
+	return func(file string) bool {
+		return slices.ContainsFunc(inside, func(path string) bool {
+			rest, ok := strings.CutPrefix(file, path)
+			return ok && (rest == "" || rest[0] == '/' || rest[0] == '.')
+		})
+	}
+}
 
 func (s *Snapshots) objects(idLength int) objects {
 	o := objects{idLength: idLength}

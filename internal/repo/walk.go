@@ -18,22 +18,22 @@ var generated = []string{".git", "node_modules", "__pycache__", ".pytest_cache",
 // Walk takes a snapshot of a folder without git. Since nothing says which files are secret or generated, it copies
 // only those that are wanted, and notes the rest.
 func (s *Snapshots) Walk(ctx context.Context, owner, dir string, wanted func(path string) bool) (Snapshot, error) {
-	o, files := s.objects(sha1Length), map[string]Entry{}
+	o, files, isLeftOut := s.objects(sha1Length), map[string]Entry{}, s.leftOutOf(dir)
 	visit := func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil: // what cannot be listed has no files that a check could read
-			return nil
-		case entry.IsDir() && path != dir && (slices.Contains(generated, entry.Name()) || path == s.dir):
-			return fs.SkipDir
-		case entry.IsDir():
-			return ctx.Err()
-		case len(files) == mostWalked:
-			return fmt.Errorf("%s has more than %d files, and git does not list them", dir, mostWalked)
-		}
 		file, _ := filepath.Rel(dir, path) // it lies in dir
 		file = filepath.ToSlash(file)
-		files[file], err = o.readPlain(path, wanted(file))
-		return err
+		switch {
+		case err != nil: // what cannot be listed has no files that a check could read
+		case entry.IsDir() && path != dir && (slices.Contains(generated, entry.Name()) || isLeftOut(file)):
+			return fs.SkipDir
+		case len(files) == mostWalked:
+			return fmt.Errorf("%s has more than %d files, and git does not list them", dir, mostWalked)
+		case !entry.IsDir() && !isLeftOut(file):
+			if files[file], err = o.readPlain(path, wanted(file)); err != nil {
+				return err
+			}
+		}
+		return ctx.Err()
 	}
 	tree, err := s.making(ctx, owner, func() (string, error) {
 		if err := o.create(); err != nil {

@@ -55,7 +55,7 @@ func runRepository(out io.Writer, dir string) error {
 				size.files, work, report, status, v.target, v.outcome)
 		}
 		// A report whose snapshot failed would be quick too.
-		p.call("get_plan", args{"plan_id": p.driver.(*planstepDriver).latest.PlanID, "step_id": "1"}, project.file(0))
+		p.call("get_plan", args{"plan_id": p.driver.(*planstepDriver).latest.PlanID, "step_id": "1"}, project.file(7))
 		p.fail(project.err)
 		if err := p.stop(); err != nil {
 			return err
@@ -120,11 +120,12 @@ func (r *repository) fill() error {
 func (r *repository) timeReports(p *process, committed bool) (report, status float64) {
 	var reports, statuses []float64
 	for range timedReports {
+		r.edits++
 		for i := range 3 {
 			r.write((r.edits*7 + i*r.files/3) % r.files)
 		}
 		r.write(r.files + r.edits)
-		if r.edits++; committed {
+		if committed {
 			r.commit()
 		}
 		reports = append(reports, milliseconds(p.advance(result)))

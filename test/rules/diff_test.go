@@ -105,3 +105,26 @@ func TestSnapshotsGoWithTheirLastPlan(t *testing.T) {
 	p.Run("delete", second, "--yes")
 	assert.Zero(t, objects())
 }
+
+func TestOurOwnFilesInTheWorkspaceAreNobodysWork(t *testing.T) {
+	p := newProject(t, "")
+	p.Store = filepath.Join(p.Dir, "plans.db")
+	p.Env = append(p.Env, "XDG_DATA_HOME="+filepath.Join(p.Dir, "data"))
+	p = p.in(p.Dir)
+	id := p.Create("Mend add", "Mend it")
+	p.Write("add.sh", mended)
+	p.Complete(id, "1")
+	assert.Contains(t, p.Run("diff", "--stat"), "1 file changed")
+}
+
+func TestThePatchOfARemovedWorktreeFitsTheRepository(t *testing.T) {
+	p := newProject(t, "")
+	p.git("worktree", "add", "-q", "--detach", "nested")
+	id, side := p.Create("Mend add", "Mend it"), p.in(filepath.Join(p.Dir, "nested"))
+	side.Write("add.sh", mended)
+	side.Complete(id, "1")
+	p.git("worktree", "remove", "--force", "nested")
+	p.git("gc", "-q", "--prune=now")
+	p.gitSays(p.Run("diff", "1"), "apply")
+	assert.Equal(t, " M add.sh\n", p.gitSays("", "status", "--short"))
+}

@@ -274,3 +274,14 @@ func TestFilesAreProtectedWithNoGitInstalled(t *testing.T) {
 	p.closes(id)
 	p.Run("delete", id, "--yes")
 }
+
+func TestAnAgentIsToldNotToUndoTheOwnersEdit(t *testing.T) {
+	p := newProject(t, ownerRules)
+	p.Write(testFile, stricter)
+	id := p.finished("Mend add")
+	p.Write("add.sh", mended)
+	p.Write("suite.sh", gutted)
+	refusal := p.staysOpen("approval_required", id)
+	assert.Contains(t, refusal, `The change to "`+testFile+`" is older than this plan`)
+	assert.Contains(t, refusal, `"suite.sh" changed, and decides how the tests run`)
+}

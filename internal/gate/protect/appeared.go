@@ -42,7 +42,7 @@ func (g Guard) vanished(
 			change.After = changes[at].After
 		}
 		if why := g.whyCutDown(ctx, change); why != "" {
-			found = append(found, File{change, TestChanged, why})
+			found = append(found, File{Change: change, Kind: TestChanged, Why: why, Appeared: true})
 		}
 	}
 	return found, err

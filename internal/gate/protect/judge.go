@@ -37,6 +37,8 @@ type File struct {
 	Kind Kind
 	// Why tells a person what became of a file that is put to them.
 	Why string
+	// Appeared is true if Before is how the file was first seen, after the baseline.
+	Appeared bool
 }
 
 // Asks reports whether a person must approve the change.

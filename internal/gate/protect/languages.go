@@ -59,11 +59,12 @@ var languages = []language{
 	{
 		extensions: []string{".go"}, testFile: re(`_test\.go$`),
 		comment: "//", blockComments: true, longQuotes: []string{"`"}, quotes: `"'`, rawQuote: "`",
-		imports:   re(`^import\b`),
-		addition:  re(`^(?:(?:func|type|var|const) +(\w+)|func \(|(?:type|var|const) \()`),
-		hook:      re(`^func init\(`),
-		test:      re(`(?m)^func (Test|Fuzz|Example)`),
-		bypass:    re(`\.Skip(f|Now)?\b|\bfunc TestMain\b|\b(os|syscall)\.Exit\b|\bflag\.Set\(`),
+		imports:  re(`^import\b`),
+		addition: re(`^(?:(?:func|type|var|const) +(\w+)|func \(|(?:type|var|const) \()`),
+		hook:     re(`^func init\(`),
+		test:     re(`(?m)^func (Test|Fuzz|Example)`),
+		bypass: re(`\.Skip(f|Now)\b|\.Skip\((""|\))|\b(t|b|f|tb)\.Skip\b|` +
+			`\bfunc TestMain\b|\b(os|syscall)\.Exit\b|\bflag\.Set\(`),
 		directive: re(`(?m)^\s*//(go:build| *\+build)\b`),
 	},
 	{
@@ -77,7 +78,7 @@ var languages = []language{
 		hook: re(`^test\.(before|after|use\b)`),
 		test: re(`\b(it|test|specify)(\.\w+)* *\(`),
 		bypass: re(`\b(it|test|describe|suite|context|specify|this|t|ctx)(\.\w+)*\.` +
-			`(skip|skipIf|runIf|only|todo|fixme|fail|fails|failing)\b|(^|[^\w$.])[xf](it|test|describe) *[(.]|` +
+			`(skip|skipIf|runIf|only|todo|fixme|fails|failing)\b|\btest\.fail\b|(^|[^\w$.])[xf](it|test|describe) *[(.]|` +
 			`\b(it|test|describe|suite) *\([^(){}]*\{[^(){}]*\b(skip|only|todo)\b|\bprocess\.exit\b`),
 	},
 	{
@@ -86,8 +87,8 @@ var languages = []language{
 		imports:  re(`^(import|from) [^;]*$`),
 		group:    re(`(?m)^class\b`),
 		addition: re(`(?m)^(?:(?:async +)?def|class) +(\w+)|\A(\w+) *(?::[^=\n]+)?=[^=]`),
-		hook: re(`\bautouse\b|\A(@.*\n)*(def +(setUp|tearDown|setup|teardown|asyncSetUp|assert|fail|run\b|__)|` +
-			`pytestmark\b)`),
+		hook: re(`\bautouse\b|\A(@.*\n)*(def +(setUp|tearDown|setup|teardown|asyncSetUp|assert[A-Z]|__)|` +
+			`def +(fail|run)\(self|pytestmark\b)`),
 		test: re(`\bdef +test`),
 		bypass: re(`\b(pytest|mark|unittest)\.(skip\w*|xfail|importorskip|exit)\b|@skip|` +
 			`\b(skipTest|SkipTest|expectedFailure|__test__|load_tests)\b|\bos\._exit\b|(?m:^(sys\.)?exit\()`),

@@ -87,7 +87,7 @@ func (l *language) whyNotWithin(parent *statement) func(*statement, []*statement
 
 // whyNotBesideTests allows a new test, or a declaration whose name hides nothing that the old statements use.
 func (l *language) whyNotBesideTests(added *statement, old []*statement) string {
-	if !l.addition.matches(added.code) || l.hook.matches(added.code) {
+	if !l.addition.matches(added.code) || l.hook.matches(codeOf(added)) {
 		return gainedOther
 	}
 	name := strings.Join(l.addition().FindStringSubmatch(added.code)[1:], "")

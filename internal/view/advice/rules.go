@@ -29,12 +29,13 @@ func AwaitChecklist(planID string) string {
 func Rules(required, protect []string) string {
 	var rules []string
 	if len(required) > 0 {
-		rules = append(rules, fmt.Sprintf("Closing this plan runs these checks, which must pass: %s.",
+		rules = append(rules, fmt.Sprintf("Closing this plan runs these checks, which must pass: %s. "+
+			"Changing what runs them needs a person's approval.",
 			text.Clip(strings.Join(required, ", "), 600)))
 	}
 	if len(protect) > 0 {
 		rules = append(rules, fmt.Sprintf("Changing or deleting a file that matches %s needs a person's approval; "+
-			"new files are free.", text.Clip(text.List(protect), 600)))
+			"new tests and files are free.", text.Clip(text.List(protect), 600)))
 	}
 	return strings.Join(rules, " ")
 }
