@@ -47,10 +47,13 @@ func (e *Engine) keepSnapshots(planID string, trees ...string) {
 	_ = e.snapshots.Keep(ctx, planID, trees...)
 }
 
-// releaseSnapshots removes from the data folder what only these plans, which have been deleted, kept there.
-func (e *Engine) releaseSnapshots(ctx context.Context, planIDs ...string) error {
+// releaseSnapshots ends a deleted plan's hold on its snapshots. With sweep it also removes all that no plan keeps.
+func (e *Engine) releaseSnapshots(ctx context.Context, planID string, sweep bool) error {
+	if err := e.snapshots.Release(planID); err != nil || !sweep {
+		return err
+	}
 	e.removeOldFolders()
-	return e.snapshots.Release(ctx, planIDs...)
+	return e.snapshots.Sweep(ctx)
 }
 
 // changes lists the files that differ between two snapshots of a folder. Marks in a linked file are no change.

@@ -49,17 +49,19 @@ func (s *Snapshots) Keep(ctx context.Context, owner string, trees ...string) err
 	})
 }
 
-// Release ends some owners, and removes every file's content that no other owner's snapshot has.
-// It waits for the snapshots that are being taken.
-func (s *Snapshots) Release(ctx context.Context, owners ...string) error {
+// Release ends an owner. What only it kept stays until Sweep.
+func (s *Snapshots) Release(owner string) error {
+	if s.dir == "" {
+		return nil
+	}
+	return os.RemoveAll(s.ownerFolder(owner))
+}
+
+// Sweep removes the content of every file that no owner's snapshot has. It reads all that are kept, and meanwhile
+// none can be taken.
+func (s *Snapshots) Sweep(ctx context.Context) error {
 	if _, err := os.Stat(s.dir); err != nil {
 		return nil // none was ever taken
-	}
-	// If the rest fails, the next Release does it.
-	for _, owner := range owners {
-		if err := os.RemoveAll(s.ownerFolder(owner)); err != nil {
-			return err
-		}
 	}
 	lock := s.lock()
 	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {

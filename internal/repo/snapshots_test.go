@@ -2,6 +2,7 @@ package repo_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -371,13 +372,13 @@ func TestReleasingAnOwnerRemovesOnlyWhatNoOtherHas(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, s.Keep(t.Context(), "other", second.Tree, ""))
 
-	require.NoError(t, s.Release(t.Context(), "plan"))
+	require.NoError(t, errors.Join(s.Release("plan"), s.Sweep(t.Context())))
 	assert.NotContains(t, s.kept(), "secret")
 	assert.Contains(t, s.kept(), "shared 149")
 	_, err = s.Changes(first.Tree, second.Tree)
 	assert.ErrorIs(t, err, repo.ErrGone)
 
-	require.NoError(t, s.Release(t.Context(), "other"))
+	require.NoError(t, errors.Join(s.Release("other"), s.Sweep(t.Context())))
 	assert.Empty(t, s.kept())
 	assert.Equal(t, second, s.take())
 	assert.Contains(t, s.kept(), "shared 149")
@@ -393,7 +394,7 @@ func TestASweepTakesNothingFromSnapshotsThatAreBeingTaken(t *testing.T) {
 	defer stop()
 	sweeper.Go(func() {
 		for other := repo.SnapshotsIn(s.data); ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
-			assert.NoError(t, other.Release(t.Context(), "nobody"))
+			assert.NoError(t, other.Sweep(t.Context()))
 		}
 	})
 	last := s.take()

@@ -102,7 +102,10 @@ func TestSnapshotsGoWithTheirLastPlan(t *testing.T) {
 	p.Run("delete", first, "--yes")
 	assert.Contains(t, p.Run("diff", second), "-"+broken)
 	assert.Positive(t, objects())
-	p.Run("delete", second, "--yes")
+	for _, id := range []string{second, p.finished("A third goal")} {
+		p.change(id, args{"op": "abandon"})
+	}
+	assert.Contains(t, p.Run("prune", "--older-than", "0s", "--yes"), "Deleted 2 plans")
 	assert.Zero(t, objects())
 }
 
