@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/planstep/planstep/internal/planfile/draft"
 	"github.com/planstep/planstep/internal/sys/text"
@@ -27,6 +28,14 @@ type Marked struct {
 	Unmarked []string
 	// Marks are what each of the plan's items then shows, in the file's order.
 	Marks []plan.Status
+	// Boxes has, by id, the empty checkbox of each item that has no other mark.
+	Boxes map[string]Box
+}
+
+// Box is an empty checkbox. Writing one byte completes its item, with no need to parse the file again.
+type Box struct {
+	At   int  `json:"at"`
+	Tick byte `json:"x"`
 }
 
 // SetMarks returns a file in which the steps of its nth plan have the wanted statuses, and no other byte differs.
@@ -62,7 +71,7 @@ func SetMarks(data []byte, nth int, wanted map[string]plan.Status) (Marked, erro
 			return Marked{}, err
 		}
 		// A mark that made the file read as another plan would do more harm than a missing one.
-		_, after, err = readToMark(marked.Data, nth)
+		decoded, after, err = readToMark(marked.Data, nth)
 		if err != nil || !slices.EqualFunc(items, after, func(a, b *draft.Item) bool { return a.ID == b.ID }) {
 			return Marked{}, errors.New("with the new marks the file would not have the same steps")
 		}
@@ -74,7 +83,34 @@ func SetMarks(data []byte, nth int, wanted map[string]plan.Status) (Marked, erro
 			marked.Unmarked = append(marked.Unmarked, it.ID)
 		}
 	}
+	marked.Boxes = emptyBoxes(marked.Data, decoded, after)
 	return marked, nil
+}
+
+// emptyBoxes finds their places in the file as it was saved, by ticking them all and seeing which bytes differ.
+func emptyBoxes(data, decoded []byte, items []*draft.Item) map[string]Box {
+	var ticks []edit
+	ids := map[int]string{}
+	for _, it := range items {
+		if len(it.Marks) != 1 || it.Marked != plan.Pending {
+			continue
+		}
+		m := it.Marks[0]
+		if tick := m.Words[plan.Completed]; string(decoded[m.Start:m.End]) == "[ ]" && strings.EqualFold(tick, "[x]") {
+			ticks, ids[m.Start] = append(ticks, edit{m.Start, m.End, tick}), it.ID
+		}
+	}
+	ticked, err := splice(data, decoded, ticks) // which sorts them
+	if err != nil || len(ticked) != len(data) {
+		return nil
+	}
+	boxes := make(map[string]Box, len(ticks))
+	for at := range data {
+		if data[at] != ticked[at] {
+			boxes[ids[ticks[len(boxes)].start]] = Box{at, ticked[at]}
+		}
+	}
+	return boxes
 }
 
 // CheckSettled refuses a file that is not text, is in conflict, or ends inside a checkbox.

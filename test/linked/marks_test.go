@@ -211,3 +211,30 @@ func TestACheckThatEndsLaterWritesItsMark(t *testing.T) {
 	agent.Call("execute_step", args{"plan_id": id, "step_id": "1", "status": "completed", "result": "Hot."})
 	assert.Eventually(t, func() bool { return r.text() == ticked(three, "Boil") }, time.Minute, 20*time.Millisecond)
 }
+
+// After the first, a tick is written from memory of where its box is.
+func TestEachOfManyTicksFindsItsBox(t *testing.T) {
+	const phases = "# Thé\n\n## Phase 1: Prépare\n\n- [ ] Boil\n- [ ] Warm\n- [ ] Steep\n\n## Phase 2: Serve\n\n" +
+		"- [ ] Pour\n  - [ ] Milk\n  - [ ] Sugar\n"
+	for name, encode := range map[string]func(string) string{
+		"UTF-8":  func(s string) string { return s },
+		"UTF-16": func(s string) string { return wide(strings.ReplaceAll(s, "\n", "\r\n")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRepo(t, encode(phases))
+			id, agent, want := r.sync().PlanID, r.Stdio(), phases
+			for range 6 {
+				step := agent.Call("execute_step", args{"plan_id": id}).Step
+				if step.Title == "Steep" {
+					want = strings.Replace(want, "# Thé", "<!-- Every box moves. -->\n# Thé", 1)
+					r.Write(file, encode(want))
+				}
+				assert.Empty(t, agent.Complete(id, step.ID).Warnings)
+				want = ticked(want, step.Title)
+				assert.Equal(t, encode(want), r.text())
+			}
+			assert.NotContains(t, want, "[ ]")
+			assert.True(t, r.sync().Repeated)
+		})
+	}
+}

@@ -58,10 +58,11 @@ func (s *Service) mark(ctx context.Context, of engine.Copy) error {
 		return err
 	}
 	defer unlock()
-	st, err := s.load(ctx, of.PlanID, of.Dir, func(p *plan.Plan) bool {
-		return len(engine.MarksDueOf(p)[of.Dir]) > 0 && !p.MarksOnBranch()
-	})
-	if st == nil {
+	if done, err := s.tickKnownBoxes(ctx, of); done || err != nil {
+		return err
+	}
+	st, err := s.load(ctx, of.PlanID, of.Dir, nil)
+	if err != nil {
 		return err
 	}
 	const tries = 5
@@ -97,11 +98,7 @@ func (s *Service) markOnce(ctx context.Context, of engine.Copy, st *state) error
 			return err
 		}
 	}
-	err = s.Engine.ChangeFromFile(ctx, of, func(p *plan.Plan, call plan.Call) error {
-		st.keepMarks(p, call, v, marked, setOf(unplaced))
-		return nil
-	})
-	if err != nil || unplaced == nil {
+	if err := s.settle(ctx, of, st.marking(v, marked, setOf(unplaced))); err != nil || unplaced == nil {
 		return err
 	}
 	return errors.New("it lacks " + text.List(unplaced) + " as the plan has that worded, " +
@@ -134,24 +131,56 @@ func (st *state) wantedMarks(v *version) (wanted marks, unplaced []string) {
 	return wanted, unplaced
 }
 
-// keepMarks notes our own marks, so that they are no edit, and settles what was due.
-func (st *state) keepMarks(p *plan.Plan, call plan.Call, v *version, marked planfile.Marked, unplaced map[string]bool) {
-	noteName(p, call, v.name)
-	written := marks{}
-	maps.Copy(written, note[marks](p.FileNote(marksKey(st.dir))))
+// marking is what the plan must learn once marks are written.
+type marking struct {
+	// name is the file's, and before its digest until then.
+	name, before string
+	// shown has what the items of these steps now show, and served the marks that were due and no longer are.
+	shown, served marks
+	boxes         boxes
+}
+
+func (st *state) marking(v *version, marked planfile.Marked, unplaced map[string]bool) marking {
+	m := marking{name: v.name, before: v.digest, shown: marks{}, served: marks{}}
+	m.boxes = boxes{Digest: digest(marked.Data), Revision: st.header.Revision, Empty: map[string]planfile.Box{}}
 	for at, it := range v.items() {
-		if was := v.was[at]; was != nil && (st.due[was.Step] || marked.Marks[at] != it.Mark) {
-			written[was.Step] = marked.Marks[at]
+		was := v.was[at]
+		if was == nil {
+			continue
+		}
+		if st.due[was.Step] || marked.Marks[at] != it.Mark {
+			m.shown[was.Step] = marked.Marks[at]
+		}
+		if box, empty := marked.Boxes[it.ID]; empty && planfile.SameTitle(st.known()[was.Step].Item, it) {
+			m.boxes.Empty[was.Step] = box
 		}
 	}
-	keepNote(p, call, marksKey(st.dir), written)
-	if note[glance](p.FileNote(glanceKey(st.dir))).Digest == v.digest {
-		keepNote(p, call, glanceKey(st.dir), glance{digest(marked.Data)})
+	for id := range st.due {
+		if !unplaced[id] {
+			m.served[id] = markOf(st.steps[id].Status)
+		}
 	}
-	due := engine.MarksDueOf(p)
-	// A step that has moved on meanwhile is still due.
-	due[st.dir] = slices.DeleteFunc(due[st.dir], func(id string) bool {
-		return st.due[id] && !unplaced[id] && markOf(p.Step(id).Status) == markOf(st.steps[id].Status)
+	return m
+}
+
+// settle notes our own marks, so that they are no edit, and no longer due.
+func (s *Service) settle(ctx context.Context, of engine.Copy, m marking) error {
+	return s.Engine.ChangeFromFile(ctx, of, func(p *plan.Plan, call plan.Call) error {
+		noteName(p, call, m.name)
+		written := marks{}
+		maps.Copy(written, note[marks](p.FileNote(marksKey(of.Dir))))
+		maps.Copy(written, m.shown)
+		keepNote(p, call, marksKey(of.Dir), written)
+		keepNote(p, call, boxesKey(of.Dir), m.boxes)
+		if note[glance](p.FileNote(glanceKey(of.Dir))).Digest == m.before {
+			keepNote(p, call, glanceKey(of.Dir), glance{m.boxes.Digest})
+		}
+		due := engine.MarksDueOf(p)
+		// A step that has moved on meanwhile is still due.
+		due[of.Dir] = slices.DeleteFunc(due[of.Dir], func(id string) bool {
+			return m.served[id] == markOf(p.Step(id).Status)
+		})
+		due.Keep(p, call)
+		return nil
 	})
-	due.Keep(p, call)
 }

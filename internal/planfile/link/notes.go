@@ -73,6 +73,7 @@ const (
 
 func readingKey(dir string) string { return "items:" + dir }
 func glanceKey(dir string) string  { return "glance:" + dir }
+func boxesKey(dir string) string   { return "boxes:" + dir }
 
 // marksKey has the marks written since a copy's reading was kept, by step, so that a mark rewrites no reading.
 func marksKey(dir string) string { return "marks:" + dir }
@@ -196,7 +197,7 @@ func forgetRemovedWorktrees(p *plan.Plan, call plan.Call) {
 		}
 		delete(due, dir)
 		due.Keep(p, call)
-		for _, key := range []string{readingKey(dir), glanceKey(dir), marksKey(dir)} {
+		for _, key := range []string{readingKey(dir), glanceKey(dir), marksKey(dir), boxesKey(dir)} {
 			p.KeepFileNote(call, key, nil)
 		}
 	}
