@@ -68,6 +68,7 @@ lint-workflows:
 # Needs Node 20; installs pinned peers under .tools.
 bench:
 	sh test/bench/run.sh
+	sh test/bench/run.sh -repo
 	sh test/bench/run.sh -scale
 	go run ./test/bench/night
 
