@@ -8,6 +8,6 @@ import (
 
 func addBudgetFlags(cmd *cobra.Command, budget *llm.Budget) {
 	flags := cmd.Flags()
-	flags.IntVar(&budget.Calls, "call-budget", 0, "stop after this `number` of model calls, or host starts (default: no limit)")
+	flags.IntVar(&budget.Calls, "call-budget", 0, "stop after this `number` of model calls or host starts")
 	flags.IntVar(&budget.Tokens, "token-budget", 0, "start no call after this `number` of tokens (default: no limit)")
 }

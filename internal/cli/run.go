@@ -173,7 +173,7 @@ func (f *runFlags) carryOut(cmd *cobra.Command, a *app.App, s *run.Scheduler, pl
 	if answer != "" {
 		unprinted = printAnswer(cmd, answer)
 	}
-	summary := summarizeRun(cmd.Context(), a, planID)
+	summary := summarizeRun(cmd.Context(), a, planID, err)
 	for _, line := range summary {
 		s.Progress(line)
 	}

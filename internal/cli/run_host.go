@@ -46,7 +46,7 @@ func (f *hostFlags) add(cmd *cobra.Command) {
 		"have this `host` do the work, with its own flags after --: "+strings.Join(launch.Names(nil), ", "))
 	flags.DurationVar(&f.Timeout, "step-timeout", 30*time.Minute, "with --host, end it after this `duration`")
 	flags.StringVar(&f.branch.Name, "branch", "", "with --host, the `name` of the new branch (default: planstep/PLAN)")
-	flags.BoolVar(&f.inPlace, "in-place", false, "with --host, work in this folder, a step at a time, and commit nothing")
+	flags.BoolVar(&f.inPlace, "in-place", false, "with --host, work in this folder, and commit nothing")
 	flags.BoolVar(&f.allowShell, "allow-shell", false, "with --host, let it run any command")
 	flags.BoolVar(&f.branch.StartFailing, "start-failing", false, "with --host, start though the required checks fail")
 	flags.Float64Var(&f.costBudget, "cost-budget", 0, "with --host, start nothing once this many `dollars` are spent")

@@ -3,11 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/planstep/planstep/internal/app"
+	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -31,10 +33,11 @@ func describeTally(t plan.Tally) string {
 	}
 }
 
-// summarizeRun returns the last lines of a host's run: what has landed, what it cost, and how to review and merge it.
-func summarizeRun(ctx context.Context, a *app.App, planID string) (lines []string) {
+// summarizeRun returns a run's last lines: what has landed, what it cost, and how to review and merge it.
+// They also say what needs a person, unless the run's error does.
+func summarizeRun(ctx context.Context, a *app.App, planID string, outcome error) (lines []string) {
 	// If the store cannot be read, the run's own error says so.
-	_ = a.Engine.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+	_ = a.Engine.View(ctx, planID, func(p *plan.Plan, now time.Time) error {
 		branch := p.Branch()
 		var landed []string
 		for _, s := range p.Steps {
@@ -46,7 +49,12 @@ func summarizeRun(ctx context.Context, a *app.App, planID string) (lines []strin
 			lines = append(lines, fmt.Sprintf("Landed on %s: %s.", branch.Name, cmp.Or(text.List(landed), "nothing")))
 		}
 		if len(branch.Parked) > 0 {
-			lines = append(lines, fmt.Sprintf("Tests that do not pass yet, and have not landed: %s.", text.List(branch.Parked)))
+			lines = append(lines, "Not landed, since their tests fail as yet: "+text.List(branch.Parked)+".")
+		}
+		if !errors.As(outcome, new(*run.Unfinished)) {
+			for _, need := range p.Needs(now) {
+				lines = append(lines, need.Text)
+			}
 		}
 		if total := p.Run().Spent.Total(); total.Starts > 0 {
 			lines = append(lines, fmt.Sprintf("Spent on this plan: %s.", describeTally(total)))
@@ -62,15 +70,14 @@ func summarizeRun(ctx context.Context, a *app.App, planID string) (lines []strin
 // mergeCommand first puts aside the uncommitted files that the branch took in, which git would refuse to overwrite.
 func mergeCommand(branch plan.Branch) string {
 	command := "git merge " + text.ShellWord(branch.Name)
-	if len(branch.Uncommitted) == 0 {
+	if branch.Base == "" { // there can be no stash before the first commit
+		return "git reset --quiet " + text.ShellWord(branch.Name) + " && git stash"
+	} else if len(branch.Uncommitted) == 0 {
 		return command
 	}
 	var files []string
 	for _, file := range branch.Uncommitted {
 		files = append(files, text.ShellWord(":/"+file))
-	}
-	if branch.Base == "" { // there is no stash before the first commit, and the branch has these files
-		return "git clean --force -- " + strings.Join(files, " ") + " && " + command
 	}
 	return "git stash push --include-untracked -- " + strings.Join(files, " ") + " && " + command
 }

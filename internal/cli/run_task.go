@@ -66,10 +66,11 @@ func (f *runFlags) taskInFile(cmd *cobra.Command, a *app.App, name string) (task
 		return task, err
 	}
 	printWarnings(cmd, report.Warnings)
-	chosen := report.Plans[max(0, slices.IndexFunc(report.Plans, func(p link.Synced) bool { return !p.State.Closed() }))]
+	isOpen := func(p link.Synced) bool { return !p.State.Closed() }
+	chosen := report.Plans[max(0, slices.IndexFunc(report.Plans, isOpen))]
 	fmt.Fprint(cmd.ErrOrStderr(), describeSynced(chosen))
 	if len(report.Plans) > 1 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "The file has %d plans, and each run takes the first that is open.\n", len(report.Plans))
+		fmt.Fprintln(cmd.ErrOrStderr(), "The file has several plans, and each run takes the first that is open.")
 	}
 	return runTask{planID: chosen.PlanID}, nil
 }
@@ -115,7 +116,8 @@ func parseDeadline(given string, now time.Time) (time.Time, error) {
 	}
 	for _, layout := range []string{"15:04", time.TimeOnly, "3pm", "3:04pm"} {
 		if clock, err := time.Parse(layout, strings.ToLower(strings.ReplaceAll(given, " ", ""))); err == nil {
-			at := time.Date(now.Year(), now.Month(), now.Day(), clock.Hour(), clock.Minute(), clock.Second(), 0, now.Location())
+			hour, minute, second := clock.Clock()
+			at := time.Date(now.Year(), now.Month(), now.Day(), hour, minute, second, 0, now.Location())
 			if !at.After(now) {
 				at = at.AddDate(0, 0, 1)
 			}

@@ -51,7 +51,7 @@ func (e *Engine) deleteIf(ctx context.Context, id string, last bool, wanted func
 	ctx = context.WithoutCancel(ctx)
 	remains := e.erase(ctx, id, last)
 	if err := e.removeUnlanded(ctx, id, ranIn); err != nil {
-		remains = append(remains, fmt.Sprintf("Work that did not land may still be under %s: %v.", repo.RefsOf(id), err))
+		remains = append(remains, fmt.Sprintf("Unlanded work may still be under %s: %v.", repo.RefsOf(id), err))
 	}
 	return Deletion{Deleted: true, Warnings: remains}, nil
 }

@@ -143,7 +143,8 @@ func (r *Repository) WithFiles(ctx context.Context, commit string, paths []strin
 			}
 		}
 		input := strings.Join(append(paths[:len(paths):len(paths)], ""), "\x00")
-		if _, err := git.feed(ctx, input, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+		_, err := git.feed(ctx, input, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+		if err != nil {
 			return err
 		}
 		tree, err = git.Run(ctx, "write-tree")

@@ -10,14 +10,19 @@ import (
 
 // closing is how far a session has come with a plan that has no step left.
 type closing struct {
-	// lookedOver is the revision that the replanner last had for its final check.
-	lookedOver int
+	lookedOver lookOver
 	draft      draft
 	// refusal is why the plan did not close when its history had the length refusedAt.
 	refusal   error
 	refusedAt int
 	// answer is set once the plan is closed.
 	answer string
+}
+
+// lookOver is when and why the replanner was last shown the finished plan.
+type lookOver struct {
+	revision int
+	why      Trigger
 }
 
 // draft is an answer that is not stored yet. It holds while the plan has the same revision and steps done.
@@ -32,22 +37,19 @@ func (d draft) isOf(h plan.Header) bool {
 
 // startClosing is called when nothing else is under way or can start.
 func (r *session) startClosing(ctx context.Context, now standing) error {
-	switch wantsMore := now.overview.Reopened && r.Replan != Never; {
+	switch why, due := r.lastLook(now); {
 	case now.leftAside != nil && !now.State.Closed():
 		return r.skipAside(ctx, now)
 	case now.State != plan.StateReadyToAggregate && now.State != plan.StateCompleted:
 		return nil
+	case due && r.closing.lookedOver != (lookOver{now.Revision, why}) && !now.State.Closed():
+		r.closing.lookedOver, r.triggers = lookOver{now.Revision, why}, append(r.triggers, why)
+		return r.startReplanner(ctx)
 	case r.closing.refusal != nil && r.closing.refusedAt == now.Events:
 		return nil
-	case (r.FinalCheck || wantsMore) && r.closing.lookedOver != now.Revision && !now.State.Closed():
-		why := Trigger{kind: allDone}
-		if wantsMore {
-			why.kind = reopened
-		}
-		r.closing.lookedOver, r.triggers = now.Revision, append(r.triggers, why)
-		return r.startReplanner(ctx)
 	}
 	written := r.closing.draft
+	r.closing.refusal = nil
 	r.spawn(ctx, "", plan.PhaseClosing, func(*plan.RunTask) func() error {
 		answer, err := r.close(ctx, &written)
 		return func() error {
@@ -56,6 +58,17 @@ func (r *session) startClosing(ctx context.Context, now standing) error {
 		}
 	})
 	return nil
+}
+
+// lastLook says why the replanner should see a plan that has no step left, if it should.
+func (r *session) lastLook(now standing) (why Trigger, due bool) {
+	switch {
+	case now.overview.Reopened && r.Replan != Never:
+		return Trigger{kind: reopened}, true
+	case now.overview.FilesDenied && r.Replan != Never && r.closing.refusal != nil: // the files are as denied
+		return Trigger{kind: filesDenied}, true
+	}
+	return Trigger{kind: allDone}, r.FinalCheck
 }
 
 // skipAside lets a plan end without the steps that its author did not mean to be done now.
@@ -89,7 +102,8 @@ func (r *session) settleClosing(ctx context.Context, err error) error {
 	if problems.Has(plan.CheckFailed) && r.Replan != Never {
 		r.triggers = append(r.triggers, Trigger{kind: closingFailed, Evidence: problems.Error()})
 	}
-	r.closing.refusal, r.closing.refusedAt = err, r.look(ctx).Events
+	now, _ := r.look(ctx) // if it is not known, closing is only tried again
+	r.closing.refusal, r.closing.refusedAt = err, now.Events
 	return nil
 }
 

@@ -123,7 +123,7 @@ func (own *record) stands(p *plan.Plan) bool {
 }
 
 // publish shows the run's state, and stores it if that is due.
-func (r *session) publish(ctx context.Context) error {
+func (r *session) publish(ctx context.Context) (tried bool, _ error) {
 	own := &r.record
 	own.Tasks, own.Pause, own.Spent = nil, r.pause, own.before.Plus(r.Meter.Spending())
 	for _, task := range r.tasks {
@@ -135,10 +135,10 @@ func (r *session) publish(ctx context.Context) error {
 	since := time.Since(own.storedAt)
 	due := since >= min(beatEvery, r.Engine.Lease/3) || since >= writeEvery && !reflect.DeepEqual(own.Run, own.stored)
 	if !due && own.Ended.IsZero() {
-		return nil
+		return false, nil
 	}
 	own.stored, own.storedAt = own.Run, time.Now()
-	return r.Engine.KeepRun(context.WithoutCancel(ctx), r.planID, func(p *plan.Plan, call plan.Call) error {
+	return true, r.Engine.KeepRun(context.WithoutCancel(ctx), r.planID, func(p *plan.Plan, call plan.Call) error {
 		if own.stands(p) {
 			p.KeepRun(call, own.Run)
 		}
@@ -155,7 +155,7 @@ func (r *session) release(ctx context.Context) {
 		}
 	}
 	r.record.Ended = time.Now().UTC()
-	if err := r.publish(ctx); err != nil && r.stop == nil {
+	if _, err := r.publish(ctx); err != nil && r.stop == nil {
 		r.Progress.Tell("warning: the end of the run was not recorded: %v", err)
 	}
 }

@@ -27,6 +27,7 @@ const (
 	allDone
 	closingFailed
 	reopened
+	filesDenied
 )
 
 func (t Trigger) String() string {
@@ -40,6 +41,8 @@ func (t Trigger) String() string {
 		return step + " has just been completed."
 	case reopened:
 		return "A person has reopened the finished plan. Add the steps that their message asks for."
+	case filesDenied:
+		return "A person has denied the change to protected files. Add a step that undoes it, as their message says."
 	case closingFailed:
 		return "Every step is finished, but a check that must pass at closing fails. Add a step that repairs the cause."
 	}
@@ -65,7 +68,8 @@ func (t Trigger) stands(p *plan.Plan) bool {
 // mustRest is true while a revision is due that could make any step wrong. No step starts until it is made, and the
 // replanner waits for those under way. A blocked step alone holds up nothing but what depends on it.
 func (r *session) mustRest() bool {
-	return slices.ContainsFunc(r.triggers, func(t Trigger) bool { return t.kind != stepBlocked || r.Replan == EveryStep })
+	holdsAll := func(t Trigger) bool { return t.kind != stepBlocked || r.Replan == EveryStep }
+	return slices.ContainsFunc(r.triggers, holdsAll)
 }
 
 // startReplanner answers the oldest trigger, which stays listed until that is done.
@@ -144,8 +148,11 @@ func openTriggers(p *plan.Plan) []Trigger {
 			break
 		}
 		s := p.Step(event.StepID)
+		if s == nil || event.Kind != plan.EventCompleted {
+			continue
+		}
 		builtOn := func(later *plan.Step) bool { return later.Claim > 0 && slices.Contains(later.DependsOn, s.ID) }
-		if s != nil && event.Kind == plan.EventCompleted && p.Work(s).Unexpected && !slices.ContainsFunc(p.Steps, builtOn) {
+		if p.Work(s).Unexpected && !slices.ContainsFunc(p.Steps, builtOn) {
 			triggers = append(triggers, Trigger{kind: stepUnexpected, stepID: s.ID})
 		}
 	}

@@ -10,8 +10,11 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-// lookEvery is how soon a run sees what other processes have done to its plan.
-const lookEvery = 500 * time.Millisecond
+const (
+	// lookEvery is how soon a run sees what other processes have done to its plan.
+	lookEvery     = 500 * time.Millisecond
+	storePatience = 30 * time.Second
+)
 
 // session is the state of one Run. Only the goroutine that called Run touches it: work that takes time is a task,
 // which posts what came of it as an event.
@@ -47,6 +50,8 @@ type session struct {
 
 	closing closing
 	record  record
+	// These say since when the store could not be read, or written.
+	unreadSince, unwrittenSince time.Time
 }
 
 // standing is what the scheduler needs of a plan to choose its next move.
@@ -91,8 +96,8 @@ func (r *session) run(ctx context.Context) (string, error) {
 // loop works out the plan's standing afresh, makes what moves it can, and waits for something to happen.
 func (r *session) loop(ctx context.Context) (string, error) {
 	for {
-		now := r.look(ctx)
-		if r.stop == nil && r.pause == nil && r.closing.answer == "" {
+		now, known := r.look(ctx)
+		if known && r.stop == nil && r.pause == nil && r.closing.answer == "" {
 			r.halt(r.advance(ctx, now))
 		}
 		if len(r.tasks) == 0 && r.pause == nil {
@@ -101,6 +106,7 @@ func (r *session) loop(ctx context.Context) (string, error) {
 				return r.closing.answer, nil
 			case r.stop != nil:
 				return "", r.stop
+			case !known:
 			case r.moved:
 				r.moved = false
 				continue
@@ -130,8 +136,8 @@ func (r *session) advance(ctx context.Context, now standing) error {
 	return r.startClosing(ctx, now)
 }
 
-// look reads the plan, and lets others see how the run stands. After a fault the run stops.
-func (r *session) look(ctx context.Context) (now standing) {
+// look reads the plan's standing, and takes in what others have done to it.
+func (r *session) look(ctx context.Context) (now standing, known bool) {
 	err := r.Engine.View(ctx, r.planID, func(p *plan.Plan, at time.Time) error {
 		if !r.record.stands(p) {
 			return nil
@@ -142,16 +148,34 @@ func (r *session) look(ctx context.Context) (now standing) {
 		r.triggers = slices.DeleteFunc(r.triggers, func(t Trigger) bool { return !t.stands(p) })
 		return nil
 	})
-	r.halt(cmp.Or(context.Cause(ctx), err))
+	r.halt(cmp.Or(context.Cause(ctx), lasting(&r.unreadSince, err)))
+	if err != nil {
+		return now, false
+	}
 	if r.record.header = now.Header; now.State.Closed() {
 		r.endPause()
 	}
-	return now
+	return now, true
+}
+
+// lasting passes over a store that is briefly out of reach, as a database is while it restarts.
+// since keeps when such faults began.
+func lasting(since *time.Time, err error) error {
+	if !plan.Problems(err).Has(plan.StoreUnavailable) {
+		*since = time.Time{}
+		return err
+	}
+	if *since = cmp.Or(*since, time.Now()); time.Since(*since) < storePatience {
+		return nil
+	}
+	return err
 }
 
 // await publishes the run's state, and returns after the next event, or when it is time to look again.
 func (r *session) await(ctx context.Context) {
-	r.halt(r.publish(ctx))
+	if tried, err := r.publish(ctx); tried {
+		r.halt(lasting(&r.unwrittenSince, err))
+	}
 	interrupted := ctx.Done()
 	if r.stop != nil {
 		interrupted = nil // tasks end by themselves, and each must be heard

@@ -39,6 +39,7 @@ func TestStepsAreDoneSideBySideAndLandAsCheckedCommits(t *testing.T) {
 	for _, line := range []string{"may edit its worktree", "5 starts, 550 tokens, $1.25", "git merge " + p.branch()} {
 		assert.Contains(t, said, line)
 	}
+	assert.NotContains(t, said, "left out")
 	assert.NotEqual(t, p.startsOf("b")[0].Dir, p.startsOf("c")[0].Dir)
 	assert.Contains(t, p.startsOf("answer")[0].Args, "--tools=Read,Grep,Glob")
 }
@@ -57,7 +58,9 @@ func TestTwoStepsOnOneLine(t *testing.T) {
 			{{Exec: []string{"git", "grep", "-q", "-e", "=======", "line"}}, {Write: "line", Text: "both\n"}, done},
 		}
 	}
-	p := newProject(t, script{"a": rewrite("b", "of a\n"), "b": rewrite("a", "of b\n")}, files{"line": "old\n"}).steps("a", "b")
+	p := newProject(t, script{
+		"a": rewrite("b", "of a\n"), "b": rewrite("a", "of b\n"),
+	}, files{"line": "old\n"}).steps("a", "b")
 	p.finish("--max-attempts", "1")
 	p.isSound()
 	assert.Equal(t, "both", p.show("line"))
@@ -70,7 +73,10 @@ func TestTwoStepsOnOneLine(t *testing.T) {
 func TestTwoStepsThatPassAloneAndFailTogether(t *testing.T) {
 	write := func(own, other string) [][]act {
 		return [][]act{
-			{{Await: other + ".1"}, {Write: own + ".txt", Text: "forbids " + other + ".txt"}, {Write: own + ".kept"}, done},
+			{
+				{Await: other + ".1"}, {Write: own + ".txt", Text: "forbids " + other + ".txt"},
+				{Write: own + ".kept"}, done,
+			},
 			{{Write: own + ".txt"}, {Write: other + ".txt"}, done},
 		}
 	}
@@ -125,7 +131,10 @@ func TestAPersonWorksMeanwhile(t *testing.T) {
 func TestAHostCannotCommitToTheBranch(t *testing.T) {
 	git := func(args ...string) act { return act{Exec: append([]string{"git"}, args...)} }
 	p := newProject(t, script{"a": {
-		{git("switch", "-q", "planstep/$PLAN"), {Write: "a.txt", Text: "needs more"}, git("add", "-A"), git("commit", "-qm", "x"), done},
+		{
+			git("switch", "-q", "planstep/$PLAN"), {Write: "a.txt", Text: "needs more"},
+			git("add", "-A"), git("commit", "-qm", "Unchecked"), done,
+		},
 		{{Write: "more"}, done},
 	}}, nil).steps("a")
 	p.finish()
@@ -153,7 +162,7 @@ func TestAWorktreeIsSetUp(t *testing.T) {
 	}).steps("a", "b: a", "c: b")
 	p.Write(".env", "")
 	p.finish("--parallel", "1")
-	assert.Equal(t, "checks\n1\nchecks\n1\n", string(must(os.ReadFile(log))), "once each, and again after go.mod changes")
+	assert.Equal(t, "checks\n1\nchecks\n1\n", string(must(os.ReadFile(log))), "once each, and after go.mod changes")
 }
 
 func TestWhatSetupWritesDoesNotLand(t *testing.T) {
@@ -168,7 +177,10 @@ func TestTestsWrittenFirstLandWithTheStepThatPassesThem(t *testing.T) {
 	const more = tests + "\nfunc TestMore(t *testing.T) {}\n"
 	p := newProject(t, script{
 		"tests": {{{Write: "it_test.go", Text: tests}, done}},
-		"first": {{{Exec: []string{"git", "grep", "-q", "TestIt"}}, {Write: "it_test.go", Text: more}, {Write: "first.txt"}, done}},
+		"first": {{
+			{Exec: []string{"git", "grep", "-q", "TestIt"}}, {Write: "it_test.go", Text: more},
+			{Write: "first.txt"}, done,
+		}},
 	}, nil).steps("tests", "first: tests", "aside", "second: first")
 	p.finish()
 	p.isSound()
@@ -176,6 +188,19 @@ func TestTestsWrittenFirstLandWithTheStepThatPassesThem(t *testing.T) {
 	assert.Equal(t, "Make second", p.git("log", "--format=%s", p.branch(), "--", "it_test.go"))
 	assert.Equal(t, strings.TrimSpace(more), p.show("it_test.go"))
 	assert.False(t, p.step("tests").Verified)
+}
+
+func TestTestsWrittenFirstThatConflictAreSettledByTheStepThatNeedsThem(t *testing.T) {
+	write := func(text string) [][]act { return [][]act{{{Write: "it_test.go", Text: text}, done}} }
+	const both = "// needs a.txt\n// needs b.txt\n"
+	p := newProject(t, script{
+		"testA": write("// needs a.txt\n"), "testB": write("// needs b.txt\n"),
+		"b": {{{Write: "it_test.go", Text: both}, {Write: "b.txt"}, done}},
+	}, nil).steps("testA", "testB", "a: testA", "b: testB a")
+	p.finish()
+	p.isSound()
+	assert.Contains(t, p.startsOf("b")[0].Prompt, `"conflicts":{"files":["it_test.go"]`)
+	assert.Equal(t, both, p.show("it_test.go")+"\n")
 }
 
 func TestClosingNeedsTheTestsThatWereWrittenFirst(t *testing.T) {
@@ -200,6 +225,19 @@ func TestAChangedTestLandsAndIsPutToThePersonAtClosing(t *testing.T) {
 	p.finish()
 }
 
+func TestADeniedChangeToATestGoesToTheReplanner(t *testing.T) {
+	const test = "package p\n\nfunc TestIt(t *testing.T) { t.Log() }\n"
+	p := newProject(t, script{
+		"a":      {{{Write: "it_test.go", Text: "package p\n"}, {Write: "a.txt"}, done}},
+		"replan": {{revise(`{"op": "add", "id": "undo", "title": "Put the test back"}`)}},
+		"undo":   {{{Write: "it_test.go", Text: test}, done}},
+	}, files{"it_test.go": test}).steps("a")
+	p.stops()
+	p.Run("deny", p.planID, "--reason", "Keep that test.", "--yes")
+	p.finish()
+	assert.Contains(t, p.startsOf("replan")[0].Prompt, "Keep that test.")
+}
+
 func TestUncommittedTestsAreNoChangeOfTheRun(t *testing.T) {
 	p := newProject(t, nil, files{"it_test.go": "package p\n"})
 	p.Write("it_test.go", "package p\n\nfunc TestIt(t *testing.T) {}\n")
@@ -212,7 +250,8 @@ func TestAChangeToWhatRunsTheTestsWaitsForThePerson(t *testing.T) {
 		t.Skip("it has no sh")
 	}
 	p := newProject(t, script{"a": {{{Write: "lint.sh", Text: "exit 0\n"}, done}}}, files{
-		".planstep.toml": "[checks.lint]\nrun = ['/bin/sh', 'lint.sh']\nrequired = true", "lint.sh": "test -f lint.sh\n",
+		".planstep.toml": "[checks.lint]\nrun = ['/bin/sh', 'lint.sh']\nrequired = true",
+		"lint.sh":        "test -f lint.sh\n",
 	}).steps("a", "b")
 	assert.Contains(t, p.stops(), `Step "a" (Make a) needs approval`)
 	assert.Equal(t, []string{"b"}, p.landed())
@@ -230,7 +269,7 @@ func TestAPlanFileIsLinkedRunAndResumed(t *testing.T) {
 	p.Write("spec/notes.md", "Sencha")
 	command := []string{"run", "spec/tasks.md", "--host", "claude-code", "--branch", "tea"}
 	assert.Contains(t, p.Try("", append(command, "--call-budget", "1")...).Stderr, "the call budget of 1 is spent")
-	assert.Equal(t, strings.TrimSpace(strings.Replace(tasks, "[ ] Fill", "[x] Fill", 1)), p.git("show", "tea:spec/tasks.md"))
+	assert.Equal(t, strings.Replace(tasks, "[ ] Fill", "[x] Fill", 1), p.git("show", "tea:spec/tasks.md")+"\n")
 	assert.Equal(t, "Sencha", p.git("show", "tea^:spec/notes.md"))
 
 	outcome := p.Try("", command...)
@@ -241,15 +280,35 @@ func TestAPlanFileIsLinkedRunAndResumed(t *testing.T) {
 	p.Run(command...)
 	assert.Len(t, p.starts(), 3)
 
-	_, merge, _ := strings.Cut(outcome.Stderr, "To merge:")
-	for _, command := range strings.Split(merge, "&&") {
+	p.merge(outcome.Stderr, "tea")
+}
+
+// merge does as a run's last line says.
+func (p *project) merge(said, branch string) {
+	_, merge, _ := strings.Cut(said, "To merge:")
+	for command := range strings.SplitSeq(merge, "&&") {
 		p.git(strings.Fields(strings.ReplaceAll(command, "'", ""))[1:]...)
 	}
-	assert.Equal(t, p.git("rev-parse", "tea"), p.git("rev-parse", "main"))
+	assert.Equal(p.t, p.git("rev-parse", branch), p.git("rev-parse", "main"))
+	assert.Empty(p.t, p.git("status", "--porcelain", "--untracked-files=no"))
+}
+
+func TestARepositoryWithNoCommitAndNoUser(t *testing.T) {
+	p := newProject(t, nil, nil)
+	p.git("update-ref", "-d", "HEAD")
+	p.git("read-tree", "--empty")
+	p.Write(filepath.Join(p.Home, ".gitconfig"), "[user]\nuseConfigOnly = true\n")
+	p.Write("tasks.md", "- [ ] Boil\n")
+	outcome := p.Try("", "run", "tasks.md", "--host", "claude-code", "--branch", "tea")
+	require.Zero(t, outcome.Code, outcome.Stderr)
+	assert.Equal(t, "planstep: Boil\nplanstep: Add the plan", p.git("log", "--format=%an: %s", "tea"))
+	p.merge(outcome.Stderr, "tea")
 }
 
 func TestTheHostPlansFromAFileWithNoTasks(t *testing.T) {
-	p := newProject(t, script{"plan": {{{Tool: "create_plan", Args: `{"goal": "Tea", "steps": ["Boil", "Pour"]}`}}}}, nil)
+	p := newProject(t, script{
+		"plan": {{{Tool: "create_plan", Args: `{"goal": "Tea", "steps": ["Boil", "Pour"]}`}}},
+	}, nil)
 	p.Write("idea.md", "I would like some tea.\n")
 	command := []string{"run", "idea.md", "--host", "claude-code"}
 	assert.Equal(t, 1, p.Try("", append(command, "--call-budget", "2")...).Code)
@@ -279,8 +338,10 @@ func TestWorkIsNeverSplitBetweenTheFolderAndABranch(t *testing.T) {
 }
 
 func TestAReportThatTheEngineWouldRefuseGoesBackAtOnce(t *testing.T) {
-	shown := act{Tool: "execute_step", Args: `{"plan_id": "$PLAN", "step_id": "1", "status": "completed", "result": "r", "evidence": "e"}`}
-	p := newProject(t, script{"1": {{{Write: "tea"}, done, {Run: []string{"note", "$PLAN", "Use the blue pot."}}, shown, shown, done}}}, nil)
+	shown := act{Tool: done.Tool, Args: strings.Replace(done.Args, "{", `{"evidence": "It is.", `, 1)}
+	p := newProject(t, script{
+		"1": {{{Write: "tea"}, done, {Run: []string{"note", "$PLAN", "Use the blue pot."}}, shown, shown, done}},
+	}, nil)
 	p.plan(args{"title": "Brew the tea", "done_when": "It is brown"}).finish()
 	for i, reply := range []string{"evidence_required", "Use the blue pot.", "end your turn", "out of your hands"} {
 		assert.Contains(t, p.startsOf("1")[0].Replies[i], reply)

@@ -43,7 +43,9 @@ func TestAKillJustAfterTheBranchMovesLandsNothingTwice(t *testing.T) {
 func TestAFullDiskLosesNoWork(t *testing.T) {
 	for _, command := range []string{"add", "commit-tree", "update-ref", "checkout"} {
 		t.Run(command, func(t *testing.T) {
-			p := newProject(t, script{"b": {{{Write: "dear"}, {Exec: touch("full")}, done}, {done}}}, nil).steps("a", "b: a")
+			p := newProject(t, script{
+				"b": {{{Write: "dear"}, {Exec: touch("full")}, done}, {done}},
+			}, nil).steps("a", "b: a")
 			remove := p.wrapGit(fmt.Sprintf(
 				`if [ "$1" = %s ] && [ -e '%s/full' ]; then echo 'fatal: No space left on device' >&2; exit 128; fi`,
 				command, p.folder))

@@ -18,7 +18,9 @@ import (
 
 func TestAUsageLimitIsWaitedOut(t *testing.T) {
 	limited := [][]act{{{Write: "half"}, {Limit: time.Second}}, {{Write: "whole", Text: "needs half"}, done}}
-	p := newProject(t, script{"a": limited, "b": limited, "answer": {{{Limit: time.Second}}, answer}}, nil).steps("a", "b", "c: a b")
+	p := newProject(t, script{
+		"a": limited, "b": limited, "answer": {{{Limit: time.Second}}, answer},
+	}, nil).steps("a", "b", "c: a b")
 	assert.Regexp(t, `paused until .*usage limit`, p.finish("--max-attempts", "1"))
 	p.isSound()
 	assert.Equal(t, "made", p.show("half"))
@@ -46,7 +48,9 @@ func TestAnOverloadPausesOnlyAHostThatHasWorked(t *testing.T) {
 }
 
 func TestAnAgentThatQuotesALimitCausesNoPause(t *testing.T) {
-	p := newProject(t, script{"a": {{{Say: "You've hit your usage limit. 429. Try again at 4:12 AM."}}}}, nil).steps("a")
+	p := newProject(t, script{
+		"a": {{{Say: "You've hit your usage limit. 429. Try again at 4:12 AM."}}},
+	}, nil).steps("a")
 	assert.NotContains(t, p.stops("--max-attempts", "1"), "paused")
 	assert.Len(t, p.step("a").Failures, 1)
 }
@@ -95,7 +99,9 @@ func TestWaitGoesOnAfterAnAnswer(t *testing.T) {
 }
 
 func TestAnApprovedStepIsNotStartedAgainUnasked(t *testing.T) {
-	p := newProject(t, script{"1": {{{Limit: time.Second}}, {{Write: "sent", Text: "needs receipt"}, done}, {{Write: "receipt"}, done}}}, nil)
+	p := newProject(t, script{
+		"1": {{{Limit: time.Second}}, {{Write: "sent", Text: "needs receipt"}, done}, {{Write: "receipt"}, done}},
+	}, nil)
 	p.plan(args{"title": "Send the invoice", "approval": true})
 	p.Run("approve", p.planID, "1", "--yes")
 	assert.Contains(t, p.stops(), "needs approval")
@@ -105,7 +111,9 @@ func TestAnApprovedStepIsNotStartedAgainUnasked(t *testing.T) {
 }
 
 func TestOneRunForAPlan(t *testing.T) {
-	p := newProject(t, script{"a": {{{Write: "half"}, {Exec: touch("written")}, {Await: "never"}}, {done}}}, nil).steps("a")
+	p := newProject(t, script{
+		"a": {{{Write: "half"}, {Exec: touch("written")}, {Await: "never"}}, {done}},
+	}, nil).steps("a")
 	first, log := p.begin()
 	p.awaits("written")
 	assert.Contains(t, p.stops(), "another run is working on it")
@@ -122,7 +130,9 @@ func TestWorkOutlastsTheRunsEnd(t *testing.T) {
 	}
 	for _, sent := range []syscall.Signal{syscall.SIGHUP, syscall.SIGKILL} {
 		t.Run(sent.String(), func(t *testing.T) {
-			p := newProject(t, script{"a": {{{Write: "half"}, {Exec: touch("written")}, {Await: "never"}}, {done}}}, nil).steps("a")
+			p := newProject(t, script{
+				"a": {{{Write: "half"}, {Exec: touch("written")}, {Await: "never"}}, {done}},
+			}, nil).steps("a")
 			run, log := p.begin()
 			p.awaits("written")
 			require.NoError(t, run.Process.Signal(sent))

@@ -63,8 +63,8 @@ func newProject(t *testing.T, acts script, committed files) *project {
 	for path, content := range committed {
 		p.Write(path, content)
 	}
-	p.Write(".planstep.toml", fmt.Sprintf("%s\n[checks.unit]\nrun = [%q, 'tests']\nrequired = true\nprotect = ['*_test.go']\n",
-		committed[".planstep.toml"], must(os.Executable())))
+	const rules = "%s\n[checks.unit]\nrun = [%q, 'tests']\nrequired = true\nprotect = ['*_test.go']\n"
+	p.Write(".planstep.toml", fmt.Sprintf(rules, committed[".planstep.toml"], must(os.Executable())))
 	p.git("init", "-q", "-b", "main")
 	p.git("add", "-A")
 	p.git("commit", "-qm", "Begin")
@@ -89,7 +89,7 @@ func (p *project) steps(specs ...string) *project {
 	var steps []any
 	for _, spec := range specs {
 		id, needs, _ := strings.Cut(spec, ":")
-		steps = append(steps, args{"id": id, "title": "Make " + id, "depends_on": append([]string{}, strings.Fields(needs)...)})
+		steps = append(steps, args{"id": id, "title": "Make " + id, "depends_on": strings.Fields(needs)})
 	}
 	p.plan(steps...)
 	return p
@@ -138,7 +138,8 @@ func (r *rig) stops(flags ...string) string {
 
 // begin starts a run, which is killed when the test ends.
 func (r *rig) begin(flags ...string) (*exec.Cmd, *mcptest.Log) {
-	run, log := r.Command(append([]string{"run", "--resume", r.planID, "--host", "claude-code"}, flags...)...), &mcptest.Log{}
+	run := r.Command(append([]string{"run", "--resume", r.planID, "--host", "claude-code"}, flags...)...)
+	log := &mcptest.Log{}
 	run.Stderr = log
 	require.NoError(r.t, run.Start())
 	r.t.Cleanup(func() { _ = run.Process.Kill() })

@@ -170,9 +170,18 @@ func (w *Worker) keep(ctx context.Context, edit func(*plan.Plan, plan.Call)) err
 	})
 }
 
-// without returns a copy of a list that lacks some of its items.
-func without(list []string, gone ...string) []string {
-	return slices.DeleteFunc(slices.Clone(list), func(item string) bool { return slices.Contains(gone, item) })
+// without returns a copy of a list that lacks some items, or nil if none is left.
+func without(list []string, gone ...string) (kept []string) {
+	lacks := make(map[string]bool, len(gone))
+	for _, item := range gone {
+		lacks[item] = true
+	}
+	for _, item := range list {
+		if !lacks[item] {
+			kept = append(kept, item)
+		}
+	}
+	return kept
 }
 
 func distinct(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }

@@ -3,13 +3,15 @@ package branch
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/repo"
@@ -87,10 +89,17 @@ func (w *Worker) TryHead(ctx context.Context) error {
 	if err != nil || head == "" || w.StartFailing || len(rules.Required()) == 0 {
 		return err
 	}
-	trial, err := newWorktrees(w.repo, filepath.Join(w.Folder, "trial-"+strings.ToLower(rand.Text()[:8])))
+	// Each checkout has one such folder, so that the next trial clears away one that was killed.
+	folder := filepath.Join(w.Folder, fmt.Sprintf("trial-%.6x", sha256.Sum256([]byte(w.repo.Root))))
+	trial, err := newWorktrees(w.repo, folder)
 	if err != nil {
 		return err
 	}
+	lock := flock.New(folder + ".lock")
+	if alone, err := lock.TryLock(); !alone {
+		return err // with none, another run is trying them, and Open will
+	}
+	defer func() { _ = lock.Close() }()
 	failed, err := w.try(ctx, trial, head, rules.Required())
 	return cmp.Or(err, refuseToStart(failed), trial.removeAllBut(nil), os.Remove(trial.folder))
 }

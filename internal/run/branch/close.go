@@ -86,8 +86,9 @@ func (w *Worker) refuseRest(ctx context.Context, waiting []parked, why string) e
 		return plan.Refuse(plan.CheckFailed, "", "On the branch's tip, %s", why)
 	}
 	err := w.keep(ctx, func(p *plan.Plan, call plan.Call) { p.EditBranch(call).ParkedDue = true })
-	return cmp.Or[error](err, plan.Refuse(plan.CheckFailed, "", "The tests that were written first, in step %s, are not "+
-		"on the branch. A step that is added now is given them. With them, %s", text.List(idsOf(waiting)), why))
+	return cmp.Or[error](err, plan.Refuse(plan.CheckFailed, "",
+		"The tests that were written first, in step %s, are not on the branch. A step that is added now is given "+
+			"them. With them, %s", text.List(idsOf(waiting)), why))
 }
 
 // Close removes the worktrees, but for any whose work could not be saved, and the refs of work that has landed.

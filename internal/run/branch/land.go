@@ -41,8 +41,7 @@ func (s *step) deliver(ctx context.Context) (run.Outcome, error) {
 		})
 	}
 	if asked != "" { // so that closing does not ask again
-		approved := slices.DeleteFunc(slices.Clone(judgement), func(f protect.File) bool { return f.Kind != protect.RunnerChanged })
-		if err := s.engine.NoteApproved(ctx, s.planID, approved); err != nil {
+		if err := s.engine.NoteApproved(ctx, s.planID, runnerFiles(judgement)); err != nil {
 			return run.Outcome{}, err
 		}
 	}
@@ -102,14 +101,17 @@ func (s *step) conflict(ctx context.Context, format string, files []string) (run
 	return s.sendBack(ctx, report, nil)
 }
 
+func runnerFiles(judgement protect.Judgement) []protect.File {
+	isOther := func(f protect.File) bool { return f.Kind != protect.RunnerChanged }
+	return slices.DeleteFunc(slices.Clone(judgement), isOther)
+}
+
 // askAboutRunner returns the question about a change to what runs the tests, and a digest that is empty with none.
 func (s *step) askAboutRunner(ctx context.Context, judgement protect.Judgement) (question plan.Report, digest string) {
 	const mostShown = 8000
 	var changes []repo.Change
-	for _, file := range judgement {
-		if file.Kind == protect.RunnerChanged {
-			changes = append(changes, file.Change)
-		}
+	for _, file := range runnerFiles(judgement) {
+		changes = append(changes, file.Change)
 	}
 	if changes == nil {
 		return question, ""
@@ -173,7 +175,9 @@ func (s *step) land(ctx context.Context, onlyTests bool, reviews []plan.CheckRun
 }
 
 // propose makes the commit of the work on the tip, with some of the parked tests that it was given, and checks it.
-func (s *step) propose(ctx context.Context, tip repo.Branch, with, leftOut []parked, secondTry bool) (candidate, error) {
+func (s *step) propose(
+	ctx context.Context, tip repo.Branch, with, leftOut []parked, secondTry bool,
+) (candidate, error) {
 	c := candidate{commit: tip.Tip}
 	merged, err := s.addParked(ctx, tip.Tip, with)
 	if onto := merged.Tree; err == nil && merged.Conflicts == nil {
@@ -221,7 +225,8 @@ func (s *step) complete(ctx context.Context, before, after string, mended []stri
 		*p.EditRunStep(call, s.id) = plan.RunStep{}
 		_ = p.Account(call, s.id, s.job.Brief.Claim, func(a *plan.Account) { a.Ref = "" }) // it was just reported
 		branch := p.EditBranch(call)
-		branch.Tip, branch.Failing, branch.Parked = after, without(branch.Failing, mended...), without(branch.Parked, s.id)
+		branch.Tip, branch.Failing = after, without(branch.Failing, mended...)
+		branch.Parked = without(branch.Parked, s.id)
 		unpark(p, call, landing.With, after)
 		for id, commit := range landing.Reworked {
 			p.EditRunStep(call, id).Work.Commit = commit
@@ -248,8 +253,8 @@ const mostSubjectBytes, mostBodyBytes = 200, 8000
 // message ends with our trailers as a paragraph of their own, so that no text before them is read as one.
 func (w *Worker) message(subject, body string, trailers ...string) string {
 	paragraphs := []string{text.Clip(text.Line(secret.MaskKnown(subject)), mostSubjectBytes)}
-	if !text.Blank(body) {
-		paragraphs = append(paragraphs, text.Clip(text.Printable(secret.MaskKnown(strings.TrimSpace(body))), mostBodyBytes))
+	if body = strings.TrimSpace(text.Printable(secret.MaskKnown(body))); body != "" {
+		paragraphs = append(paragraphs, text.Clip(body, mostBodyBytes))
 	}
 	trailers = append([]string{planTrailer + w.planID}, trailers...)
 	return strings.Join(append(paragraphs, strings.Join(trailers, "\n")), "\n\n") + "\n"

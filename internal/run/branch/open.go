@@ -235,7 +235,7 @@ func (s *step) mend(ctx context.Context, tip repo.Branch) error {
 	}
 	commits, err := s.repo.Log(ctx, s.work.Landing.Onto, tip.Tip)
 	for _, commit := range commits {
-		if slices.Contains(commit.Trailers, planTrailer+s.planID) && slices.Contains(commit.Trailers, stepTrailer+s.id) {
+		if len(without([]string{planTrailer + s.planID, stepTrailer + s.id}, commit.Trailers...)) == 0 {
 			s.Progress.Tell("step %s had landed before the interruption", s.id)
 			_, err = s.complete(ctx, commit.ID+"^", commit.ID, nil)
 			break

@@ -112,7 +112,8 @@ func (s *step) choose(ctx context.Context, tip repo.Branch) (candidate, error) {
 		if len(more) == len(carried) {
 			break
 		}
-		leftOut := slices.DeleteFunc(slices.Clone(carried), func(p parked) bool { return slices.Contains(idsOf(more), p.id) })
+		isIn := func(p parked) bool { return slices.Contains(idsOf(more), p.id) }
+		leftOut := slices.DeleteFunc(slices.Clone(carried), isIn)
 		if c, err := s.propose(ctx, tip, more, leftOut, false); err != nil {
 			return c, err
 		} else if c.fits() {
@@ -173,7 +174,9 @@ func (s *step) rework(ctx context.Context, tests parked, files map[string]repo.E
 }
 
 // park completes a step whose tests fail, if they are the cause: its commands must pass on the tip without them.
-func (s *step) park(ctx context.Context, tip repo.Branch, with candidate, reviews []plan.CheckRun) (run.Outcome, error) {
+func (s *step) park(
+	ctx context.Context, tip repo.Branch, with candidate, reviews []plan.CheckRun,
+) (run.Outcome, error) {
 	files := slices.DeleteFunc(slices.Clone(s.job.Brief.Checks), gate.IsCommand)
 	tree, err := s.worktrees.forChecks(ctx, with.commit)
 	if err != nil {
@@ -192,10 +195,12 @@ func (s *step) park(ctx context.Context, tip repo.Branch, with candidate, review
 		return s.sendBack(ctx, *s.work.Report, with.Runs)
 	}
 	s.Progress.Tell("step %s: its tests fail as yet, and will land with the step that makes them pass", s.id)
-	judged := engine.Judged{Runs: slices.Concat(reviews, present.Runs, before.Runs), Before: s.work.Base, After: s.latest()}
+	runs := slices.Concat(reviews, present.Runs, before.Runs)
+	judged := engine.Judged{Runs: runs, Before: s.work.Base, After: s.latest()}
 	return s.record(ctx, *s.work.Report, judged, func(p *plan.Plan, call plan.Call) {
 		p.NoteParked(p.Step(s.id))
-		*p.EditRunStep(call, s.id) = plan.RunStep{Work: plan.Unlanded{Base: s.work.Base, Commit: s.work.Commit, Ref: s.work.Ref}}
+		tests := plan.Unlanded{Base: s.work.Base, Commit: s.work.Commit, Ref: s.work.Ref}
+		*p.EditRunStep(call, s.id) = plan.RunStep{Work: tests}
 		branch := p.EditBranch(call)
 		branch.Parked = append(without(branch.Parked, append(s.work.Adopted, s.id)...), s.id)
 	})

@@ -123,7 +123,7 @@ func (s *step) prepare(ctx context.Context) (tree *worktree, facts map[string]an
 }
 
 const (
-	settleConflicts = "Your earlier work on this step is in the files, merged with what other steps have landed since. " +
+	settleConflicts = "Your earlier work on this step is in the files, merged with what others have landed since. " +
 		"In these files the two conflict. Between the markers, theirs comes first and yours second. Keep what both " +
 		"meant, remove every marker, and report again."
 	passParkedTests = "These steps wrote tests that do not pass yet. They are in your files, and land with the first " +
@@ -144,7 +144,9 @@ func (s *step) rebase(ctx context.Context) error {
 		return err
 	}
 	old := s.work
-	s.work = plan.Unlanded{Base: tip.Tip, Ref: old.Ref, Conflicts: old.Conflicts, Adopted: old.Adopted, Asked: old.Asked}
+	s.work = plan.Unlanded{
+		Base: tip.Tip, Ref: old.Ref, Conflicts: old.Conflicts, Adopted: old.Adopted, Asked: old.Asked,
+	}
 	files := tip.Tip
 	var own []parked
 	for _, tests := range waiting {

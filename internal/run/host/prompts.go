@@ -34,11 +34,11 @@ const (
 		"was skipped or is unverified. Do no other work."
 
 	afterReport     = "Your report is stored, and the run goes on from here: end your turn."
-	afterKeptReport = "The run has your report, and will check and commit your files: change no more, and end your turn."
-	beforeReport    = "Your report was not taken, since these messages came while you worked. Heed them, then report again."
+	afterKeptReport = "The run has your report, and will check your files: change no more, and end your turn."
+	beforeReport    = "These messages came while you worked, so your report was not taken. Heed them, and repeat it."
 	afterPlan       = "The plan is stored, and the run will hand out its steps: end your turn."
 	afterAnswer     = "The run has your answer, and will close the plan: end your turn."
-	afterRevision   = "The revision is stored. Go on with any step that you hold and did not change; else end your turn."
+	afterRevision   = "The revision is stored. Go on with a step that you hold and did not change, or end your turn."
 )
 
 // prompt keeps what others wrote inside JSON, and after our own words, so that no host takes it for a command.

@@ -81,7 +81,8 @@ func Install(folder string, script Script) (variable string, err error) {
 			return "", err
 		}
 	}
-	return folderVariable + "=" + folder, os.WriteFile(filepath.Join(folder, "script"), must(json.Marshal(script)), 0o644)
+	err = os.WriteFile(filepath.Join(folder, "script"), must(json.Marshal(script)), 0o644)
+	return folderVariable + "=" + folder, err
 }
 
 // Starts returns the records in a folder, oldest first.
