@@ -34,14 +34,9 @@ func (t *Turn) sumUp(p *plan.Plan, call plan.Call) {
 
 // Take claims a step for args.Agent: args.StepID, or else the one that is due.
 func (e *Engine) Take(ctx context.Context, args validate.ExecuteArgs) (Turn, error) {
-	at, err := e.locate(ctx, args)
-	if err != nil {
-		return Turn{}, err
-	}
-	e.prepare(ctx, &at, args.Report)
 	var turn Turn
 	var startsApproved bool
-	err = e.changeAt(ctx, at, e.observe(ctx, at), func(_ *txn, p *plan.Plan, call plan.Call) (err error) {
+	take := func(_ *txn, p *plan.Plan, call plan.Call) (err error) {
 		startsApproved = p.Approval && p.Untouched()
 		// Naming a step that asked says that the answer came in the chat, unless the agent means to wait for it.
 		if s := p.Step(args.StepID); !args.Wait || s == nil || s.Status != plan.NeedsInput || p.State.Closed() {
@@ -49,7 +44,12 @@ func (e *Engine) Take(ctx context.Context, args validate.ExecuteArgs) (Turn, err
 		}
 		turn.sumUp(p, call)
 		return err
-	})
+	}
+	at, moved, err := e.locateOrMove(ctx, args, take)
+	if err == nil && !moved {
+		e.prepare(ctx, &at, args.Report)
+		err = e.changeAt(ctx, at, e.observe(ctx, at), take)
+	}
 	if err == nil && startsApproved && turn.Next != nil && !e.caller.onBranch {
 		for _, warning := range PassedAtStartWarnings(e.runBaseline(ctx, at.planID, at.dir)) {
 			e.Warn(warning)

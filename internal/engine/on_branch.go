@@ -52,7 +52,7 @@ func (e *Engine) ReportJudged(ctx context.Context, args validate.ExecuteArgs, ju
 		if err != nil {
 			return err
 		}
-		err = t.report(p, call, args.Report, &plan.Verdict{Epoch: s.Epoch, Runs: judged.Runs}, &turn)
+		err = reporting(args.Report, &plan.Verdict{Epoch: s.Epoch, Runs: judged.Runs}, &turn)(t, p, call)
 		if err == nil && judged.Then != nil && turn.ChecksDue == nil {
 			judged.Then(p, call)
 		}

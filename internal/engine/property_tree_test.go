@@ -156,7 +156,11 @@ func (w *world) several(t *rapid.T) error {
 	w.read(t)
 	for _, old := range before.Steps {
 		expected := old.Status == plan.Completed || err == nil && slices.Contains(report.StepIDs, old.ID)
-		require.Equal(t, expected, w.step(old.ID).Status == plan.Completed, "step %s, after %v", old.ID, err)
+		completed := w.step(old.ID).Status == plan.Completed
+		isParent := slices.ContainsFunc(before.Steps, func(s plan.DocumentStep) bool { return s.Parent == old.ID })
+		onlyGroups := isParent && old.Checks == nil && !old.Approval && old.DoneWhen == "" && old.OutputSchema == nil
+		w.countIf(completed && !expected, "a parent completed with several")
+		require.Equal(t, expected || completed && err == nil && onlyGroups, completed, "step %s, after %v", old.ID, err)
 	}
 	w.countIf(err == nil && len(report.StepIDs) > 1, "several completed")
 	w.countIf(plan.Problems(err).Has(plan.CheckFailed), "several failed a check")

@@ -55,7 +55,7 @@ func TestRecordsAreReadTogether(t *testing.T) {
 		turn, err := e.Report(t.Context(), validate.ExecuteArgs{PlanID: created.PlanID, Report: plan.Report{StepID: fmt.Sprint(step), Status: plan.Completed, Result: "added"}})
 		require.NoError(t, err)
 		require.Equal(t, "added", turn.Next.Inputs[0].Result)
-		assert.Equal(t, 2, counter.reads, "once to find where a report was made, and once for it and its hand-over")
+		assert.Equal(t, 1, counter.reads, "once for a report and its hand-over")
 	}
 	counter.reads = 0
 	require.NoError(t, e.View(t.Context(), created.PlanID, func(p *plan.Plan, _ time.Time) error {

@@ -18,11 +18,12 @@ func (e *Engine) JobKey(args ...any) string { return fmt.Sprintf("%q %#v", e.cal
 // Report applies a report, running the step's checks first if it has any. With
 // a check_failed refusal the Turn is filled in too, since that one is recorded.
 func (e *Engine) Report(ctx context.Context, args validate.ExecuteArgs) (Turn, error) {
-	at, err := e.locate(ctx, args)
-	if err != nil {
-		return Turn{}, err
+	var turn Turn
+	at, moved, err := e.locateOrMove(ctx, args, reporting(args.Report, nil, &turn))
+	if err != nil || moved {
+		return e.afterReport(args.PlanID, turn, err)
 	}
-	turn, err := e.checking.Do(ctx, e, jobs.Call[Turn]{
+	turn, err = e.checking.Do(ctx, e, jobs.Call[Turn]{
 		// The wording is left out, since a model that is told to repeat a report may reword it.
 		Key:      e.JobKey(args.PlanID, args.Steps(), args.Status, at.agent, at.dir),
 		Patience: e.Patience,
@@ -88,22 +89,28 @@ func (e *Engine) checkAndCommit(ctx context.Context, at site, r plan.Report, fir
 func (e *Engine) commitReport(
 	ctx context.Context, at site, seen *plan.Sighting, r plan.Report, verdict *plan.Verdict,
 ) (turn Turn, _ error) {
-	err := e.changeAt(ctx, at, seen, func(t *txn, p *plan.Plan, call plan.Call) error {
-		return t.report(p, call, r, verdict, &turn)
-	})
+	err := e.changeAt(ctx, at, seen, reporting(r, verdict, &turn))
+	return e.afterReport(at.planID, turn, err)
+}
+
+// reporting is the move of a report. It fills in the turn.
+func reporting(r plan.Report, verdict *plan.Verdict, turn *Turn) move {
+	return func(t *txn, p *plan.Plan, call plan.Call) (err error) {
+		if turn.Move, err = p.Report(call, r, verdict); err != nil {
+			return err
+		}
+		turn.sumUp(p, call)
+		turn.CheckFailure = turn.CheckFailure.For(advice.Model)
+		turn.Reported, turn.Left = r.StepID, jobs.StepStamp(p, r.StepID)
+		return t.carryTo(p, call.Worktree)
+	}
+}
+
+// afterReport makes a refusal of failed checks, now that they have been stored.
+func (e *Engine) afterReport(planID string, turn Turn, err error) (Turn, error) {
 	if err != nil {
 		return Turn{}, err
 	}
-	e.cancelBaseline(at.planID)
+	e.cancelBaseline(planID)
 	return turn, turn.CheckFailure.Err()
-}
-
-func (t *txn) report(p *plan.Plan, call plan.Call, r plan.Report, verdict *plan.Verdict, turn *Turn) (err error) {
-	if turn.Move, err = p.Report(call, r, verdict); err != nil {
-		return err
-	}
-	turn.sumUp(p, call)
-	turn.CheckFailure = turn.CheckFailure.For(advice.Model)
-	turn.Reported, turn.Left = r.StepID, jobs.StepStamp(p, r.StepID)
-	return t.carryTo(p, call.Worktree)
 }

@@ -19,7 +19,7 @@ type site struct {
 	// dir is the folder in which the caller works. badDir says why it is not the one that the call names.
 	dir    string
 	badDir error
-	// outlook is nil if there is no call to look at the files.
+	// outlook is nil if no snapshot is to be taken.
 	outlook *plan.Outlook
 	// file is the linked file of a plan that is open, and news what has changed in it.
 	file string
@@ -31,23 +31,62 @@ type site struct {
 	outputs *schema.Matcher
 }
 
+// quick reports whether a call has nothing to do outside the lock.
+func (at site) quick() bool {
+	return at.outlook == nil && at.file == "" && !at.checked && at.schemas == nil && at.badDir == nil
+}
+
+// move is a take or a report, as it is applied to a plan.
+type move func(*txn, *plan.Plan, plan.Call) error
+
+func requestOf(args validate.ExecuteArgs) plan.Request {
+	return plan.Request{StepIDs: args.Steps(), Reports: args.Status != ""}
+}
+
 // locate finds the site of a take or a report.
 func (e *Engine) locate(ctx context.Context, args validate.ExecuteArgs) (at site, err error) {
 	if err := e.Require(Executor); err != nil {
 		return at, err
 	}
 	err = e.read(ctx, func(t *txn) (err error) {
-		at, err = t.locate(args, plan.Request{StepIDs: args.Steps(), Reports: args.Status != ""})
+		at, err = t.locate(args, requestOf(args))
 		return err
 	})
 	return at, err
 }
+
+// locateOrMove is locate, but goes on to make a quick move in the same transaction.
+func (e *Engine) locateOrMove(ctx context.Context, args validate.ExecuteArgs, m move) (at site, moved bool, err error) {
+	if inRepository(e.Place.Dir) { // where a move takes a snapshot
+		at, err = e.locate(ctx, args)
+		return at, false, err
+	}
+	err = e.write(ctx, Executor, func(t *txn) error {
+		p, call, err := t.open(args.PlanID, args.Agent)
+		if err != nil {
+			return err
+		}
+		at = t.siteOf(p, call, args, requestOf(args))
+		if moved = at.quick(); !moved {
+			return nil
+		}
+		call.Agent, call.Worktree = at.agent, at.dir
+		return t.apply(p, call, func(p *plan.Plan, call plan.Call) error { return m(t, p, call) })
+	})
+	return at, moved, err
+}
+
+func inRepository(dir string) bool { return dir != "" && workspace.CheckoutRoot(dir) != "" }
 
 func (t *txn) locate(args validate.ExecuteArgs, request plan.Request) (site, error) {
 	p, call, err := t.open(args.PlanID, args.Agent)
 	if err != nil {
 		return site{}, err
 	}
+	return t.siteOf(p, call, args, request), nil
+}
+
+func (t *txn) siteOf(p *plan.Plan, call plan.Call, args validate.ExecuteArgs, request plan.Request) site {
 	at := site{planID: p.ID, place: t.engine.livingPlace(t.engine.placeOf(p))}
 	if !p.State.Closed() {
 		at.file = p.File
@@ -62,7 +101,7 @@ func (t *txn) locate(args validate.ExecuteArgs, request plan.Request) (site, err
 	}
 	call.Worktree = cmp.Or(call.Worktree, at.place.Dir)
 	at.agent, at.dir = call.Agent, call.Worktree
-	if at.dir != "" && !p.State.Closed() && !t.engine.caller.onBranch {
+	if !p.State.Closed() && !t.engine.caller.onBranch && inRepository(at.dir) {
 		at.outlook = new(p.Outlook(call, steps, request.Reports))
 	}
 	for _, s := range steps {
@@ -71,7 +110,7 @@ func (t *txn) locate(args validate.ExecuteArgs, request plan.Request) (site, err
 			at.schemas = append(at.schemas, p.Spec(s).OutputSchema)
 		}
 	}
-	return at, nil
+	return at
 }
 
 // prepare does the work that needs no lock: it reads the linked file, and matches the output.
@@ -87,9 +126,7 @@ func (e *Engine) prepare(ctx context.Context, at *site, r plan.Report) {
 }
 
 // changeAt is change for a caller at a site, who has seen its files so.
-func (e *Engine) changeAt(
-	ctx context.Context, at site, seen *plan.Sighting, fn func(*txn, *plan.Plan, plan.Call) error,
-) error {
+func (e *Engine) changeAt(ctx context.Context, at site, seen *plan.Sighting, fn move) error {
 	err := e.write(ctx, Executor, func(t *txn) error {
 		t.from = at.dir
 		return t.change(at.planID, at.agent, func(p *plan.Plan, call plan.Call) error {

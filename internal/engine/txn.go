@@ -74,6 +74,11 @@ func (t *txn) change(id, agent string, fn func(*plan.Plan, plan.Call) error) err
 	if err != nil {
 		return err
 	}
+	return t.apply(p, call, fn)
+}
+
+// apply changes a plan that has been opened, and saves it.
+func (t *txn) apply(p *plan.Plan, call plan.Call, fn func(*plan.Plan, plan.Call) error) (err error) {
 	before := p.Header
 	t.noteNeeded(p, call.Now)
 	if err := t.engine.caller.permit.use(p, call); err != nil {

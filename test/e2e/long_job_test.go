@@ -115,8 +115,8 @@ func TestASixtyStepJobIsSplitResumedAndFinished(t *testing.T) {
 		"step_ids": []string{current.ID, "b", "c"}, "claim": current.Claim, "status": "completed", "result": "One sed",
 	}))
 	workUntil("")
-	assert.Len(t, order, 66)
-	assert.Equal(t, []string{"p4.4", "p4.5", "p4.6"}, order[36:39])
+	assert.Len(t, order, 65)
+	assert.Equal(t, []string{"p4.4", "p4.6"}, order[36:38], "p4.5 was completed with its sub-steps")
 	assert.Equal(t, "completed", p.Call("aggregate", p.args(args{"answer": "All moved"})).State)
 }
 
