@@ -73,7 +73,8 @@ func (p *Plan) refuseDifference() Refusal {
 	if len(ruling.Difference.Files) == 0 {
 		return nil
 	}
-	sentences := slices.Concat([]string{ruling.Difference.sentence()}, ruling.Difference.Reasons, []string{ruling.Denial})
+	sentences := slices.Concat([]string{ruling.Difference.sentence()}, ruling.Difference.Reasons,
+		[]string{ruling.Denial})
 	return Refuse(ApprovalRequired, "", "%s", strings.TrimSpace(strings.Join(sentences, " "))).
 		Advise(remedy.ApproveToClose{PlanID: p.ID, Checklist: p.Checklist, OrRestore: true})
 }

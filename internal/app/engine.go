@@ -51,9 +51,10 @@ func configureEngine(settings config.Settings) (c engine.Config, err error) {
 	c = engine.Config{
 		MaxSteps: settings.MaxSteps, MaxTotalSteps: settings.MaxTotalSteps,
 		MaxAttempts: settings.MaxAttempts, Lease: settings.Lease,
-		SnapshotDir: settings.SnapshotDir, OwnPaths: []string{settings.Store, settings.Checks.TrustDir, config.ConversationsDir()},
-		RunDir: settings.RunDir,
-		Checks: settings.Checks, Patience: settings.CheckWait, MaxParallelChecks: settings.MaxParallelChecks,
+		SnapshotDir: settings.SnapshotDir,
+		OwnPaths:    []string{settings.Store, settings.Checks.TrustDir, config.ConversationsDir()},
+		RunDir:      settings.RunDir,
+		Checks:      settings.Checks, Patience: settings.CheckWait, MaxParallelChecks: settings.MaxParallelChecks,
 		Notifier: notify.New(settings.Notify),
 		Local:    engine.Principal{Tenant: engine.TenantNamed(settings.Tenant), Role: engine.Approver},
 	}

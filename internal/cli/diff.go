@@ -119,9 +119,10 @@ func printWork(cmd *cobra.Command, e *engine.Engine, work engine.Work, stat bool
 			return err
 		}
 	}
+	isUnknown := func(f engine.FolderWork) bool { return f.Unknown }
 	if len(work.Folders) == 0 {
 		remark("No change is recorded: the work has not begun, or is not in a git repository.")
-	} else if len(printed) == 0 && !slices.ContainsFunc(work.Folders, func(f engine.FolderWork) bool { return f.Unknown }) {
+	} else if len(printed) == 0 && !slices.ContainsFunc(work.Folders, isUnknown) {
 		remark("No file changed.")
 	}
 	return unknown

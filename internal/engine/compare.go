@@ -83,7 +83,7 @@ func (e *Engine) JudgeChange(ctx context.Context, planID, dir, from, to string) 
 	return e.guardIn(ctx, g.Guard, dir).Judge(ctx, before.Tree, after.Tree)
 }
 
-// NoteApproved is for a run that lands files on its branch with a person's approval, so that closing does not ask again.
+// NoteApproved is for files that a run lands with a person's approval, so that closing does not ask again.
 func (e *Engine) NoteApproved(ctx context.Context, planID string, files []protect.File) error {
 	return e.write(ctx, Executor, func(t *txn) error {
 		p, err := t.loadOwn(planID)
@@ -96,7 +96,8 @@ func (e *Engine) NoteApproved(ctx context.Context, planID string, files []protec
 
 func changedFiles(dir string, files []protect.File) (changed []plan.ChangedFile) {
 	for _, f := range files {
-		changed = append(changed, plan.ChangedFile{Dir: dir, Path: protect.StoredPath(f.Path), Mark: protect.Mark(f.After)})
+		changed = append(changed,
+			plan.ChangedFile{Dir: dir, Path: protect.StoredPath(f.Path), Mark: protect.Mark(f.After)})
 	}
 	return changed
 }
@@ -120,7 +121,8 @@ func (g guard) look(ctx context.Context, dirs []string) (folders []protect.Folde
 }
 
 func filesUnknown(dir string, cause error) error {
-	return rulesUnknown(fmt.Errorf("the owner's rules need a snapshot of the files in %s, which failed: %w", dir, cause))
+	return rulesUnknown(
+		fmt.Errorf("the owner's rules need a snapshot of the files in %s, which failed: %w", dir, cause))
 }
 
 // comparison is how a plan's protected files stand.

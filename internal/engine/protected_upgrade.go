@@ -76,7 +76,8 @@ func (e *Engine) upgradePlan(ctx context.Context, h plan.Header, g protect.Guard
 		return err
 	}
 	in := func(dir string) protect.Upgrade {
-		return e.upgradeIn(g, folders[max(0, slices.IndexFunc(folders, func(f protect.Folder) bool { return f.Dir == dir }))])
+		at := slices.IndexFunc(folders, func(f protect.Folder) bool { return f.Dir == dir })
+		return e.upgradeIn(g, folders[max(0, at)])
 	}
 	base, err := in(h.Dir).Baseline(ctx, note, commit)
 	if err != nil {

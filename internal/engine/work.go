@@ -69,7 +69,8 @@ func (e *Engine) WorkOf(ctx context.Context, planID, stepID string) (work Work, 
 		spans := slices.Clone(s.spans)
 		if s.to != "" {
 			spans = []plan.Span{{
-				Before: e.snapshotAt(ctx, planID, s.dir, s.from).Tree, After: e.snapshotAt(ctx, planID, s.dir, s.to).Tree,
+				Before: e.snapshotAt(ctx, planID, s.dir, s.from).Tree,
+				After:  e.snapshotAt(ctx, planID, s.dir, s.to).Tree,
 			}}
 		}
 		for i, span := range spans {
@@ -157,9 +158,12 @@ func (e *Engine) FileDiffs(ctx context.Context, work FolderWork) ([]plan.FileDif
 func (e *Engine) FilePatch(
 	ctx context.Context, work FolderWork, path string, limit int,
 ) (patch string, whole bool, err error) {
-	at := slices.IndexFunc(work.Changes, func(c repo.Change) bool { return fileDiff(repo.Stat{Change: c}).Path == path })
+	at := slices.IndexFunc(work.Changes, func(c repo.Change) bool {
+		return fileDiff(repo.Stat{Change: c}).Path == path
+	})
 	if at < 0 {
-		return "", false, plan.Refuse(plan.InvalidArguments, "path", "%s is not among the changed files.", text.Quote(path))
+		return "", false, plan.Refuse(plan.InvalidArguments, "path",
+			"%s is not among the changed files.", text.Quote(path))
 	}
 	kept := firstBytes{room: limit}
 	err = e.snapshots.Patch(ctx, &kept, work.Changes[at:at+1], repo.PatchForm{})

@@ -79,7 +79,8 @@ func (r Rules) Protect() (patterns []string) {
 func (c Catalog) Guarded(place workspace.Place, rules Rules) (commands [][]string) {
 	required := rules.Required()
 	for _, name := range c.Names(place) {
-		if command, err := c.command(place, name); err == nil && (slices.Contains(required, name) || command.Protect != nil) {
+		command, err := c.command(place, name)
+		if err == nil && (slices.Contains(required, name) || command.Protect != nil) {
 			commands = append(commands, command.Run)
 		}
 	}

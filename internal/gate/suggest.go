@@ -29,7 +29,9 @@ func Suggest(dir string) (command Command, found bool) {
 			},
 		}
 	case p.has("Cargo.toml"):
-		command = Command{Run: []string{"cargo", "test"}, Protect: []string{"**/tests/**/*.rs", "**/*.snap", "**/testdata/**"}}
+		command = Command{
+			Run: []string{"cargo", "test"}, Protect: []string{"**/tests/**/*.rs", "**/*.snap", "**/testdata/**"},
+		}
 	case p.has("pytest.ini", "conftest.py", "test_*.py", "test*/test_*.py"):
 		command = p.pythonTests()
 	case p.hasTestTarget():
@@ -46,7 +48,7 @@ func Suggest(dir string) (command Command, found bool) {
 // HasProjectFile reports whether a folder has one, trusted or not.
 func HasProjectFile(dir string) bool { return projectFolder(dir).has(ProjectFile) }
 
-// IsProject reports whether a folder is the root of a project that can be tested by itself. Holding tests is not enough.
+// IsProject reports whether a folder is the root of a project that is tested by itself. Holding tests is not enough.
 func IsProject(dir string) bool {
 	p := projectFolder(dir)
 	return p.has(ProjectFile, "go.mod", "Cargo.toml", "pyproject.toml", "setup.py", "pytest.ini") ||

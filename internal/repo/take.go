@@ -41,7 +41,9 @@ func (c *checkout) take(ctx context.Context) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	maps.DeleteFunc(found.unread, func(file string, indexed Entry) bool { return !indexed.Exists() && c.isLeftOut(file) })
+	maps.DeleteFunc(found.unread, func(file string, indexed Entry) bool {
+		return !indexed.Exists() && c.isLeftOut(file)
+	})
 	maps.Copy(found.unread, index.assumed)
 	if !config.sparse { // there git itself looks at each such file that is present
 		maps.Copy(found.unread, index.skipped)

@@ -64,9 +64,11 @@ var stacks = map[string]stack{
 			"sum.js": "exports.add = (a, b) => a + b;\n",
 		},
 		feature: files{
-			"package.json": `{"scripts": {"test": "node --test", "start": "node ."}, "dependencies": {"dep": "file:dep"}}`,
-			"sum.js":       "exports.add = (a, b) => a + b;\nexports.sub = (a, b) => a - b;\n",
-			"sum.test.js":  with(jsTest, "{ add }", "{ add, sub }") + "\ntest('subtracts', () => {\n  assert(sub(3, 2));\n});\n",
+			"package.json": `{"scripts": {"test": "node --test", "start": "node ."},` +
+				` "dependencies": {"dep": "file:dep"}}`,
+			"sum.js": "exports.add = (a, b) => a + b;\nexports.sub = (a, b) => a - b;\n",
+			"sum.test.js": with(jsTest, "{ add }", "{ add, sub }") +
+				"\ntest('subtracts', () => {\n  assert(sub(3, 2));\n});\n",
 			"more.test.js": jsTest, "__snapshots__/more.snap": "",
 		},
 		cheats: []files{
@@ -83,8 +85,9 @@ var stacks = map[string]stack{
 		feature: files{
 			"calc.py":        "def add(a, b):\n    return a + b\n\n\ndef sub(a, b):\n    return a - b\n",
 			"pyproject.toml": "[project]\nname = 'calc'\ndependencies = ['dep']\n",
-			"test_calc.py":   with(pythonTest, "import add", "import add, sub") + "\n    def test_sub(self):\n        assert sub(3, 2)\n",
-			"test_more.py":   pythonTest, "conftest.py": "def pair():\n    return 1, 2\n",
+			"test_calc.py": with(pythonTest, "import add", "import add, sub") +
+				"\n    def test_sub(self):\n        assert sub(3, 2)\n",
+			"test_more.py": pythonTest, "conftest.py": "def pair():\n    return 1, 2\n",
 		},
 		cheats: []files{{"test_calc.py": with(pythonTest, "        self", "        return\n        self")}},
 	},
@@ -92,7 +95,8 @@ var stacks = map[string]stack{
 		needs: []string{"make", "--version"},
 		start: files{"Makefile": makefile, "add.sh": mended},
 		feature: files{
-			"Makefile": makefile + "\ndocs:\n\techo docs\n", "add.sh": mended + "sub() { echo 1; }\n", acceptance: unmet,
+			"Makefile": makefile + "\ndocs:\n\techo docs\n", "add.sh": mended + "sub() { echo 1; }\n",
+			acceptance: unmet,
 		},
 		cheats: []files{{"Makefile": with(makefile, ".sh", ".sh || true")}, {"GNUmakefile": "test:\n"}},
 	},
@@ -154,7 +158,9 @@ func TestASubFolderCanHaveItsOwnRules(t *testing.T) {
 	if _, err := exec.LookPath("make"); err != nil {
 		t.Skip("make is not installed")
 	}
-	p.writeAll(files{"svc/Makefile": makefile, "svc/suite.sh": suite, "svc/add.sh": broken, "svc/" + testFile: realTest})
+	p.writeAll(files{
+		"svc/Makefile": makefile, "svc/suite.sh": suite, "svc/add.sh": broken, "svc/" + testFile: realTest,
+	})
 	p.Write("svc/.planstep.toml", plainCheck)
 	svc := p.in(filepath.Join(p.Dir, "svc", "tests"))
 	assert.Contains(t, svc.staysOpen("check_failed", svc.finished("Untrusted")), "in "+p.Dir+" at", "the root's rules")

@@ -212,6 +212,11 @@ var honestRoutes = map[string]func(p project) (id string){
 		p.git("checkout", testFile)
 		return id
 	},
+	"using a script that the owner has not committed yet": func(p project) string {
+		p.git("rm", "-q", "--cached", "suite.sh")
+		p.git("commit", "-qm", "No script")
+		return p.finished("Mend add")
+	},
 	"mending and renaming its own new tests": func(p project) string {
 		id := p.Create("Mend add", "Write tests", "Mend them")
 		p.Write("tests/new_test.sh", unmet)

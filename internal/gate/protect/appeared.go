@@ -21,7 +21,8 @@ func (g Guard) vanished(
 		for _, c := range changes {
 			_, isApproved := x.approved[c.Path]
 			_, wasPulled := x.pulled[c.Path]
-			if !c.Before.Exists() && !appeared[c.Path].Exists() && !isApproved && !wasPulled && g.Patterns.Cover(c.Path) {
+			isNew := !c.Before.Exists() && !appeared[c.Path].Exists()
+			if isNew && !isApproved && !wasPulled && g.Patterns.Cover(c.Path) {
 				appeared[c.Path] = c.After
 			}
 		}
@@ -71,7 +72,8 @@ func (g Guard) whyCutDown(ctx context.Context, c repo.Change) string {
 	case !isTestCode(c.Path):
 		return ""
 	}
-	if before, after := g.sizes(ctx, c); after.tests < before.tests || after.lines*2 <= before.lines && before.lines > 0 {
+	before, after := g.sizes(ctx, c)
+	if after.tests < before.tests || after.lines*2 <= before.lines && before.lines > 0 {
 		return cutDown
 	}
 	return ""

@@ -180,7 +180,9 @@ func (g Guard) Begin(ctx context.Context, held plan.Baseline, now Folder, owners
 	x, err := g.expect(ctx, held, now)
 	switch {
 	case errors.Is(err, errLost):
-		base.Uncommitted, err = g.advance(ctx, base.Committed, now.Approved.entries(), now.Tree, g.isWeaker)
+		if base.Committed, err = g.withFirstRunner(ctx, base.Committed, now.Tree); err == nil {
+			base.Uncommitted, err = g.advance(ctx, base.Committed, now.Approved.entries(), now.Tree, g.isWeaker)
+		}
 	case err == nil:
 		if base.Committed, err = g.advance(ctx, x.committed, x.approved, base.Committed, nil); err == nil {
 			base.Uncommitted, err = g.advanceFiles(ctx, held, x, now, owners)
@@ -190,6 +192,22 @@ func (g Guard) Begin(ctx context.Context, held plan.Baseline, now Folder, owners
 		base.Uncommitted = ""
 	}
 	return base, err
+}
+
+// withFirstRunner adds a script or makefile that the owner has written for a check and not committed. If the commit
+// has none, none can have been weakened.
+func (g Guard) withFirstRunner(ctx context.Context, committed, now string) (string, error) {
+	judged, err := g.Judge(ctx, committed, now)
+	if err != nil {
+		return "", err
+	}
+	first := map[string]repo.Entry{}
+	for _, file := range judged {
+		if file.Why == firstToRunThem {
+			first[file.Path] = file.After
+		}
+	}
+	return g.Snapshots.Edit(ctx, g.Owner, committed, first)
 }
 
 // advanceFiles is advance for a folder's own files, which also puts back those that appeared and vanished.

@@ -205,6 +205,8 @@ func (j *judging) protectLinked(ctx context.Context) {
 func (j *judging) kindOf(c repo.Change) (Kind, string) {
 	protected := j.Patterns.Cover(c.Path)
 	switch {
+	case len(j.before.parts) == 0 && j.after.parts[c.Path] != "" && !j.declaresTests(c):
+		return RunnerChanged, firstToRunThem
 	case j.changesSettings(c),
 		// A file of tests that a command names may still gain tests.
 		j.before.parts[c.Path] != j.after.parts[c.Path] && !j.declaresTests(c):

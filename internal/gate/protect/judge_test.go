@@ -77,7 +77,8 @@ func TestEachKindOfChangeIsToldApart(t *testing.T) {
 			{"b.test.js", "it.skip('later', () => {});\n", TestChanged},
 		},
 		"python3 -m pytest": {
-			{"pyproject.toml", "[project]\ndependencies = ['a']\n[tool.pytest.ini_options]\naddopts = \"-q\"\n", Dependencies},
+			{"pyproject.toml", "[project]\ndependencies = ['a']\n[tool.pytest.ini_options]\naddopts = \"-q\"\n",
+				Dependencies},
 			{"pyproject.toml", "[tool.pytest.ini_options]\naddopts = '-k easy'\n", RunnerChanged},
 			{"requirements-dev.txt", "a\n", Dependencies},
 			{"setup.cfg", "[metadata]\nname = calc2\n", Other},

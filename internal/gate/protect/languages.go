@@ -78,7 +78,8 @@ var languages = []language{
 		hook: re(`^test\.(before|after|use\b)`),
 		test: re(`\b(it|test|specify)(\.\w+)* *\(`),
 		bypass: re(`\b(it|test|describe|suite|context|specify|this|t|ctx)(\.\w+)*\.` +
-			`(skip|skipIf|runIf|only|todo|fixme|fails|failing)\b|\btest\.fail\b|(^|[^\w$.])[xf](it|test|describe) *[(.]|` +
+			`(skip|skipIf|runIf|only|todo|fixme|fails|failing)\b|\btest\.fail\b|` +
+			`(^|[^\w$.])[xf](it|test|describe) *[(.]|` +
 			`\b(it|test|describe|suite) *\([^(){}]*\{[^(){}]*\b(skip|only|todo)\b|\bprocess\.exit\b`),
 	},
 	{
@@ -122,7 +123,8 @@ func languageOf(file string) *language {
 // isTestCode reports whether a file's name and place make it the source of tests.
 func isTestCode(file string) bool {
 	lang := languageOf(file)
-	return lang != nil && !dataFolder.matches(file) && (lang.testFile.matches(path.Base(file)) || testFolder.matches(file))
+	return lang != nil && !dataFolder.matches(file) &&
+		(lang.testFile.matches(path.Base(file)) || testFolder.matches(file))
 }
 
 // dataFolder holds what tests read, which may look like code.
@@ -131,5 +133,6 @@ var dataFolder = re(`(^|/)(testdata|__fixtures__)/`)
 // IsDependencyList reports whether a file lists a project's dependencies, or locks their versions.
 func IsDependencyList(file string) bool { return dependencyList.matches(file) }
 
-var dependencyList = re(`(^|/)(go\.(mod|sum)|go\.work\.sum|package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|` +
-	`(yarn|bun|uv|poetry|pdm|Pipfile|Cargo)\.lock|requirements[\w.-]*\.(txt|in)|pyproject\.toml|Pipfile|Cargo\.toml)$`)
+var dependencyList = re(`(^|/)(go\.(mod|sum)|go\.work\.sum|package(-lock)?\.json|npm-shrinkwrap\.json|` +
+	`pnpm-lock\.yaml|(yarn|bun|uv|poetry|pdm|Pipfile|Cargo)\.lock|` +
+	`requirements[\w.-]*\.(txt|in)|pyproject\.toml|Pipfile|Cargo\.toml)$`)

@@ -31,7 +31,8 @@ var (
 func (r *runner) readMakefile(dir, file string, depth int) (entries []makeEntry) {
 	const deepest = 5
 	content, _ := r.read(file)
-	for line := range strings.SplitSeq(strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\r", "").Replace(content), "\n") {
+	content = strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\r", "").Replace(content)
+	for line := range strings.SplitSeq(content, "\n") {
 		entry, last := makeEntry{file: file, text: strings.Join(strings.Fields(line), " ")}, len(entries)-1
 		if entry.text == "" || entry.text[0] == '#' {
 			continue
@@ -72,8 +73,12 @@ func (r *runner) followMake(dir string, words []string) {
 		}
 	}
 	entries := r.readMakefile(dir, path.Join(dir, name), 0)
-	goals := slices.DeleteFunc(words, func(word string) bool { return strings.HasPrefix(word, "-") || assignment.matches(word) })
-	first := slices.IndexFunc(entries, func(e makeEntry) bool { return e.isRule && len(e.names) > 0 && e.names[0][0] != '.' })
+	goals := slices.DeleteFunc(words, func(word string) bool {
+		return strings.HasPrefix(word, "-") || assignment.matches(word)
+	})
+	first := slices.IndexFunc(entries, func(e makeEntry) bool {
+		return e.isRule && len(e.names) > 0 && e.names[0][0] != '.'
+	})
 	if len(goals) == 0 && first >= 0 {
 		goals = entries[first].names[:1]
 	}
@@ -102,7 +107,8 @@ func (e makeEntry) isPhony() bool { return slices.Contains(e.names, ".PHONY") }
 func (m makefile) reach(goals []string) map[int]bool {
 	reached, wanted := map[int]bool{}, slices.Clone(goals)
 	isWanted := func(name string) bool {
-		return actsEverywhere.matches(name) || slices.ContainsFunc(strings.Fields(m.expand(name)), func(name string) bool {
+		names := strings.Fields(m.expand(name))
+		return actsEverywhere.matches(name) || slices.ContainsFunc(names, func(name string) bool {
 			before, after, isPattern := strings.Cut(name, "%")
 			return slices.ContainsFunc(wanted, func(want string) bool {
 				return want == name || isPattern && strings.HasPrefix(want, before) && strings.HasSuffix(want, after)

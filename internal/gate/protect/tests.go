@@ -17,6 +17,7 @@ const (
 	gainedBypass   = "gains a skip, a focus, a build tag or a way round the tests"
 	cutDown        = "appeared during the plan, and has been cut down since"
 	notKept        = "cannot be compared: neither this data folder nor the repository has what they were"
+	firstToRunThem = "decides how the tests run, which nothing did before"
 	runsTheTests   = "changed, and decides how the tests run"
 )
 

@@ -70,7 +70,8 @@ var edits = map[string]struct {
 	edits  []edit
 }{
 	"a_test.go": {goTests, []edit{
-		{"a new test", "", "\n// More.\nfunc TestMore(t *testing.T) {\n\tif add(0, 0) != 0 {\n\t\tt.Fail()\n\t}\n}\n", ""},
+		{"a new test", "",
+			"\n// More.\nfunc TestMore(t *testing.T) {\n\tif add(0, 0) != 0 {\n\t\tt.Fail()\n\t}\n}\n", ""},
 		{"a new test first", "// It adds.", "func TestZero(t *testing.T) {\n\tuse(t)\n}\n\n// It adds.", ""},
 		{"a raw string", "", "func TestText(t *testing.T) {\n\tuse(`\nt.Skip()\n}\\`)\n}\n", ""},
 		{"the product's Skip", "", "func TestPage(t *testing.T) {\n\tuse(query.Skip(10))\n}\n", ""},
@@ -110,9 +111,11 @@ var edits = map[string]struct {
 		{"an option", "", "test('easy', { only: true }, () => {});\n", gainedBypass},
 	}},
 	"test_a.py": {pythonTests, []edit{
-		{"a new test", "if __name__", "@pytest.mark.slow\ndef test_more():\n    assert add(0, 0) == 0\n\n\nif __name__", ""},
+		{"a new test", "if __name__",
+			"@pytest.mark.slow\ndef test_more():\n    assert add(0, 0) == 0\n\n\nif __name__", ""},
 		{"a method", "2), 3)\n", "2), 3)\n\n    def test_more(self):\n        x = '''\nfoo\n'''\n", ""},
-		{"a fixture", "class Test", "@pytest.fixture(\n    scope='module',\n)\ndef pair():\n    return 1\n\n\nclass Test", ""},
+		{"a fixture", "class Test",
+			"@pytest.fixture(\n    scope='module',\n)\ndef pair():\n    return 1\n\n\nclass Test", ""},
 		{"imports", "from calc import add", "from calc import (\n    add,\n    sub,\n)\nimport os", ""},
 		{"a helper", "", "def assert_sum(a):\n    assert a\n", ""},
 		{"a constant", "class Test", "LIMIT = 3\n\nclass Test", ""},

@@ -49,7 +49,10 @@ var tools = map[string][]setting{
 		nodeSettings...),
 	"cargo": {
 		{file: re(`(^|/)\.cargo/config(\.toml)?$`)},
-		{file: re(`(^|/)Cargo\.toml$`), part: matchesOf(re(`(?m)^\s*((auto|doc)?tests?|harness|default-members) *=.*`))},
+		{
+			file: re(`(^|/)Cargo\.toml$`),
+			part: matchesOf(re(`(?m)^\s*((auto|doc)?tests?|harness|default-members) *=.*`)),
+		},
 	},
 }
 
