@@ -42,8 +42,6 @@ type messageRef struct {
 	StepID string `json:"step_id,omitempty"`
 }
 
-// These name no feature, since a decision's reason must be storable in format 1. A build that
-// knows nothing of them drops Header.LastMessage, and the next message brings the index back.
 var (
 	messageRecords = recordKind[Message]{name: "message"}
 	messageIndex   = recordKind[[]messageRef]{name: "messages"}

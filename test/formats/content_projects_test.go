@@ -56,6 +56,7 @@ func (p projects) fill() {
 		p.Write("spec/pipe", "It is copper.\n")
 		c := p.Stdio()
 		id := c.Create(name, "Tighten it")
+		p.Write("nut", "tight\n")
 		c.Complete(id, "1")
 		if name == unchanged {
 			continue
@@ -78,6 +79,7 @@ func (p projects) fill() {
 	linked.Write("PLAN.md", "# "+linkedFile+"\n\n- [ ] Sand\n- [ ] Paint\n")
 	c := p.start(linkedFile, ownersRules).Stdio()
 	id := c.Call("create_plan", args{"file": "PLAN.md"}).PlanID
+	linked.Write("board", "smooth\n")
 	c.Complete(id, "1")
 	c.Call("execute_step", args{"plan_id": id})
 
@@ -85,6 +87,7 @@ func (p projects) fill() {
 	main.git("worktree", "add", "-q", "-b", "side", side.Dir)
 	c = main.Stdio()
 	id = c.Create(twoWorktrees, "Tighten it")
+	side.Write("nut", "tight\n")
 	require.NoError(p.t, os.Remove(filepath.Join(side.Dir, "washer")))
 	c.Call("execute_step", in(id, merge(report("1", "completed"), args{"dir": side.Dir})))
 }

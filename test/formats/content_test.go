@@ -97,7 +97,7 @@ func fillFormat2(t *testing.T, m *mcptest.Machine) {
 
 func writeUnderWay(m *mcptest.Machine, c *mcptest.Client) {
 	id := c.Call("create_plan", createUnderWay).PlanID
-	for stepID, agent := range map[string]string{"taken": "mover", "released": "", "failed": "packer"} {
+	for stepID, agent := range map[string]string{"taken": "mover", "released": "porter", "failed": "packer"} {
 		c.Call("execute_step", args{"plan_id": id, "step_id": stepID, "agent": agent})
 	}
 	c.Call("execute_step", in(id, merge(report("done", "completed"), args{"unexpected": true})))

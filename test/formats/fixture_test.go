@@ -44,7 +44,7 @@ var file = backend{
 }
 
 // The tag postgres adds to this list.
-var fixtures = []fixture{{1, "", file}, {1, "acme", file}, {2, "", file}}
+var fixtures = []fixture{{1, "", file}, {1, "acme", file}, {2, "", file}, {3, "", file}}
 
 func (f fixture) String() string {
 	name := fmt.Sprint("v", f.format)
@@ -74,6 +74,9 @@ func (f fixture) write(t *testing.T, machine func() *mcptest.Machine) {
 	m := machine()
 	fill(t, m)
 	fillFormat2(t, m)
+	if f.format >= 3 {
+		fillFormat3(t, m)
+	}
 	f.packIn(t, f.folder(), m)
 	f.packProjects(t, machine())
 }

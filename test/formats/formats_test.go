@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/planstep/planstep/internal/store"
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
@@ -35,7 +36,7 @@ func forFixturesSince(t *testing.T, format int, test func(t *testing.T, m *mcpte
 }
 
 func TestEveryFormatHasAFixture(t *testing.T) {
-	for format := 1; format <= releasedFormat; format++ {
+	for format := 1; format <= store.Format; format++ {
 		has := slices.ContainsFunc(fixtures, func(f fixture) bool { return f.format == format })
 		assert.True(t, has, "format %d", format)
 	}

@@ -58,10 +58,12 @@ func (f fixture) packProjects(t *testing.T, m *mcptest.Machine) {
 }
 
 // forProjects gives a test the projects of each fixture that has some.
-func forProjects(t *testing.T, test func(t *testing.T, p projects)) {
+func forProjects(t *testing.T, test func(t *testing.T, p projects)) { forProjectsSince(t, 2, test) }
+
+func forProjectsSince(t *testing.T, format int, test func(t *testing.T, p projects)) {
 	t.Parallel()
 	for _, f := range fixtures {
-		if f.format < 2 {
+		if f.format < format {
 			continue
 		}
 		t.Run(f.String(), func(t *testing.T) {
@@ -88,6 +90,9 @@ func (p projects) in(name string) projects {
 }
 
 func (p projects) git(arguments ...string) {
+	if _, err := exec.LookPath("git"); err != nil {
+		p.t.Skip("git is not installed")
+	}
 	identity := []string{"-c", "user.name=test", "-c", "user.email=test@example.com"}
 	git := exec.Command("git", append(identity, arguments...)...)
 	git.Dir, git.Env = p.Dir, p.Env

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"flag"
 	"reflect"
+	"slices"
 	"testing"
 	"time"
 
@@ -20,6 +21,12 @@ const releasedFormat = 2
 
 var write = flag.Bool("write", false, "write the fixtures that may be written")
 
+// neverExported are the fields that only the rules read, and one that a quick check leaves at zero.
+var neverExported = []string{
+	"Work.FinishedAt", "Work.SkippedAt", "Work.Holds", "Work.Asked", "Work.ImportedSkip", "Work.Attempt",
+	"FileDiff.Old", "FileDiff.New", "Event.Imported", "CheckRun.DurationMS",
+}
+
 // This runs every time, so that a new field cannot be left out of the next fixture.
 func TestANewFixtureWouldHoldEveryField(t *testing.T) {
 	t.Parallel()
@@ -27,20 +34,15 @@ func TestANewFixtureWouldHoldEveryField(t *testing.T) {
 	m := newest.machine(t)
 	fill(t, m)
 	fillFormat2(t, m)
+	fillFormat3(t, m)
 	plans, used := exportAll(t, m), map[string]bool{}
 	for _, exported := range plans {
 		var doc plan.Document
 		require.NoError(t, json.Unmarshal(exported, &doc))
 		noteUse(reflect.ValueOf(doc), used)
 	}
-	delete(used, "Work.LastReport")     // it is not exported, and shows in a repeated report
-	delete(used, "Event.Imported")      // it is not exported, since an import sets it
-	delete(used, "CheckRun.DurationMS") // a quick check takes none
-	for _, unexported := range []string{"FinishedAt", "Holds", "SkippedAt", "Asked", "ImportedSkip", "SetAside", "Untold"} {
-		delete(used, "Work."+unexported)
-	}
 	for field, isUsed := range used {
-		assert.True(t, isUsed, "no plan has a %s: add one in fillFormat2", field)
+		assert.True(t, isUsed, "no plan has a %s: add one in fillFormat3", field)
 	}
 	if *write && !t.Failed() && newest.format > releasedFormat {
 		newest.write(t, func() *mcptest.Machine { return newest.machine(t) })
@@ -57,8 +59,10 @@ func noteUse(value reflect.Value, used map[string]bool) {
 	case value.Kind() == reflect.Struct && value.Type() != reflect.TypeFor[time.Time]():
 		for field, content := range value.Fields() {
 			name := value.Type().Name() + "." + field.Name
-			used[name] = used[name] || !content.IsZero()
-			noteUse(content, used)
+			if !slices.Contains(neverExported, name) {
+				used[name] = used[name] || !content.IsZero()
+				noteUse(content, used)
+			}
 		}
 	}
 }
