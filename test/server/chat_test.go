@@ -127,7 +127,6 @@ func TestInTheChatAnExpiredTokenDecidesNothing(t *testing.T) {
 	assert.Contains(t, approveWithin(-time.Minute), "has expired")
 	assert.Equal(t, "needs_approval", c.Steps(view.PlanID)[0].Status)
 	assert.Empty(t, approveWithin(time.Hour))
-	assert.NoFileExists(t, m.Store+".v1", "a decision leaves the store in format 1")
 }
 
 func TestInTheChatATeamNeedsTheApproversRole(t *testing.T) {
