@@ -11,6 +11,7 @@ import (
 
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 	"github.com/planstep/planstep/internal/testkit/modeltest"
+	"github.com/planstep/planstep/internal/testkit/standin"
 	"github.com/planstep/planstep/internal/testkit/tooltest"
 )
 
@@ -134,6 +135,7 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
+	standin.ActIfAsked()
 	runTests(m)
 }
 

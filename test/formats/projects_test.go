@@ -49,6 +49,9 @@ func takeProjectsRoot(t *testing.T, m *mcptest.Machine) projects {
 func (f fixture) packProjects(t *testing.T, m *mcptest.Machine) {
 	p := takeProjectsRoot(t, m)
 	p.fill()
+	if f.format >= 3 {
+		p.fillRun()
+	}
 	f.packIn(t, f.projectsFolder(), m)
 	var packed bytes.Buffer
 	writer := zip.NewWriter(&packed)

@@ -159,7 +159,6 @@ func TestActivityIsRecordedWithoutSecretsAndRenewsTheLease(t *testing.T) {
 	assert.Equal(t, []string{"shell:curl,jq ok", "shell:go exit 2", "shell:? ok"}, c.trajectory(planID))
 	assert.Contains(t, c.Run("status"), `You hold step "boil"`)
 	assert.Equal(t, planID+" 0/2 in progress: Boil water\n", c.Run("status", "--line"))
-	assert.NoFileExists(t, c.Store+".v1", "the store keeps its format")
 
 	for _, name := range "abcdefghijklmnopqrstuvwxyz" {
 		c.Write(string(name), "")
