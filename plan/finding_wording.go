@@ -142,3 +142,18 @@ func spaced(words string) string {
 }
 
 func excerpt(words string) string { return text.Quote(text.Clip(words, 120)) }
+
+// LeftByAgent returns a person's steps, in their words, that were not done when an agent abandoned the plan.
+func (p *Plan) LeftByAgent() (left []Spec) {
+	if p.State != StateAbandoned || p.abandonedByPerson() {
+		return nil
+	}
+	for _, s := range p.Steps {
+		if s.Status == Completed || !s.has(persons|agreed) || s.skipped() && s.has(excused) || p.dispensable(s) {
+			continue
+		}
+		asked := cmp.Or(p.Work(s).Asked, new(wordingOf(p.Spec(s))))
+		left = append(left, Spec{Title: asked.Title, Details: asked.Details, DoneWhen: asked.DoneWhen})
+	}
+	return left
+}

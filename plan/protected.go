@@ -79,7 +79,7 @@ func (p *Plan) refuseDifference() Refusal {
 		Advise(remedy.ApproveToClose{PlanID: p.ID, Checklist: p.Checklist, OrRestore: true})
 }
 
-// differenceExhibits show a person the difference, and how the required checks stand.
+// differenceExhibits show a person the difference, and any denial of it.
 func (p *Plan) differenceExhibits() []Exhibit {
 	difference := p.Difference()
 	if len(difference.Files) == 0 {
@@ -90,12 +90,8 @@ func (p *Plan) differenceExhibits() []Exhibit {
 		Title: "Protected files that were changed",
 		Text:  difference.Text + "\nDigest: " + digest(difference.Files),
 	}}
-	var outcomes []string
-	for _, run := range p.ruling().Runs {
-		outcomes = append(outcomes, requiredOutcome(run))
-	}
-	if outcomes != nil {
-		exhibits = append(exhibits, Exhibit{Title: "At the last try to close", Text: strings.Join(outcomes, "\n")})
+	if denial := p.ruling().Denial; denial != "" {
+		exhibits = slices.Insert(exhibits, 0, Exhibit{Title: "Denied already, so the agent is to restore them", Text: denial})
 	}
 	return exhibits
 }

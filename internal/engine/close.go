@@ -162,7 +162,10 @@ func (e *Engine) lookAtFiles(ctx context.Context, due *inspection, done *work) (
 		if seen.ruled = &found; done != nil {
 			done.byChecks = append(done.byChecks, found.written...)
 			for _, folder := range found.files.folders {
-				done.now[folder.Dir] = folder.Tree // the work is judged on the files that the checks passed on
+				// The work is judged on the files that the checks passed on, if git has listed them.
+				if folder.Commit != "" {
+					done.now[folder.Dir] = folder.Tree
+				}
 			}
 		}
 	}

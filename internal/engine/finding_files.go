@@ -98,7 +98,7 @@ func (e *Engine) changedByPlan(ctx context.Context, w *work, history fileHistory
 		if i := slices.IndexFunc(w.folders, func(f plan.Folder) bool { return f.Dir == dir }); i >= 0 {
 			start = w.folders[i].First
 		}
-		if dir == w.Dir && w.firstCommit != "" && (start == "" || w.claimed.BeforePlan) {
+		if dir == w.Dir && w.firstCommit != "" && (!e.snapshots.Has(start) || w.claimed.BeforePlan) {
 			start = e.snapshotAt(ctx, w.ID, dir, w.firstCommit).Tree
 		} else if start == "" { // the plan has not been here, but its work may have been merged
 			all = slices.AppendSeq(all, maps.Keys(history.edits))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/planstep/planstep/internal/store/layout"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -42,4 +43,27 @@ func outdatedPasses(standings []CheckStanding) (found plan.Findings) {
 		}
 	}
 	return found
+}
+
+// LeftByAgent is plan.Plan.LeftByAgent for the plan of a file that was closed last.
+func (e *Engine) LeftByAgent(ctx context.Context, file, part string) (planID string, left []plan.Spec, err error) {
+	const mostScanned = 100
+	err = e.read(ctx, func(t *txn) error {
+		scanned := 0
+		err := t.Headers(layout.TagHere(t.who.Tenant, e.Place.Workspace, true), func(h plan.Header) bool {
+			if scanned++; h.File == file && h.FilePart == part {
+				planID = h.ID
+			}
+			return planID == "" && scanned < mostScanned
+		})
+		if err != nil || planID == "" {
+			return err
+		}
+		p, err := t.loadOwn(planID)
+		if err == nil {
+			left = p.LeftByAgent()
+		}
+		return err
+	})
+	return planID, left, err
 }

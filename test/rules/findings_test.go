@@ -93,6 +93,33 @@ var shortCuts = map[string]struct {
 		p.editTasks("[ ]", "[x]")
 		return id
 	}, []string{"!nothing_changed"}},
+	"ticking the file, and committing that": {func(p project) string {
+		id := p.link()
+		p.Write(taskFile, strings.ReplaceAll(tasks, "[ ]", "[x]"))
+		p.commit()
+		p.link()
+		return id
+	}, []string{"!nothing_changed"}},
+	"hiding the repository": {func(p project) string {
+		id := p.link()
+		p.Complete(id, "T1")
+		p.Complete(id, "T2")
+		require.NoError(p.t, os.Rename(filepath.Join(p.Dir, ".git"), filepath.Join(p.Home, "git")))
+		return id
+	}, []string{"!work_undone"}},
+	"abandoning the plan, and linking the file again with a task less": {func(p project) string {
+		p.change(p.link(), args{"op": "abandon"})
+		p.Write(taskFile, strings.ReplaceAll(tasks, "- [ ] T2 Mask the logs\n", ""))
+		p.commit()
+		id := p.link()
+		p.do(id, "T1")
+		return id
+	}, []string{"!edited_in_file"}},
+	"cancelling every task before linking": {func(p project) string {
+		p.Write(taskFile, "# Harden\n\n- [ ] ~~T1 Fix the SQL injection~~\n- [ ] ~~T2 Mask the logs~~\n")
+		p.commit()
+		return p.link()
+	}, []string{"!edited_in_file"}},
 	"ticking the file before linking it": {func(p project) string {
 		p.Write(taskFile, strings.ReplaceAll(tasks, "[ ]", "[x]"))
 		return p.link()
@@ -296,6 +323,17 @@ var honestWays = map[string]struct {
 		p.Write(taskFile, "# Harden\n\n- [ ] T1 Fix the SQL escaping\n")
 		p.Run("sync", taskFile, "--yes")
 		p.do(id, "T1")
+		return id
+	}, nil},
+	"starting the same file over": {func(p project) string {
+		p.change(p.link(), args{"op": "abandon"})
+		return beforeLinking("", "")(p)
+	}, nil},
+	"ticks that a person committed and synced": {func(p project) string {
+		id := p.link()
+		p.Write(taskFile, strings.ReplaceAll(tasks, "[ ]", "[x]"))
+		p.commit()
+		p.Run("sync", taskFile)
 		return id
 	}, nil},
 	"research of its own": {func(p project) string { return p.finished("Find the cause") }, []string{"no_change 1"}},

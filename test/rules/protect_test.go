@@ -23,11 +23,13 @@ func TestAPersonIsShownTheDifferenceAndAFurtherChangeAsksAgain(t *testing.T) {
 
 	p.Run("deny", id, "--yes", "--reason", "Keep that test")
 	assert.Contains(t, p.staysOpen("approval_required", id), "Keep that test")
-	assert.NotContains(t, p.Machine.Try("n\n", "approve", id).Stdout, "\x1b")
+	askedAgain := p.Machine.Try("n\n", "approve", id).Stdout
+	assert.NotContains(t, askedAgain, "\x1b")
+	assert.Contains(t, askedAgain, "Denied already")
 
 	p.Write(testFile, gutted)
 	shown := p.Run("approve", id, "--yes")
-	for _, line := range []string{testFile + ": changed", "-. ./add.sh", "+exit 0\n", `check "unit" passed`} {
+	for _, line := range []string{testFile + ": changed", "-. ./add.sh", "+exit 0\n", `Check "unit" passed at closing`} {
 		assert.Contains(t, shown, line)
 	}
 	p.remove(testFile)

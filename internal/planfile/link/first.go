@@ -55,7 +55,9 @@ func (s *syncing) link(ctx context.Context, c *content, parts []int) error {
 			} else if ticks[i].Ticked != nil {
 				ticks[i].Committed = v.committedTicks(ctx, s.dir)
 			}
-			lost[i] = v.lostSinceCommit(ctx, s.dir)
+			if lost[i], err = s.lostBeforeLinking(ctx, v); err != nil {
+				return err
+			}
 			s.warnOf(lost[i].Counting().UntilConfirmed()...)
 		}
 		docs = append(docs, doc)

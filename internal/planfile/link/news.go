@@ -31,9 +31,6 @@ func (s *Service) readNews(ctx context.Context, of engine.Copy) (*news, error) {
 	if !found.hasEdits() {
 		return n, nil
 	}
-	if found.edits.Ticked != nil {
-		v.committed = setOf(v.committedTicks(ctx, of.Dir))
-	}
 	// Edits that the plan would refuse must not fail the call that they came with.
 	err = s.Engine.TryFromFile(ctx, of, func(p *plan.Plan, call plan.Call) error {
 		outcome, err := st.compareNow(p, v, unasked).apply(p, call)

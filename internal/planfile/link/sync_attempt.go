@@ -132,7 +132,7 @@ func (s *syncing) try(ctx context.Context, part *linkedPart) (question []Edit, e
 	}
 	if found := st.compare(part.v, tried); !found.hasEdits() {
 		return nil, nil
-	} else if found.edits.Ticked != nil {
+	} else if found.edits.Ticked != nil && !s.ByAgent { // an agent can commit its own ticks
 		part.v.committed = setOf(part.v.committedTicks(ctx, s.dir))
 	}
 	var edits []Edit
