@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"path/filepath"
 
 	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/internal/sys/workspace"
@@ -76,7 +77,15 @@ func (e *Engine) locateOrMove(ctx context.Context, args validate.ExecuteArgs, m 
 	return at, moved, err
 }
 
-func inRepository(dir string) bool { return dir != "" && workspace.CheckoutRoot(dir) != "" }
+// inRepository errs towards true, which costs only a try at a snapshot. Knowing for sure is a fifth of a report's time.
+func inRepository(dir string) bool {
+	for below := ""; dir != below; dir, below = filepath.Dir(dir), dir {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return true
+		}
+	}
+	return false
+}
 
 func (t *txn) locate(args validate.ExecuteArgs, request plan.Request) (site, error) {
 	p, call, err := t.open(args.PlanID, args.Agent)

@@ -161,6 +161,20 @@ func TestUnnamedCallersInTwoWorktreesAreTwoAgents(t *testing.T) {
 	}
 }
 
+func TestAnAgentThatRestartsInAnotherWorktreeIsToldHowToGoOn(t *testing.T) {
+	r := newRepository(t)
+	main := r.Dir
+	p := newPlan(r.Stdio(), step("a"))
+	p.take()
+	r.Write("half.txt", "x\n")
+	p.send("a", "in_progress")
+	r.Dir = r.addWorktree("side")
+	p.Client = r.Stdio()
+	assert.Contains(t, p.take().Next, "take_over true if you are that agent")
+	left, _ := filesInBrief(t, p.take(args{"step_id": "a", "take_over": true}))
+	assert.Equal(t, plan.FileList{Files: []string{"half.txt"}, Dir: main}, left)
+}
+
 func TestAReportsDirMovesTheAttemptAndItsChecks(t *testing.T) {
 	r := newRepository(t)
 	r.Write("mended", "only in the main checkout\n")

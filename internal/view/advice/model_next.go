@@ -2,6 +2,7 @@ package advice
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
@@ -45,9 +46,13 @@ func (s *Situation) Next() string {
 		return fmt.Sprintf("Step %s is ready: %s to take it.", text.Quote(s.Ready[0]), take)
 	}
 	if len(clauses) > 0 {
-		clauses[len(clauses)-1] += fmt.Sprintf(
-			" (%s in progress), so %s later, or now with your own name as agent if one of them is yours",
-			text.Count(len(s.Taken), "step"), take)
+		now := "your own name as agent if one of them is yours"
+		inOtherWorktree := func(claim remedy.Claim) bool { return !choseName(claim.Agent) }
+		if !choseName(s.Agent) && slices.ContainsFunc(s.Taken, inOtherWorktree) {
+			now = "its step_id and take_over true if you are that agent and have changed worktree"
+		}
+		clauses[len(clauses)-1] += fmt.Sprintf(" (%s in progress), so %s later, or now with %s",
+			text.Count(len(s.Taken), "step"), take, now)
 	}
 	if len(s.Denied) > 0 {
 		clauses = append(clauses, s.denial())
