@@ -38,7 +38,7 @@ func (e *Engine) withoutMarks(ctx context.Context, dir string, changes []repo.Ch
 func (e *Engine) linkedAmong(ctx context.Context, dir string, files []string) (linked []string) {
 	// Asking the store about every source file would cost more than the snapshot.
 	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		return !slices.Contains([]string{".md", ".markdown", ".mdx", ".txt", ".json", ".jsonl", ""},
+		return !slices.Contains([]string{".md", ".markdown", ".mdx", ".mdc", ".txt", ".json", ".jsonl", ""},
 			strings.ToLower(path.Ext(file)))
 	})
 	if len(files) == 0 {

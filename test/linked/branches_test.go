@@ -3,10 +3,14 @@ package linked
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
 func TestNothingComesInFromABranchThatWasNeverSynced(t *testing.T) {
@@ -27,6 +31,21 @@ func TestNothingComesInFromABranchThatWasNeverSynced(t *testing.T) {
 	r.Write(file, r.text()+"- [ ] Sweep up\n")
 	agent.Call("execute_step", args{"plan_id": id})
 	assert.Len(t, r.steps(id), 5)
+}
+
+func TestWorktreesThatLinkAtOnceMakeOnePlan(t *testing.T) {
+	r := newRepo(t, three)
+	ids := make([]string, 3)
+	var linkers sync.WaitGroup
+	for i, agent := range []*mcptest.Client{r.Stdio(), r.worktree("a").Stdio(), r.worktree("b").Stdio()} {
+		linkers.Go(func() {
+			reply, err := agent.Try("create_plan", args{"file": file})
+			assert.NoError(t, err)
+			ids[i] = reply.PlanID
+		})
+	}
+	linkers.Wait()
+	assert.Equal(t, slices.Repeat([]string{r.sync().PlanID}, 3), ids)
 }
 
 func TestSyncOnAnOlderBranchUndoesNothing(t *testing.T) {

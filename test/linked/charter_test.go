@@ -22,6 +22,19 @@ func TestTheFilesTextLeavesAddedConstraints(t *testing.T) {
 	}
 }
 
+func TestAnOlderTextDoesNotComeBackByItself(t *testing.T) {
+	r := newRepo(t, withRule)
+	id, agent := r.sync().PlanID, r.Stdio()
+	r.edit("soft", "hard")
+	agent.Call("execute_step", args{"plan_id": id})
+	r.Write(file, withRule)
+	reply := agent.Call("execute_step", args{"plan_id": id})
+	assert.Contains(t, joined(reply.Warnings), `worded as it once was: "constraints"`)
+	assert.Contains(t, r.Run("export", id), "Use hard water.")
+	r.sync()
+	assert.Contains(t, r.Run("export", id), "Use soft water.")
+}
+
 func TestConstraintsThatOutlastTheirTextGetAWarning(t *testing.T) {
 	r := newRepo(t, withRule)
 	r.sync()

@@ -31,6 +31,7 @@ func TestWithNoAnswerSyncReopensAndDropsNothing(t *testing.T) {
 	finish(agent, id, "3", "4")
 	assert.Equal(t, "partial", agent.Call("aggregate", args{"plan_id": id, "answer": "Made."}).State,
 		"nobody confirmed the rewording")
+	assert.Contains(t, joined(r.sync().Warnings), "planstep approve "+id)
 }
 
 func TestWhatAPersonConfirmsIsTheirEdit(t *testing.T) {

@@ -7,9 +7,10 @@ func (c *comparison) newCatalogue() reading {
 	catalogue, at := c.catalogue(), map[string]int{}
 	catalogue.Entries = slices.Clone(catalogue.Entries)
 	if c.edits.Goal != "" {
-		catalogue.Goal, catalogue.FormerGoals = c.next.Goal, remember(catalogue.FormerGoals, catalogue.Goal)
+		catalogue.Goal, catalogue.Former = c.next.Goal, remember(catalogue.Former, catalogue.Goal)
 	}
 	if c.edits.Constraints != "" {
+		catalogue.Former = remember(catalogue.Former, catalogue.Constraints)
 		catalogue.Constraints, catalogue.ConstraintsBytes = c.next.Constraints, c.next.ConstraintsBytes
 	}
 	for i, e := range catalogue.Entries {

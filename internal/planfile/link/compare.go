@@ -23,6 +23,12 @@ const (
 	confirmed
 )
 
+// These are two of the changes that wait. A stale buffer makes both.
+const (
+	unticked       = "unticked"
+	wordedAsBefore = "worded as it once was"
+)
+
 // comparison works out how a copy differs from its last reading.
 type comparison struct {
 	*state
@@ -155,8 +161,8 @@ func (c *comparison) compareWording(was entry, now *entry, spec plan.Spec) plan.
 		// The copy only lacks the mark, and new details, such as a heading's name, are too little to reopen a step.
 	case undone && c.reach < confirmed:
 		c.wait("reworded after it was completed", now.Step)
-	case c.reach == unasked && slices.Contains(known.Former, now.Wording): // a stale buffer does that
-		c.wait("worded as it once was", now.Step)
+	case c.reach == unasked && slices.Contains(known.Former, now.Wording):
+		c.wait(wordedAsBefore, now.Step)
 	default:
 		if undone {
 			c.edits.Unticked = append(c.edits.Unticked, now.Step)

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/planstep/planstep/plan"
@@ -12,10 +13,18 @@ func (c *comparison) compareCharter(doc *plan.Document) {
 	if c.neverRead() {
 		return // this copy may be behind the plan
 	}
-	if c.next.Goal != c.last().Goal {
+	last, catalogue := c.last(), c.catalogue()
+	changed := func(part string, now *string, was, plans string) bool {
+		if *now != was && *now != plans && c.reach == unasked && slices.Contains(catalogue.Former, *now) {
+			c.wait(wordedAsBefore, part)
+			*now = was
+		}
+		return *now != was
+	}
+	if changed("goal", &c.next.Goal, last.Goal, catalogue.Goal) {
 		c.edits.Goal = doc.Goal
 	}
-	if c.next.Constraints == c.last().Constraints {
+	if !changed("constraints", &c.next.Constraints, last.Constraints, catalogue.Constraints) {
 		return
 	}
 	c.edits.Constraints = joinParagraphs(doc.Constraints, c.addedConstraints())

@@ -7,8 +7,6 @@ import (
 
 var markOf = engine.MarkOf
 
-const unticked = "unticked"
-
 func (c *comparison) compareMark(now *entry, was plan.Status) {
 	mark, status := markOf(now.Mark), markOf(c.steps[now.Step].Status)
 	switch {

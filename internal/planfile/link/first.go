@@ -13,8 +13,7 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-// planEndings keep an agent from linking source code that happens to hold a checklist: planstep would write in it,
-// and leave it out of the files that outdate a check.
+// planEndings keep an agent from linking source code that happens to hold a checklist: planstep would write in it.
 var planEndings = []string{".md", ".markdown", ".mdx", ".mdc", ".txt", ".json", ".jsonl"}
 
 // link makes plans of some of a file's parts, all or none.

@@ -18,21 +18,21 @@ type likeness struct {
 	alike, possible int
 	// differences counts the items that are new, gone or retitled, and otherMarks those whose mark is not their step's.
 	differences, otherMarks int
-	// retitled is true if an item has a title that its step never had. replaced is true if some have also gone.
+	// retitled is true if an item has a title that its step never had, and replaced if some are new and others gone.
 	retitled, replaced bool
 	newTitle           bool
 	// The ticks are kept if the copy has most of those that it should have, and lost if it has not. With no step
 	// completed they are neither.
 	ticksKept, ticksLost, noTicks bool
-	// atHome is true in a worktree that has been read, on a branch that has been synced.
-	atHome, neverRead bool
-	finished, closed  bool
+	neverRead, finished, closed   bool
+	// atHome is true in a worktree that has been read, on a branch that has been synced. It asks git.
+	atHome func() bool
 }
 
 func (st *state) likeness(v *version) likeness {
 	l := likeness{
-		neverRead: st.neverRead(), atHome: !st.neverRead() && st.whereabouts.synced(v.branch()),
-		finished: st.header.Done == st.header.Total, closed: st.header.State.Closed(),
+		neverRead: st.neverRead(), finished: st.header.Done == st.header.Total, closed: st.header.State.Closed(),
+		atHome: func() bool { return !st.neverRead() && st.whereabouts.synced(v.branch()) },
 	}
 	expected := st.last()
 	if l.neverRead {
@@ -78,7 +78,7 @@ func (st *state) likeness(v *version) likeness {
 }
 
 func (st *state) hasHadGoal(goal string) bool {
-	return goal == st.catalogue().Goal || slices.Contains(st.catalogue().FormerGoals, goal)
+	return goal == st.catalogue().Goal || slices.Contains(st.catalogue().Former, goal)
 }
 
 // hasHadTitle reports whether an item is worded as this copy or any other has had it.
@@ -102,13 +102,13 @@ func (l likeness) isOtherWork() bool {
 	case l.finished, l.neverRead && l.ticksLost:
 		return l.retitled || l.replaced
 	}
-	return !l.atHome && l.replaced && 3*l.alike <= 2*l.possible
+	return l.replaced && 3*l.alike <= 2*l.possible && !l.atHome()
 }
 
-// outranks is for a copy that could be either plan's.
+// outranks is for a copy that could be this plan's or a newer one's.
 func (l likeness) outranks(other likeness) bool {
-	if l.atHome != other.atHome {
-		return l.atHome
+	if l.atHome() || other.atHome() {
+		return !other.atHome()
 	}
-	return !l.atHome && l.differences+l.otherMarks < other.differences+other.otherMarks
+	return l.differences+l.otherMarks < other.differences+other.otherMarks
 }

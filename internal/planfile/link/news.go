@@ -126,7 +126,8 @@ func (n *news) Tell(refused bool) {
 	}
 	if n.outcome.waiting != "" {
 		s.warn("%s has changes that were not brought in, since a switch of branch looks the same (%s). "+
-			"If they are meant, make them in the plan too, or ask the user to run `planstep sync`.",
+			"If they are meant, create_plan with file brings them in, but only the user's `planstep sync` "+
+			"reopens or drops a step.",
 			name, n.outcome.waiting)
 	}
 }

@@ -43,8 +43,8 @@ type reading struct {
 	Constraints      string `json:"constraints,omitempty"`
 	ConstraintsBytes int    `json:"constraints_bytes,omitempty"`
 	EndsLine         bool   `json:"ends_line,omitempty"`
-	// FormerGoals are in the catalogue only.
-	FormerGoals []string `json:"former_goals,omitempty"`
+	// Former are the digests of earlier goals and constraints. Only the catalogue has them.
+	Former []string `json:"former,omitempty"`
 	// Repaired says that the file was linked with faults in its graph, which later readings must then put up with.
 	Repaired bool `json:"repaired,omitempty"`
 }

@@ -89,6 +89,10 @@ func (s *Service) Sync(ctx context.Context, request Request) (Report, error) {
 		err := s.Engine.View(ctx, synced.PlanID, func(p *plan.Plan, now time.Time) error {
 			synced.Goal, synced.State, synced.Revision = p.Headline, p.State, p.Revision
 			synced.Done, synced.Total = p.Done, p.Total
+			if synced.Repeated && slices.ContainsFunc(p.Findings().Counting(), isEditInFile) {
+				report.Warnings = append(report.Warnings, "Edits that were brought in earlier are not confirmed. "+
+					"The user confirms them with `planstep approve "+p.ID+"`.")
+			}
 			overview := p.Overview(now)
 			if next := slices.Concat(overview.Ready, overview.Held); len(next) > 0 && p.Step(next[0]) != nil {
 				synced.First = &plan.StepRef{ID: next[0], Title: p.Spec(p.Step(next[0])).Title}
@@ -101,6 +105,8 @@ func (s *Service) Sync(ctx context.Context, request Request) (Report, error) {
 	}
 	return report, nil
 }
+
+func isEditInFile(f plan.Finding) bool { return f.Kind == plan.FindingEditedInFile }
 
 // locate returns the worktree that a file lies in, and its path from there.
 func (s *Service) locate(path string) (dir, name string, err error) {

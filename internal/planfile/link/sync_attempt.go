@@ -43,11 +43,17 @@ func (s *syncing) warnOf(warnings ...string) {
 
 // attempt syncs the file, unless it has edits to put to a person first. It then returns them, and changes nothing.
 func (s *syncing) attempt(ctx context.Context) (question []Edit, _ error) {
-	unlock, err := lock(s.dir)
-	if err != nil {
-		return nil, err
+	// With the workspace's lock too, worktrees that link a file at the same moment make one plan.
+	for _, folder := range slices.Compact([]string{s.Engine.Place.Workspace, s.dir}) {
+		if isGone(folder) {
+			continue
+		}
+		unlock, err := lock(folder)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
 	}
-	defer unlock()
 	c, err := s.readLocked(ctx, s.dir, s.name)
 	if err != nil {
 		return nil, err
@@ -72,7 +78,7 @@ func (s *syncing) attempt(ctx context.Context) (question []Edit, _ error) {
 			return nil, err
 		}
 	}
-	created := s.report.Plans
+	created := s.report.Plans // they are listed last
 	s.report.Plans = nil
 	for _, part := range linked {
 		if err := s.follow(ctx, part); err != nil {
@@ -174,8 +180,8 @@ func (s *syncing) follow(ctx context.Context, part *linkedPart) error {
 		s.warnOf(fmt.Sprintf("The file was %s, and is the same plan.", text.Quote(st.header.File)))
 	}
 	if outcome.waiting != "" {
-		s.warnOf(fmt.Sprintf("Nothing was reopened or dropped, since no person confirmed it (%s). If that is meant, "+
-			"the user runs `planstep sync` in a terminal, or with --yes.", outcome.waiting))
+		s.warnOf(fmt.Sprintf("Nothing was reopened or dropped, since no person confirmed it (%s). For that, "+
+			"the user must run `planstep sync` in a terminal, or with --yes.", outcome.waiting))
 	}
 	return nil
 }

@@ -1,4 +1,5 @@
-// Package atomicfile writes a file whole or not at all.
+// Package atomicfile writes a file whole or not at all. The libraries for this do not sync the folder or keep the
+// owner, and one has no Windows build.
 package atomicfile
 
 import (
