@@ -120,7 +120,7 @@ func (o objects) copyBlobs(ctx context.Context, theirs string, source *catFile, 
 	for _, id := range slices.DeleteFunc(blobs, o.hasLoose) {
 		blob, err := source.open(id)
 		if err == nil {
-			err = o.writeAs(id, blob.kind, blob.size, blob.content)
+			err = o.writeAs(id, "blob", blob.size, blob.content)
 		}
 		if err != nil && !errors.Is(err, ErrGone) {
 			return err

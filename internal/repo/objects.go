@@ -134,16 +134,33 @@ func (o objects) write(kind string, content []byte) (string, error) {
 	return id, o.writeAs(id, kind, int64(len(content)), bytes.NewReader(content))
 }
 
-// compressors are reused, since making one costs more than compressing most files.
-var compressors = sync.Pool{New: func() any {
-	w, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // the level is valid
-	return w
-}}
+// Compressors and inflaters are reused, since making one costs more than its work on most objects.
+var (
+	// A tree is mostly ids, which do not shrink.
+	compressors = map[string]*sync.Pool{
+		"tree": compressorsOf(zlib.NoCompression), "blob": compressorsOf(zlib.BestSpeed),
+	}
+	inflaters sync.Pool
+)
+
+func compressorsOf(level int) *sync.Pool {
+	return &sync.Pool{New: func() any {
+		w, _ := zlib.NewWriterLevel(nil, level) // the level is valid
+		return w
+	}}
+}
+
+func inflaterOf(compressed io.Reader) (io.Reader, error) {
+	if used, ok := inflaters.Get().(io.Reader); ok {
+		return used, used.(zlib.Resetter).Reset(compressed, nil)
+	}
+	return zlib.NewReader(compressed)
+}
 
 func (o objects) writeAs(id, kind string, size int64, content io.Reader) error {
 	return o.put(o.path(id), func(w io.Writer) error {
-		compressor := compressors.Get().(*zlib.Writer)
-		defer compressors.Put(compressor)
+		compressor := compressors[kind].Get().(*zlib.Writer)
+		defer compressors[kind].Put(compressor)
 		compressor.Reset(w)
 		_, err := io.WriteString(compressor, objectHeader(kind, size))
 		if err == nil {
@@ -162,10 +179,11 @@ func (o objects) readLoose(id, kind string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	inflated, err := zlib.NewReader(file)
+	inflated, err := inflaterOf(file)
 	if err != nil {
 		return nil, ErrGone
 	}
+	defer inflaters.Put(inflated)
 	body := bufio.NewReaderSize(inflated, 64)
 	if header, err := body.ReadSlice(0); err != nil || !bytes.HasPrefix(header, []byte(kind)) {
 		return nil, ErrGone
