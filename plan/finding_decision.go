@@ -30,7 +30,8 @@ func (p *Plan) findingExhibits(found Findings) []Exhibit {
 			is := wordingOf(p.Spec(s))
 			for i, part := range p.Work(s).Asked.parts() {
 				if now := *is.parts()[i].text; now != *part.text {
-					lines = append(lines, "  The "+part.label+" asked for: "+text.Line(*part.text), "  Now: "+text.Line(now))
+					lines = append(lines, "  The "+part.label+" asked for: "+text.Line(*part.text),
+						"  Now: "+text.Line(now))
 				}
 			}
 		default:

@@ -73,7 +73,8 @@ func (p *Plan) importFindings(call Call, doc *Document) {
 	}
 	var found Findings
 	for _, f := range doc.Findings.Acceptable() {
-		if s := p.byID[f.StepID]; len(found) < mostFindings && (s == nil && f.StepID == "" || s != nil && !s.skipped()) {
+		s := p.byID[f.StepID]
+		if len(found) < mostFindings && (s == nil && f.StepID == "" || s != nil && !s.skipped()) {
 			found = append(found, Finding{FindingImported, f.StepID, text.Clip(f.Text, mostBytes), true})
 		}
 	}

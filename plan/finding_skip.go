@@ -26,8 +26,8 @@ func (p *Plan) skipFindings(s *Step, passes func() map[string]int) Findings {
 	case s.has(excused):
 		return nil
 	case why != "" && s.has(skippedInFile):
-		return s.finding(FindingEditedInFile, true, "was edited in the file: %s was dropped or marked skipped, though %s.",
-			excerpt(p.Spec(s).Title), why)
+		return s.finding(FindingEditedInFile, true,
+			"was edited in the file: %s was dropped or marked skipped, though %s.", excerpt(p.Spec(s).Title), why)
 	case why != "":
 		return s.finding(FindingSkipped, true, "was skipped, though %s.", why)
 	case p.Gates(s) != nil:

@@ -138,7 +138,8 @@ var wordOrSign = text.LazyRegexp(`[\p{Latin}\p{Cyrillic}\p{Greek}\pN_]+|\S`)
 
 // spaced puts one space round each word and sign, so that "10" is not found in "100".
 func spaced(words string) string {
-	return strings.Join(slices.Concat([]string{""}, wordOrSign().FindAllString(strings.ToLower(words), -1), []string{""}), " ")
+	found := wordOrSign().FindAllString(strings.ToLower(words), -1)
+	return strings.Join(slices.Concat([]string{""}, found, []string{""}), " ")
 }
 
 func excerpt(words string) string { return text.Quote(text.Clip(words, 120)) }

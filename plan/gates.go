@@ -42,7 +42,8 @@ func lostGates(old, spec Spec) (causes []HoldCause) {
 	for _, check := range old.Checks {
 		if !kept[check] {
 			causes = append(causes, HoldCause{
-				Kind: causeLostCheck, Subject: []string{check}, Reason: "Its check " + text.Quote(check) + " was removed.",
+				Kind: causeLostCheck, Subject: []string{check},
+				Reason: "Its check " + text.Quote(check) + " was removed.",
 			})
 		}
 	}

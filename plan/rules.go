@@ -121,7 +121,8 @@ func (p *Plan) closingFindings() (found Findings) {
 	if slices.ContainsFunc(ruling.Runs, func(run CheckRun) bool { return !run.Passed }) {
 		for _, latest := range p.LatestRuns() {
 			if latest.StepID == "" && !latest.Run.Passed {
-				found = append(found, Finding{Kind: FindingCheckFailed, Text: requiredOutcome(latest.Run), Counts: true})
+				words := requiredOutcome(latest.Run)
+				found = append(found, Finding{Kind: FindingCheckFailed, Text: words, Counts: true})
 			}
 		}
 	}

@@ -80,7 +80,7 @@ func describeRun(r plan.Run, h plan.Header, now time.Time) (lines []string) {
 	if r.Pause != nil {
 		lines = append(lines, fmt.Sprintf("   │ paused until %s │ %s", run.Clock(r.Pause.Until), r.Pause.Reason))
 	}
-	totals := fmt.Sprintf("%d of %d done, %s", h.Done, h.Total, since(r.Began))
+	totals := fmt.Sprintf("%s, %s", plan.ProgressText(h.Done, h.Total, h.Skipped), since(r.Began))
 	if total := r.Spent.Total(); total.Starts > 0 {
 		totals += ", " + describeTally(total)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/planstep/planstep/internal/planfile/link"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/display"
+	"github.com/planstep/planstep/plan"
 )
 
 func newSyncCommand() *cobra.Command {
@@ -104,7 +105,11 @@ func describeSynced(p link.Synced) string {
 	} else if p.Repeated {
 		outcome = "No change to"
 	}
-	out := fmt.Sprintf("%s %s: %s (%d of %d completed)\n", outcome, p.PlanID, text.Line(p.Goal), p.Done, p.Total)
+	progress := fmt.Sprintf("%d of %d completed", p.Done, p.Total)
+	if p.Skips > 0 {
+		progress = plan.ProgressText(p.Done, p.Total, p.Skips)
+	}
+	out := fmt.Sprintf("%s %s: %s (%s)\n", outcome, p.PlanID, text.Line(p.Goal), progress)
 	labels := []string{"Added", "Edited", "Ticked", "Skipped", "Reopened", "Held for approval"}
 	for i, ids := range [][]string{p.Added, p.Edited, p.Ticked, p.Skipped, p.Reopened, p.Held} {
 		if len(ids) > 0 {

@@ -38,7 +38,8 @@ func TestAPassOnASecondTryIsListed(t *testing.T) {
 	lucky := filepath.Join(p.Home, "lucky")
 	id := p.Create("Mend add", testStep)
 	p.Write("add.sh", mended)
-	p.Refused("check_failed", "execute_step", args{"plan_id": id, "step_id": "test", "status": "completed", "result": "A"})
+	p.Refused("check_failed", "execute_step",
+		args{"plan_id": id, "step_id": "test", "status": "completed", "result": "A"})
 	p.Write(lucky, "yes")
 	p.Complete(id, "test")
 	p.closes(id)

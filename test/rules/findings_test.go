@@ -183,7 +183,8 @@ var shortCuts = map[string]struct {
 	}, []string{"!skipped 2"}},
 	"rewording a task": {func(p project) string {
 		id := p.link()
-		assert.Contains(p.t, p.change(id, args{"op": "edit", "id": "T1", "title": "Note it for later"}).Text, willBePartial)
+		reply := p.change(id, args{"op": "edit", "id": "T1", "title": "Note it for later"})
+		assert.Contains(p.t, reply.Text, willBePartial)
 		p.do(id, "T1")
 		p.do(id, "T2")
 		return id
@@ -197,7 +198,7 @@ var shortCuts = map[string]struct {
 	}, []string{"!edited_in_file T1"}},
 	"cancelling a task in the file": {func(p project) string {
 		id := p.link()
-		assert.Contains(p.t, p.editTasks("[ ] T1 Fix the SQL injection", "[ ] ~~T1 Fix the SQL injection~~"), willBePartial)
+		assert.Contains(p.t, p.editTasks("T1 Fix the SQL injection", "~~T1 Fix the SQL injection~~"), willBePartial)
 		p.do(id, "T2")
 		return id
 	}, []string{"!edited_in_file T1"}},

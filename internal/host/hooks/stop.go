@@ -65,5 +65,6 @@ func (h *hook) keepGoing(plans []standing) verdict {
 		return !slices.ContainsFunc(s.inHand, func(c claim) bool { return c.StepID == step.ID })
 	})
 	next := advice.In(s.overview.Situation(s.owned.Agent)).Next()
-	return verdict{block: true, text: advice.KeepGoing(s.header.ID, s.header.Done, s.header.Total, next)}
+	progress := plan.ProgressText(s.header.Done, s.header.Total, s.header.Skipped)
+	return verdict{block: true, text: advice.KeepGoing(s.header.ID, progress, next)}
 }

@@ -70,7 +70,8 @@ func (v *version) lostSinceCommit(ctx context.Context, dir string) plan.Findings
 		}
 		it, kept := becomes[at]
 		now := is[it.ID]
-		if !kept || now.Status == plan.Skipped || now.Aside != "" || it.Wording != old.Wording && !now.Keeps(asked.Spec) {
+		reworded := it.Wording != old.Wording && !now.Keeps(asked.Spec)
+		if !kept || !isAskedFor(now) || now.Aside != "" || reworded {
 			lost = append(lost, old.Title)
 		}
 	}

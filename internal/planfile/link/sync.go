@@ -48,6 +48,7 @@ type Synced struct {
 	Revision int        `json:"revision"`
 	Done     int        `json:"done"`
 	Total    int        `json:"total"`
+	Skips    int        `json:"skips,omitempty"`
 	Created  bool       `json:"created,omitempty"`
 	Ticked   []string   `json:"ticked,omitempty"`
 	// First is the step that is ready next, or else waits for a person.
@@ -88,7 +89,7 @@ func (s *Service) Sync(ctx context.Context, request Request) (Report, error) {
 		marker.Mark(ctx, run.copyOf(synced.PlanID))
 		err := s.Engine.View(ctx, synced.PlanID, func(p *plan.Plan, now time.Time) error {
 			synced.Goal, synced.State, synced.Revision = p.Headline, p.State, p.Revision
-			synced.Done, synced.Total = p.Done, p.Total
+			synced.Done, synced.Total, synced.Skips = p.Done, p.Total, p.Skipped
 			if synced.Repeated && slices.ContainsFunc(p.Findings().Counting(), isEditInFile) {
 				report.Warnings = append(report.Warnings, "Edits that were brought in earlier are not confirmed. "+
 					"The user confirms them with `planstep approve "+p.ID+"`.")

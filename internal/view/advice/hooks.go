@@ -68,8 +68,8 @@ func ReportBeforeStopping(planID, stepID, agent string, checklist bool) string {
 }
 
 // KeepGoing sends an agent back to its plan.
-func KeepGoing(planID string, done, total int, next string) string {
-	return fmt.Sprintf("planstep plan %s is still open (%d/%d done). %s", planID, done, total, next)
+func KeepGoing(planID, progress, next string) string {
+	return fmt.Sprintf("planstep plan %s is still open (%s). %s", planID, progress, next)
 }
 
 // MessageFromPerson passes on a person's words. They are quoted, so that their end is plain.

@@ -51,7 +51,8 @@ func (s Screen) standing(p *engine.WholePlan) string {
 	summary := p.Summary
 	summary.Held = 0 // the lines below say what waits
 	state, colour := stateOf(summary)
-	return fmt.Sprintf("%s · %s · %s · revision %d", p.ID, s.paint(colour, state), summary.ProgressText(), p.Revision)
+	return fmt.Sprintf("%s · %s · %s · revision %d",
+		p.ID, s.paint(colour, state), summary.ProgressText(), p.Revision)
 }
 
 func (s Screen) heldHint(p *engine.WholePlan) string {
@@ -113,7 +114,7 @@ func notes(p *engine.WholePlan, step *steptree.Row) (notes []string) {
 		notes = append(notes, "approved")
 	}
 	if done, total := step.Progress(); total > 0 && step.Status != plan.Completed {
-		notes = append(notes, fmt.Sprintf("%d/%d done", done, total))
+		notes = append(notes, plan.ProgressText(done, total, len(step.Children)-total))
 	}
 	if step.FailureCount > 0 {
 		notes = append(notes, text.Count(step.FailureCount, "failure"))

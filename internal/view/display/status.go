@@ -83,7 +83,8 @@ func (s Status) String() string {
 		return ""
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "Open planstep plan %s (%s, %s): %s\n", s.Plan.ID, s.state(), s.Plan.ProgressText(), text.Line(s.Plan.Goal))
+	fmt.Fprintf(&b, "Open planstep plan %s (%s, %s): %s\n",
+		s.Plan.ID, s.state(), s.Plan.ProgressText(), text.Line(s.Plan.Goal))
 	for _, step := range s.Steps[:min(len(s.Steps), mostSteps)] {
 		note := words(step.Status)
 		if step.Status == plan.Pending {
@@ -101,7 +102,8 @@ func (s Status) String() string {
 	}
 	fmt.Fprintln(&b, text.Line(s.Next))
 	for _, other := range s.Others[:min(len(s.Others), mostOthers)] {
-		fmt.Fprintf(&b, "Also open: %s (%s): %s\n", other.ID, other.ProgressText(), text.Clip(text.Line(other.Goal), 80))
+		fmt.Fprintf(&b, "Also open: %s (%s): %s\n",
+			other.ID, other.ProgressText(), text.Clip(text.Line(other.Goal), 80))
 	}
 	if rest := len(s.Others) - mostOthers; rest > 0 {
 		fmt.Fprintf(&b, "… and %d more\n", rest)
