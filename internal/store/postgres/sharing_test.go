@@ -17,6 +17,7 @@ import (
 func TestATenantLeavesConnectionsToOthers(t *testing.T) {
 	t.Parallel()
 	s := open(t, cluster.Database(t))
+	require.NoError(t, store.Touch(t.Context(), s))
 	greedy := store.ForTenant(t.Context(), "greedy")
 	readClock := func(tx store.Tx) error { _, err := tx.Now(); return err }
 	release := make(chan struct{})
