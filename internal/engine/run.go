@@ -37,6 +37,38 @@ func (e *Engine) PlaceOf(ctx context.Context, planID string) (workspace.Place, e
 // RulesOf returns the rules that a stored plan is under.
 func (e *Engine) RulesOf(p *plan.Plan) (gate.Rules, error) { return e.rulesOf(p) }
 
+// CompareTip puts to a person the protected files that have changed on a plan's branch, as closing would.
+// checkOut returns a folder with the tip's files. It is called only if there is something to compare.
+func (e *Engine) CompareTip(ctx context.Context, planID string, checkOut func() (string, error)) error {
+	var g *guard
+	err := e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+		rules, err := e.rulesOf(p)
+		if branch := p.Branch(); err == nil && rules.OnFiles() && !p.State.Closed() && branch.Tip != branch.Base {
+			g = new(e.guardOf(p, rules))
+		}
+		return err
+	})
+	if g == nil {
+		return err
+	}
+	dir, err := checkOut()
+	if err != nil {
+		return err
+	}
+	folders, err := g.look(ctx, []string{dir})
+	if err != nil {
+		return err
+	}
+	found, err := e.compare(ctx, *g, folders)
+	if err != nil {
+		return err
+	}
+	return e.change(ctx, planID, "", func(p *plan.Plan, call plan.Call) error {
+		p.NoteDifference(call, found.difference)
+		return nil
+	})
+}
+
 // removeUnlanded removes a deleted plan's refs and worktrees, and never its branch.
 // The first of the folders that still exists leads to the repository.
 func (e *Engine) removeUnlanded(ctx context.Context, planID string, dirs []string) error {

@@ -68,6 +68,8 @@ type Site interface {
 	// Gather puts all the work in one folder, and returns the engine that closes the plan on it.
 	// It refuses with check_failed if some of the work does not pass there.
 	Gather(ctx context.Context) (*engine.Engine, error)
+	// Rest is called when the run ends or waits short of closing, to find what closing would ask a person.
+	Rest(ctx context.Context) error
 	// Close is called when nothing is under way any more, also after Open has failed.
 	Close(ctx context.Context) error
 }

@@ -30,6 +30,8 @@ type session struct {
 	moved bool
 	// waitedAt is the length of the plan's history when the run last said whom it waits for.
 	waitedAt int
+	// restedAt is how many steps were done when the site last looked for what a person must decide.
+	restedAt int
 
 	// inherited are steps in progress that nobody works on, and that are to be handed out again.
 	inherited []string
@@ -101,6 +103,9 @@ func (r *session) loop(ctx context.Context) (string, error) {
 			r.halt(r.advance(ctx, now))
 		}
 		if len(r.tasks) == 0 && r.pause == nil {
+			if r.closing.answer == "" && !r.moved {
+				r.rest(ctx, now)
+			}
 			switch {
 			case r.closing.answer != "":
 				return r.closing.answer, nil
@@ -119,6 +124,17 @@ func (r *session) loop(ctx context.Context) (string, error) {
 			}
 		}
 		r.await(ctx)
+	}
+}
+
+// rest is for a run that has nothing to do short of closing. A fault in it changes no outcome.
+func (r *session) rest(ctx context.Context, now standing) {
+	if r.Site == nil || ctx.Err() != nil || r.restedAt == now.Done || r.closing.refusal != nil {
+		return
+	}
+	r.restedAt = now.Done
+	if err := r.Site.Rest(ctx); err != nil {
+		r.Progress.Tell("warning: the protected files were not compared: %v", err)
 	}
 }
 

@@ -90,6 +90,10 @@ func (r *session) causes(p *plan.Plan, overview plan.Overview) []string {
 				name(id), advice.ApproveCommand(p.ID, true)))
 		}
 	}
+	if len(p.Difference().Files) > 0 {
+		causes = append(causes, fmt.Sprintf("Protected files have changed: see and decide with `%s`.",
+			advice.ApproveCommand(p.ID, false)))
+	}
 	for _, id := range overview.Asking {
 		if question, err := p.Question(id); err == nil {
 			causes = append(causes, fmt.Sprintf("%s asks: %s Answer with `%s`.",

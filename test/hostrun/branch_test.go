@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/testkit/standin"
 )
 
 func TestStepsAreDoneSideBySideAndLandAsCheckedCommits(t *testing.T) {
@@ -222,6 +224,17 @@ func TestAChangedTestLandsAndIsPutToThePersonAtClosing(t *testing.T) {
 	assert.Contains(t, p.stops(), "planstep approve "+p.planID)
 	assert.Equal(t, []string{"a"}, p.landed())
 	assert.Contains(t, p.Run("approve", p.planID, "--yes"), "-func TestIt")
+	p.finish()
+}
+
+func TestAChangedTestCanBeDecidedBeforeThePlanIsFinished(t *testing.T) {
+	p := newProject(t, script{
+		"a": {{{Write: "it_test.go", Text: "package p\n"}, done}},
+		"b": {{standin.Report("needs_input")}, {done}},
+	}, files{"it_test.go": "package p\n\nfunc TestIt(t *testing.T) { t.Log() }\n"}).steps("a", "b")
+	assert.Regexp(t, `(?s)Protected files have changed.*"b" \(Make b\) asks`, p.stops())
+	assert.Contains(t, p.Run("approve", p.planID, "--yes"), "-func TestIt")
+	p.Run("answer", p.planID, "b", "Sencha")
 	p.finish()
 }
 

@@ -91,6 +91,21 @@ func (w *Worker) refuseRest(ctx context.Context, waiting []parked, why string) e
 			"them. With them, %s", text.List(idsOf(waiting)), why))
 }
 
+// Rest lets a person decide about changed tests when they come back, and not only after the next run.
+func (w *Worker) Rest(ctx context.Context) error {
+	return w.engine.CompareTip(ctx, w.planID, func() (string, error) {
+		tip, err := w.tip(ctx)
+		if err != nil {
+			return "", err
+		}
+		tree, err := w.worktrees.forChecks(ctx, tip.Tip)
+		if err != nil {
+			return "", err
+		}
+		return tree.Dir(), nil
+	})
+}
+
 // Close removes the worktrees, but for any whose work could not be saved, and the refs of work that has landed.
 func (w *Worker) Close(ctx context.Context) error {
 	if w.worktrees == nil {

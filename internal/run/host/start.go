@@ -57,8 +57,8 @@ func (w *Worker) start(ctx context.Context, t *task, prompt string) (ending, err
 	defer dismiss()
 	go func() {
 		select {
-		case <-t.over.Done():
-			time.AfterFunc(lastWordsTime, dismiss)
+		case grace := <-t.over:
+			time.AfterFunc(grace, dismiss)
 		case <-needed.Done():
 		}
 	}()

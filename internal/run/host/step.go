@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/planstep/planstep/internal/run"
@@ -176,19 +177,34 @@ func (s *stepTask) account(ctx context.Context, end ending) error {
 
 // watch ends the task once the step is out of the host's hands: skipped, say, or abandoned with its plan.
 func (s *stepTask) watch(ctx context.Context) (stop func()) {
-	ctx, stop = context.WithCancel(ctx)
-	go func() {
+	ctx, cancel := context.WithCancel(ctx)
+	var watching sync.WaitGroup
+	watching.Go(func() {
 		for ctx.Err() == nil {
 			select {
 			case <-ctx.Done():
-			case <-time.After(2 * time.Second):
+			case <-time.After(time.Second):
 				if _, held, err := s.standing(ctx); err == nil && !held {
-					s.end()
+					s.dismiss()
 				}
 			}
 		}
-	}()
-	return stop
+	})
+	return func() {
+		cancel()
+		watching.Wait()
+	}
+}
+
+// dismiss stops the work on a step that is no longer wanted, unless the host's own call has brought that about.
+func (s *stepTask) dismiss() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.revised || s.sent != nil {
+		s.end()
+	} else {
+		s.endAfter(time.Second)
+	}
 }
 
 // conclude says how an attempt ended, once the host has.

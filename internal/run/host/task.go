@@ -6,6 +6,7 @@ import (
 	"maps"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -27,9 +28,8 @@ type task struct {
 	role               launch.Role
 	dir, agent, stepID string
 	slot               int
-	// over ends when the host has nothing left to do, which end brings about.
-	over context.Context
-	end  func()
+	// over is sent how long the host may still run, once it has nothing left to do.
+	over chan time.Duration
 	// called is set by the host's first call of a tool.
 	called atomic.Bool
 
@@ -62,7 +62,7 @@ func (w *Worker) newTask(ctx context.Context, role launch.Role, planID string) (
 		return nil, err
 	}
 	t := &task{worker: w, role: role, planID: planID, dir: dir, agent: run.NewAgent(), writes: map[string]rule{}}
-	t.over, t.end = context.WithCancel(context.Background())
+	t.over = make(chan time.Duration, 1)
 	t.server = server.NewMCPServer("planstep", version.Version,
 		server.WithToolCapabilities(false), server.WithRecovery())
 	for _, tool := range tools.Definitions(w.app) {
@@ -74,6 +74,16 @@ func (w *Worker) newTask(ctx context.Context, role launch.Role, planID string) (
 		t.writes["update_plan"] = t.revise
 	}
 	return t, nil
+}
+
+// end lets the host finish its turn, and ends it if that takes long.
+func (t *task) end() { t.endAfter(lastWordsTime) }
+
+func (t *task) endAfter(grace time.Duration) {
+	select {
+	case t.over <- grace:
+	default:
+	}
 }
 
 func (t *task) engine() *engine.Engine { return t.worker.app.Engine }
