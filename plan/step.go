@@ -180,6 +180,13 @@ type CheckRun struct {
 	Uncommitted bool   `json:"uncommitted,omitempty"`
 	// Files is a digest of how the files differed from Commit.
 	Files string `json:"files,omitempty"`
+	// Review marks a reviewer's run. Output is then its feedback, and ExitCode is -1 if it gave no verdict.
+	Review bool `json:"review,omitempty"`
+	// Change identifies the work that a reviewer judged. Overruled is set if that passed on a person's word alone.
+	Change    string `json:"change,omitempty"`
+	Overruled bool   `json:"overruled,omitempty"`
+	// Usage is what a review cost.
+	Usage Usage `json:"usage,omitzero"`
 }
 
 // ToolCall is one call that a model made while it carried out a step. One
