@@ -55,7 +55,8 @@ func runRepository(out io.Writer, dir string) error {
 				size.files, work, report, status, v.target, v.outcome)
 		}
 		// A report whose snapshot failed would be quick too.
-		p.call("get_plan", args{"plan_id": p.driver.(*planstepDriver).latest.PlanID, "step_id": "1"}, project.file(7))
+		last := args{"plan_id": p.driver.(*planstepDriver).latest.PlanID, "step_id": fmt.Sprint(project.edits)}
+		p.call("get_plan", last, project.file(project.files+project.edits))
 		p.fail(project.err)
 		if err := p.stop(); err != nil {
 			return err
