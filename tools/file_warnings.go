@@ -42,7 +42,7 @@ func (c *call) room() int {
 	return paging.MaxReply - len(`,"warnings":`) - len(text.JSON(warnings))
 }
 
-// withFileWarnings adds them to a refusal, since the file may be its cause, and may have changed the plan.
+// withFileWarnings adds them to a refusal, since the file may be its cause.
 func (c *call) withFileWarnings(refusal string, room int) string {
 	var tail string
 	for _, warning := range c.fileWarnings() {

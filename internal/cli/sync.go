@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,6 +35,9 @@ func newSyncCommand() *cobra.Command {
 			if yes, _ := cmd.Flags().GetBool("yes"); yes || isTerminal(cmd.InOrStdin()) {
 				request.Confirm = func(edits []link.Edit) error {
 					fmt.Fprint(cmd.ErrOrStderr(), describeEdits(edits))
+					if !yes && slices.ContainsFunc(edits, func(e link.Edit) bool { return e.Kind == link.Reopen }) {
+						fmt.Fprintln(cmd.ErrOrStderr(), "To keep a step finished, say no and put its mark back.")
+					}
 					return confirm(cmd, "Make these changes, as your own?")
 				}
 			}

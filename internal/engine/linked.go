@@ -153,7 +153,7 @@ func (e *Engine) TryFromFile(ctx context.Context, of Copy, fn func(*plan.Plan, p
 	})
 }
 
-// RecentlyLinked returns those of this workspace's newest plans that have a file and are not abandoned, open ones first.
+// RecentlyLinked returns this workspace's newest plans that have a file and are not abandoned, open ones first.
 func (e *Engine) RecentlyLinked(ctx context.Context) (linked []plan.Header, err error) {
 	const mostScanned = 500
 	err = e.read(ctx, func(t *txn) error {

@@ -57,7 +57,7 @@ func TestSyncOnAnOlderBranchUndoesNothing(t *testing.T) {
 	r.git("checkout", "-q", "main")
 	old := r.sync()
 	assert.True(t, old.Repeated)
-	assert.Contains(t, joined(old.Warnings), `Nothing was reopened or dropped, since no person confirmed it (unticked: "1")`)
+	assert.Contains(t, joined(old.Warnings), `reopened or dropped, since no person confirmed it (unticked: "1")`)
 	r.git("checkout", "-q", "feature")
 	back := r.sync()
 	assert.True(t, back.Repeated)

@@ -48,12 +48,18 @@ func TestNewWorkIsNotTakenForAnOldPlan(t *testing.T) {
 		done          []string
 		closed, here  bool
 	}{
-		"the next release":           {first: "# Version 2.0\n" + release, second: next("# Version 2.0\n" + release), done: all},
+		"the next release": {
+			first: "# Version 2.0\n" + release, second: next("# Version 2.0\n" + release), done: all,
+		},
 		"in the same worktree":       {first: release, second: next(release), done: all, here: true},
 		"while the last is not over": {first: release, second: next(release), done: all[:2]},
-		"only its title is new":      {first: "# May\n" + release, second: "# June\n" + release, done: all[:1], here: true},
-		"the very same list again":   {first: release, second: release, done: all, closed: true},
-		"two features":               {first: "# Search\n- [ ] Index it\n" + shared, second: "# Export\n- [ ] Save as CSV\n" + shared, here: true},
+		"only its title is new": {
+			first: "# May\n" + release, second: "# June\n" + release, done: all[:1], here: true,
+		},
+		"the very same list again": {first: release, second: release, done: all, closed: true},
+		"two features": {
+			first: "# Search\n- [ ] Index it\n" + shared, second: "# Export\n- [ ] Save as CSV\n" + shared, here: true,
+		},
 		"two features with no title": {first: "- [ ] Index it\n" + shared, second: "- [ ] Save as CSV\n" + shared},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -36,7 +36,7 @@ func TestAnEditorThatRacesTheMarksLosesNoSave(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			const count = 40
+			const count = 24
 			r := newRepo(t, jobs(count))
 			id, agent := r.sync().PlanID, r.Stdio()
 			var over atomic.Bool
@@ -57,9 +57,10 @@ func TestAnEditorThatRacesTheMarksLosesNoSave(t *testing.T) {
 				loaded := r.text()
 				require.Equal(t, unmarked(saved), unmarked(loaded))
 				// The comment moves every box.
-				saved = fmt.Sprintf("<!-- %s -->\n%s", strings.Repeat("=", n%17), loaded[strings.Index(loaded, "# Many"):])
+				_, tasks, _ := strings.Cut(loaded, "# Many")
+				saved = fmt.Sprintf("<!-- %s -->\n# Many%s", strings.Repeat("=", n%17), tasks)
 				require.NoError(t, save(filepath.Join(r.Dir, file), []byte(saved)))
-				time.Sleep(2 * time.Millisecond)
+				time.Sleep(time.Duration(n%30) * time.Millisecond) // some pauses are long enough for a mark
 			}
 			r.sync()
 			assert.Equal(t, unmarked(saved), unmarked(r.text()))

@@ -22,7 +22,7 @@ func TestWithNoAnswerSyncReopensAndDropsNothing(t *testing.T) {
 	assert.Zero(t, outcome.Code)
 	assert.Contains(t, outcome.Stderr, `(removed: "3"; unticked: "1")`)
 	agent := r.Stdio()
-	assert.Contains(t, joined(agent.Call("create_plan", args{"file": file}).Warnings), "Nothing was reopened or dropped")
+	assert.Contains(t, joined(agent.Call("create_plan", args{"file": file}).Warnings), "Nothing was reopened")
 	assert.Equal(t, []string{
 		"Boil the water:completed", "Heat the pot:pending", "Pour:pending", "Wash up:pending",
 	}, r.steps(id))

@@ -26,7 +26,8 @@ func (c *comparison) newCatalogue() reading {
 		if e.Former = old.Former; c.reworded[e.Step] {
 			e.Former = remember(e.Former, old.Wording)
 		}
-		if e.Removed = old.Removed && slices.Contains(c.waiting[unticked], e.Step); c.reworded[e.Step] || old.Wording == e.Wording {
+		e.Removed = old.Removed && slices.Contains(c.waiting[unticked], e.Step) // it is back, but not yet reopened
+		if c.reworded[e.Step] || old.Wording == e.Wording {
 			catalogue.Entries[i] = e
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -62,7 +61,7 @@ func (s *syncing) link(ctx context.Context, c *content, parts []int) error {
 		docs = append(docs, doc)
 		s.warnOf(withoutMarks(v)...)
 	}
-	origin, branch := whereabouts{Commit: repo.Head(ctx, s.dir)}, c.branch()
+	branch := c.branch()
 	headers, err := e.ImportWith(ctx, docs, func(i int, p *plan.Plan, call plan.Call) error {
 		p.File, p.FilePart = c.name, file.Names[parts[i]]
 		if s.ByAgent {
@@ -80,7 +79,6 @@ func (s *syncing) link(ctx context.Context, c *content, parts []int) error {
 		}
 		unlinked.keepReading(p, call, readings[i], glance{c.digest})
 		keepNote(p, call, catalogueKey, readings[i])
-		keepNote(p, call, whereaboutsKey, origin)
 		noteSynced(p, call, branch)
 		return nil
 	})

@@ -22,7 +22,7 @@ func (s *Service) find(ctx context.Context, st *state) (*content, error) {
 		}
 	}
 	// A file that was there beside the linked one, such as its template, is not where that has gone.
-	names := slices.DeleteFunc(arrivals(ctx, st.dir, st.whereabouts.Commit), func(name string) bool {
+	names := slices.DeleteFunc(arrivals(ctx, st.dir, st.charter.FirstCommit), func(name string) bool {
 		return path.Ext(name) != path.Ext(st.header.File) || isTemplate(name)
 	})
 	namesakes := slices.DeleteFunc(slices.Clone(names), func(name string) bool {

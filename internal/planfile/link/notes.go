@@ -61,8 +61,6 @@ type whereabouts struct {
 	Branches []string `json:"branches,omitempty"`
 	// Names are its paths, the first one first, once it has been moved.
 	Names []string `json:"names,omitempty"`
-	// Commit was checked out when it was linked.
-	Commit string `json:"commit,omitempty"`
 }
 
 // The keys of a plan's file notes. They are stored.

@@ -90,8 +90,8 @@ func (s *Service) Sync(ctx context.Context, request Request) (Report, error) {
 		err := s.Engine.View(ctx, synced.PlanID, func(p *plan.Plan, now time.Time) error {
 			synced.Goal, synced.State, synced.Revision = p.Headline, p.State, p.Revision
 			synced.Done, synced.Total, synced.Skips = p.Done, p.Total, p.Skipped
-			if synced.Repeated && slices.ContainsFunc(p.Findings().Counting(), isEditInFile) {
-				report.Warnings = append(report.Warnings, "Edits that were brought in earlier are not confirmed. "+
+			if (synced.Repeated || !request.ByAgent) && slices.ContainsFunc(p.Findings().Counting(), isEditInFile) {
+				report.Warnings = append(report.Warnings, "Some of the file's edits came in unconfirmed. "+
 					"The user confirms them with `planstep approve "+p.ID+"`.")
 			}
 			overview := p.Overview(now)
