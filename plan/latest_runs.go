@@ -40,6 +40,9 @@ func (p *Plan) LatestRuns() (latest []StepRun) {
 	return latest
 }
 
+// ClosingRuns returns the runs of the required checks at the last try to close, in every folder.
+func (p *Plan) ClosingRuns() []CheckRun { return p.ruling().Runs }
+
 // checkFindings say where a pass shows less than it seems to.
 func (p *Plan) checkFindings() (found Findings) {
 	for _, s := range p.Steps {

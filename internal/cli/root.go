@@ -47,7 +47,7 @@ func newRootCommand() *cobra.Command {
 	addSettingFlags(root)
 	addGroup(root, "Serve:", newServeCommand(), newInstallCommand(), newUninstallCommand(), newDoctorCommand(), newTokenCommand())
 	addGroup(root, "Follow plans:", newInspectCommand(), newListCommand(), newShowCommand(), newDiffCommand(),
-		newWatchCommand(), newHistoryCommand(), newStatusCommand())
+		newReviewCommand(), newWatchCommand(), newHistoryCommand(), newStatusCommand())
 	addGroup(root, "Decide:", newApproveCommand(), newDenyCommand(), newInitCommand(), newTrustCommand())
 	addGroup(root, "Steer:", newNoteCommand(), newAnswerCommand(), newStepCommand(), newAbandonCommand())
 	addGroup(root, "Move plans:", newNewCommand(), newSyncCommand(), newImportCommand(),

@@ -33,7 +33,12 @@ func (r *Repository) Merge(ctx context.Context, base, onto, changed string) (Mer
 	if err != nil {
 		return Merged{}, err
 	}
-	fields, err := r.git.Fields(ctx, "merge-tree", "--write-tree", "-z", "--name-only", sides[0], sides[1])
+	return r.mergeCommits(ctx, sides[0], sides[1])
+}
+
+func (r *Repository) mergeCommits(ctx context.Context, ours, theirs string) (Merged, error) {
+	fields, err := r.git.Fields(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--allow-unrelated-histories",
+		ours, theirs)
 	if len(fields) == 0 || !isID(fields[0]) || err != nil && !exitedWith(err, 1) {
 		return Merged{}, cmp.Or(err, errors.New("git merge-tree printed no tree"))
 	} else if err == nil {

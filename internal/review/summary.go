@@ -31,11 +31,16 @@ type Summary struct {
 	Steps    []Step  `json:"steps"`
 	// Files is the plan's net change.
 	Files []File `json:"files"`
+	// Flagged are those of them that have a Flag, and those that only a commit on the way has.
+	Flagged []File `json:"flagged"`
 	// FilesUnknown is true if a snapshot is missing, so that Files may lack some.
 	FilesUnknown bool  `json:"files_unknown,omitempty"`
 	Usage        Usage `json:"usage"`
 	// Commands are those that go on from here, in a POSIX shell.
 	Commands []Command `json:"commands"`
+
+	// folders are those on this machine that its texts are likely to name.
+	folders []string
 }
 
 // Obstacle is a reason not to take the work yet.
@@ -58,7 +63,6 @@ const (
 	CheckFailed ObstacleKind = "check_failed"
 	Unchecked   ObstacleKind = "unchecked"
 	Conflict    ObstacleKind = "conflict"
-	Secret      ObstacleKind = "secret"
 	Unknown     ObstacleKind = "unknown"
 )
 
@@ -154,4 +158,6 @@ type Usage struct {
 type Command struct {
 	Purpose string `json:"purpose"`
 	Line    string `json:"line"`
+	// Note says what it does to the person's uncommitted files, if anything.
+	Note string `json:"note,omitempty"`
 }
