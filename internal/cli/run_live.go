@@ -10,6 +10,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"github.com/planstep/planstep/internal/review"
 	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/display"
@@ -82,7 +83,7 @@ func describeRun(r plan.Run, h plan.Header, now time.Time) (lines []string) {
 	}
 	totals := fmt.Sprintf("%s, %s", plan.ProgressText(h.Done, h.Total, h.Skipped), since(r.Began))
 	if total := r.Spent.Total(); total.Starts > 0 {
-		totals += ", " + describeTally(total)
+		totals += ", " + review.DescribeTally(total)
 	}
 	return append(lines, totals)
 }

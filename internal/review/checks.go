@@ -35,9 +35,12 @@ func (r *reading) readRuns(p *plan.Plan) {
 			runs = append(runs, latest.Run)
 		}
 	}
-	for _, s := range p.Steps {
-		if s.Status == plan.Completed && r.Branch != "" {
-			runs = append(runs, slices.DeleteFunc(slices.Clone(p.Work(s).CheckRuns), failed)...)
+	if r.Branch != "" { // an earlier run may be the one that was made on the tip
+		runs = append(runs, p.ClosingRuns()...)
+		for _, s := range p.Steps {
+			if s.Status == plan.Completed {
+				runs = append(runs, slices.DeleteFunc(slices.Clone(p.Work(s).CheckRuns), failed)...)
+			}
 		}
 	}
 	r.runs = map[string][]plan.CheckRun{}

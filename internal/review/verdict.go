@@ -126,12 +126,8 @@ func (r *reading) readiness() string {
 	return line + "."
 }
 
-// The purposes of the commands that others look for.
-const (
-	toGoOn = "To go on"
-	// ToMerge begins the purpose of the command that merges.
-	ToMerge = "To merge"
-)
+// ToMerge begins the purpose of the command that merges.
+const ToMerge = "To merge"
 
 func (r *reading) advise() {
 	add := func(purpose, line string) { r.Commands = append(r.Commands, Command{Purpose: purpose, Line: line}) }
@@ -147,11 +143,11 @@ func (r *reading) advise() {
 	case r.live:
 		add("To follow it", advice.Command("watch", r.PlanID, ""))
 	case again && r.run.ID != "":
-		add(toGoOn, reopening+" && "+r.resuming())
+		add("To go on", reopening+" && "+r.resuming())
 	case again:
 		add("To have an agent go on, and close it again", reopening)
 	case !r.State.Closed() && r.run.ID != "":
-		add(toGoOn, r.resuming())
+		add("To go on", r.resuming())
 	}
 	if r.merge.lines == nil || len(r.Files) == 0 {
 		return

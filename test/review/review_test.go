@@ -1,0 +1,164 @@
+package review_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/review"
+	"github.com/planstep/planstep/internal/testkit/mcptest"
+	"github.com/planstep/planstep/internal/testkit/standin"
+)
+
+const ready = "Ready to merge: 2/2 done, and the required checks pass."
+
+func TestAFinishedRunAndItsReviewAgree(t *testing.T) {
+	p := newProject(t, script{"b": writes("b.txt", "one\ntwo\n")}, nil).steps("a", "b: a")
+	said, summary := p.run(0), p.review()
+	assert.Equal(t, ready, summary.Headline)
+	assert.True(t, strings.HasPrefix(p.Run("review"), ready+"\n"))
+	for _, line := range []string{ready, "planstep review " + p.planID, summary.Usage.Text, p.command("To merge")} {
+		assert.Contains(t, said, line)
+	}
+	step := summary.Steps[1]
+	assert.Equal(t, p.sh("git rev-parse "+p.branch()), step.Commit)
+	assert.Equal(t, []review.File{{Path: "b.txt", Added: 2}}, step.Files)
+	assert.Contains(t, step.Checks, review.Check{Name: "unit", Outcome: review.Passed})
+	assert.Equal(t, 1, step.Attempts)
+	assert.InDelta(t, 0.25*float64(summary.Usage.Starts), *summary.Usage.CostUSD, 1e-9)
+	assert.Len(t, summary.Files, 2)
+
+	p.sh(p.command("To merge"))
+	assert.FileExists(t, filepath.Join(p.Dir, "b.txt"))
+	assert.Contains(t, p.review().Headline, "Merged into main")
+	assert.NotContains(t, p.Run("review"), "To merge")
+}
+
+func TestAnUnfinishedRunSaysWhatWaits(t *testing.T) {
+	asks := standin.Act{Tool: "execute_step",
+		Args: `{"plan_id": "$PLAN", "step_id": "$STEP", "status": "needs_input", "result": "Green or black?"}`}
+	p := newProject(t, script{"bad": writes("bad.txt", "needs a miracle"), "asks": {{asks}}}, nil).
+		steps("a", "bad", "asks", "after: bad")
+	said, summary := p.run(1, "--replan", "never", "--max-attempts", "1"), p.review()
+	assert.Equal(t, "Not ready: 3 of 4 steps unfinished (1 blocked, 1 waiting for an answer).", summary.Headline)
+	assert.Contains(t, said, summary.Headline)
+	assert.Equal(t, []review.Check{{Name: "unit", Outcome: review.Passed}}, summary.Required, "on the tip it passes")
+	assert.True(t, summary.Steps[1].Unlanded)
+	assert.Contains(t, summary.Steps[1].Checks, review.Check{Name: "unit", Outcome: review.Failed})
+	assert.NotContains(t, p.Run("review", "--markdown"), "OUTPUT OF THE CHECK")
+
+	p.rescript(nil)
+	require.Len(t, summary.Needs, 2)
+	for _, need := range summary.Needs {
+		p.sh(need.Command)
+	}
+	assert.True(t, p.review().Ready)
+}
+
+func TestACommitSinceTheChecksIsNotVouchedFor(t *testing.T) {
+	p := newProject(t, nil, nil).steps("a", "b")
+	p.run(0)
+	p.sh("git switch -q " + p.branch() + " && git commit -q --amend -m Reworded")
+	assert.Equal(t, ready, p.review().Headline, "the files are the same")
+	p.sh("echo mine > mine.txt && git add . && git commit -qm Mine")
+	summary := p.review()
+	assert.Equal(t, `Not ready: the branch has changed since the required check "unit" passed.`, summary.Headline)
+	assert.Len(t, summary.Files, 3)
+
+	p.sh(p.command("To go on"))
+	assert.Equal(t, ready, p.review().Headline)
+	p.sh(p.command("To merge"))
+	assert.Equal(t, "main\nmine", p.sh("git branch --show-current && cat mine.txt"))
+}
+
+func TestAFindingThatCountsStandsInTheWayUntilItIsAccepted(t *testing.T) {
+	p := newProject(t, nil, files{"tasks.md": "# Tea\n\n- [ ] Boil\n- [ ] Pour\n"})
+	agent := p.Stdio()
+	p.planID = agent.Call("create_plan", args{"file": "tasks.md"}).PlanID
+	p.Write("boiled.txt", "hot\n")
+	agent.Complete(p.planID, "1")
+	agent.Call("update_plan", args{"plan_id": p.planID, "explanation": "Too hard.",
+		"changes": []any{args{"op": "skip", "id": "2"}}})
+	assert.Equal(t, "Not ready: the plan is not closed yet; 1 finding against it.", p.review().Headline)
+	agent.Call("aggregate", args{"plan_id": p.planID, "answer": "Done."})
+	summary := p.review()
+	assert.Equal(t, "Not ready: 1 finding against it.", summary.Headline)
+	p.sh(summary.Needs[0].Command + " --yes")
+	assert.Equal(t, "Ready to merge, once committed: 1 done, 1 skipped, and the required checks pass.", p.review().Headline)
+
+	p.sh("git add -A && git commit -qm Tea")
+	assert.Contains(t, p.review().Headline, "Ready to merge: ")
+	p.Write("boiled.txt", "cold\n")
+	assert.Equal(t, `Not ready: files have changed since the required check "unit" passed.`, p.review().Headline)
+}
+
+func TestAFailedRequiredCheckLeads(t *testing.T) {
+	p := newProject(t, nil, nil).steps("a")
+	agent := p.Stdio()
+	p.Write("a.txt", "needs a miracle")
+	agent.Complete(p.planID, "a")
+	agent.Refused("check_failed", "aggregate", args{"plan_id": p.planID, "answer": "Done."})
+	assert.Contains(t, p.review().Headline, `; the required check "unit" failed`)
+	agent.Call("aggregate", args{"plan_id": p.planID, "answer": "It is in " + p.Dir + "/a.txt.", "partial": true})
+	assert.Equal(t, `Not ready: the required check "unit" failed.`, p.review().Headline)
+	body := p.Run("review", "--markdown")
+	assert.Contains(t, body, "It is in a.txt.")
+	assert.Contains(t, body, "failed with exit code 1")
+	assert.NotContains(t, body, filepath.Base(filepath.Dir(p.Dir)))
+	assert.NotContains(t, body, "OUTPUT OF THE CHECK")
+}
+
+func TestAChecklistOutsideARepositoryHasUnknownUsage(t *testing.T) {
+	t.Parallel()
+	m := mcptest.New(t)
+	agent := m.Stdio()
+	list := func(status string) []any { return []any{args{"step": "Boil \x1b[2J\nit", "status": status}} }
+	planID := agent.Call("update_plan", args{"plan": list("in_progress")}).PlanID
+	assert.True(t, strings.HasPrefix(m.Run("review"), "Not ready: 1 of 1 step unfinished.\n"))
+	agent.Call("update_plan", args{"plan_id": planID, "plan": list("completed")})
+	shown := m.Run("review")
+	assert.True(t, strings.HasPrefix(shown, "Done, outside any repository: 1/1 done. But no check has verified it.\n"), shown)
+	assert.NotContains(t, shown, "\x1b")
+	var members map[string]json.RawMessage
+	require.NoError(t, json.Unmarshal([]byte(m.Run("review", "--json")), &members))
+	assert.JSONEq(t, `{"starts": 0, "input_tokens": null, "output_tokens": null, "cost_usd": null}`, string(members["usage"]))
+	assert.JSONEq(t, `[]`, string(members["findings"]))
+	assert.JSONEq(t, `""`, string(members["branch"]))
+}
+
+func TestSecretsAndLargeFilesArePointedOut(t *testing.T) {
+	key := "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIEow\n"
+	p := newProject(t, script{
+		"a": writes("prod.env", "A=1\n", ".env.example", "A=\n", "deploy/notes", key, "gone/id_rsa", "x",
+			"dump.sql", strings.Repeat("insert into t;\n", 80_000), "old", key+"more\n"),
+		"b": {{{Exec: []string{"git", "rm", "-qr", "gone"}}, done}},
+	}, files{"old": key}).steps("a", "b: a")
+	p.run(0)
+	summary, flags := p.review(), map[string]review.Flag{}
+	for _, file := range summary.Flagged {
+		flags[file.Path] = file.Flag
+	}
+	assert.Equal(t, map[string]review.Flag{
+		"prod.env": "secret", "deploy/notes": "secret", "gone/id_rsa": "secret", "dump.sql": "large",
+	}, flags)
+	assert.Contains(t, summary.Headline, `But look first at "deploy/notes"`)
+	assert.Contains(t, p.Run("review"), "which stays in the branch's history")
+	assert.Contains(t, p.Run("review", "--markdown"), "prod.env is named like a file of secrets")
+}
+
+func TestWithoutTheSnapshotsNothingIsVouchedFor(t *testing.T) {
+	p := newProject(t, nil, nil).steps("a")
+	agent := p.Stdio()
+	p.Write("prod.env", "A=1\n")
+	agent.Complete(p.planID, "a")
+	agent.Call("aggregate", args{"plan_id": p.planID, "answer": "Done."})
+	require.NoError(t, os.RemoveAll(p.sh("find "+p.Home+" -type d -name snapshots")))
+	summary := p.review()
+	assert.Equal(t, "Not ready: its files cannot be seen from here.", summary.Headline)
+	assert.Equal(t, "prod.env", summary.Flagged[0].Path)
+}
