@@ -77,7 +77,7 @@ func (r *reading) makeWay(ctx context.Context, checkout *repo.Repository, head, 
 		r.object(Conflict, "it conflicts with your uncommitted %s", text.List(inTheWay))
 		return nil
 	}
-	if copies != nil {
+	if len(copies) > 0 {
 		r.stash(copies, r.withoutCopies(ctx, checkout, theirs, copies))
 	}
 	reapply := edited != nil || m.diverged && checkout.HasStaged(ctx)
