@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/testkit/standin"
+	"github.com/planstep/planstep/internal/testkit/tooltest"
 )
 
 func TestStepsAreDoneSideBySideAndLandAsCheckedCommits(t *testing.T) {
@@ -359,4 +360,24 @@ func TestAReportThatTheEngineWouldRefuseGoesBackAtOnce(t *testing.T) {
 	for i, reply := range []string{"evidence_required", "Use the blue pot.", "end your turn", "out of your hands"} {
 		assert.Contains(t, p.startsOf("1")[0].Replies[i], reply)
 	}
+}
+
+func TestAToolStepGetsNoHostAndNoCommit(t *testing.T) {
+	p, shop := newProject(t, nil, nil), tooltest.NewShop(t)
+	p.Env = append(p.Env, "PLANSTEP_METHODS=calls")
+	call := args{"tool": "read_order", "arguments": args{"order": "7"}}
+	p.plan(args{"title": "Read the order", "call": call}, "Brew it")
+	p.finish("--mcp-config", shop.ConfigFile(t))
+	assert.Equal(t, []string{"read_order"}, shop.Calls())
+	assert.Equal(t, []string{"2"}, p.landed())
+	assert.Contains(t, p.starts()[0].Prompt, "two mugs")
+}
+
+func TestTheOperatorsOwnHost(t *testing.T) {
+	p := newProject(t, nil, nil).steps("a", "b")
+	p.Configure("[hosts.mine]\nrun = ['claude', '--mcp-config={mcp_config}']")
+	assert.Contains(t, p.stops("--host", "mine", "--cost-budget", "1"), "mine reports no cost")
+	assert.Contains(t, p.finish("--host", "mine"), "3 starts, cost unknown")
+	p.isSound()
+	assert.Contains(t, p.startsOf("b")[0].Env, "PLANSTEP_RUN_WORKER=2")
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 	"github.com/planstep/planstep/internal/testkit/standin"
+	"github.com/planstep/planstep/internal/testkit/tooltest"
 )
 
 type (
@@ -35,6 +36,7 @@ func TestMain(m *testing.M) {
 	case "append":
 		_ = must(io.Copy(must(os.OpenFile(os.Args[2], os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)), os.Stdin))
 	default:
+		tooltest.ServeIfAsked()
 		standin.ActIfAsked()
 		m.Run()
 	}
