@@ -29,8 +29,9 @@ func (s *Service) candidates(ctx context.Context, dir, name string) (all candida
 // forPart returns those of some plans that could be a file's nth.
 func forPart(headers []plan.Header, file *planfile.File, nth int) (fit []plan.Header) {
 	for _, h := range headers {
-		if len(fit) < mostCandidates && (h.FilePart == file.Names[nth] || file.Names[nth] == "" || h.FilePart == "") &&
-			file.Index(h.FilePart) == nth {
+		// Index knows that a part can gain or lose its name, but is too slow to ask about each of many.
+		maybe := h.FilePart == file.Names[nth] || h.FilePart == "" || file.Names[nth] == ""
+		if maybe && len(fit) < mostCandidates && file.Index(h.FilePart) == nth {
 			fit = append(fit, h)
 		}
 	}

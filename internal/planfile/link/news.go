@@ -35,9 +35,10 @@ func (s *Service) readNews(ctx context.Context, of engine.Copy) (*news, error) {
 	err = s.Engine.TryFromFile(ctx, of, func(p *plan.Plan, call plan.Call) error {
 		outcome, err := st.compareNow(p, v, unasked).apply(p, call)
 		n.changes = outcome.changed()
+		edited := setOf(outcome.Edited)
 		for at, it := range v.items() {
-			if was := v.was[at]; was != nil && found.reworded[was.Step] && it.Mark != plan.Completed &&
-				slices.Contains(outcome.Edited, was.Step) {
+			if was := v.was[at]; was != nil && found.reworded[was.Step] && edited[was.Step] &&
+				it.Mark != plan.Completed {
 				n.outdated = append(n.outdated, was.Step)
 			}
 		}

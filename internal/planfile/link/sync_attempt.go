@@ -102,7 +102,10 @@ func (s *syncing) sortParts(ctx context.Context, c *content) (linked []*linkedPa
 	s.report = Report{File: c.name, Format: file.Format, Warnings: []string{}}
 	for nth := range file.Plans {
 		named := forPart(all.named, file, nth)
-		st, err := s.choose(ctx, slices.Concat(named, forPart(all.orphans, file, nth)), s.dir, c)
+		st, err := s.choose(ctx, named, s.dir, c)
+		if err == nil && st == nil {
+			st, err = s.choose(ctx, forPart(all.orphans, file, nth), s.dir, c)
+		}
 		if err != nil {
 			return nil, nil, err
 		}
