@@ -16,6 +16,8 @@ type Branch struct {
 	Parked []string `json:"parked,omitempty"`
 	// ParkedDue is set once closing has failed for want of them. Every step then gets them.
 	ParkedDue bool `json:"parked_due,omitempty"`
+	// Reverting is set from just before a revert moves the branch until its steps are reopened.
+	Reverting *Revert `json:"reverting,omitempty"`
 }
 
 // RunStep is what runs remember of a step from one start of a host to the next, also across a crash.

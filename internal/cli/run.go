@@ -154,6 +154,9 @@ func (f *runFlags) staff(cmd *cobra.Command, a *app.App, s *run.Scheduler, tools
 		return err
 	case onBranch != nil && task.planID == "":
 		return onBranch.TryHead(ctx)
+	case onBranch != nil: // until then the plan may seem to be completed
+		_, err = onBranch.FinishRevert(ctx, task.planID)
+		return err
 	case onBranch == nil && task.planID != "":
 		return branch.Leave(ctx, a.Engine, task.planID, place)
 	}

@@ -19,7 +19,7 @@ import (
 func newStepCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "step",
-		Short: "Add, edit, skip, reopen or complete a step yourself",
+		Short: "Add, edit, skip, reopen, revert or complete a step yourself",
 		Long: "Change a plan yourself. The change obeys the rules of the graph, is recorded as yours,\n" +
 			"and reaches the agent as a message. Your own change to a gate needs no approval.",
 		Args: cobra.NoArgs,
@@ -32,12 +32,12 @@ func newStepCommand() *cobra.Command {
 	edit := newChangeCommand(plan.OpEdit, "edit PLAN STEP", "Change a step's fields; an empty value clears one", 2)
 	addFieldFlags(edit.Flags())
 	reopen := newChangeCommand(plan.OpReopen, "reopen PLAN [STEP]",
-		"Have a step, and those after it, done again; or open a closed plan", 2)
+		"Have a step, and those after it, done again, keeping their code; or open a closed plan", 2)
 	reopen.Args = takes(1, 2)
 	addFieldFlags(reopen.Flags())
 	skip := newChangeCommand(plan.OpSkip, "skip PLAN STEP", "Leave a step out", 2)
 	skip.Flags().Bool("rewire", false, "let the steps that waited for it wait for its prerequisites instead")
-	cmd.AddCommand(add, edit, skip, reopen, newDoneCommand())
+	cmd.AddCommand(add, edit, skip, reopen, newRevertCommand(), newDoneCommand())
 	return cmd
 }
 

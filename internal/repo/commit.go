@@ -22,9 +22,12 @@ type Logged struct {
 	Trailers []string
 }
 
-// Log returns the commits that tip has and since lacks, the newest first.
+// Log returns the commits that tip has and since, if given, lacks, the newest first.
 func (r *Repository) Log(ctx context.Context, since, tip string) (commits []Logged, err error) {
-	entries, err := r.git.Fields(ctx, "log", "-z", "--no-show-signature", "--format=%H%n%n%B", tip, "^"+since, "--")
+	if since != "" {
+		tip = since + ".." + tip
+	}
+	entries, err := r.git.Fields(ctx, "log", "-z", "--no-show-signature", "--format=%H%n%n%B", tip, "--")
 	for _, entry := range entries {
 		paragraphs := strings.Split(strings.TrimSpace(entry), "\n\n")
 		commits = append(commits, Logged{paragraphs[0], strings.Split(paragraphs[len(paragraphs)-1], "\n")})

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -115,12 +114,11 @@ func stepOf(p *plan.Plan, s *plan.Step) Step {
 	work := p.Work(s)
 	step := Step{
 		ID: s.ID, Parent: s.Parent, Title: secret.MaskKnown(p.Spec(s).Title), Status: s.Status,
-		Result: secret.MaskKnown(work.Result), Files: []File{}, Checks: []Check{},
+		Result: secret.MaskKnown(work.Result), Commit: p.LandedIn(s), Files: []File{}, Checks: []Check{},
 	}
 	var took time.Duration
 	for _, attempt := range p.Attempts(s) {
 		step.Attempts, step.Usage = step.Attempts+1, step.Usage.Plus(attempt.Usage)
-		step.Commit = cmp.Or(attempt.Commit, step.Commit)
 		if !attempt.Began.IsZero() && attempt.Ended.After(attempt.Began) {
 			took += attempt.Ended.Sub(attempt.Began)
 		}
@@ -138,7 +136,14 @@ func stepOf(p *plan.Plan, s *plan.Step) Step {
 		step.Result = secret.MaskKnown(work.Explanation)
 	}
 	for _, run := range runs {
-		step.Checks = append(step.Checks, Check{run.Name, outcomeOf(run)})
+		if !run.Review {
+			step.Checks = append(step.Checks, Check{run.Name, outcomeOf(run)})
+		} else if step.Review == nil || step.Review.Approved { // of several reviewers, one that objects
+			step.Review = &Review{
+				Approved: run.Passed && !run.Overruled, Overruled: run.Overruled, Silent: !run.Passed && run.ExitCode < 0,
+				Feedback: secret.MaskKnown(run.Output),
+			}
+		}
 	}
 	return step
 }
@@ -151,6 +156,9 @@ func usageOf(spent plan.Spending) Usage {
 	}
 	if total.Starts > 0 {
 		usage.Text = DescribeTally(total)
+	}
+	if reviews := spent["review"]; reviews.Starts > 0 {
+		usage.Text += " (reviews: " + DescribeTally(reviews) + ")"
 	}
 	return usage
 }

@@ -138,8 +138,11 @@ const (
 
 // Review is a reviewer's verdict.
 type Review struct {
-	Approved bool   `json:"approved"`
-	Feedback string `json:"feedback,omitempty"`
+	Approved bool `json:"approved"`
+	// Overruled is true if a person let the work pass all the same, and Silent if the reviewer gave no verdict.
+	Overruled bool   `json:"overruled,omitempty"`
+	Silent    bool   `json:"silent,omitempty"`
+	Feedback  string `json:"feedback,omitempty"`
 }
 
 // Usage is what all of a plan's runs have spent. What no host reported is null, which is not zero.

@@ -55,7 +55,10 @@ func (r *reading) objectToPlan() {
 	if left > 0 {
 		r.object(Unfinished, "%d of %s unfinished%s", left, text.Count(r.header.Total, "step"), r.whyUnfinished())
 	}
-	if r.branch.Parked != nil {
+	if r.branch.Reverting != nil && !r.live {
+		r.object(Unfinished, "the revert of step %s was cut short", text.Quote(r.branch.Reverting.StepID))
+	}
+	if len(r.branch.Parked) > 0 {
 		r.object(Unfinished, "the tests of %s have not landed", text.List(r.branch.Parked))
 	}
 	failedCheck := slices.ContainsFunc(r.Required, func(c Check) bool { return c.Outcome == Failed })
@@ -137,11 +140,16 @@ func (r *reading) advise() {
 	if len(r.Files) > 0 {
 		add("To read the change", advice.Command("diff", r.PlanID, ""))
 	}
+	if r.Branch != "" && !r.live && !r.merge.done && len(r.Files) > 0 {
+		add("To take a step back", advice.Command("step revert", r.PlanID, "STEP"))
+	}
 	reopening := advice.Command("step reopen", r.PlanID, "")
 	again := r.State.Closed() && !has(Abandoned) && (has(Unchecked) || has(CheckFailed) || has(Unfinished))
 	switch {
 	case r.live:
 		add("To follow it", advice.Command("watch", r.PlanID, ""))
+	case r.branch.Reverting != nil:
+		add("To go on", advice.Command("step revert", r.PlanID, r.branch.Reverting.StepID))
 	case again && r.run.ID != "":
 		add("To go on", reopening+" && "+r.resuming())
 	case again:

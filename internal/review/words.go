@@ -72,12 +72,17 @@ func (s Step) Verdicts() (words []string) {
 	for _, check := range s.Checks {
 		words = append(words, check.String())
 	}
-	if s.Review != nil && s.Review.Approved {
-		words = append(words, "reviewer approved")
-	} else if s.Review != nil {
-		words = append(words, "reviewer refused")
+	switch {
+	case s.Review == nil:
+		return words
+	case s.Review.Approved:
+		return append(words, "reviewer approved")
+	case s.Review.Overruled:
+		return append(words, "reviewer overruled")
+	case s.Review.Silent:
+		return append(words, "reviewer gave no verdict")
 	}
-	return words
+	return append(words, "reviewer refused")
 }
 
 // Effort words what a step took, and leaves out what is unknown or goes without saying.
@@ -99,6 +104,7 @@ func (s Step) Effort() (words []string) {
 // Notable reports whether a reader who skims should stop at a step.
 func (s Step) Notable() bool {
 	return s.Status != plan.Completed && s.Status != plan.Pending || s.Attempts > 1 || s.Unlanded ||
+		s.Review != nil && !s.Review.Approved ||
 		slices.ContainsFunc(s.Files, func(f File) bool { return f.Flag != "" })
 }
 

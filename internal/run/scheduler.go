@@ -97,12 +97,16 @@ func (s *Scheduler) Plan(ctx context.Context, draft plan.Draft) (planID string, 
 // cannot be finished, the error is an *Unfinished. Whatever the error, the
 // plan can be run again, unless it has closed as partial: the answer then comes with the error.
 func (s *Scheduler) Run(ctx context.Context, planID string) (string, error) {
-	r := &session{
-		Scheduler: s, planID: planID, events: make(chan func()), starved: map[string]int{}, endPause: func() {},
-	}
+	r := s.newSession(planID)
 	answer, err := r.run(ctx)
 	if err != nil {
 		return "", err
 	}
 	return answer, r.closedShort(ctx)
+}
+
+func (s *Scheduler) newSession(planID string) *session {
+	return &session{
+		Scheduler: s, planID: planID, events: make(chan func()), starved: map[string]int{}, endPause: func() {},
+	}
 }

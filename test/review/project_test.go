@@ -36,7 +36,7 @@ func writes(pairs ...string) [][]standin.Act {
 	return [][]standin.Act{append(acts, done)}
 }
 
-// TestMain is also the host, and the project's check. That fails if a .txt file says "needs FILE" of one that is not
+// TestMain is also the host, and the project's check. That fails if a file says "needs FILE" of one that is not
 // there. While the file that it is given exists, it adds to that and waits.
 func TestMain(m *testing.M) {
 	if len(os.Args) < 3 || os.Args[1] != "check" {
@@ -49,7 +49,7 @@ func TestMain(m *testing.M) {
 		time.Sleep(20 * time.Millisecond)
 	}
 	fmt.Println("OUTPUT OF THE CHECK")
-	names, _ := filepath.Glob("*.txt")
+	names, _ := filepath.Glob("*.*")
 	for _, name := range names {
 		content, _ := os.ReadFile(name)
 		if needed, ok := strings.CutPrefix(string(content), "needs "); ok {

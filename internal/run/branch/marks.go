@@ -29,6 +29,13 @@ func (w *Worker) merge(ctx context.Context, base, onto, changed string, done ...
 
 // mark returns a tree in which the plan's file has the plan's marks. A file that cannot take them stays as it is.
 func (w *Worker) mark(ctx context.Context, tree string, done ...string) (string, error) {
+	return w.markAs(ctx, tree, w.view, done...)
+}
+
+// markAs is mark for the plan as a view shows it.
+func (w *Worker) markAs(
+	ctx context.Context, tree string, view func(context.Context, func(*plan.Plan)) error, done ...string,
+) (string, error) {
 	if w.planFile == "" {
 		return tree, nil
 	}
@@ -38,7 +45,7 @@ func (w *Worker) mark(ctx context.Context, tree string, done ...string) (string,
 	}
 	var marked []byte
 	var unreadable error
-	if err := w.view(ctx, func(p *plan.Plan) { marked, unreadable = link.WithMarks(p, content, done...) }); err != nil {
+	if err := view(ctx, func(p *plan.Plan) { marked, unreadable = link.WithMarks(p, content, done...) }); err != nil {
 		return "", err
 	}
 	if unreadable != nil {

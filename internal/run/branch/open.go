@@ -21,31 +21,13 @@ import (
 
 // Open mends what a crash has left, tries the required checks, and makes the branch if the plan has none.
 func (w *Worker) Open(ctx context.Context, planID string) (err error) {
-	w.planID = planID
-	var known plan.Branch
+	known, tip, err := w.attach(ctx, planID)
+	if err != nil {
+		return err
+	}
 	var hasChecks bool
-	err = w.view(ctx, func(p *plan.Plan) {
-		if known = p.Branch(); p.File != "" {
-			w.planFile = path.Join(w.repo.Prefix, p.File)
-		}
-		hasChecks = slices.ContainsFunc(p.Steps, (*plan.Step).HasChecks)
-	})
+	err = w.view(ctx, func(p *plan.Plan) { hasChecks = slices.ContainsFunc(p.Steps, (*plan.Step).HasChecks) })
 	if err != nil {
-		return err
-	}
-	tip, err := w.find(ctx, known)
-	if err != nil {
-		return err
-	}
-	if w.worktrees, err = newWorktrees(w.repo, filepath.Join(w.Folder, planID)); err != nil {
-		return err
-	}
-	if w.lastSeen = known.Tip; w.worktrees.holds(tip.CheckedOutIn) {
-		if tip, err = w.takeBack(ctx, tip); err != nil {
-			return err
-		}
-	}
-	if err := w.recover(ctx, tip); err != nil {
 		return err
 	}
 	start := tip.Tip
@@ -67,6 +49,34 @@ func (w *Worker) Open(ctx context.Context, planID string) (err error) {
 		branch := p.EditBranch(call)
 		branch.Name, branch.Tip, branch.Failing = w.Name, start, failing
 	})
+}
+
+// attach finds the plan's branch, which need not exist yet, and mends what a crash has left.
+func (w *Worker) attach(ctx context.Context, planID string) (known plan.Branch, tip repo.Branch, err error) {
+	w.planID = planID
+	if err := w.settleRevert(ctx); err != nil {
+		return known, tip, err
+	}
+	err = w.view(ctx, func(p *plan.Plan) {
+		if known = p.Branch(); p.File != "" {
+			w.planFile = path.Join(w.repo.Prefix, p.File)
+		}
+	})
+	if err != nil {
+		return known, tip, err
+	}
+	if tip, err = w.find(ctx, known); err != nil {
+		return known, tip, err
+	}
+	if w.worktrees, err = newWorktrees(w.repo, filepath.Join(w.Folder, planID)); err != nil {
+		return known, tip, err
+	}
+	if w.lastSeen = known.Tip; w.worktrees.holds(tip.CheckedOutIn) {
+		if tip, err = w.takeBack(ctx, tip); err != nil {
+			return known, tip, err
+		}
+	}
+	return known, tip, w.recover(ctx, tip)
 }
 
 // find settles the branch's name. A branch that is not the plan's own is never touched.

@@ -97,6 +97,14 @@ func (s *step) prepare(ctx context.Context) (tree *worktree, facts map[string]an
 		return nil, nil, err
 	}
 	facts = map[string]any{}
+	err = s.view(ctx, func(p *plan.Plan) {
+		if commit := p.LandedIn(p.Step(s.id)); commit != "" {
+			facts["earlier_work"] = map[string]any{"commit": commit, "note": workWasKept}
+		}
+	})
+	if err != nil {
+		return nil, nil, err
+	}
 	if s.work.Conflicts != nil {
 		facts["conflicts"] = map[string]any{"files": s.work.Conflicts, "note": settleConflicts}
 	}
@@ -126,6 +134,8 @@ const (
 	settleConflicts = "Your earlier work on this step is in the files, merged with what others have landed since. " +
 		"In these files the two conflict. Between the markers, theirs comes first and yours second. Keep what both " +
 		"meant, remove every marker, and report again."
+	workWasKept = "This step was reopened, and what it had landed is still in the files. Change or remove that as " +
+		"the step now needs, and do not add it a second time."
 	passParkedTests = "These steps wrote tests that do not pass yet. They are in your files, and land with the first " +
 		"step that makes them pass. Do not weaken them."
 )

@@ -102,7 +102,7 @@ func (s Screen) reviewedStep(b *strings.Builder, step review.Step, idWidth int, 
 		}
 	}
 	line(dim, strings.Join(append(whereabouts(step), facts...), " · "))
-	if step.Review != nil && !step.Review.Approved {
+	if step.Review != nil && !step.Review.Approved && step.Review.Feedback != "" {
 		line(red, "The reviewer: "+step.Review.Feedback)
 	}
 	if step.Problem != "" {
