@@ -18,7 +18,7 @@ var ErrMoved = errors.New("the branch has moved")
 type Branch struct {
 	Name string
 	// Tip is empty if there is no such branch.
-	Tip, Tree string
+	Tip string
 	// CheckedOutIn is the root of the worktree that is on it, if one is.
 	CheckedOutIn string
 }
@@ -36,9 +36,9 @@ func (r *Repository) Branch(ctx context.Context, name string) (Branch, error) {
 	r.registering.RLock()
 	defer r.registering.RUnlock()
 	b := Branch{Name: name}
-	listed, err := r.git.Run(ctx, "for-each-ref", "--format=%(refname) %(objectname) %(tree) %(worktreepath)", b.ref())
-	if facts := strings.SplitN(listed, " ", 4); len(facts) == 4 && facts[0] == b.ref() {
-		b.Tip, b.Tree, b.CheckedOutIn = facts[1], facts[2], filepath.FromSlash(facts[3])
+	listed, err := r.git.Run(ctx, "for-each-ref", "--format=%(refname) %(objectname) %(worktreepath)", b.ref())
+	if facts := strings.SplitN(listed, " ", 3); len(facts) == 3 && facts[0] == b.ref() {
+		b.Tip, b.CheckedOutIn = facts[1], filepath.FromSlash(facts[2])
 	}
 	return b, err
 }

@@ -151,8 +151,8 @@ func (w *Worktree) flatten(ctx context.Context, git Git) error {
 func (w *Worktree) Include(ctx context.Context) error {
 	r := w.repository
 	patterns := filepath.Join(r.Root, IncludeFile)
-	if _, err := os.Stat(patterns); err != nil {
-		return nil //nolint:nilerr // most projects have none
+	if !isRegular(patterns) {
+		return nil
 	}
 	named, err := r.git.Fields(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+patterns)
 	if err != nil || named == nil {

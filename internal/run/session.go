@@ -89,7 +89,10 @@ func (r *session) run(ctx context.Context) (string, error) {
 			r.await(ctx)
 		}
 	}
-	if err := cmp.Or(r.stop, r.pickUp(ctx)); err != nil {
+	if r.stop != nil {
+		return "", r.stop
+	}
+	if err := r.pickUp(ctx); err != nil {
 		return "", err
 	}
 	return r.loop(ctx)

@@ -50,7 +50,10 @@ func (w *Worker) start(ctx context.Context, t *task, prompt string) (ending, err
 	if t.role == launch.Probe {
 		start.Timeout = min(w.Timeout, probeLimit)
 	}
-	if err := cmp.Or(context.Cause(ctx), w.Meter.Admit(string(t.role))); err != nil {
+	if ctx.Err() != nil {
+		return ending{}, context.Cause(ctx)
+	}
+	if err := w.Meter.Admit(string(t.role)); err != nil {
 		return ending{}, err
 	}
 	needed, dismiss := context.WithCancel(ctx)
