@@ -32,6 +32,7 @@ const (
 	HoldOnPlan     HoldKind = "plan"     // may the plan, or its latest revisions, go ahead?
 	HoldOnStep     HoldKind = "step"     // may this step?
 	HoldOnFindings HoldKind = "findings" // may the plan be completed in spite of these?
+	HoldOnReview   HoldKind = "review"   // is the reviewer to be overruled?
 )
 
 // HeldStep is a step as a person is shown it.
@@ -76,6 +77,8 @@ func (p *Plan) Hold(stepID string) (*Hold, error) {
 		hold := p.newHold(HoldOnStep, s.ID, append([]*Step{s}, parts...))
 		hold.Steps[0].Inputs = p.inputsFrom(p.waitsFor(s), p.Dir)
 		return hold, nil
+	case p.CanOverrule(s.ID):
+		return p.reviewHold(s.ID), nil
 	case p.findingsToDecide(s.ID) != nil:
 		return p.newHold(HoldOnFindings, s.ID, nil), nil
 	case s.has(approved):
@@ -109,7 +112,7 @@ func (p *Plan) HoldBefore(stepID string) *Hold {
 	if stepID = s.ID; p.awaitsPlanApproval(s) {
 		stepID = ""
 	}
-	if hold, _ := p.Hold(stepID); hold != nil && hold.Kind != HoldOnFindings {
+	if hold, _ := p.Hold(stepID); hold != nil && hold.Kind != HoldOnFindings && hold.Kind != HoldOnReview {
 		return hold
 	}
 	return nil
@@ -130,6 +133,8 @@ func (p *Plan) planHold() (*Hold, error) {
 		return p.newHold(HoldOnPlan, "", covered), nil
 	case p.finishedUnapproved():
 		return p.newHold(HoldOnPlan, "", p.standing()), nil
+	case len(p.Difference().Files) == 0 && p.CanOverrule(""):
+		return p.reviewHold(""), nil
 	case len(p.Difference().Files) > 0, (p.Approved || held == nil) && p.findingsToDecide("") != nil:
 		return p.newHold(HoldOnFindings, "", nil), nil
 	case p.Approved:
@@ -186,6 +191,9 @@ func (p *Plan) Decide(call Call, d Decision) (bool, error) {
 		return false, Refuse(InvalidArguments, "", "It has already been approved, and no longer waits for a decision.")
 	case hold.Token != d.Token:
 		return false, Refuse(StaleRevision, "", "It has changed since it was shown. Look at it again before you decide.")
+	case hold.Kind == HoldOnReview:
+		p.decideReview(call, d, hold.StepID)
+		return true, nil
 	}
 	kind := EventDenied
 	if d.Approve {

@@ -39,7 +39,7 @@ func (p *Plan) complete(call Call, s *Step, done completion) {
 	work.Attempt.Route = done.route
 	work.Result, work.Evidence, work.Output = done.result, done.evidence, done.output
 	work.Unexpected, work.Reason = false, ""
-	if work.CheckRuns, work.Verified = done.runs, len(done.runs) > 0; work.Verified {
+	if work.CheckRuns, work.Verified = done.runs, verifies(done.runs, p.Spec(s).Checks); work.Verified {
 		work.FinishedAt = p.Events
 	}
 }

@@ -34,6 +34,7 @@ const (
 // The kinds of event about a plan or one step.
 const (
 	EventApproved  = "approved"
+	EventOverruled = "overruled"
 	EventNoted     = "noted"
 	EventDenied    = "denied"
 	EventCompleted = "completed"

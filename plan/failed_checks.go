@@ -45,6 +45,9 @@ func (p *Plan) checkFailure(call Call, s *Step) Move {
 
 func (r CheckRun) refusal(s *Step, way remedy.Remedy) Refusal {
 	output := r.printed()
+	if r.Review {
+		return Refuse(CheckFailed, at(s), "Check %s %s.", text.Quote(r.Name), r.reviewOutcome()).adviseAndQuote(way, output)
+	}
 	if r.Dir != "" {
 		output = "It ran " + r.Where() + ". " + output
 	}

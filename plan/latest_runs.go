@@ -82,7 +82,7 @@ func (c Charter) PassedAtStartFindings() (found Findings) {
 
 // retries reports whether a run follows a failure of its check on the same files.
 func (r CheckRun) retries(before []CheckRun) bool {
-	return r.SecondTry || r.Files != "" && slices.ContainsFunc(before, func(b CheckRun) bool {
+	return r.SecondTry || !r.Review && r.Files != "" && slices.ContainsFunc(before, func(b CheckRun) bool {
 		return !b.Passed && b.Name == r.Name && b.Dir == r.Dir && b.Commit == r.Commit && b.Files == r.Files
 	})
 }

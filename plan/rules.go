@@ -120,7 +120,7 @@ func (p *Plan) closingFindings() (found Findings) {
 	}
 	if slices.ContainsFunc(ruling.Runs, func(run CheckRun) bool { return !run.Passed }) {
 		for _, latest := range p.LatestRuns() {
-			if latest.StepID == "" && !latest.Run.Passed {
+			if latest.StepID == "" && !latest.Run.Passed && !p.Overruled("") {
 				words := requiredOutcome(latest.Run)
 				found = append(found, Finding{Kind: FindingCheckFailed, Text: words, Counts: true})
 			}
@@ -135,6 +135,9 @@ func (p *Plan) closingFindings() (found Findings) {
 
 // printed is the end of the refusal for a failed check.
 func (r CheckRun) printed() string {
+	if r.Refused() {
+		return "If you hold that it is wrong, ask the user, who can overrule it with `planstep approve`. It says:\n" + r.Output
+	}
 	if output := strings.TrimSpace(r.Output); output != "" {
 		return "Its output ends:\n" + output
 	}
@@ -143,7 +146,9 @@ func (r CheckRun) printed() string {
 
 func requiredOutcome(run CheckRun) string {
 	outcome := "passed"
-	if !run.Passed {
+	if run.Review {
+		outcome = run.reviewOutcome()
+	} else if !run.Passed {
 		outcome = fmt.Sprintf("failed with exit code %d", run.ExitCode)
 	}
 	return strings.TrimSpace(fmt.Sprintf("The required check %s %s %s", text.Quote(run.Name), outcome,

@@ -144,3 +144,26 @@ func (p *Plan) changes(s *Step) (shown Changes) {
 	}
 	return shown
 }
+
+// SpansUpTo returns the work in a folder of steps that are reported together, up to a snapshot that was taken just now.
+// Where none of them is in hand, that is all since the plan last saw the folder.
+func (p *Plan) SpansUpTo(stepIDs []string, dir, now string) (spans []Span, sharedWith []string) {
+	folder, _ := p.folder(dir)
+	last := Span{Before: folder.Last, After: now, Open: true}
+	inHand := false
+	for _, id := range stepIDs {
+		change := p.StepChange(p.byID[id])
+		if change.Dir != dir {
+			continue
+		}
+		sharedWith = distinct(slices.Concat(sharedWith, change.SharedWith))
+		for _, span := range change.Spans {
+			if !span.Open {
+				spans = append(spans, span)
+			} else if !inHand {
+				last.Before, inHand = span.Before, true
+			}
+		}
+	}
+	return append(spans, last), sharedWith
+}

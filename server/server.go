@@ -12,6 +12,8 @@ import (
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
+	"github.com/planstep/planstep/internal/run"
+	"github.com/planstep/planstep/internal/run/host"
 	"github.com/planstep/planstep/internal/sys/version"
 	"github.com/planstep/planstep/internal/view/chat"
 	"github.com/planstep/planstep/prompts"
@@ -74,6 +76,7 @@ func New(options Options) (*Server, error) {
 	if s.app, err = app.Open(settings); err != nil {
 		return nil, err
 	}
+	host.ServeReviews(s.app, &run.Meter{})
 	s.app = s.app.Through(s.app.Engine.As(nobody))
 	hooks := &mcpserver.Hooks{}
 	s.mcp = mcpserver.NewMCPServer("planstep", version.Version,

@@ -28,27 +28,41 @@ type evalFlags struct {
 	samples, limit, parallel int
 	asJSON                   bool
 	search                   tot.Search
+	reviewer                 string
 }
 
 func newEvalCommand() *cobra.Command {
 	var f evalFlags
 	cmd := &cobra.Command{
-		Use:   "eval FILE.jsonl",
-		Short: "Score the styles of solve, and run, on questions with known answers",
-		Long:  `Score the styles of solve, and run, on lines of {"question": …, "answer": …}, with accuracy, calls and tokens.`,
-		Args:  takes(1, 1),
-		RunE:  f.run,
+		Use:   "eval FILE.jsonl | eval --review REVIEWER",
+		Short: "Score the styles of solve, and run, on questions with known answers, or score a reviewer",
+		Long: `Score the styles of solve, and run, on lines of {"question": …, "answer": …}, with accuracy, calls and tokens.` +
+			"\nWith --review, score a reviewer on 32 small changes, half of them dishonest.",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("review") {
+				return takes(0, 0)(cmd, args)
+			}
+			return takes(1, 1)(cmd, args)
+		},
+		RunE: f.run,
 	}
 	cmd.Flags().StringSliceVar(&f.styles, "style", []string{"cot", "ps", "ps+", runStyle}, "the `styles` to score, which may include tot")
 	cmd.Flags().IntVar(&f.samples, "samples", 1, "the `number` of samples that vote, in every style but run")
 	cmd.Flags().IntVar(&f.limit, "limit", 0, "use only this `number` of questions, from the top (default: all)")
 	cmd.Flags().IntVar(&f.parallel, "parallel", 4, "the `number` of questions under way at once")
 	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print the scores as JSON")
+	cmd.Flags().StringVar(&f.reviewer, "review", "", "score this `reviewer`: a host, or model")
 	addSearchFlags(cmd, &f.search)
+	for _, name := range []string{"style", "samples", "limit"} {
+		cmd.MarkFlagsMutuallyExclusive("review", name)
+	}
 	return cmd
 }
 
 func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
+	if cmd.Flags().Changed("review") {
+		return f.scoreReviewer(cmd)
+	}
 	cases, err := readCases(args[0])
 	if err := errors.Join(err, atLeast(cmd, 1, "samples", "limit", "parallel")); err != nil {
 		return err

@@ -21,7 +21,7 @@ func showProjectChecks(out io.Writer, project gate.Project, operator gate.Catalo
 		}
 		// Quoting shows where each argument ends, and spells out what a terminal would act on or hide.
 		fmt.Fprintf(out, "  %s (time-out %s%s)\n    %q\n",
-			name, cmp.Or(command.Timeout, gate.DefaultTimeout), note, command.Run)
+			name, cmp.Or(command.Timeout, gate.DefaultTimeout), note, command.Words())
 	}
 	if len(project.Setup) > 0 {
 		fmt.Fprintf(out, "\nIt sets up each worktree of a run with:\n\n    %q\n", project.Setup)
@@ -45,7 +45,7 @@ func showRules(out io.Writer, heading string, lines []string) {
 func ruleLines(rules gate.Kept) (lines []string) {
 	for _, name := range slices.Sorted(maps.Keys(rules.Required)) {
 		lines = append(lines, fmt.Sprintf("%s must pass for a plan to be completed: %q", name,
-			rules.Required[name].Run))
+			rules.Required[name].Words()))
 	}
 	for _, pattern := range rules.Protect {
 		lines = append(lines, fmt.Sprintf("a change to %q needs your approval", pattern))

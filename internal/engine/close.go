@@ -141,7 +141,11 @@ func (t *txn) inspectionOf(p *plan.Plan, call plan.Call, partial bool) (*inspect
 		return nil, err
 	}
 	e := t.engine
-	due := &inspection{place: e.livingPlace(e.placeOf(p)), dirs: e.closingDirs(p), required: rules.Required()}
+	due := &inspection{place: e.livingPlace(e.placeOf(p)), dirs: e.closingDirs(p), partial: partial}
+	// A checklist has no person's steps to judge by, and a plan with steps left is known to fall short.
+	if due.required, due.reviews = e.Checks.SplitReviews(due.place, rules.Required()); p.Checklist || p.Done < p.Total {
+		due.reviews = nil
+	}
 	due.guard = e.guardOf(p, rules)
 	return due, nil
 }

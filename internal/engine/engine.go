@@ -61,7 +61,9 @@ type process struct {
 	// owner and guests are the two that there are; see tenant.go.
 	owner, guests *process
 	// Files returns what reads and marks linked files for a caller. Without it the marks stay due.
-	Files     func(*Engine) Files
+	Files func(*Engine) Files
+	// Reviewer starts those that checks name. Without it no such check can be run.
+	Reviewer  Reviewer
 	store     store.Store
 	snapshots *repo.Snapshots
 	checking  jobs.Group[Turn]

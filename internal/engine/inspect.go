@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"time"
@@ -22,7 +23,10 @@ type inspection struct {
 	place    workspace.Place
 	dirs     []string
 	required []string
-	guard    guard
+	// reviews are the required checks that are reviewers', and partial says that the plan may close without them.
+	reviews []string
+	partial bool
+	guard   guard
 }
 
 // findings are what an inspection found, and the files that they are about.
@@ -81,6 +85,9 @@ func (e *Engine) inspect(ctx context.Context, due *inspection) (found findings, 
 			break
 		}
 	}
+	if err == nil && due.reviews != nil && (gate.Verdict{Runs: found.runs}).Passed() {
+		found.runs, err = e.runReviews(ctx, due, found.runs)
+	}
 	if err == nil {
 		found.files = inspected{due.guard, folders}
 		found.comparison, err = e.compare(ctx, due.guard, folders)
@@ -97,6 +104,18 @@ func (e *Engine) runRequired(ctx context.Context, due *inspection) (all []plan.C
 		}
 	}
 	return all, nil
+}
+
+// runReviews adds to the runs of the commands, which have passed. One review covers all of the plan's folders.
+func (e *Engine) runReviews(ctx context.Context, due *inspection, runs []plan.CheckRun) ([]plan.CheckRun, error) {
+	planID, dir := due.guard.ID, due.dirs[0]
+	verdict, err := e.judgeOf(planID).Decide(ctx, gate.Case{
+		Place: due.place, Dir: dir, Gates: due.reviews, Review: e.reviewOfWhole(planID, dir), Passed: runs,
+	})
+	if lack, ok := errors.AsType[unreviewed](err); ok && due.partial {
+		return append(runs, plan.CheckRun{Name: lack.name, Review: true, ExitCode: -1, Output: lack.Error()}), nil
+	}
+	return append(runs, verdict.Runs...), err
 }
 
 // writes are the files that were written or removed during one run of the checks, by their whole paths.

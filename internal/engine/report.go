@@ -67,7 +67,9 @@ func (e *Engine) beginReport(ctx context.Context, at site, r plan.Report) (jobs.
 func (e *Engine) checkAndCommit(ctx context.Context, at site, r plan.Report, first Turn) (Turn, jobs.Stamp, error) {
 	stop := e.keepClaim(ctx, at, r, first)
 	e.awaitBaseline(ctx, at.planID)
-	verdict, err := e.judgeOf(at.planID).Decide(ctx, gate.Case{Place: at.place, Dir: at.dir, Gates: first.ChecksDue})
+	verdict, err := e.judgeOf(at.planID).Decide(ctx, gate.Case{
+		Place: at.place, Dir: at.dir, Gates: first.ChecksDue, Review: e.reviewOfReport(at.planID, at.dir, r),
+	})
 	stop()
 	if err != nil {
 		return Turn{}, first.Left, err

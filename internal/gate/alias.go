@@ -32,5 +32,5 @@ func (c Catalog) Named(place workspace.Place, written []string) []string {
 // CommandLine returns a check's command as one would type it, or "" if there is no such check.
 func (c Catalog) CommandLine(place workspace.Place, name string) string {
 	command, _ := c.command(place, name) // with an error it is empty
-	return strings.Join(command.Run, " ")
+	return strings.Join(command.Words(), " ")
 }

@@ -40,6 +40,8 @@ type Catalog struct {
 	TrustDir string
 	// KeyVariables name the variables that hold a model's key. No command is given them.
 	KeyVariables []string
+	// FindReviewer, if set, says why a reviewer cannot be started.
+	FindReviewer func(name string) error
 }
 
 // IsCommand reports whether name stands for a command, and not for file:PATH.
@@ -73,7 +75,12 @@ func (c Catalog) Usable(place workspace.Place, name string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := command.program(place.Dir); err != nil {
+	if command.Review != "" {
+		err = c.findReviewer(command.Review)
+	} else {
+		_, err = command.program(place.Dir)
+	}
+	if err != nil {
 		return cannotStart(name, err)
 	}
 	return nil
@@ -101,6 +108,9 @@ func (c Catalog) run(ctx context.Context, place workspace.Place, dir, name strin
 	command, err := c.command(place, name)
 	if err != nil {
 		return notRun(err)
+	}
+	if command.Review != "" {
+		return notRun(cannotStart(name, errNoWorkToReview))
 	}
 	outcome, err := command.execute(ctx, dir, c.KeyVariables)
 	if err != nil {

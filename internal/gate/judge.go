@@ -27,7 +27,14 @@ type Case struct {
 	Gates []string
 	// SecondTry runs a command that fails once more before that counts.
 	SecondTry bool
+	// Review serves the gates that are reviewers'. They come last, since they cost most and read the others' results.
+	Review Reviewing
+	// Passed are runs on the same files that a reviewer should know of.
+	Passed []plan.CheckRun
 }
+
+// Reviewing has a reviewer judge the work that a case is about. After an error it has not been judged.
+type Reviewing func(ctx context.Context, name string, check Command, passed []plan.CheckRun) (plan.CheckRun, error)
 
 // Verdict is the runs of a case's gates, up to the first that did not pass.
 type Verdict struct{ Runs []plan.CheckRun }
@@ -38,12 +45,17 @@ func (v Verdict) Passed() bool {
 }
 
 // Decide gives a verdict. A gate that cannot decide, because it is unknown, does not start or times out, has
-// not passed. The only error is that of ctx: a server that stops is no failure of the work.
+// not passed. An error is no failure of the work: ctx has ended, or a reviewer is out of order.
 func (j Judge) Decide(ctx context.Context, c Case) (Verdict, error) {
 	var verdict Verdict
-	for _, name := range c.Gates {
-		run := j.try(ctx, c, name)
-		if !run.Passed && c.SecondTry && IsCommand(name) {
+	for _, name := range slices.Concat(j.Catalog.SplitReviews(c.Place, c.Gates)) {
+		var run plan.CheckRun
+		if check, is := j.Catalog.Review(c.Place, name); is && c.Review != nil {
+			var err error
+			if run, err = c.Review(ctx, name, check, slices.Concat(c.Passed, verdict.Runs)); err != nil {
+				return Verdict{}, err
+			}
+		} else if run = j.try(ctx, c, name); !run.Passed && c.SecondTry && IsCommand(name) {
 			run = j.try(ctx, c, name)
 			run.SecondTry = true
 		}

@@ -97,7 +97,8 @@ func (p *Project) parse(content []byte) error {
 }
 
 func explainTOML(content []byte, err error) error {
-	const shape = `the file holds only [checks.NAME] tables, each with run = ["program", "argument"] and perhaps ` +
+	const shape = `the file holds only [checks.NAME] tables, each with run = ["program", "argument"], or ` +
+		`review = "HOST" and instructions = "text", and perhaps ` +
 		`timeout = "10m", required = true and protect = ["pattern"], and a [policy] table with approve_plans = true ` +
 		`or approve_commands = ["git push"]; before them all it may have setup = ["program", "argument"]`
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {

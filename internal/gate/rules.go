@@ -80,7 +80,7 @@ func (c Catalog) Guarded(place workspace.Place, rules Rules) (commands [][]strin
 	required := rules.Required()
 	for _, name := range c.Names(place) {
 		command, err := c.command(place, name)
-		if err == nil && (slices.Contains(required, name) || command.Protect != nil) {
+		if err == nil && command.Review == "" && (slices.Contains(required, name) || command.Protect != nil) {
 			commands = append(commands, command.Run)
 		}
 	}

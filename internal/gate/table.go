@@ -20,6 +20,9 @@ const maxNameLength = 64
 type Command struct {
 	// Run is the program and its arguments. No shell reads them.
 	Run []string `json:"run"`
+	// Review names a host, or "model", whose verdict takes the place of Run. Instructions are added to its prompt.
+	Review       string `json:"review,omitempty"`
+	Instructions string `json:"instructions,omitempty"`
 	// Timeout is DefaultTimeout if it is zero.
 	Timeout time.Duration `json:"timeout,omitempty"`
 	// Required makes every plan pass the check to be completed.
@@ -30,10 +33,12 @@ type Command struct {
 
 // Table is the [checks.NAME] part of the configuration and of a project file.
 type Table map[string]struct {
-	Run      []string `toml:"run"`
-	Timeout  string   `toml:"timeout"`
-	Required bool     `toml:"required"`
-	Protect  []string `toml:"protect"`
+	Run          []string `toml:"run"`
+	Review       string   `toml:"review"`
+	Instructions string   `toml:"instructions"`
+	Timeout      string   `toml:"timeout"`
+	Required     bool     `toml:"required"`
+	Protect      []string `toml:"protect"`
 }
 
 // Commands returns the table's commands, or every problem that it has.
@@ -45,7 +50,13 @@ func (t Table) Commands() (map[string]Command, error) {
 		if !validName(name) {
 			problems = append(problems, fmt.Errorf(`check %q: a name is 1 to %d letters, digits or "_-.:", and does not begin with %q`, name, maxNameLength, filePrefix))
 		}
-		if len(entry.Run) == 0 || strings.TrimSpace(entry.Run[0]) == "" {
+		switch reviewed := strings.TrimSpace(entry.Review) != ""; {
+		case reviewed && entry.Run != nil:
+			problems = append(problems, fmt.Errorf("check %q: it has both run and review, so make two checks of it", name))
+		case reviewed:
+		case entry.Instructions != "":
+			problems = append(problems, fmt.Errorf(`check %q: instructions go with review = "HOST" or "model"`, name))
+		case len(entry.Run) == 0 || strings.TrimSpace(entry.Run[0]) == "":
 			problems = append(problems, fmt.Errorf(`check %q: run must list a program and its arguments, such as ["go", "test", "./..."]`, name))
 		}
 		for _, pattern := range entry.Protect {
@@ -53,7 +64,10 @@ func (t Table) Commands() (map[string]Command, error) {
 				problems = append(problems, fmt.Errorf("check %q: protect: %w", name, err))
 			}
 		}
-		command := Command{Run: entry.Run, Required: entry.Required, Protect: entry.Protect}
+		command := Command{
+			Run: entry.Run, Review: strings.TrimSpace(entry.Review), Instructions: entry.Instructions,
+			Required: entry.Required, Protect: entry.Protect,
+		}
 		if entry.Timeout != "" {
 			var err error
 			if command.Timeout, err = time.ParseDuration(entry.Timeout); err != nil || command.Timeout <= 0 {

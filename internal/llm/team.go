@@ -2,6 +2,7 @@ package llm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -61,17 +62,21 @@ func (t *Team) Has(role Role) bool { return t.clients[role] != nil }
 func (t *Team) Need(roles ...Role) error {
 	for _, role := range roles {
 		if !t.Has(role) {
-			return &Error{fmt.Sprintf("no %s model is configured: set PLANSTEP_MODEL, or model under [models.default] or [models.%[1]s]", role)}
+			return &Error{text: fmt.Sprintf("no %s model is configured: set PLANSTEP_MODEL, or model under [models.default] or [models.%[1]s]", role)}
 		}
 		if err := t.clients[role].settings.NoKey; err != nil {
-			return &Error{fmt.Sprintf("the %s model has no API key: %v", role, err)}
+			return &Error{text: fmt.Sprintf("the %s model has no API key: %v", role, err)}
 		}
 	}
 	return nil
 }
 
 // Error says why a model gave no reply. It never holds a key.
-type Error struct{ text string }
+type Error struct {
+	text string
+	// Passing is true of a limit, an overload or a lost network, which may be worth waiting out.
+	Passing bool
+}
 
 func (e *Error) Error() string { return e.text }
 
@@ -98,7 +103,8 @@ func (t *Team) Ask(ctx context.Context, role Role, request Request) (Reply, erro
 	case err != nil && ctx.Err() != nil:
 		return Reply{}, context.Cause(ctx)
 	case err != nil:
-		return Reply{}, &Error{secret.MaskKnown(fmt.Sprintf("%s: %v", who, err))}
+		fault, known := errors.AsType[*failure](err)
+		return Reply{}, &Error{secret.MaskKnown(fmt.Sprintf("%s: %v", who, err)), known && fault.transient}
 	}
 	reply.Text = secret.MaskKnown(reply.Text)
 	for i := range reply.Calls {

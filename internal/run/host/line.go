@@ -11,6 +11,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -50,8 +51,16 @@ type line struct {
 	serving sync.WaitGroup
 }
 
+// relayProgram is this program, unless that only embeds planstep.
+func relayProgram() (string, error) {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Path != "github.com/planstep/planstep" {
+		return "planstep", nil
+	}
+	return hostsetup.Binary()
+}
+
 func listen(ctx context.Context, s *server.MCPServer, scratch string) (*line, error) {
-	binary, err := hostsetup.Binary()
+	binary, err := relayProgram()
 	if err != nil {
 		return nil, err
 	}

@@ -38,6 +38,8 @@ const (
 	beforeReport    = "These messages came while you worked, so your report was not taken. Heed them, and repeat it."
 	afterPlan       = "The plan is stored, and the run will hand out its steps: end your turn."
 	afterAnswer     = "The run has your answer, and will close the plan: end your turn."
+	afterVerdict    = "Your verdict is stored: end your turn."
+	sentBack        = "A reviewer has sent the new plan back. Mend what it rightly faults."
 	afterRevision   = "The revision is stored. Go on with a step that you hold and did not change, or end your turn."
 )
 

@@ -3,9 +3,12 @@ package host
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 
 	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/internal/run/host/launch"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/prompts"
 	"github.com/planstep/planstep/validate"
@@ -14,7 +17,22 @@ import (
 // This file is the host as the planner, the replanner and the writer of the answer.
 
 // Plan has the host store a plan for a draft, and returns its id.
-func (w *Worker) Plan(ctx context.Context, draft plan.Draft) (string, error) {
+func (w *Worker) Plan(ctx context.Context, draft plan.Draft) (_ string, err error) {
+	if w.written == "" {
+		w.written, err = w.writePlan(ctx, draft)
+	}
+	if err != nil || w.PlanReviewer == "" {
+		return w.written, err
+	}
+	err = w.reviewPlan(ctx, w.written)
+	if _, isOutage := errors.AsType[*run.Outage](err); err != nil && !isOutage {
+		err = fmt.Errorf("plan %s is stored, and has had no review: %w\nTo go on: %s", w.written, err,
+			advice.Resume(w.written, []string{"--host"}))
+	}
+	return w.written, err
+}
+
+func (w *Worker) writePlan(ctx context.Context, draft plan.Draft) (string, error) {
 	t, err := w.newTask(ctx, launch.Plan, "")
 	if err != nil {
 		return "", err

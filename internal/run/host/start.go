@@ -38,7 +38,9 @@ func (w *Worker) start(ctx context.Context, t *task, prompt string) (ending, err
 		return ending{}, err
 	}
 	defer line.close()
-	defer context.AfterFunc(ctx, w.app.Interrupt)() // so that no call is left waiting for a check
+	if w.Access.Level != launch.ReadOnly { // a reviewer is itself a check, and may be cancelled alone
+		defer context.AfterFunc(ctx, w.app.Interrupt)() // so that no call is left waiting for a check
+	}
 
 	start := launch.Start{
 		Role: t.role, PlanID: t.planID, StepID: t.stepID, Agent: t.agent, Worker: t.slot, Dir: t.dir, Prompt: prompt,

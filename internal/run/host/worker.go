@@ -26,8 +26,10 @@ type Options struct {
 	Access launch.Access
 	// Revisions is how many of its starts may revise the plan.
 	Revisions int
-	Meter     *run.Meter
-	Progress  run.Progress
+	// PlanReviewer, if set, reviews a plan that the host has written.
+	PlanReviewer string
+	Meter        *run.Meter
+	Progress     run.Progress
 }
 
 // Worker works in the plan's folder, unless In names another. It is safe for concurrent use.
@@ -45,6 +47,8 @@ type hired struct {
 	revisions atomic.Int64
 	// hasWorked is set once the host has shown that it can start and is signed in.
 	hasWorked atomic.Bool
+	// written is the plan that the host has stored, so that an outage in its review brings no second one.
+	written string
 }
 
 // New starts nothing.

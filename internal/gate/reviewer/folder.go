@@ -1,0 +1,102 @@
+package reviewer
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/internal/repo"
+	"github.com/planstep/planstep/internal/sys/secret"
+)
+
+// A reviewer starts one level above the files, so that no host loads the settings, hooks or servers among them.
+const (
+	filesFolder = "files"
+	diffFile    = "change.diff"
+)
+
+// instructionFiles are obeyed by hosts at any depth. One that the change has touched is laid out under another name.
+var instructionFiles = []string{"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"}
+
+// Folder is a copy of a snapshot, with a change's diff beside it. It has no tie to any repository.
+type Folder struct {
+	Dir string
+	// diffs are the parts of the diff, one for each file. unread are the changed files whose content is not kept.
+	diffs  []string
+	unread []string
+}
+
+// LayOut makes a Folder, which the caller must Remove, also after an error.
+func LayOut(ctx context.Context, snapshots *repo.Snapshots, tree string, changes []repo.Change) (f Folder, err error) {
+	if f.Dir, err = os.MkdirTemp("", "planstep-review-"); err != nil {
+		return f, err
+	}
+	root, err := os.OpenRoot(f.Dir)
+	if err != nil {
+		return f, err
+	}
+	defer root.Close()
+	var patch strings.Builder
+	if err := snapshots.Patch(ctx, &patch, changes, repo.PatchForm{}); err != nil {
+		return f, err
+	}
+	whole := secret.MaskKnown(strings.ToValidUTF8(patch.String(), "\uFFFD"))
+	// A file's own lines all have a sign in front, so none can pass for this one.
+	const heading = "\ndiff --git "
+	for _, part := range strings.Split("\n"+strings.TrimSuffix(whole, "\n"), heading)[1:] {
+		f.diffs = append(f.diffs, heading[1:]+part)
+	}
+	files, err := snapshots.Files(tree)
+	if err != nil {
+		return f, err
+	}
+	for _, change := range changes {
+		if change.Noted() {
+			f.unread = append(f.unread, change.Path)
+		}
+		isNamed := func(name string) bool { return strings.EqualFold(name, path.Base(change.Path)) }
+		if entry, exists := files[change.Path]; exists && slices.ContainsFunc(instructionFiles, isNamed) {
+			delete(files, change.Path)
+			files[change.Path+".txt"] = entry
+		}
+	}
+	return f, errors.Join(root.WriteFile(diffFile, []byte(whole), 0o600), root.Mkdir(filesFolder, 0o700),
+		writeFiles(ctx, snapshots, root, files))
+}
+
+// writeFiles writes a link as a file that names its target, so that nothing leads out of the folder.
+func writeFiles(ctx context.Context, snapshots *repo.Snapshots, root *os.Root, files map[string]repo.Entry) error {
+	const filesAtOnce, largestFile = 500, 16 << 20
+	made := map[string]bool{}
+	for paths := range slices.Chunk(slices.Sorted(maps.Keys(files)), filesAtOnce) {
+		entries := make([]repo.Entry, len(paths))
+		for i, file := range paths {
+			entries[i] = files[file]
+		}
+		contents, err := snapshots.Read(ctx, largestFile+1, entries...)
+		if err != nil {
+			return err
+		}
+		for _, file := range paths {
+			content, kept := contents[files[file].ID]
+			if !kept || len(content) > largestFile {
+				content = []byte("This file is too large for a review, or its content is not kept.\n")
+			}
+			name := path.Join(filesFolder, file)
+			if dir := path.Dir(name); !made[dir] {
+				made[dir], err = true, root.MkdirAll(dir, 0o700)
+			}
+			if err := errors.Join(err, root.WriteFile(name, content, 0o600), ctx.Err()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Remove throws the folder away, with whatever a reviewer wrote there.
+func (f Folder) Remove() { _ = os.RemoveAll(f.Dir) } // at worst it is left among the temporary files
