@@ -284,6 +284,8 @@ func (r *following) tickOff(id string) {
 		r.warn(s, "is marked done, but it has a gate that only a report passes: it stays pending")
 	case r.awaitsApproval(s) || s.Denied() || s.ancestor(r.awaitsApproval) != nil:
 		r.warn(s, "is marked done, but it needs approval: it stays pending")
+	case r.MarksOnBranch() && r.Work(s).PreviousResult != "": // the mark may be the branch's own, merged before that
+		r.warn(s, "is marked done, but it has been reopened on the run's branch: it stays pending")
 	case len(unmet) > 0:
 		r.warn(s, "is marked done, but it waits for "+text.List(unmet)+": it stays pending")
 	default:

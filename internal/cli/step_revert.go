@@ -71,7 +71,7 @@ func revertStep(cmd *cobra.Command, a *app.App, planID, stepID, reason string) e
 			for i, id := range due.Steps {
 				tell("  " + text.Line(id) + "  " + text.Line(text.Clip(due.Titles[i], 100)))
 			}
-			tell("That changes:\n" + display.Of(cmd.ErrOrStderr()).FileStats(files))
+			fmt.Fprint(cmd.ErrOrStderr(), "That changes:\n", display.Of(cmd.ErrOrStderr()).FileStats(files))
 			return confirm(cmd, "Revert that?")
 		})
 		return err

@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/repo"
@@ -26,7 +27,8 @@ func (r *reading) readFiles(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	described, err := r.describe(ctx, works)
+	superseded, earlier := r.supersededWork(ctx)
+	described, err := r.describe(ctx, slices.Concat(works, earlier))
 	if err != nil {
 		return err
 	}
@@ -36,8 +38,31 @@ func (r *reading) readFiles(ctx context.Context) (err error) {
 		step.Files, step.FilesUnknown = filesOf(works[i], described)
 	}
 	r.Files, r.FilesUnknown = filesOf(*whole, described)
-	r.collectFlagged()
+	r.flag(r.Files, "")
+	for _, step := range r.Steps {
+		if r.FilesUnknown {
+			r.flag(step.Files, "")
+		} else if step.Commit != "" && !step.Unlanded {
+			r.flag(step.Files, step.Commit)
+		}
+	}
+	for i, commit := range superseded {
+		files, _ := filesOf(earlier[i], described)
+		r.flag(files, commit)
+	}
 	return nil
+}
+
+// supersededWork is that of the runs' commits which are no step's latest, such as those that were reverted.
+func (r *reading) supersededWork(ctx context.Context) (commits []string, works []engine.Work) {
+	for _, commit := range r.commits {
+		isLatest := slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Commit == commit.ID && !s.Unlanded })
+		if !isLatest && slices.ContainsFunc(commit.Trailers, func(t string) bool { return strings.HasSuffix(t, r.PlanID) }) {
+			folder := r.engine.WorkBetween(ctx, r.PlanID, r.home(), commit.ID+"^", commit.ID)
+			commits, works = append(commits, commit.ID), append(works, engine.Work{Folders: []engine.FolderWork{folder}})
+		}
+	}
+	return commits, works
 }
 
 func (r *reading) describe(ctx context.Context, works []engine.Work) (map[repo.Change]File, error) {
@@ -99,23 +124,16 @@ func filesOf(work engine.Work, described map[repo.Change]File) (files []File, un
 	return files, unknown
 }
 
-func (r *reading) collectFlagged() {
-	seen := map[string]bool{}
-	collect := func(files []File, remark string) {
-		for _, file := range files {
-			if file.Flag != "" && !seen[file.Path] {
-				file.Why += remark
-				seen[file.Path], r.Flagged = true, append(r.Flagged, file)
-			}
+// flag lists the files that deserve a look, each path once. A commit is given where they may be in no later one.
+func (r *reading) flag(files []File, commit string) {
+	for _, file := range files {
+		if file.Flag == "" || slices.ContainsFunc(r.Flagged, func(f File) bool { return f.Path == file.Path }) {
+			continue
 		}
-	}
-	collect(r.Files, "")
-	for _, step := range r.Steps {
-		if r.FilesUnknown {
-			collect(step.Files, "")
-		} else if step.Commit != "" && !step.Unlanded {
-			collect(step.Files, " in commit "+short(step.Commit)+", which stays in the branch's history")
+		if commit != "" {
+			file.Why += ", and commit " + short(commit) + " keeps it in the branch's history"
 		}
+		r.Flagged = append(r.Flagged, file)
 	}
 }
 

@@ -72,6 +72,7 @@ func (r *reading) lookAtBranch(ctx context.Context) error {
 	if r.Tip = cmp.Or(tip.Tip, r.Tip); err != nil {
 		return err
 	}
+	r.commits, _ = checkout.Log(ctx, r.Base, r.Tip) // those of a deleted branch may be gone
 	r.enter(checkout)
 	head := repo.Head(ctx, checkout.Root)
 	if target == "" && (head == r.Tip || checkout.OnBranch(ctx) == r.Branch) {

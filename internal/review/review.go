@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
@@ -29,6 +30,8 @@ type reading struct {
 	// runs has an entry for each required check, with its runs. The latest come first.
 	runs  map[string][]plan.CheckRun
 	merge merging
+	// commits are those of the branch.
+	commits []repo.Logged
 }
 
 // Of sums up a plan's work as it stands. It starts git, and changes no checkout and no ref.

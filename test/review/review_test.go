@@ -147,8 +147,10 @@ func TestSecretsAndLargeFilesArePointedOut(t *testing.T) {
 		"prod.env": "secret", "deploy/notes": "secret", "gone/id_rsa": "secret", "dump.sql": "large",
 	}, flags)
 	assert.Contains(t, summary.Headline, `But look first at "deploy/notes"`)
-	assert.Contains(t, p.Run("review"), "which stays in the branch's history")
+	assert.Contains(t, p.Run("review"), "keeps it in the branch's history")
 	assert.Contains(t, p.Run("review", "--markdown"), "prod.env is named like a file of secrets")
+	p.revert("a")
+	assert.Len(t, p.review().Flagged, 4, "a push would still publish them")
 }
 
 func TestWithoutTheSnapshotsNothingIsVouchedFor(t *testing.T) {

@@ -138,7 +138,7 @@ func whereabouts(step review.Step) (facts []string) {
 	if step.FilesUnknown {
 		facts = append(facts, "some files unknown")
 	}
-	if step.SharedWith != nil {
+	if len(step.SharedWith) > 0 {
 		facts = append(facts, "files shared with "+text.List(step.SharedWith))
 	}
 	return facts
