@@ -60,7 +60,7 @@ func newFixture(t *testing.T, s script) *fixture {
 	require.NoError(t, err)
 	eng := engine.New(bolt.New(filepath.Join(t.TempDir(), "plans.db")), engine.Config{
 		Place: workspace.Place{Workspace: dir, Dir: dir}, MaxSteps: 20, MaxAttempts: 3, Lease: time.Hour,
-		Patience: time.Minute, Local: engine.Principal{Role: engine.Approver},
+		Patience: time.Minute, Local: engine.Principal{Role: engine.Approver}, SnapshotDir: t.TempDir(),
 	})
 	t.Cleanup(func() { _ = eng.Close() })
 	roles, err := prompts.LoadRoles(prompts.Overrides{})
