@@ -9,7 +9,9 @@ import (
 const revertVia = "on the command line"
 
 // ViewReverted shows a plan as it would be after a revert, and stores nothing.
-func (e *Engine) ViewReverted(ctx context.Context, planID string, r plan.Revert, read func(*plan.Plan, plan.Effect)) error {
+func (e *Engine) ViewReverted(
+	ctx context.Context, planID string, r plan.Revert, read func(*plan.Plan, plan.Effect),
+) error {
 	if err := e.Require(Approver); err != nil {
 		return err
 	}

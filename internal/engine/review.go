@@ -14,7 +14,8 @@ func (e *Engine) ViewWhole(ctx context.Context, planID string, read func(*plan.P
 
 // WorkBetween returns what changed in a folder between two commits. An empty one has no files.
 func (e *Engine) WorkBetween(ctx context.Context, planID, dir, from, to string) FolderWork {
-	changes, known := e.changes(ctx, dir, e.snapshotAt(ctx, planID, dir, from).Tree, e.snapshotAt(ctx, planID, dir, to).Tree)
+	before, after := e.snapshotAt(ctx, planID, dir, from), e.snapshotAt(ctx, planID, dir, to)
+	changes, known := e.changes(ctx, dir, before.Tree, after.Tree)
 	return FolderWork{Dir: dir, Changes: changes, Unknown: !known}
 }
 

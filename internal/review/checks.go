@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -19,6 +21,17 @@ func outcomeOf(run plan.CheckRun) Outcome {
 	return Failed
 }
 
+func named(runs []plan.CheckRun, name string) []plan.CheckRun {
+	return slices.DeleteFunc(slices.Clone(runs), func(run plan.CheckRun) bool { return run.Name != name })
+}
+
+func reviewOf(run plan.CheckRun) *Review {
+	return &Review{
+		Approved: run.Passed && !run.Overruled, Overruled: run.Overruled, Silent: !run.Passed && run.ExitCode < 0,
+		Feedback: secret.MaskKnown(run.Output),
+	}
+}
+
 // readRuns notes the required checks, and the runs that may speak for the work as it stands.
 func (r *reading) readRuns(p *plan.Plan) {
 	rules, err := r.engine.RulesOf(p)
@@ -28,9 +41,7 @@ func (r *reading) readRuns(p *plan.Plan) {
 	var runs []plan.CheckRun
 	for _, latest := range p.LatestRuns() {
 		if latest.StepID == "" {
-			runs = append(runs, slices.DeleteFunc(slices.Clone(p.ClosingRuns()), func(run plan.CheckRun) bool {
-				return run.Name != latest.Run.Name
-			})...)
+			runs = append(runs, named(p.ClosingRuns(), latest.Run.Name)...)
 		} else if r.Branch == "" || latest.Run.Passed { // a commit that failed never reached the branch
 			runs = append(runs, latest.Run)
 		}
@@ -47,8 +58,15 @@ func (r *reading) readRuns(p *plan.Plan) {
 	for _, run := range runs {
 		r.runs[run.Name] = append(r.runs[run.Name], run)
 	}
-	for _, name := range rules.Required() {
-		r.Required = append(r.Required, Check{name, NotRun})
+	place := workspace.Place{Workspace: p.Workspace, Dir: r.home()}
+	names, reviews := r.engine.Checks.SplitReviews(place, rules.Required())
+	for _, name := range reviews {
+		if !p.Checklist { // which is never reviewed
+			names, r.runs[name] = append(names, name), named(p.ClosingRuns(), name) // a step's review is not the whole's
+		}
+	}
+	for _, name := range names {
+		r.Required = append(r.Required, Check{Name: name, Outcome: NotRun})
 	}
 }
 
@@ -57,7 +75,7 @@ func (r *reading) judgeChecks(ctx context.Context) {
 	looked := map[[2]string]Outcome{}
 	for i, check := range r.Required {
 		runs := r.runs[check.Name]
-		if r.Branch != "" && runs != nil {
+		if r.Branch != "" && len(runs) > 0 {
 			onTip := slices.IndexFunc(runs, func(run plan.CheckRun) bool { return run.Commit == r.Tip })
 			runs = runs[max(onTip, 0):][:1]
 		}
@@ -68,6 +86,9 @@ func (r *reading) judgeChecks(ctx context.Context) {
 			}
 			if run.Passed {
 				outcome = looked[on]
+			}
+			if run.Review {
+				r.Required[i].Review = reviewOf(run)
 			}
 			if was := r.Required[i].Outcome; was != Failed && (was == NotRun || outcome != Passed) {
 				r.Required[i].Outcome = outcome
@@ -98,7 +119,7 @@ func (r *reading) standingOfPass(ctx context.Context, run plan.CheckRun) Outcome
 
 // objectToChecks says nothing of those that closing has yet to run.
 func (r *reading) objectToChecks() {
-	named := func(outcome Outcome) (names []string) {
+	with := func(outcome Outcome) (names []string) {
 		for _, check := range r.Required {
 			if check.Outcome == outcome {
 				names = append(names, check.Name)
@@ -106,16 +127,16 @@ func (r *reading) objectToChecks() {
 		}
 		return names
 	}
-	if names := named(Failed); names != nil {
+	if names := with(Failed); names != nil {
 		r.object(CheckFailed, "the required check %s failed", text.List(names))
 	}
 	if !r.State.Closed() || r.State == plan.StateAbandoned {
 		return
 	}
-	if names := named(NotRun); names != nil {
+	if names := with(NotRun); names != nil {
 		r.object(Unchecked, "the required check %s has not run", text.List(names))
 	}
-	if names := named(Outdated); names != nil && r.Branch != "" {
+	if names := with(Outdated); names != nil && r.Branch != "" {
 		r.object(Unchecked, "the branch has changed since the required check %s passed", text.List(names))
 	} else if names != nil {
 		r.object(Unchecked, "files have changed since the required check %s passed", text.List(names))

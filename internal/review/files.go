@@ -55,11 +55,13 @@ func (r *reading) readFiles(ctx context.Context) (err error) {
 
 // supersededWork is that of the runs' commits which are no step's latest, such as those that were reverted.
 func (r *reading) supersededWork(ctx context.Context) (commits []string, works []engine.Work) {
+	namesPlan := func(trailer string) bool { return strings.HasSuffix(trailer, r.PlanID) }
 	for _, commit := range r.commits {
 		isLatest := slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Commit == commit.ID && !s.Unlanded })
-		if !isLatest && slices.ContainsFunc(commit.Trailers, func(t string) bool { return strings.HasSuffix(t, r.PlanID) }) {
+		if !isLatest && slices.ContainsFunc(commit.Trailers, namesPlan) {
 			folder := r.engine.WorkBetween(ctx, r.PlanID, r.home(), commit.ID+"^", commit.ID)
-			commits, works = append(commits, commit.ID), append(works, engine.Work{Folders: []engine.FolderWork{folder}})
+			commits = append(commits, commit.ID)
+			works = append(works, engine.Work{Folders: []engine.FolderWork{folder}})
 		}
 	}
 	return commits, works

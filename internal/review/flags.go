@@ -15,11 +15,12 @@ import (
 const largestUsual = 1 << 20
 
 var (
-	secretName = text.LazyRegexp(`^(\.env\..*|.*\.(env|p12|pfx|jks|keystore|ppk|kdbx|tfstate)|id_(rsa|dsa|ecdsa|ed25519)|` +
-		`\.(netrc|pgpass|pypirc|htpasswd|git-credentials)|credentials(\.json)?|secrets?\.(json|ya?ml|toml)|.*\.key)$`)
+	secretName = text.LazyRegexp(`^(\.env\..*|.*\.(env|p12|pfx|jks|keystore|ppk|kdbx|tfstate|key)|` +
+		`id_(rsa|dsa|ecdsa|ed25519)|credentials(\.json)?|secrets?\.(json|ya?ml|toml)|` +
+		`\.(netrc|pgpass|pypirc|htpasswd|git-credentials))$`)
 	sampleName = text.LazyRegexp(`(^|[._-])(example|sample|template|dist|defaults)([._-]|$)`)
-	// These are tried only on a file that has one of the beginnings, which is far quicker to find.
-	beginnings = []string{"-----BEGIN ", "AKIA", "ghp_", "github_pat_", "glpat-", "sk-ant-", "sk-proj-", "sk_live_", "xox"}
+	// credential is tried only on a file that has one of its beginnings, which are far quicker to find.
+	beginnings = strings.Fields("-----BEGIN AKIA ghp_ github_pat_ glpat- sk-ant- sk-proj- sk_live_ xox")
 	credential = text.LazyRegexp(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\n)+[\w+/:-]+|\bAKIA[0-9A-Z]{16}\b|` +
 		`\b(ghp_|github_pat_|glpat-|sk-ant-|sk-proj-|sk_live_|xox[bp]-)[\w-]{20,}`)
 )

@@ -16,7 +16,8 @@ const hiddenPath = "(a local path)"
 const pathEnd = "(?:[^\\s\"'`<>|]*[^\\s\"'`<>|.,;:)\\]])?"
 
 // absolute matches what leads up to a path, the path, and the first folder of one that starts with a slash.
-var absolute = text.LazyRegexp(`(^|[^\w.~/\\-]|\s-\w)((?:file://|~[/\\]|[A-Za-z]:[\\/]|\\\\\w|/([\w.-]+))` + pathEnd + `)`)
+var absolute = text.LazyRegexp(
+	`(^|[^\w.~/\\-]|\s-\w)((?:file://|~[/\\]|[A-Za-z]:[\\/]|\\\\\w|/([\w.-]+))` + pathEnd + `)`)
 
 // usualRoots are those of other systems, where the work may have been done.
 var usualRoots = []string{"home", "Users", "root", "tmp", "var", "private", "Volumes", "mnt", "workspace", "workspaces"}

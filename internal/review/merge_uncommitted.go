@@ -46,7 +46,8 @@ func (r *reading) makeWay(ctx context.Context, checkout *repo.Repository, head, 
 			copies = append(copies, change.Path)
 		case dirty && (change.Before.Exists() || !onHead):
 			edited = append(edited, change.Path)
-		case onHead && !change.Before.Exists() && missing == nil && (!info.IsDir() || hasBelow(uncommitted, change.Path)):
+		case !onHead || change.Before.Exists() || missing != nil:
+		case !info.IsDir() || hasBelow(uncommitted, change.Path):
 			inTheWay = append(inTheWay, change.Path)
 		}
 	}

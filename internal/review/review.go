@@ -140,12 +140,9 @@ func stepOf(p *plan.Plan, s *plan.Step) Step {
 	}
 	for _, run := range runs {
 		if !run.Review {
-			step.Checks = append(step.Checks, Check{run.Name, outcomeOf(run)})
+			step.Checks = append(step.Checks, Check{Name: run.Name, Outcome: outcomeOf(run)})
 		} else if step.Review == nil || step.Review.Approved { // of several reviewers, one that objects
-			step.Review = &Review{
-				Approved: run.Passed && !run.Overruled, Overruled: run.Overruled, Silent: !run.Passed && run.ExitCode < 0,
-				Feedback: secret.MaskKnown(run.Output),
-			}
+			step.Review = reviewOf(run)
 		}
 	}
 	return step

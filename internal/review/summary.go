@@ -123,6 +123,8 @@ const (
 type Check struct {
 	Name    string  `json:"name"`
 	Outcome Outcome `json:"outcome"`
+	// Review is set for a required check that is a reviewer.
+	Review *Review `json:"review,omitempty"`
 }
 
 // Outcome is how a Check stands.

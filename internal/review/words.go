@@ -24,10 +24,12 @@ func StatusWords(status plan.Status) string {
 }
 
 func (c Check) String() string {
-	switch c.Outcome {
-	case Outdated:
+	switch {
+	case c.Outcome == Passed && c.Review != nil && c.Review.Overruled:
+		return c.Name + " was overruled"
+	case c.Outcome == Outdated:
 		return c.Name + " passed on other files"
-	case NotRun:
+	case c.Outcome == NotRun:
 		return c.Name + " has not run"
 	}
 	return c.Name + " " + string(c.Outcome)

@@ -28,7 +28,8 @@ func TestThePrintedWayToMergeWorksAndLosesNothing(t *testing.T) {
 			check: "cat other staged", want: "x\ny",
 		},
 		"an edit of a committed plan file": {
-			committed: tasks, then: "echo Mine. | cat - tasks.md > t; mv t tasks.md", check: "head -n 1 tasks.md", want: "Mine.",
+			committed: tasks, then: "echo Mine. | cat - tasks.md > t; mv t tasks.md",
+			check: "head -n 1 tasks.md", want: "Mine.",
 		},
 		"the plan file committed since": {then: "git add -A && git commit -qm Plan", check: "git status --porcelain"},
 		"a commit that conflicts": {

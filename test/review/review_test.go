@@ -89,7 +89,8 @@ func TestAFindingThatCountsStandsInTheWayUntilItIsAccepted(t *testing.T) {
 	summary := p.review()
 	assert.Equal(t, "Not ready: 1 finding against it.", summary.Headline)
 	p.sh(summary.Needs[0].Command + " --yes")
-	assert.Equal(t, "Ready to merge, once committed: 1 done, 1 skipped, and the required checks pass.", p.review().Headline)
+	assert.Equal(t, "Ready to merge, once committed: 1 done, 1 skipped, and the required checks pass.",
+		p.review().Headline)
 
 	p.sh("git add -A && git commit -qm Tea")
 	assert.Contains(t, p.review().Headline, "Ready to merge: ")
@@ -122,11 +123,12 @@ func TestAChecklistOutsideARepositoryHasUnknownUsage(t *testing.T) {
 	assert.True(t, strings.HasPrefix(m.Run("review"), "Not ready: 1 of 1 step unfinished.\n"))
 	agent.Call("update_plan", args{"plan_id": planID, "plan": list("completed")})
 	shown := m.Run("review")
-	assert.True(t, strings.HasPrefix(shown, "Done, outside any repository: 1/1 done. But no check has verified it.\n"), shown)
+	assert.Regexp(t, `^Done, outside any repository: 1/1 done\. But no check has verified it\.\n`, shown)
 	assert.NotContains(t, shown, "\x1b")
 	var members map[string]json.RawMessage
 	require.NoError(t, json.Unmarshal([]byte(m.Run("review", "--json")), &members))
-	assert.JSONEq(t, `{"starts": 0, "input_tokens": null, "output_tokens": null, "cost_usd": null}`, string(members["usage"]))
+	assert.JSONEq(t, `{"starts": 0, "input_tokens": null, "output_tokens": null, "cost_usd": null}`,
+		string(members["usage"]))
 	assert.JSONEq(t, `[]`, string(members["findings"]))
 	assert.JSONEq(t, `""`, string(members["branch"]))
 }
@@ -163,4 +165,36 @@ func TestWithoutTheSnapshotsNothingIsVouchedFor(t *testing.T) {
 	summary := p.review()
 	assert.Equal(t, "Not ready: its files cannot be seen from here.", summary.Headline)
 	assert.Equal(t, "prod.env", summary.Flagged[0].Path)
+}
+
+func TestAReviewersVerdictIsShown(t *testing.T) {
+	verdict := func(args string) []standin.Act { return []standin.Act{{Tool: "give_verdict", Args: args}} }
+	refuses, approves := verdict(`{"approved": false, "feedback": "It is a stub."}`), verdict(`{"approved": true}`)
+	p := newProject(t, script{"review": {refuses, approves}}, nil)
+	p.sh(`printf '[checks.eyes]\nreview = "claude-code"\nrequired = true\n' >> .planstep.toml; git commit -qam Eyes`)
+	p.Run("trust", "--yes")
+	agent := p.steps("a").Stdio()
+	p.Write("a.txt", "stub\n")
+	agent.Complete(p.planID, "a")
+	agent.Refused("check_failed", "aggregate", args{"plan_id": p.planID, "answer": "Done."})
+	assert.Regexp(t, `(?s)^Not ready: [^\n]*"eyes" failed.*The reviewer: It is a stub`, p.Run("review"))
+	assert.NotContains(t, p.Run("review", "--markdown"), "It is a stub")
+	p.Write("a.txt", "real\n")
+	agent.Call("aggregate", args{"plan_id": p.planID, "answer": "Done."})
+	assert.True(t, p.review().Ready, p.review().Headline)
+
+	p.planID = agent.Create("Steep", args{"id": "s", "title": "Steep", "checks": []string{"eyes"}})
+	p.Write("s.txt", "made\n")
+	agent.Complete(p.planID, "s")
+	assert.Equal(t, []string{"reviewer approved"}, p.review().Steps[0].Verdicts())
+	assert.Equal(t, review.NotRun, p.review().Required[1].Outcome, "the whole has not been reviewed")
+	p.Run("abandon", p.planID)
+	assert.Equal(t, "Not ready: the plan was abandoned.", p.review().Headline)
+
+	p.sh("git add -A && git commit -qm Real")
+	list := func(status string) []any { return []any{args{"step": "Pour", "status": status}} }
+	p.planID = agent.Call("update_plan", args{"plan": list("in_progress")}).PlanID
+	p.Write("b.txt", "made\n")
+	agent.Call("update_plan", args{"plan_id": p.planID, "plan": list("completed")})
+	assert.True(t, p.review().Ready, "a checklist is not reviewed: %s", p.review().Headline)
 }

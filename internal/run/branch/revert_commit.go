@@ -60,8 +60,8 @@ func (w *Worker) draftRevert(ctx context.Context, tip repo.Branch, r *Reversal) 
 		body = append(body, "This reverts commit "+l.commit+".")
 	}
 	if lost := without(recorded, gone...); len(lost) > 0 {
-		return fmt.Errorf("nothing was changed, since no commit of %s names step %s any more: was it squashed or dropped?",
-			w.Name, text.List(lost))
+		return fmt.Errorf("nothing was changed, since no commit of %s names step %s any more: "+
+			"was it squashed or dropped?", w.Name, text.List(lost))
 	} else if len(landings) == 0 {
 		return fmt.Errorf("step %s has no work on %s. To have it done again, run `%s`",
 			text.Quote(r.StepID), w.Name, advice.Command("step reopen", w.planID, r.StepID))
@@ -168,7 +168,8 @@ func (w *Worker) parkAgain(ctx context.Context, id, commit string, r *Reversal) 
 	if err := w.view(ctx, func(p *plan.Plan) { written = p.StepChange(p.Step(id)).Diff }); err != nil {
 		return err
 	} else if written == nil || written.More > 0 {
-		return fmt.Errorf("nothing was changed, since the tests of step %s would go too: revert that one", text.Quote(id))
+		return fmt.Errorf("nothing was changed, since the tests of step %s would go too: revert that one",
+			text.Quote(id))
 	}
 	changes, err := w.repo.Diff(ctx, commit+"^", commit)
 	if err != nil {

@@ -34,6 +34,11 @@ func (s Screen) Review(r *review.Summary) string {
 		required = append(required, check.String())
 	}
 	s.field(&b, "", "Required checks", text.Line(strings.Join(required, ", ")))
+	for _, check := range r.Required {
+		if check.Review != nil && !check.Review.Approved {
+			s.field(&b, "", "The reviewer", check.Review.Feedback)
+		}
+	}
 	s.concerns(&b, r)
 
 	fmt.Fprintf(&b, "\n%s\n", s.paint(bold, "Steps"))
@@ -92,7 +97,8 @@ func (s Screen) reviewedStep(b *strings.Builder, step review.Step, idWidth int, 
 		}
 		rest := text.Line(strings.Join(facts, " · "))
 		title := s.fit(text.Clip(step.Title, 100), runewidth.StringWidth(id+rest)+5)
-		fmt.Fprintln(b, strings.TrimSpace(fmt.Sprintf("%s %s %s  %s", s.mark(step.Status), id, title, s.paint(dim, rest))))
+		line := fmt.Sprintf("%s %s %s  %s", s.mark(step.Status), id, title, s.paint(dim, rest))
+		fmt.Fprintln(b, strings.TrimSpace(line))
 		return
 	}
 	fmt.Fprintf(b, "%s %s %s\n", s.mark(step.Status), id, s.fit(step.Title, runewidth.StringWidth(id)+3))
