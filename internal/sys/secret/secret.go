@@ -16,7 +16,8 @@ import (
 const Mark = "[redacted]"
 
 // Mask is for what another program printed. It hides the known secrets, and those that show by their shape:
-// a password in a URL, and a line such as API_KEY=value. Mask before cutting, since half a secret is not recognised.
+// a password in a URL or a connection string, and a line such as API_KEY=value.
+// Mask before cutting, since half a secret is not recognised.
 func Mask(output string) string {
 	return hide(output, 0, append(knownIn(output, allKnown()), shapedIn(output)...))
 }
@@ -65,6 +66,8 @@ func knownIn(s string, secrets []known) (spans []span) {
 var (
 	// The password runs to the last @, since people leave one in it unescaped.
 	urlPassword = text.LazyRegexp(`://([^\s:/?#@"'<>]*):([^\s/?#"<>]+)@|[?&](?i:password)=()([^\s&#"'<>\\]+)`)
+	// keywordPassword follows another keyword of a connection string, as in "host=db password=x" or "Uid=me;Pwd=x".
+	keywordPassword = text.LazyRegexp(`\w=[^\s;,=]+(?: +|; *)(?i:password|pwd)=([^\s;"'\\]+)`)
 	// assignment starts a line, also within a JSON string, as env, export -p and a shell's trace print it.
 	assignment = text.LazyRegexp(`(?m)(?:^|\\n|")(?:export |declare -x |\++ )?([A-Z][A-Z0-9_]*)=` +
 		`(?:\\?["'])?((?:[^\s"'\\]|\\[^nr"])+)`)
@@ -84,8 +87,15 @@ func shapedIn(s string) []span {
 }
 
 func passwordsIn(s string) (spans []span) {
+	if strings.Count(s, "=") > 1 {
+		for _, at := range keywordPassword().FindAllStringSubmatchIndex(s, -1) {
+			if password := s[at[2]:at[3]]; !placeholder().MatchString(password) && !isPath(password) {
+				spans = append(spans, span{at[2], at[3]})
+			}
+		}
+	}
 	if !strings.Contains(s, "://") {
-		return nil
+		return spans
 	}
 	for _, at := range urlPassword().FindAllStringSubmatchIndex(s, -1) {
 		if at[2] < 0 {

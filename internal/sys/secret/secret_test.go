@@ -139,3 +139,13 @@ func TestOutputIsCutBetweenCharacters(t *testing.T) {
 		assert.InDelta(t, limit, len(kept), 6)
 	}
 }
+
+func TestAConnectionStringsPasswordIsMasked(t *testing.T) {
+	assert.Equal(t, "host=db password=[redacted] user=me", Mask("host=db password=hunter2 user=me"))
+	assert.Equal(t, "Server=db;Pwd=[redacted];Uid=me", Mask("Server=db;Pwd=hunter2;Uid=me"))
+	const code = "connect(host=h, password=pw) with host=db password=$PW"
+	assert.Equal(t, code, Mask(code))
+
+	t.Setenv("CONNECTION", "host=db password=hunter2")
+	assert.Equal(t, "refused: [redacted]", Mask("refused: hunter2"))
+}
