@@ -71,3 +71,20 @@ func TestBuiltByGoRun(t *testing.T) {
 	assert.True(t, BuiltByGoRun("/cache/ab/"+strings.Repeat("ab", 32)+"-d/planstep"))
 	assert.False(t, BuiltByGoRun("/home/me/go/bin/planstep"))
 }
+
+func TestManagedSettingsCanSwitchHooksOff(t *testing.T) {
+	t.Parallel()
+	for file, content := range map[string]string{
+		"managed-settings.json":         `{"disableAllHooks": true}`,
+		"managed-settings.d/hooks.json": `{"allowManagedHooksOnly": true}`,
+	} {
+		programs, claude := t.TempDir(), Host{Name: "claude-code"}
+		m := machine("windows", t.TempDir(), variables{"ProgramFiles": programs})
+		assert.Empty(t, claude.HooksSwitchedOffBy(m, m.Home))
+
+		path := filepath.Join(programs, "ClaudeCode", file)
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+		assert.Equal(t, path, claude.HooksSwitchedOffBy(m, m.Home))
+	}
+}

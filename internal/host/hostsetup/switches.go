@@ -1,6 +1,7 @@
 package hostsetup
 
 import (
+	"cmp"
 	"encoding/json"
 	"path/filepath"
 	"slices"
@@ -39,6 +40,22 @@ func (h Host) SettingsFiles(m Machine, projects ...string) (paths []string) {
 	return paths
 }
 
+// managedSettings lists the files in which an administrator can overrule those.
+func (h Host) managedSettings(m Machine) []string {
+	if h.Name != "claude-code" {
+		return nil
+	}
+	dir := "/etc/claude-code"
+	switch m.OS {
+	case "darwin":
+		dir = "/Library/Application Support/ClaudeCode"
+	case "windows":
+		dir = filepath.Join(cmp.Or(m.Getenv("ProgramFiles"), `C:\Program Files`), "ClaudeCode")
+	}
+	dropIns, _ := filepath.Glob(filepath.Join(dir, "managed-settings.d", "*.json")) // the pattern is valid
+	return append(dropIns, filepath.Join(dir, "managed-settings.json"))
+}
+
 var hookSwitch = text.LazyRegexp(`disableAllHooks|hooksConfig|planstep@|hooks\s*=\s*false`)
 
 // MentionsHookSwitch reports whether a text, such as an edit, has a setting by which planstep's hooks go on or off.
@@ -51,6 +68,8 @@ type hostSettings struct {
 	Features        struct{ Hooks *bool }
 	EnabledPlugins  map[string]bool
 	Plugins         map[string]struct{ Enabled *bool }
+	// AllowManagedHooksOnly has effect only in managed settings.
+	AllowManagedHooksOnly bool
 }
 
 // readSettings leaves out what cannot be read, since the host does not heed that either.
@@ -69,6 +88,11 @@ func isOff(enabled *bool) bool { return enabled != nil && !*enabled }
 
 // HooksSwitchedOffBy returns the file that keeps the host from running any hook in the project, or "".
 func (h Host) HooksSwitchedOffBy(m Machine, project string) string {
+	for _, path := range h.managedSettings(m) {
+		if s := readSettings(path); s.DisableAllHooks || s.AllowManagedHooksOnly {
+			return path
+		}
+	}
 	for _, path := range h.SettingsFiles(m, project) {
 		if s := readSettings(path); s.DisableAllHooks || isOff(s.HooksConfig.Enabled) || isOff(s.Features.Hooks) {
 			return path
