@@ -113,7 +113,8 @@ func teaPlan() *plan.Document {
 
 func TestMarkdown(t *testing.T) {
 	assert.Equal(t, lines(
-		"# Make tea", "", "planstep plan p1 · needs replan · revision 2 · 1 of 3 steps completed", "", "## Steps", "",
+		"# Make tea", "", "planstep plan p1 · needs replan · revision 2 · 1 done, 1 to do, 1 skipped",
+		"", "## Steps", "",
 		"- [x] **boil** Boil water", "  - Depends on: none", "  - Done when: It is at 100 °C",
 		"  - Result:", "    > Boiled  ", "    > \u00a0\u00a0in the big_kettle", "    >", `    > \- twice`, "  - Evidence: It whistled",
 		`- [ ] **milk, \*or\* not** ~~Add &lt;milk&gt;~~`, "  - Status: skipped", "  - Depends on: **boil**",

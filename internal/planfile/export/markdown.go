@@ -44,14 +44,13 @@ const stepsHeading = "\n## Steps\n\n"
 func markdownTitle(goal string) string { return "# " + markdownLine(goal) + "\n" }
 
 func markdownByline(doc *plan.Document) string {
-	completed := 0
+	count := map[plan.Status]int{}
 	for _, step := range doc.Steps {
-		if step.Status == plan.Completed {
-			completed++
-		}
+		count[step.Status]++
 	}
-	return fmt.Sprintf("\n%s%s · %s · revision %d · %d of %d steps completed\n",
-		Byline, markdownLine(doc.ID), markdownLine(spaced(doc.State)), doc.Revision, completed, len(doc.Steps))
+	progress := plan.ProgressText(count[plan.Completed], len(doc.Steps)-count[plan.Skipped], count[plan.Skipped])
+	return fmt.Sprintf("\n%s%s · %s · revision %d · %s\n",
+		Byline, markdownLine(doc.ID), markdownLine(spaced(doc.State)), doc.Revision, progress)
 }
 
 // markdownItem writes a step at its depth in the tree.
