@@ -113,7 +113,7 @@ func (s *scanner) scan(raw string) error {
 	box, isBox := parseCheckbox(line.text)
 	indentedCode := line.indent >= 4 && afterBlank && !s.inList && s.innermost() == nil && s.sawMargin
 	s.sawMargin = s.sawMargin || line.indent < 4
-	if taskLikePattern().MatchString(line.text) || indentedCode && isBox || line.text[0] == '|' &&
+	if !isBox && taskLikePattern().MatchString(line.text) || indentedCode && isBox || line.text[0] == '|' &&
 		cellBoxPattern().MatchString(line.text) && s.roles.about[s.number] == 0 {
 		s.strays = append(s.strays, line)
 	}
