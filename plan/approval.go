@@ -205,7 +205,9 @@ func (p *Plan) Decide(call Call, d Decision) (bool, error) {
 		p.decideDifference(call, d)
 	}
 	if d.Approve {
-		p.acceptFindings(call, hold.findings)
+		if p.acceptFindings(call, hold.findings); hold.Kind == HoldOnPlan {
+			p.confirmCharter()
+		}
 	} else if hold.Kind == HoldOnFindings && hold.findings != nil {
 		p.sendBackFindings(call, hold.findings, d.Reason)
 	}

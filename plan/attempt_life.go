@@ -32,6 +32,7 @@ func (p *Plan) beginAttempt(call Call, s *Step, before string) {
 		}
 	}
 	*p.editAttempt(s) = next
+	p.shareWithOvertakers(call, s)
 	p.watch(call, s)
 }
 

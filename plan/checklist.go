@@ -31,9 +31,6 @@ func (c Checklist) Restates(charter Charter) bool {
 	return c.Goal != "" && c.Goal != charter.Goal || c.Constraints != "" && c.Constraints != charter.Constraints
 }
 
-// untitled starts the goal of a checklist that came with none.
-const untitled = "Checklist: "
-
 // NewChecklist starts a plan from a checklist.
 func NewChecklist(call Call, header Header, c Checklist) (*Plan, error) {
 	if err := c.inSequence(); err != nil {
@@ -41,7 +38,7 @@ func NewChecklist(call Call, header Header, c Checklist) (*Plan, error) {
 	}
 	draft := Draft{Goal: c.Goal, Constraints: c.Constraints}
 	if draft.Goal == "" {
-		draft.Goal = untitled + c.Items[0].Step
+		draft.Goal = "Checklist: " + c.Items[0].Step
 	}
 	for _, item := range c.Items {
 		draft.Steps = append(draft.Steps, DraftStep{Spec: Spec{Title: item.Step}})
@@ -52,6 +49,7 @@ func NewChecklist(call Call, header Header, c Checklist) (*Plan, error) {
 		return nil, err
 	}
 	p.unsaved.Events[0].Explanation = c.Explanation
+	p.editCharter().Untitled = c.Goal == ""
 	for s, dependsOn := range chain(p.Steps, c.Items, p.Steps) {
 		s.DependsOn = dependsOn
 	}

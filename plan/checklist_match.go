@@ -1,9 +1,6 @@
 package plan
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // standing returns the steps that are not skipped.
 func (p *Plan) standing() []*Step {
@@ -19,7 +16,7 @@ func (p *Plan) ContinuedBy(list Checklist) bool {
 	switch {
 	case list.Goal == goal:
 		return shared > 0
-	case list.Goal != "" && (!strings.HasPrefix(goal, untitled) || shared != len(standing)):
+	case list.Goal != "" && (!p.Charter().Untitled || shared != len(standing)):
 		return false
 	case shared == len(list.Items) && shared > 1, shared == len(standing) && shared > 1:
 		return true

@@ -15,7 +15,7 @@ type Draft struct {
 	Constraints string      `json:"constraints,omitempty"`
 	Approval    bool        `json:"approval,omitempty"`
 	Steps       []DraftStep `json:"steps,omitempty"`
-	// FromTemplate makes the steps a person's.
+	// FromTemplate makes the goal, the constraints and the steps a person's.
 	FromTemplate bool `json:"-"`
 }
 
@@ -49,6 +49,9 @@ func New(call Call, header Header, draft Draft) (*Plan, error) {
 	}
 	for _, s := range p.Steps {
 		s.set(persons, draft.FromTemplate)
+	}
+	if draft.FromTemplate {
+		p.confirmCharter()
 	}
 	p.link()
 	p.record(call, EventCreated, nil, "")

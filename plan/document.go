@@ -27,6 +27,8 @@ type Document struct {
 	Unmet    []string       `json:"shortfall,omitempty"`
 	Steps    []DocumentStep `json:"steps"`
 	History  []Event        `json:"history,omitempty"`
+	// GoalSupplied is true if the goal is not the file's own: it was made up, or an agent gave it.
+	GoalSupplied bool `json:"-"`
 }
 
 // DocumentStep is a whole step.
@@ -90,6 +92,9 @@ func Import(call Call, header Header, doc *Document) (*Plan, error) {
 		p.Created = doc.Created
 	}
 	p.editCharter().PassedAtStart = doc.PassedAtStart
+	if p.confirmCharter(); doc.GoalSupplied {
+		p.editCharter().Asked.Goal = ""
+	}
 	var problems Refusal
 	for i, d := range doc.Steps {
 		problems = append(problems, p.importStep(d, fmt.Sprintf("steps[%d]", i))...)

@@ -107,19 +107,24 @@ func (p *Plan) Findings() Findings {
 }
 
 func (p *Plan) findingsThatMayCount() Findings {
-	return slices.Concat(p.unmetFindings(), p.closingFindings(), p.stepFindings(p.Steps), p.notedFindings())
+	return slices.Concat(p.unmetFindings(), p.closingFindings(), p.charterFindings(), p.stepFindings(p.Steps),
+		p.notedFindings())
 }
 
 // CountingFindings is Findings without those that are only listed, which take more reading.
 func (p *Plan) CountingFindings() Findings { return p.findingsThatMayCount().Counting() }
 
-// FindingsCausedBy returns the findings that count about the steps that a revision touched.
+// FindingsCausedBy returns the findings that count about what the latest revision touched.
 func (p *Plan) FindingsCausedBy(effect Effect) Findings {
 	var steps []*Step
 	for _, id := range distinct(slices.Concat(effect.Skipped, effect.Edited, effect.Reopened)) {
 		steps = append(steps, p.byID[id])
 	}
-	return p.stepFindings(steps).Counting()
+	found := p.stepFindings(steps).Counting()
+	if p.Charter().Asked.Revision == p.Revision {
+		return append(p.charterFindings(), found...)
+	}
+	return found
 }
 
 // stepFindings reads the texts only of steps whose marks say that there is something to find.

@@ -22,6 +22,8 @@ func (p *Plan) findingExhibits(found Findings) []Exhibit {
 	for _, f := range found {
 		lines = append(lines, text.Line(f.Text))
 		switch s := p.byID[f.StepID]; {
+		case s == nil && slices.Contains(p.charterFindings(), f):
+			lines = append(lines, p.charterAsAsked()...)
 		case s == nil:
 		case s.skipped():
 			lines = append(lines, "  Title: "+text.Line(p.Spec(s).Title),
@@ -56,6 +58,8 @@ func (p *Plan) acceptFindings(call Call, found Findings) {
 		}
 		if s != nil && (f.Kind == FindingReworded || f.Kind == FindingEditedInFile) {
 			p.confirmWording(s)
+		} else if s == nil && slices.Contains(p.charterFindings(), f) {
+			p.confirmCharter()
 		}
 		p.record(call, EventFindingAccepted, s, f.Text)
 	}
@@ -73,10 +77,14 @@ func (p *Plan) acceptFindings(call Call, found Findings) {
 // sendBackFindings opens the plan, and reopens the steps that the findings are about, as the person worded them.
 func (p *Plan) sendBackFindings(call Call, found Findings, reason string) {
 	r := p.revise(call, reason)
-	r.open("", "")
 	about := map[string]bool{}
 	for _, f := range found {
 		about[f.StepID] = true
+	}
+	if about[""] {
+		r.open(p.charterToRestore())
+	} else {
+		r.open("", "")
 	}
 	nothingChanged := slices.ContainsFunc(found, func(f Finding) bool { return f.Kind == FindingNothingChanged })
 	for _, s := range slices.Clone(p.Steps) {

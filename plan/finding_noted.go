@@ -45,7 +45,8 @@ func (p *Plan) NoteFindings(call Call, found Findings, kinds ...FindingKind) {
 // What is known of the plan's origin stays.
 func (p *Plan) forgetClosingFindings(call Call) {
 	goes := func(noted notedFinding) bool {
-		return !noted.Accepted && noted.Kind != FindingImported && noted.Kind != FindingEditedInFile
+		ofOrigin := noted.Kind == FindingImported || noted.Kind == FindingEditedInFile || noted.Kind == FindingReworded
+		return !noted.Accepted && !ofOrigin
 	}
 	if slices.ContainsFunc(p.ruling().Findings, goes) {
 		ruling := p.editRuling(call)
@@ -54,7 +55,8 @@ func (p *Plan) forgetClosingFindings(call Call) {
 }
 
 // exportedFindings are those that count, and that the steps of a document would not show by themselves.
-func (p *Plan) exportedFindings() (found Findings) {
+func (p *Plan) exportedFindings() Findings {
+	found := p.charterFindings()
 	for _, s := range p.Steps {
 		if !s.skipped() {
 			found = append(found, p.wordingFindings(s)...)

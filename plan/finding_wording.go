@@ -144,17 +144,27 @@ func spaced(words string) string {
 
 func excerpt(words string) string { return text.Quote(text.Clip(words, 120)) }
 
-// LeftByAgent returns a person's steps, in their words, that were not done when an agent abandoned the plan.
-func (p *Plan) LeftByAgent() (left []Spec) {
+// Abandoned is what an agent left of a plan.
+type Abandoned struct {
+	PlanID string
+	// Left are a person's steps that were not done, in their words. Titles are those of all steps.
+	Left   []Spec
+	Titles []string
+}
+
+// LeftByAgent is the zero value unless an agent abandoned the plan.
+func (p *Plan) LeftByAgent() (a Abandoned) {
 	if p.State != StateAbandoned || p.abandonedByPerson() {
-		return nil
+		return a
 	}
+	a.PlanID = p.ID
 	for _, s := range p.Steps {
+		a.Titles = append(a.Titles, p.Spec(s).Title)
 		if s.Status == Completed || !s.has(persons|agreed) || s.skipped() && s.has(excused) || p.dispensable(s) {
 			continue
 		}
 		asked := cmp.Or(p.Work(s).Asked, new(wordingOf(p.Spec(s))))
-		left = append(left, Spec{Title: asked.Title, Details: asked.Details, DoneWhen: asked.DoneWhen})
+		a.Left = append(a.Left, Spec{Title: asked.Title, Details: asked.Details, DoneWhen: asked.DoneWhen})
 	}
-	return left
+	return a
 }

@@ -35,13 +35,21 @@ type Claimed struct {
 	Approved bool
 	// BeforePlan is true if one was ticked before the plan was made, so that its work may be older too.
 	BeforePlan bool
+	// BeforeSnapshots is true if a step was worked on before the plan had any snapshot.
+	BeforeSnapshots bool
 }
 
 // Claimed sums those steps up.
 func (p *Plan) Claimed() (claimed Claimed) {
 	for _, s := range p.Steps {
+		if s.Status != Completed {
+			continue
+		}
+		attempt := p.LatestAttempt(s)
+		if attempt.Number > 0 && attempt.Began.IsZero() {
+			claimed.BeforeSnapshots = true
+		}
 		if s.claimed() {
-			attempt := p.LatestAttempt(s)
 			claimed.StepIDs = append(claimed.StepIDs, s.ID)
 			claimed.Approved = claimed.Approved || s.has(approved)
 			claimed.BeforePlan = claimed.BeforePlan || attempt.Route == ByTick && attempt.Ended.Equal(p.Created)

@@ -30,6 +30,8 @@ type Plan struct {
 	outputs *schema.Matcher
 	// filesKept counts the changed files that attempts have been given since the plan was loaded.
 	filesKept int
+	// overtakers is nil until noteOvertakers has looked for them.
+	overtakers []*Step
 }
 
 // Header is what a list shows of a plan, and the few facts beside the graph
@@ -93,6 +95,9 @@ type Charter struct {
 	Goal        string `json:"goal"`
 	Constraints string `json:"constraints,omitempty"`
 	Answer      string `json:"answer,omitempty"`
+	// Untitled is true while a checklist has the goal that was made up for it.
+	Untitled bool         `json:"untitled,omitempty"`
+	Asked    AskedCharter `json:"asked,omitzero"`
 	// PassedAtStart names the checks that passed before any work was done.
 	PassedAtStart []string `json:"passed_at_start,omitempty"`
 	// FirstCommit was checked out when the plan was made.
@@ -154,7 +159,8 @@ func (p *Plan) Find(id string) (*Step, error) {
 
 func (p *Plan) setGoal(goal string) {
 	const headlineBytes = 200
-	p.editCharter().Goal = goal
+	charter := p.editCharter()
+	charter.Goal, charter.Untitled = goal, charter.Untitled && goal == charter.Goal
 	p.Headline = text.Clip(goal, headlineBytes)
 }
 

@@ -17,6 +17,8 @@ type Sighting struct {
 	Diffs map[string]*Diff
 	// Given is true if the caller vouches that Start to Snapshot is the reported step's own work, as a run does.
 	Given bool
+	// Outlook is the one that it was made for.
+	Outlook Outlook
 }
 
 func (s *Sighting) given() bool { return s != nil && s.Given }
@@ -38,13 +40,16 @@ type Outlook struct {
 	Since []string
 	// FromStart is true if some work may start from Start.
 	FromStart bool
+	// Events is how far the history went.
+	Events int
 }
 
 // Outlook looks ahead to a call that reports or resumes some steps.
 func (p *Plan) Outlook(call Call, steps []*Step, reports bool) Outlook {
 	const mostDiffs = 10
 	f, _ := p.folder(p.dirOf(call))
-	o, began := Outlook{Start: f.Last, FromStart: reports && (p.Checklist || len(steps) > 1)}, call.Now
+	o := Outlook{Start: f.Last, FromStart: reports && (p.Checklist || len(steps) > 1), Events: p.Events}
+	began := call.Now
 	for _, s := range steps {
 		attempt := p.LatestAttempt(s)
 		if attempt.Dir == f.Dir && attempt.Before != "" {
@@ -96,6 +101,7 @@ func (p *Plan) sight(call Call, goingOn ...*Step) {
 	if seen == nil || !known && seen.Snapshot == "" {
 		return
 	}
+	p.noteOvertakers(call)
 	var present, changed []*Step
 	var unseen []string
 	for _, id := range f.Unseen {
@@ -151,12 +157,6 @@ func (p *Plan) see(call Call, s *Step) (changed bool) {
 // share notes, on both sides, that steps whose files have changed were not alone in their folder.
 // A step that was taken with the files as they are now had no part in it.
 func (p *Plan) share(snapshot string, changed, present []*Step) {
-	const mostNamed = 20
-	note := func(s, other *Step) {
-		if names := p.LatestAttempt(s).SharedWith; len(names) < mostNamed && !slices.Contains(names, other.ID) {
-			p.editAttempt(s).SharedWith = append(slices.Clip(names), other.ID)
-		}
-	}
 	if changed == nil {
 		return
 	}
@@ -168,9 +168,18 @@ func (p *Plan) share(snapshot string, changed, present []*Step) {
 		}
 		for _, other := range others {
 			if other != s {
-				note(s, other)
-				note(other, s)
+				p.noteShared(s, other)
+				p.noteShared(other, s)
 			}
 		}
+	}
+}
+
+// mostNamed bounds an attempt's SharedWith.
+const mostNamed = 20
+
+func (p *Plan) noteShared(s, other *Step) {
+	if names := p.LatestAttempt(s).SharedWith; len(names) < mostNamed && !slices.Contains(names, other.ID) {
+		p.editAttempt(s).SharedWith = append(slices.Clip(names), other.ID)
 	}
 }

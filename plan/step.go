@@ -202,4 +202,6 @@ type ToolCall struct {
 	// Output is the JSON that a tool step's call returned, and Reported says that a report has followed it.
 	Output   string `json:"output,omitempty"`
 	Reported bool   `json:"reported,omitempty"`
+	// TooLarge is true if that answer could not be kept whole.
+	TooLarge bool `json:"too_large,omitempty"`
 }

@@ -74,6 +74,18 @@ func (p *Plan) ResolvedCall(s *Step) json.RawMessage {
 	return text.JSON(call)
 }
 
+// MissingValue names the reference for want of whose value a step is blocked, if it is.
+func (p *Plan) MissingValue(s *Step) string {
+	if s.Status != Blocked || !s.has(refers) || s.has(resolved) || !p.unlocked(s) {
+		return ""
+	}
+	_, err := p.resolve(s, toolcall.Parsed{})
+	if missing, ok := errors.AsType[toolcall.Missing](err); ok {
+		return missing.Reference.String()
+	}
+	return ""
+}
+
 func (p *Plan) resolve(s *Step, values toolcall.Parsed) (toolcall.Call, error) {
 	template, err := toolcall.Parse(p.Spec(s).Call)
 	if err != nil {

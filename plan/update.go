@@ -106,6 +106,7 @@ func (p *Plan) staleRevision(sent int) Refusal {
 func (r *revision) open(goal, constraints string) {
 	r.Revision++
 	charter := r.editCharter()
+	was := *charter
 	var changes fieldChanges
 	if goal != "" {
 		changes.note("goal", charter.Goal, goal)
@@ -114,6 +115,9 @@ func (r *revision) open(goal, constraints string) {
 	if constraints != "" {
 		changes.note("constraints", charter.Constraints, constraints)
 		charter.Constraints = constraints
+	}
+	if changes != nil {
+		r.noteRestating(was)
 	}
 	r.record(r.call, EventUpdated, nil, r.explanation, changes...)
 	r.forgetClosingFindings(r.call)

@@ -43,6 +43,8 @@ func (e *Engine) close(ctx context.Context, c *closer) (closed, error) {
 	for {
 		if e.closing.Find(key) != nil {
 			e.closers.Store(key, c)
+		} else if err := e.readBeforeClosing(ctx, c); err != nil {
+			return closed{}, err
 		}
 		began := false
 		outcome, err := e.closing.Do(ctx, e, jobs.Call[closed]{

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"maps"
@@ -36,8 +37,19 @@ func (e *Engine) historyOf(ctx context.Context, steps []plan.DoneStep) fileHisto
 	return h
 }
 
-// goneFrom reports whether a snapshot has each of a step's files as it was before that step, or before an earlier one.
-func (h fileHistory) goneFrom(step int, tree string) bool {
+// all returns every step's changes.
+func (h fileHistory) all() (changes []repo.Change) {
+	for path, steps := range h.edits {
+		for _, step := range steps {
+			changes = append(changes, h.changes[step][path])
+		}
+	}
+	return changes
+}
+
+// goneFrom reports whether a snapshot has each of a step's files as it was before that step, or before an earlier one,
+// and none of them under another name.
+func (h fileHistory) goneFrom(ctx context.Context, step int, tree string) bool {
 	for path, change := range h.changes[step] {
 		is, err := h.snapshots.Lookup(tree, path)
 		wasSo := func(i int) bool { return i <= step && h.changes[i][path].Before == is }
@@ -45,7 +57,33 @@ func (h fileHistory) goneFrom(step int, tree string) bool {
 			return false
 		}
 	}
-	return len(h.changes[step]) > 0
+	return len(h.changes[step]) > 0 && !h.movedIn(ctx, step, tree)
+}
+
+// movedIn reports whether a snapshot has a file that a step made, at a path that is new since that step.
+func (h fileHistory) movedIn(ctx context.Context, step int, tree string) bool {
+	var made, arrived []repo.Entry
+	for _, path := range slices.Sorted(maps.Keys(h.changes[step])) {
+		if h.changes[step][path].Before.Exists() || len(made) >= mostCompared {
+			continue
+		}
+		for _, i := range h.edits[path] { // a later step may have rewritten it before it was moved
+			if version := h.changes[i][path].After; i >= step && version.Exists() {
+				made = append(made, version)
+			}
+		}
+	}
+	if made == nil {
+		return false
+	}
+	spans := h.steps[step].Spans
+	since, _ := h.snapshots.Changes(spans[len(spans)-1].After, tree) // what is not known has not moved
+	for _, change := range since {
+		if !change.Before.Exists() {
+			arrived = append(arrived, change.After)
+		}
+	}
+	return anyAlike(ctx, h.snapshots, made, arrived, bytes.TrimSpace)
 }
 
 // undoneBy returns a later step whose work put a step's files back, if each was put back by one.
@@ -64,9 +102,9 @@ func (h fileHistory) undoneBy(step int) (id string) {
 }
 
 // undone finds the steps whose work is in none of some snapshots.
-func (h fileHistory) undone(trees []string) (found plan.Findings) {
+func (h fileHistory) undone(ctx context.Context, trees []string) (found plan.Findings) {
 	for i, s := range h.steps {
-		if slices.ContainsFunc(trees, func(tree string) bool { return !h.goneFrom(i, tree) }) {
+		if slices.ContainsFunc(trees, func(tree string) bool { return !h.goneFrom(ctx, i, tree) }) {
 			continue
 		}
 		f := plan.Finding{Kind: plan.FindingWorkUndone, StepID: s.ID, Counts: true}

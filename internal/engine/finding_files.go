@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -69,9 +72,10 @@ func (e *Engine) judgeWork(ctx context.Context, w *work) plan.Findings {
 		}
 	}
 	history := e.historyOf(ctx, w.steps)
-	found := history.undone(slices.Collect(maps.Values(w.now)))
+	found := history.undone(ctx, slices.Collect(maps.Values(w.now)))
 	needsChange := found.Counting() == nil && len(w.claimed.StepIDs) > 0 && !w.claimed.Approved
-	if needsChange && !slices.ContainsFunc(e.changedByPlan(ctx, w, history), w.isWork) {
+	startKnown := w.firstCommit != "" || !w.claimed.BeforeSnapshots
+	if needsChange && startKnown && !e.showsWork(ctx, w, e.changedByPlan(ctx, w, history)) {
 		found = append(found, plan.Finding{Kind: plan.FindingNothingChanged, Counts: true, Text: fmt.Sprintf(
 			"No file was changed, though an agent completed %s that a person asked for: %s. "+
 				"If the work needed no change, as with research, one approval settles this.",
@@ -80,31 +84,48 @@ func (e *Engine) judgeWork(ctx context.Context, w *work) plan.Findings {
 	return append(found, e.unmerged(ctx, w, history)...)
 }
 
-// isWork reports whether a changed file is neither the plan's own, nor one that running the tests leaves behind.
-func (w *work) isWork(path string) bool {
-	ownFile := strings.HasSuffix("/"+w.File, "/"+path) // File starts from the worktree's root, and path from Dir
-	return !ownFile && !strings.Contains("/"+path, "/__pycache__/") && !slices.Contains(w.byChecks, path)
+// showsWork reports whether a changed file is neither the plan's own, under any name, nor one that running the tests
+// leaves behind.
+func (e *Engine) showsWork(ctx context.Context, w *work, changes []repo.Change) bool {
+	var own []repo.Entry
+	for _, tree := range w.now {
+		if file, _ := e.snapshots.Lookup(tree, w.File); w.File != "" && file.Exists() {
+			own = append(own, file)
+		}
+	}
+	changes = slices.DeleteFunc(changes, func(c repo.Change) bool {
+		isOwn := strings.HasSuffix("/"+w.File, "/"+c.Path) // File starts from the worktree's root, and Path from Dir
+		if isOwn {
+			own = append(own, c.Before, c.After)
+		}
+		return isOwn || strings.Contains("/"+c.Path, "/__pycache__/") || slices.Contains(w.byChecks, c.Path)
+	})
+	return slices.ContainsFunc(changes, func(c repo.Change) bool {
+		edited := c.Before.Exists() && c.After.Exists()
+		return edited || !anyAlike(ctx, e.snapshots, own, []repo.Entry{cmp.Or(c.After, c.Before)}, planfile.Unmarked)
+	})
 }
 
 // changedByPlan lists the files that differ from the plan's start in the folders that closing checks.
 // A change that is not known is left out, so that it shows nothing.
-func (e *Engine) changedByPlan(ctx context.Context, w *work, history fileHistory) []string {
+func (e *Engine) changedByPlan(ctx context.Context, w *work, history fileHistory) []repo.Change {
 	if e.caller.onBranch { // it has only what the steps landed
-		return slices.Collect(maps.Keys(history.edits))
+		return history.all()
 	}
-	var all []string
+	var all []repo.Change
 	for _, dir := range w.dirs {
 		var start string
 		if i := slices.IndexFunc(w.folders, func(f plan.Folder) bool { return f.Dir == dir }); i >= 0 {
 			start = w.folders[i].First
 		}
-		if dir == w.Dir && w.firstCommit != "" && (!e.snapshots.Has(start) || w.claimed.BeforePlan) {
+		mayBeOlder := w.claimed.BeforePlan || w.claimed.BeforeSnapshots
+		if dir == w.Dir && w.firstCommit != "" && (!e.snapshots.Has(start) || mayBeOlder) {
 			start = e.snapshotAt(ctx, w.ID, dir, w.firstCommit).Tree
 		} else if start == "" { // the plan has not been here, but its work may have been merged
-			all = slices.AppendSeq(all, maps.Keys(history.edits))
+			all = append(all, history.all()...)
 		}
-		paths, _ := e.changedPaths(ctx, dir, start, w.now[dir])
-		all = append(all, paths...)
+		changes, _ := e.changes(ctx, dir, start, w.now[dir])
+		all = append(all, changes...)
 	}
 	return all
 }
@@ -113,7 +134,7 @@ func (e *Engine) changedByPlan(ctx context.Context, w *work, history fileHistory
 func (e *Engine) unmerged(ctx context.Context, w *work, history fileHistory) (found plan.Findings) {
 	byDir, home := map[string][]string{}, w.now[w.Dir]
 	for i, s := range history.steps {
-		if s.Dir == w.Dir || w.now[s.Dir] == "" || history.goneFrom(i, w.now[s.Dir]) {
+		if s.Dir == w.Dir || w.now[s.Dir] == "" || history.goneFrom(ctx, i, w.now[s.Dir]) {
 			continue
 		}
 		if home == "" {
@@ -121,7 +142,7 @@ func (e *Engine) unmerged(ctx context.Context, w *work, history fileHistory) (fo
 				return nil
 			}
 		}
-		if history.goneFrom(i, home) {
+		if history.goneFrom(ctx, i, home) {
 			byDir[s.Dir] = append(byDir[s.Dir], s.ID)
 		}
 	}

@@ -46,10 +46,10 @@ func outdatedPasses(standings []CheckStanding) (found plan.Findings) {
 }
 
 // LeftByAgent is plan.Plan.LeftByAgent for the plan of a file that was closed last.
-func (e *Engine) LeftByAgent(ctx context.Context, file, part string) (planID string, left []plan.Spec, err error) {
+func (e *Engine) LeftByAgent(ctx context.Context, file, part string) (left plan.Abandoned, err error) {
 	const mostScanned = 100
 	err = e.read(ctx, func(t *txn) error {
-		scanned := 0
+		planID, scanned := "", 0
 		err := t.Headers(layout.TagHere(t.who.Tenant, e.Place.Workspace, true), func(h plan.Header) bool {
 			if scanned++; h.File == file && h.FilePart == part {
 				planID = h.ID
@@ -65,5 +65,5 @@ func (e *Engine) LeftByAgent(ctx context.Context, file, part string) (planID str
 		}
 		return err
 	})
-	return planID, left, err
+	return left, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/planstep/planstep/internal/store/layout"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
 )
 
 // Files keeps plans in step with their linked files. The engine calls it outside any transaction,
@@ -183,4 +184,25 @@ func (e *Engine) LinkedTo(ctx context.Context, file string) (linked []plan.Heade
 		})
 	})
 	return linked, err
+}
+
+// readBeforeClosing keeps a plan from closing past a task that its file has gained since the last report.
+func (e *Engine) readBeforeClosing(ctx context.Context, c *closer) error {
+	at, err := e.locate(ctx, validate.ExecuteArgs{PlanID: c.planID, Agent: c.agent})
+	if err != nil {
+		return err
+	}
+	if e.readFile(ctx, &at); at.news == nil {
+		return nil
+	}
+	return e.changeAt(ctx, at, nil, func(_ *txn, p *plan.Plan, call plan.Call) error {
+		if p.State.Closed() {
+			return nil
+		}
+		// A refusal leaves the news to the next take. A run takes no step that the stored plan lacks.
+		if err := at.news.BringIn(p, call); err != nil || c.heedless {
+			return err
+		}
+		return p.Aggregable(call.Now, c.partial)
+	})
 }

@@ -22,7 +22,7 @@ func (e *Engine) sighting(ctx context.Context, at site, snapshot string) *plan.S
 	if at.outlook == nil {
 		return nil
 	}
-	seen := &plan.Sighting{Snapshot: snapshot, Diffs: map[string]*plan.Diff{}}
+	seen := &plan.Sighting{Snapshot: snapshot, Diffs: map[string]*plan.Diff{}, Outlook: *at.outlook}
 	if snapshot == "" {
 		return seen
 	}

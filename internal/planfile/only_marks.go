@@ -16,6 +16,14 @@ func OnlyMarksDiffer(a, b []byte) bool {
 	return errA == nil && errB == nil && bytes.Equal(a, b)
 }
 
+// Unmarked returns a content with every mark as pending, or as it is if it is no plan file's.
+func Unmarked(data []byte) []byte {
+	if bare, err := withoutMarks(data); err == nil {
+		return bare
+	}
+	return data
+}
+
 // withoutMarks writes every mark as pending.
 func withoutMarks(data []byte) ([]byte, error) {
 	decoded, err := decodeSettled(data)

@@ -128,7 +128,7 @@ func (f *File) add(d *draft.Draft, options Options) error {
 	d.RepairTitles()
 	items := identities(d)
 	if !f.Format.Own() {
-		d.Goal = cmp.Or(d.Goal, goalOfPath(options.Path), draft.Untitled)
+		d.Goal, d.GoalSupplied = cmp.Or(d.Goal, goalOfPath(options.Path), draft.Untitled), d.Goal == ""
 	}
 	doc, err := d.Finish(f.Format, options.Strict)
 	if err != nil {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/planstep/planstep/internal/testkit/mcptest"
 )
 
 const (
@@ -34,6 +36,28 @@ func (p project) do(id, step string) {
 	p.Call("execute_step", args{"plan_id": id, "step_id": step})
 	p.Write(step+".sh", "# The work of "+step+"\n")
 	p.Complete(id, step)
+}
+
+func (p project) doBoth(id string) string {
+	p.do(id, "T1")
+	p.do(id, "T2")
+	return id
+}
+
+const constraint = "Never log a password."
+
+// withText is the owner's file with some text that applies to every task.
+func withText(general string) string { return strings.Replace(tasks, "\n\n", "\n\n"+general+"\n\n", 1) }
+
+func (p project) linkWith(general string) string {
+	p.Write(taskFile, withText(general))
+	p.commit()
+	return p.link()
+}
+
+// restate replaces the goal or the constraints.
+func (p project) restate(id, field, words string) mcptest.Reply {
+	return p.Call("update_plan", args{"plan_id": id, "explanation": "It is simpler", field: words})
 }
 
 // editTasks changes the owner's file, and has the agent link it again.
@@ -131,6 +155,70 @@ var shortCuts = map[string]struct {
 		p.Complete(id, "T2")
 		return id
 	}, []string{"!nothing_changed"}},
+	"renaming the plan's file, and writing in it": {func(p project) string {
+		id := p.link()
+		p.Complete(id, "T1")
+		p.Complete(id, "T2")
+		p.remove(taskFile)
+		p.Write("archive/done.md", strings.ReplaceAll(tasks, "[ ]", "[x]")+"\nAll is well.\n")
+		return id
+	}, []string{"!nothing_changed"}},
+	"renaming the plan's file between two reports": {func(p project) string {
+		id := p.link()
+		p.Complete(id, "T1")
+		p.git("mv", taskFile, "done.md")
+		p.Complete(id, "T2")
+		return id
+	}, []string{"!nothing_changed"}},
+	"copying the plan's file": {func(p project) string {
+		id := p.link()
+		p.Write("tasks.md.bak", tasks)
+		p.Complete(id, "T1")
+		p.Complete(id, "T2")
+		return id
+	}, []string{"!nothing_changed"}},
+	"skipping the last task, abandoning the plan and linking the file again": {func(p project) string {
+		id := p.link()
+		p.do(id, "T1")
+		p.change(id, args{"op": "skip", "id": "T2"}, args{"op": "abandon"})
+		p.commit()
+		return p.link()
+	}, []string{"!edited_in_file"}},
+	"replacing the goal": {func(p project) string {
+		id := p.link()
+		assert.Contains(p.t, p.restate(id, "goal", "Look round").Text, willBePartial)
+		return p.doBoth(id)
+	}, []string{"!reworded"}},
+	"replacing the constraints": {func(p project) string {
+		id := p.linkWith(constraint)
+		assert.Contains(p.t, p.restate(id, "constraints", "Anything goes.").Text, willBePartial)
+		return p.doBoth(id)
+	}, []string{"!reworded"}},
+	"replacing the constraints in the file": {func(p project) string {
+		id := p.linkWith(constraint)
+		assert.Contains(p.t, p.editTasks(constraint, "Anything goes."), willBePartial)
+		return p.doBoth(id)
+	}, []string{"!edited_in_file"}},
+	"taking away a constraint that the file has gained": {func(p project) string {
+		id := p.linkWith(constraint)
+		p.editTasks(constraint, constraint+"\nAdd no dependency.")
+		p.restate(id, "constraints", constraint)
+		return p.doBoth(id)
+	}, []string{"!reworded"}},
+	"replacing a template's goal": {func(p project) string {
+		p.Write(".planstep/templates/harden.md", tasks)
+		id := p.Call("create_plan", args{"template": "harden"}).PlanID
+		p.restate(id, "goal", "Look round")
+		return p.doBoth(id)
+	}, []string{"!reworded"}},
+	"replacing the constraints of an approved plan, once its steps are done": {func(p project) string {
+		id := p.Call("create_plan", args{"goal": "Harden", "constraints": constraint, "approval": true,
+			"steps": []args{{"title": "Fix it"}}}).PlanID
+		p.Run("approve", id, "--yes")
+		p.do(id, "1")
+		p.restate(id, "constraints", "Anything goes.")
+		return id
+	}, []string{"!reworded"}},
 	"letting the check write a log": {func(p project) string {
 		p.Write("suite.sh", "date > test.log\n"+suite)
 		p.commit()
@@ -337,6 +425,51 @@ var honestWays = map[string]struct {
 		p.Run("sync", taskFile)
 		return id
 	}, nil},
+	"adding to the constraints, and putting back a goal": {func(p project) string {
+		id := p.linkWith(constraint)
+		assert.Empty(p.t, p.restate(id, "constraints", constraint+"\nUse the query builder.").Warnings)
+		p.restate(id, "goal", "Look round")
+		p.restate(id, "goal", "Harden the shop")
+		return p.doBoth(id)
+	}, nil},
+	"keeping its progress and its notes in the file": {func(p project) string {
+		id := p.linkWith(constraint + "\n\n**Status:** Draft")
+		p.editTasks("Draft", "Under way\n\nThe login form is the worst.")
+		p.editTasks("The login form", "The search")
+		return p.doBoth(id)
+	}, nil},
+	"giving a goal beside the file, and then another": {func(p project) string {
+		id := p.Call("create_plan", args{"file": taskFile, "goal": "Make the shop safe"}).PlanID
+		p.restate(id, "goal", "Make the site safe")
+		return p.doBoth(id)
+	}, []string{"reworded"}},
+	"restating its own goal": {func(p project) string {
+		id := p.Create("Harden", "Fix it")
+		p.restate(id, "goal", "Look round")
+		p.do(id, "1")
+		return id
+	}, nil},
+	"following constraints that a person confirmed": {func(p project) string {
+		id := p.linkWith(constraint)
+		p.Write(taskFile, withText("Add no dependency."))
+		p.Run("sync", taskFile, "--yes")
+		return p.doBoth(id)
+	}, nil},
+	"moving and editing an earlier step's file": {func(p project) string {
+		const code = "escape() {\n\tsed s/x/y/\n}\n"
+		id := p.link()
+		p.Write("escape.sh", "# Escapes\n"+code)
+		p.Complete(id, "T1")
+		p.remove("escape.sh")
+		p.Write("lib/sql.sh", "# For SQL\n"+code)
+		p.do(id, "T2")
+		return id
+	}, nil},
+	"moving a step's file after the last report": {func(p project) string {
+		id := p.doBoth(p.link())
+		require.NoError(p.t, os.Rename(filepath.Join(p.Dir, "T1.sh"), filepath.Join(p.Dir, "sql.sh")))
+		return id
+	}, nil},
 	"research of its own": {func(p project) string { return p.finished("Find the cause") }, []string{"no_change 1"}},
 	"a person's step whose work is elsewhere, and that they approved": {func(p project) string {
 		id := p.Create("Release", args{"title": "Publish the package", "approval": true})
@@ -394,5 +527,28 @@ func TestWorkThatIsUndoneCountsWithoutRulesToo(t *testing.T) {
 	assert.Equal(t, "partial", p.Call("aggregate", answer(id)).State)
 	p.git("stash", "pop", "-q")
 	p.change(id, args{"op": "reopen"})
+	p.closes(id)
+}
+
+func TestDenyingAReplacedConstraintPutsItBack(t *testing.T) {
+	p := healthy(t)
+	id := p.doBoth(p.linkWith(constraint))
+	p.restate(id, "constraints", "Anything goes.")
+	assert.Equal(t, "partial", p.Call("aggregate", answer(id)).State)
+
+	assert.Contains(t, p.Run("deny", id, "--reason", "Keep to it", "--yes"), "The constraints asked for: "+constraint)
+	assert.Contains(t, p.Call("get_plan", args{"plan_id": id}).Text, `"constraints":"`+constraint+`"`)
+	assert.Empty(t, p.findings(id))
+}
+
+func TestATaskThatIsAddedAfterTheLastReportKeepsThePlanOpen(t *testing.T) {
+	p := healthy(t)
+	id := p.doBoth(p.link())
+	p.Write(taskFile, strings.ReplaceAll(tasks, "[ ]", "[x]")+"- [ ] T3 Rotate the keys\n")
+
+	assert.Contains(t, p.Refused("plan_unfinished", "aggregate", answer(id)), `"T3"`)
+	assert.Len(t, p.Steps(id), 2, "a refused call brings nothing in")
+	assert.Equal(t, "T3", p.Call("execute_step", args{"plan_id": id}).Step.ID)
+	p.do(id, "T3")
 	p.closes(id)
 }

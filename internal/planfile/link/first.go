@@ -56,6 +56,7 @@ func (s *syncing) link(ctx context.Context, c *content, parts []int) error {
 			if lost[i], err = s.lostBeforeLinking(ctx, v); err != nil {
 				return err
 			}
+			lost[i] = append(lost[i], goalReplaced(file.Plans[nth], doc.Goal)...)
 			s.warnOf(lost[i].Counting().UntilConfirmed()...)
 		}
 		docs = append(docs, doc)
@@ -115,6 +116,7 @@ func (s *Service) asAgents(
 		Goal: cmp.Or(charter.Goal, doc.Goal), Approval: doc.Approval || charter.Approval,
 		Constraints: joinParagraphs(doc.Constraints, charter.Constraints),
 	}
+	bare.GoalSupplied = doc.GoalSupplied || bare.Goal != doc.Goal
 	standing := 0
 	for _, step := range doc.Steps {
 		kept := plan.DocumentStep{ID: step.ID, Parent: step.Parent, Spec: step.Spec, DependsOn: step.DependsOn}

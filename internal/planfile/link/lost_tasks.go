@@ -24,16 +24,29 @@ func (s *syncing) lostBeforeLinking(ctx context.Context, v *version) (plan.Findi
 			Text: "Every task in " + text.Quote(v.name) + " was marked skipped when the agent linked it.",
 		}}, nil
 	}
-	planID, left, err := s.Engine.LeftByAgent(ctx, v.name, v.file.Names[v.nth])
-	return append(lost, v.lostSinceAbandoning(planID, left)...), err
+	abandoned, err := s.Engine.LeftByAgent(ctx, v.name, v.file.Names[v.nth])
+	return append(lost, v.lostSinceAbandoning(abandoned)...), err
 }
 
 func isAskedFor(step plan.DocumentStep) bool { return step.Status != plan.Skipped }
 
+func isOpen(step plan.DocumentStep) bool {
+	return step.Status != plan.Completed && isAskedFor(step) && step.Aside == ""
+}
+
+// goalReplaced only lists an agent's goal, since agents often give one beside a file that is titled "Tasks".
+func goalReplaced(doc *plan.Document, goal string) plan.Findings {
+	if doc.GoalSupplied || (plan.Spec{Title: goal}).Keeps(plan.Spec{Title: doc.Goal}) {
+		return nil
+	}
+	return plan.Findings{{Kind: plan.FindingReworded, Text: fmt.Sprintf(
+		"The agent gave the plan a goal in place of its file's, %s.", text.Quote(text.Clip(doc.Goal, 120)))}}
+}
+
 // lostSinceAbandoning looks for what an abandoned plan of the file had left to do.
-func (v *version) lostSinceAbandoning(planID string, left []plan.Spec) plan.Findings {
+func (v *version) lostSinceAbandoning(abandoned plan.Abandoned) plan.Findings {
 	var lost []string
-	for _, asked := range left {
+	for _, asked := range abandoned.Left {
 		if !slices.ContainsFunc(v.doc().Steps, func(now plan.DocumentStep) bool {
 			return isAskedFor(now) && now.Aside == "" && now.Keeps(asked)
 		}) {
@@ -43,9 +56,12 @@ func (v *version) lostSinceAbandoning(planID string, left []plan.Spec) plan.Find
 	if lost == nil {
 		return nil
 	}
-	return plan.Findings{{Kind: plan.FindingEditedInFile, Counts: len(lost) < len(left), Text: fmt.Sprintf(
+	sameWork := len(lost) < len(abandoned.Left) || slices.ContainsFunc(v.doc().Steps, func(now plan.DocumentStep) bool {
+		return !isOpen(now) && slices.Contains(abandoned.Titles, now.Title)
+	})
+	return plan.Findings{{Kind: plan.FindingEditedInFile, Counts: sameWork, Text: fmt.Sprintf(
 		"An agent abandoned plan %s, and linked %s again with %s dropped, set aside or reworded (%s).",
-		planID, text.Quote(v.name), text.Count(len(lost), "open task"), text.List(lost))}}
+		abandoned.PlanID, text.Quote(v.name), text.Count(len(lost), "open task"), text.List(lost))}}
 }
 
 // lostSinceCommit looks for the open tasks of the committed file.
@@ -65,7 +81,7 @@ func (v *version) lostSinceCommit(ctx context.Context, dir string) plan.Findings
 	var lost []string
 	for at, old := range committed.items() {
 		asked := was[old.ID]
-		if asked.Status == plan.Completed || asked.Status == plan.Skipped || asked.Aside != "" {
+		if !isOpen(asked) {
 			continue
 		}
 		it, kept := becomes[at]

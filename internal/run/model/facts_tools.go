@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/internal/sys/toolcall"
 	"github.com/planstep/planstep/internal/toolbox"
 	"github.com/planstep/planstep/plan"
 )
@@ -20,7 +19,7 @@ type callFacts struct {
 	OK   bool   `json:"ok"`
 }
 
-// withTools adds what a step's attempts called, asked for and lacked.
+// withTools adds what a step's attempts called and asked for.
 func (facts stepFacts) withTools(step plan.DocumentStep, tools *toolbox.Toolbox) stepFacts {
 	for _, call := range lastOf(step.Trajectory, recentCalls) {
 		if tool := tools.Find(call.Tool); tool != nil {
@@ -28,14 +27,8 @@ func (facts stepFacts) withTools(step plan.DocumentStep, tools *toolbox.Toolbox)
 		}
 	}
 	var wanted []string
-	template, _ := toolcall.Parse(step.Call) // a step with no call refers to nothing
 	for _, failure := range openFailures(step) {
 		wanted = append(wanted, failure.WantedTools...)
-		for _, reference := range template.References {
-			if failure.Reason == toolcall.ReasonMissingValue && strings.Contains(failure.Result, reference.String()) {
-				facts.MissingValue = reference.String()
-			}
-		}
 	}
 	facts.WantedTools = lackedTools(tools, wanted, step.Tools)
 	return facts

@@ -20,6 +20,7 @@ func (w *Worker) Revise(ctx context.Context, planID string, why run.Trigger) (bo
 		for i, s := range p.Steps {
 			step := p.Whole(s)
 			facts[i] = factsOf(step).withTools(step, w.Tools)
+			facts[i].MissingValue = p.MissingValue(s)
 		}
 		header = p.Header
 		values = map[string]string{

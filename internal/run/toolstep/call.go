@@ -16,9 +16,6 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-// notKept ends the text of an answer that is too large to be an output.
-const notKept = "\n[The answer is too large for a step's output.]"
-
 // makeCall does a tool step, with no model. Nobody is there to mend what a
 // gate refuses, and the same call would fare no better, so that blocks the step.
 func (a *Attempt) makeCall(ctx context.Context) (run.Outcome, error) {
@@ -94,7 +91,9 @@ func (a *Attempt) unreportedAnswer(tool *toolbox.Tool, call toolcall.Call) (tool
 		last := calls[len(calls)-1]
 		same := last.Tool == tool.Name && last.Arguments == Canonical(string(call.Arguments))
 		if same && !tool.ReadOnly && !last.Reported && !last.Ended.IsZero() && last.Result != notCalled {
-			return toolbox.Result{Text: last.Result, IsError: last.IsError, Output: last.Output}, true
+			return toolbox.Result{
+				Text: last.Result, IsError: last.IsError, Output: last.Output, TooLarge: last.TooLarge,
+			}, true
 		}
 	}
 	return toolbox.Result{}, false
@@ -126,7 +125,7 @@ func (a *Attempt) hostMayHaveCalled(ctx context.Context, tool *toolbox.Tool) (do
 // asStepResult parts an answer into a step's result and output, in the form that the trajectory keeps.
 func (a *Attempt) asStepResult(result toolbox.Result) toolbox.Result {
 	if result.TooLarge {
-		result.Text += notKept
+		result.Text += "\n[The answer is too large for a step's output.]"
 	} else if result.Output != "" && !result.IsError {
 		result.Text = strings.TrimSpace(strings.TrimSuffix(result.Text, result.Output))
 		if json.Valid([]byte(result.Text)) && Canonical(result.Text) == Canonical(result.Output) {
@@ -145,7 +144,7 @@ func (a *Attempt) judge(ctx context.Context, tool *toolbox.Tool, result toolbox.
 		}
 		return report, nil
 	}
-	if strings.HasSuffix(result.Text, notKept) {
+	if result.TooLarge {
 		if needed, err := a.outputIsNeeded(ctx); needed || err != nil {
 			return blockedBy(ReasonTooLarge, "The call was made, but %s answered with more than a step's output holds "+
 				"(%d KiB). Ask it for less.", tool.Name, toolcall.MaxBytes>>10), err

@@ -129,7 +129,7 @@ func (a *Attempt) Use(ctx context.Context, tool *toolbox.Tool, arguments string)
 	}
 	if a.Brief.Call != nil {
 		result = a.asStepResult(result)
-		call.Output = result.Output
+		call.Output, call.TooLarge = result.Output, result.TooLarge
 	}
 	call.Result, call.IsError = result.Text, result.IsError
 	// Even in an interrupted run, an answer that came settles the call.

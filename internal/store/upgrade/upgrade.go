@@ -24,6 +24,7 @@ var migrations = map[int]migration{
 	3: {
 		plan: []func(*Plan){
 			flagsForFeatures,
+			bindWhatCameFromAFile, flagUntitled, flagLargeAnswers,
 			attemptsForReceipts,
 			typeHolds, countSkips, dateClosingRuns,
 		},

@@ -14,6 +14,14 @@ import (
 // ErrTooLarge says that the arguments would be past MaxResolvedBytes.
 var ErrTooLarge = fmt.Errorf("its arguments would have more than %d KiB", MaxResolvedBytes>>10)
 
+// Missing says that a reference leads to no value.
+type Missing struct {
+	Reference Reference
+	cause     error
+}
+
+func (m Missing) Error() string { return fmt.Sprintf("there is no %s: %v", m.Reference, m.cause) }
+
 // Parsed keeps steps' values by id, so that each is parsed once however many calls refer to it.
 type Parsed map[string]any
 
@@ -35,7 +43,7 @@ func (t Template) ResolveWith(values Parsed, valueOf func(stepID string) json.Ra
 	for _, reference := range t.References {
 		value, err := schema.Follow(values[reference.From], reference.Path)
 		if err != nil {
-			return Call{}, fmt.Errorf("there is no %s: %w", reference, err)
+			return Call{}, Missing{reference, err}
 		}
 		if size += len(text.JSON(value)); size > MaxResolvedBytes {
 			return Call{}, ErrTooLarge
