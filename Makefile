@@ -6,14 +6,18 @@ LINT_VERSION = v2.15.0
 LINT = .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 TAGS = browser,postgres,hosts,wine,bench,compat,llama
 
-.PHONY: build test test-postgres test-browser test-hosts test-wine test-llama test-compat lint lint-js lint-workflows bench demo dist
+.PHONY: build test test-long test-postgres test-browser test-hosts test-wine test-llama test-compat lint lint-js lint-workflows bench demo dist
 
 build:
 	CGO_ENABLED=0 go build -o planstep .
 
 # RACE=1 adds the race detector, which needs a C compiler.
 test:
-	$(GO_TEST) ./...
+	$(GO_TEST) -skip '^TestAtLength' ./...
+
+# The long kill loops, and the outside data sets that are in ../shared/data. One loop needs strace.
+test-long:
+	$(GO_TEST) -run '^TestAtLength' $(sort $(dir $(addprefix ./,$(shell git grep -l --untracked '^func TestAtLength'))))
 
 # Needs PostgreSQL's initdb and postgres, PgBouncer, and git with this repository's history.
 test-postgres:

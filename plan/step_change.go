@@ -87,15 +87,21 @@ type FileList struct {
 	Dir string `json:"dir,omitempty"`
 }
 
+// List names the first few files.
+func (d *Diff) List() (list FileList) {
+	const mostNamed = 8
+	d = d.Cut(mostNamed)
+	for _, file := range d.Files {
+		list.Files = append(list.Files, file.Path)
+	}
+	list.More = d.More
+	return list
+}
+
 // listFor is the change as an agent in a folder is told of it.
 func (c StepChange) listFor(dir string) (list FileList) {
-	const mostNamed = 8
 	if c.Diff != nil {
-		diff := c.Diff.Cut(mostNamed)
-		for _, file := range diff.Files {
-			list.Files = append(list.Files, file.Path)
-		}
-		list.More = diff.More
+		list = c.Diff.List()
 	}
 	if c.Dir != dir && (c.Diff == nil || list.Files != nil) {
 		list.Dir = c.Dir

@@ -62,12 +62,16 @@ func (c *call) getPlan(ctx context.Context, raw json.RawMessage) (reply []byte, 
 			return c.listPlans(ctx, args, from)
 		}
 	}
+	var left map[string]plan.FileList
+	if args.StepID == "" && !args.History && from.Kind == "" {
+		left = c.Engine.LeftChanged(ctx, args.PlanID, args.Agent, mostBriefs)
+	}
 	err = c.Engine.ViewAs(ctx, args.PlanID, args.Agent, func(p *plan.Plan, reader plan.Call) (err error) {
 		if around.found {
 			around.Rules = c.Engine.DescribeRules(p)
 		}
 		r := reading{Plan: p, overview: p.Overview(reader.Now), start: headIn(p, reader), agent: reader.Agent}
-		reply, err = r.page(args, from, around)
+		reply, err = r.page(args, from, around, left)
 		return err
 	})
 	return reply, err
@@ -84,7 +88,9 @@ type reading struct {
 	held inHand
 }
 
-func (r reading) page(args validate.GetArgs, from paging.Cursor, around surroundings) ([]byte, error) {
+func (r reading) page(
+	args validate.GetArgs, from paging.Cursor, around surroundings, left map[string]plan.FileList,
+) ([]byte, error) {
 	var step *plan.Step
 	if args.StepID != "" {
 		var err error
@@ -108,6 +114,11 @@ func (r reading) page(args validate.GetArgs, from paging.Cursor, around surround
 	}
 	if from.Kind == "" {
 		r.held.briefs, r.held.count = r.Current(r.agent, mostBriefs)
+		for _, b := range r.held.briefs {
+			if files, known := left[b.ID]; known {
+				b.LeftChanged = files
+			}
+		}
 	}
 	page, whole := r.stepsPage(from.Offset, around)
 	if !whole && around.found {

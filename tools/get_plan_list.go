@@ -20,7 +20,7 @@ type surroundings struct {
 	PlansCursor string `json:"plans_cursor,omitempty"`
 	// Checks are the names of the commands that a step's checks may use.
 	Checks []string `json:"checks,omitempty"`
-	// Rules says what closing the plan that was found will take.
+	// Rules says what closing the plan that was found, or else a new one, will take.
 	Rules string `json:"rules,omitempty"`
 	// Templates are those that create_plan can start from.
 	Templates []template.Summary `json:"templates,omitempty"`
@@ -114,8 +114,9 @@ func (c *call) listPlans(ctx context.Context, args validate.GetArgs, from paging
 	}
 	checks := c.Engine.Checks.Names(c.Engine.Place)
 	var templates []template.Summary
+	var rules string
 	if from.Offset == 0 && args.Query == "" {
-		templates = c.Templates().List()
+		templates, rules = c.Templates().List(), c.Engine.DescribeRules(nil)
 	}
 	page := func(count int) []byte {
 		var next paging.Cursor
@@ -123,7 +124,7 @@ func (c *call) listPlans(ctx context.Context, args validate.GetArgs, from paging
 			next = paging.Cursor{Kind: paging.InPlans, Offset: from.Offset + count}
 		}
 		cut := &paging.Cutter{TextBytes: paging.MaxReply, ListItems: 50}
-		around := surroundings{Plans: planLines(headers[:count]), Checks: checks, Templates: templates}
+		around := surroundings{Plans: planLines(headers[:count]), Checks: checks, Rules: rules, Templates: templates}
 		reply := getReply{surroundings: around.cut(cut)}
 		reply.foot = cutFoot(cut, sentence, nil, next)
 		if next.Kind != "" {

@@ -16,7 +16,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [test RACE=1, test-compat, test-postgres, test-browser, lint, lint-js]
+        target: [test RACE=1, test-long, test-compat, test-postgres, test-browser, lint, lint-js]
     env:
       CHROMIUM: google-chrome # the runner's image has it, and PostgreSQL
     steps:

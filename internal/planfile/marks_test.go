@@ -104,6 +104,7 @@ func TestMarksRoundTrip(t *testing.T) {
 			save := savings[random.IntN(len(savings))]
 			marked, err := SetMarks([]byte(save(format.write(before))), 0, wanted)
 			require.NoError(t, err, name)
+			marked.Boxes = nil
 			require.Equal(t, Marked{Data: []byte(save(format.write(after))), Marks: after}, marked, name)
 			unmarked := read(t, save(format.write(before)))
 			for i, it := range read(t, string(marked.Data)).Items[0] {
@@ -141,7 +142,8 @@ func TestAStatusThatCannotBeShownIsReported(t *testing.T) {
 	for file, shown := range map[string]plan.Status{"- [ ] ~~a~~": plan.Skipped, issue("1", "closed"): plan.Completed} {
 		marked, err := SetMarks([]byte(file), 0, map[string]plan.Status{"1": plan.Pending})
 		require.NoError(t, err)
-		assert.Equal(t, Marked{Data: []byte(file), Unmarked: []string{"1"}, Marks: []plan.Status{shown}}, marked)
+		want := Marked{Data: []byte(file), Unmarked: []string{"1"}, Marks: []plan.Status{shown}, Boxes: map[string]Box{}}
+		assert.Equal(t, want, marked)
 	}
 }
 

@@ -75,7 +75,7 @@ func countCheckboxes(t *testing.T, data []byte) (all []counted) {
 	return all
 }
 
-func TestRealFilesKeepEveryItem(t *testing.T) {
+func TestAtLengthRealFilesKeepEveryItem(t *testing.T) {
 	counters := map[string]func(*testing.T, []byte) []counted{".json": countTasks, ".jsonl": countIssues, ".md": countCheckboxes}
 	for _, path := range realplans.Paths(t) {
 		if slices.Contains([]string{"backlog", "headings", "ralph"}, filepath.Base(filepath.Dir(path))) {

@@ -57,7 +57,7 @@ func warnedLines(file *File) map[int]bool {
 	return warned
 }
 
-func TestRealFilesLoseNoText(t *testing.T) {
+func TestAtLengthRealFilesLoseNoText(t *testing.T) {
 	// These become a status, an id, an order or a field, and so are not kept as text.
 	syntax := regexp.MustCompile(`\[[ xXP-]\]|\(P\)|^(?:id|title): |^status: .*|\b(?:Task|Step) \d+:|\*\*AC\*\*:|^## Acceptance Criteria`)
 	forRealFiles(t, func(t *testing.T, data []byte, file *File) {
@@ -106,7 +106,7 @@ func jsonTexts(t *testing.T, data []byte) (texts []string) {
 	return texts
 }
 
-func TestMarkingARealFileChangesOnlyTheMark(t *testing.T) {
+func TestAtLengthMarkingARealFileChangesOnlyTheMark(t *testing.T) {
 	oneMark := regexp.MustCompile(`^[\w -]{0,11}$|^(?:true|false|"skipped")$`)
 	forRealFiles(t, func(t *testing.T, data []byte, file *File) {
 		items := slices.DeleteFunc(slices.Clone(file.Items[0]), func(it Item) bool { return !it.Markable })

@@ -83,7 +83,7 @@ func runToEnd(t *testing.T, client *mcptest.Client, planID string) {
 	require.Equal(t, "completed", client.Call("aggregate", args{"plan_id": planID, "answer": "All done."}).State)
 }
 
-func TestRealPlansRunToTheirEnd(t *testing.T) {
+func TestAtLengthRealPlansRunToTheirEnd(t *testing.T) {
 	for _, path := range realplans.Paths(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			m := mcptest.New(t)

@@ -105,6 +105,14 @@ func TestStepsThatOverlapOrAreReportedTogetherShareTheirChange(t *testing.T) {
 	}
 }
 
+func TestAnAgentThatLostItsContextIsToldWhatItHasChangedSoFar(t *testing.T) {
+	r := newRepository(t)
+	p := newPlan(r.Stdio(), step("a"))
+	p.take()
+	r.Write("half.txt", "x\n")
+	assert.Contains(t, p.Call("get_plan", args{}).Text, `"left_changed":{"files":["half.txt"]}`)
+}
+
 func TestALaterAttemptIsToldWhatEarlierOnesLeftChanged(t *testing.T) {
 	r := newRepository(t)
 	p := newPlan(r.Stdio(), step("a"), step("b"))

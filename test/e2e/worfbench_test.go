@@ -27,7 +27,7 @@ type graph struct {
 }
 
 // The graphs are the gold workflows of WorfBench, which are not part of this project.
-func TestRealGraphsRunOnlyInOrder(t *testing.T) {
+func TestAtLengthRealGraphsRunOnlyInOrder(t *testing.T) {
 	file, err := os.Open(filepath.Join(mcptest.Root(), "..", "shared", "data", "worfbench.jsonl"))
 	if errors.Is(err, fs.ErrNotExist) {
 		t.Skip("the WorfBench graphs are not beside this checkout")

@@ -21,7 +21,7 @@ import (
 
 // Three writers share each plan, and die one by one in every round, so that the
 // others meet whatever lock and half-written page a death leaves behind.
-func TestKilledWritersLoseNothingAcknowledged(t *testing.T) {
+func TestAtLengthKilledWritersLoseNothingAcknowledged(t *testing.T) {
 	t.Parallel()
 	const plans, roundsPerPlan, writers = 7, 10, 3
 	m := mcptest.New(t)
@@ -186,7 +186,7 @@ func threeChains(count int) []args {
 	return steps
 }
 
-func TestKillDuringFirstCreationLeavesAUsableStore(t *testing.T) {
+func TestAtLengthKillDuringFirstCreationLeavesAUsableStore(t *testing.T) {
 	t.Parallel()
 	const kills = 60
 	m, roll := mcptest.New(t), dice(-1)

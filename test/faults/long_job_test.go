@@ -71,7 +71,7 @@ func (j longJob) marks() int {
 	return strings.Count(string(content), `"done"`)
 }
 
-func TestKillsLoseNoNoteMessageOrMark(t *testing.T) {
+func TestAtLengthKillsLoseNoNoteMessageOrMark(t *testing.T) {
 	t.Parallel()
 	const parts = 12
 	m, roll := mcptest.New(t), dice(-2)

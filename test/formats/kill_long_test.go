@@ -1,5 +1,3 @@
-//go:build long
-
 package formats
 
 import (
@@ -15,7 +13,7 @@ import (
 )
 
 // strace sends the kill as the process enters a system call, so no moment is left to chance.
-func TestAnUpgradeKilledBeforeEachWriteIsAllOrNothing(t *testing.T) {
+func TestAtLengthAnUpgradeKilledBeforeEachWriteIsAllOrNothing(t *testing.T) {
 	t.Parallel()
 	if err := exec.Command("strace", "-o", os.DevNull, "true").Run(); err != nil {
 		t.Skipf("strace cannot be used here: %v", err)

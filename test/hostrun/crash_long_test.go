@@ -1,4 +1,4 @@
-//go:build unix && long
+//go:build unix
 
 package hostrun_test
 
@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-func TestManyKillsAtRandomMoments(t *testing.T) {
+func TestAtLengthManyKillsAtRandomMoments(t *testing.T) {
 	for seed := range uint64(12) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { killAtRandom(t, seed+2, 12) })
 	}

@@ -17,7 +17,7 @@ var everyOptimum = flag.Bool("every-optimum", false, "also match the optimal len
 // quickOptimum is the longest optimal plan that is looked for without -every-optimum.
 const quickOptimum = 20
 
-func TestPlanBench(t *testing.T) {
+func TestAtLengthPlanBench(t *testing.T) {
 	folder := filepath.Join("..", "..", "..", "..", "shared", "data", "planbench")
 	lines, err := os.ReadFile(filepath.Join(folder, "problems.jsonl"))
 	if err != nil {

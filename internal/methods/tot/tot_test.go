@@ -113,7 +113,7 @@ func (r *recording) Rate(context.Context, []Node) (ratings []Rating, _ error) {
 	return ratings, nil
 }
 
-func TestTheRecordedGameOf24IsReplayed(t *testing.T) {
+func TestAtLengthTheRecordedGameOf24IsReplayed(t *testing.T) {
 	lines, err := os.ReadFile(filepath.Join("..", "..", "..", "..", "shared", "data", "game24.jsonl"))
 	if err != nil {
 		t.Skip("the recorded run is not here")

@@ -215,7 +215,7 @@ func TestNestedPlansOfOurOwn(t *testing.T) {
 		{"calls":[{"name":"book","arguments":{"train":"$var1.id$"},"label":"var1"}]}`))
 }
 
-func TestNESTFUL(t *testing.T) {
+func TestAtLengthNESTFUL(t *testing.T) {
 	lines, err := os.ReadFile("../../../../shared/data/nestful.jsonl")
 	if err != nil {
 		t.Skip("the data is not here")

@@ -35,7 +35,7 @@ func Rules(required, protect []string) string {
 	}
 	if len(protect) > 0 {
 		rules = append(rules, fmt.Sprintf("Changing or deleting a file that matches %s needs a person's approval; "+
-			"new tests and files are free.", text.Clip(text.List(protect), 600)))
+			"new tests and files are free, also to edit later.", text.Clip(text.List(protect), 600)))
 	}
 	return strings.Join(rules, " ")
 }
