@@ -19,6 +19,7 @@ import (
 	"github.com/planstep/planstep/internal/notify"
 	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/internal/run/branch"
+	"github.com/planstep/planstep/internal/run/host"
 	"github.com/planstep/planstep/internal/run/toolstep"
 	"github.com/planstep/planstep/internal/sys/awake"
 	"github.com/planstep/planstep/internal/view/advice"
@@ -111,6 +112,7 @@ func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 	s := models.Scheduler(f.Options)
 	s.Folder, s.Show = a.Settings.RunDir, live.show
 	s.Meter = &run.Meter{Budget: run.Budget{Starts: f.budget.Calls, Tokens: f.budget.Tokens, Until: f.until}}
+	host.ServeReviews(a, s.Meter)
 	s.Paused = func(planID, why string) {
 		a.Engine.Notifier.Send(notify.Event{Event: notify.RunPaused, PlanID: planID, Text: why})
 	}
@@ -240,7 +242,7 @@ func resumable(cmd *cobra.Command, planID string, cause error) error {
 // keep. It leaves out their values, which may hold a password.
 func resumeCommand(cmd *cobra.Command, planID string) string {
 	names := []string{
-		"host", "step-timeout", "in-place", "allow-shell", "cost-budget", "wait", "until",
+		"host", "step-timeout", "in-place", "allow-shell", "cost-budget", "review", "wait", "until",
 		"config", "parallel", "replan", "final-check", "max-replans", "call-budget", "token-budget",
 	}
 	for _, setting := range config.All() {

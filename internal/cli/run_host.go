@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -25,10 +26,13 @@ import (
 // spinLimit is how many steps a host may get blocked in a row.
 const spinLimit = 3
 
+// noReview is what --review takes for none.
+const noReview = "off"
+
 // hostFlags are those of run that have a host do the work.
 type hostFlags struct {
 	host.Options
-	name                string
+	name, review        string
 	inPlace, allowShell bool
 	branch              branch.Options
 	costBudget          float64
@@ -38,7 +42,7 @@ type hostFlags struct {
 }
 
 // These flags go with --host, and the first two only on a branch.
-var hostFlagNames = []string{"branch", "start-failing", "in-place", "allow-shell", "step-timeout", "cost-budget"}
+var hostFlagNames = []string{"branch", "start-failing", "in-place", "allow-shell", "step-timeout", "cost-budget", "review"}
 
 func (f *hostFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
@@ -46,6 +50,8 @@ func (f *hostFlags) add(cmd *cobra.Command) {
 		"have this `host` do the work, with its own flags after --: "+strings.Join(launch.Names(nil), ", "))
 	flags.DurationVar(&f.Timeout, "step-timeout", 30*time.Minute, "with --host, end it after this `duration`")
 	flags.StringVar(&f.branch.Name, "branch", "", "with --host, the `name` of the new branch (default: planstep/PLAN)")
+	flags.StringVar(&f.review, "review", "",
+		"with --host, the `reviewer` of each step on a branch: a host, model or off (default: the same host)")
 	flags.BoolVar(&f.inPlace, "in-place", false, "with --host, work in this folder, and commit nothing")
 	flags.BoolVar(&f.allowShell, "allow-shell", false, "with --host, let it run any command")
 	flags.BoolVar(&f.branch.StartFailing, "start-failing", false, "with --host, start though the required checks fail")
@@ -64,6 +70,8 @@ func (f *hostFlags) check(cmd *cobra.Command, args []string) ([]string, error) {
 		return nil, fmt.Errorf("--%s goes with --host", hostFlagNames[stray])
 	case f.name == "":
 		return args, nil
+	case f.review == "" && flags.Changed("review"):
+		return nil, errors.New("--review must be a host, model or off")
 	case f.Timeout <= 0 || f.Timeout > 365*24*time.Hour:
 		return nil, fmt.Errorf("--step-timeout must be more than 0 and at most a year, not %s", f.Timeout)
 	case flags.Changed("cost-budget") && (f.costBudget <= 0 || math.IsNaN(f.costBudget)):
@@ -115,6 +123,9 @@ func (f *hostFlags) repository(cmd *cobra.Command, place workspace.Place) (*repo
 	if parallel, _ := flags.GetInt("parallel"); flags.Changed("parallel") && parallel > 1 {
 		return nil, fmt.Errorf("%s a host does one step at a time, so leave out --parallel", why)
 	}
+	if f.review != "" && f.review != noReview {
+		return nil, fmt.Errorf("%s only a check can name a reviewer, so leave out --review", why)
+	}
 	if stray := slices.IndexFunc(hostFlagNames[:2], flags.Changed); stray >= 0 {
 		return nil, fmt.Errorf("%s there is no branch, so leave out --%s", why, hostFlagNames[stray])
 	}
@@ -139,7 +150,16 @@ func (f *hostFlags) hire(
 	} else if r != nil {
 		f.Access = launch.Access{Level: launch.Worktree, Programs: a.Engine.Checks.Programs(place)}
 	}
-	s.Progress(f.found.Allows(f.Access))
+	if r != nil && f.review != noReview {
+		f.branch.Reviewer = cmp.Or(f.review, f.name)
+		f.PlanReviewer = f.branch.Reviewer
+	}
+	if err := f.vetReviewers(a, place); err != nil {
+		return nil, err
+	}
+	if s.Progress(f.found.Allows(f.Access)); f.branch.Reviewer != "" {
+		s.Progress.Tell("Each step is reviewed by %s. --review picks another reviewer, or off.", f.branch.Reviewer)
+	}
 	if r == nil {
 		s.Parallel, s.Worker = 1, tools.Before(host.New(a, f.found, f.Options))
 		return nil, nil
@@ -155,6 +175,26 @@ func (f *hostFlags) hire(
 	tools.Engine = a.Engine
 	s.Engine, s.Worker, s.Site = a.Engine, tools.Before(worker), worker
 	return worker, nil
+}
+
+// vetReviewers refuses a reviewer that could not start, or that the cost budget could not hold, before work is paid for.
+func (f *hostFlags) vetReviewers(a *app.App, place workspace.Place) error {
+	names := []string{f.branch.Reviewer}
+	rules, _ := a.Engine.Checks.Rules(place) // closing reports rules that cannot be read
+	for _, required := range rules.Required() {
+		check, _ := a.Engine.Checks.Review(place, required)
+		names = append(names, check.Review)
+	}
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
+		if err := a.Engine.Checks.FindReviewer(name); err != nil {
+			return fmt.Errorf("there can be no review by %s: %w", text.Quote(name), err)
+		}
+		if found, err := launch.Find(name, a.Settings.Hosts); f.costBudget > 0 && (err != nil || !found.ReportsCost()) {
+			return fmt.Errorf("the reviewer %s reports no cost, so --cost-budget could not hold it: use --call-budget "+
+				"or --until", text.Quote(name))
+		}
+	}
+	return nil
 }
 
 func newRelayCommand() *cobra.Command {

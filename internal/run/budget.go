@@ -17,8 +17,9 @@ type Budget struct {
 	Until   time.Time
 }
 
-// probeRole is that of a start which only asks whether the host works. It uses none of a budget's starts.
-const probeRole = "probe"
+// A probe only asks whether the host works, and uses none of a budget's starts. A review lets a step in hand land,
+// so only the count of starts holds one back.
+const probeRole, reviewRole = "probe", "review"
 
 // Meter counts the starts of hosts against a budget. It is safe for concurrent use, and nil bounds nothing.
 type Meter struct {
@@ -41,7 +42,7 @@ func (m *Meter) Spent() error {
 func (m *Meter) overrun() error {
 	total := m.spent.Total()
 	switch tokens := total.Tokens(); {
-	case m.Starts > 0 && total.Starts-m.spent[probeRole].Starts >= m.Starts:
+	case m.outOfStarts():
 		return fmt.Errorf("the call budget of %d is spent", m.Starts)
 	case m.Tokens > 0 && tokens != nil && *tokens >= int64(m.Tokens):
 		return fmt.Errorf("the token budget of %d is spent (%d used)", m.Tokens, *tokens)
@@ -49,6 +50,10 @@ func (m *Meter) overrun() error {
 		return fmt.Errorf("the cost budget of $%.2f is spent ($%.2f used)", m.CostUSD, *total.CostUSD)
 	}
 	return m.tooLate(time.Now())
+}
+
+func (m *Meter) outOfStarts() bool {
+	return m.Starts > 0 && m.spent.Total().Starts-m.spent[probeRole].Starts >= m.Starts
 }
 
 // tooLate returns an error if nothing may start at that time.
@@ -64,7 +69,7 @@ func (m *Meter) tooLate(at time.Time) error {
 func (m *Meter) Admit(role string) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if err := m.overrun(); err != nil && role != probeRole {
+	if err := m.overrun(); err != nil && role != probeRole && (role != reviewRole || m.outOfStarts()) {
 		return err
 	}
 	m.spent = m.spent.Plus(plan.Spending{role: {Starts: 1}})

@@ -31,15 +31,9 @@ type Options struct {
 	TaskFile string
 	// StartFailing lets the run begin though required checks fail.
 	StartFailing bool
-	// Reviewer, if set, judges each step's change before it joins the queue.
-	Reviewer Reviewer
+	// Reviewer, if set, names who judges each step that has no reviewer among its checks.
+	Reviewer string
 	Progress run.Progress
-}
-
-// Reviewer judges a step's change, beside other work. A run that has not passed is a failed check.
-type Reviewer interface {
-	// Review is given two commits. After an error the step is reviewed again, and its host is not started again.
-	Review(ctx context.Context, job run.Job, before, after string) (plan.CheckRun, error)
 }
 
 // Worker is a run.Worker and a run.Site, for one run of one plan.

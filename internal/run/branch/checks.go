@@ -31,7 +31,7 @@ func (w *Worker) required(ctx context.Context) (binding, failing []string, err e
 	err = w.engine.View(ctx, w.planID, func(p *plan.Plan, _ time.Time) error {
 		rules, err := w.engine.RulesOf(p)
 		failing = p.Branch().Failing
-		binding = without(rules.Required(), failing...)
+		binding = without(w.commandsOf(rules.Required()), failing...)
 		return err
 	})
 	return binding, failing, err
@@ -40,7 +40,7 @@ func (w *Worker) required(ctx context.Context) (binding, failing []string, err e
 // check runs some gates and the required checks on a clean checkout of a commit. The caller has the queue's turn.
 func (w *Worker) check(ctx context.Context, commit string, gates []string, secondTry bool) (v verdict, err error) {
 	binding, failing, err := w.required(ctx)
-	if gates = append(slices.Clip(gates), without(binding, gates...)...); err != nil || len(gates)+len(failing) == 0 {
+	if gates = append(w.commandsOf(gates), without(binding, gates...)...); err != nil || len(gates)+len(failing) == 0 {
 		return v, err
 	}
 	tree, err := w.worktrees.forChecks(ctx, commit)
@@ -85,8 +85,8 @@ func (w *Worker) decide(
 // TryHead tries the required checks before there is a plan, so that no host is paid to write one that cannot be run.
 func (w *Worker) TryHead(ctx context.Context) error {
 	rules, err := w.engine.Checks.Rules(w.place)
-	head := repo.Head(ctx, w.place.Dir)
-	if err != nil || head == "" || w.StartFailing || len(rules.Required()) == 0 {
+	head, required := repo.Head(ctx, w.place.Dir), w.commandsOf(rules.Required())
+	if err != nil || head == "" || w.StartFailing || len(required) == 0 {
 		return err
 	}
 	// Each checkout has one such folder, so that the next trial clears away one that was killed.
@@ -100,7 +100,7 @@ func (w *Worker) TryHead(ctx context.Context) error {
 		return err // with none, another run is trying them, and Open will
 	}
 	defer func() { _ = lock.Close() }()
-	failed, err := w.try(ctx, trial, head, rules.Required())
+	failed, err := w.try(ctx, trial, head, required)
 	return cmp.Or(err, refuseToStart(failed), trial.removeAllBut(nil), os.Remove(trial.folder))
 }
 

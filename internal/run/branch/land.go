@@ -45,15 +45,11 @@ func (s *step) deliver(ctx context.Context) (run.Outcome, error) {
 			return run.Outcome{}, err
 		}
 	}
-	var reviews []plan.CheckRun
-	if s.Reviewer != nil {
-		s.job.Enter(plan.PhaseReviewing)
-		review, err := s.Reviewer.Review(ctx, s.job, s.work.Base, s.latest())
-		if reviews = append(reviews, review); err != nil {
-			return run.Outcome{}, err
-		} else if !review.Passed {
-			return s.sendBack(ctx, *s.work.Report, reviews)
-		}
+	reviewed, err := s.review(ctx)
+	if err != nil {
+		return run.Outcome{}, err
+	} else if !reviewed.Passed() {
+		return s.refuse(ctx, reviewed.Runs)
 	}
 
 	s.job.Enter(plan.PhaseQueued)
@@ -64,7 +60,7 @@ func (s *step) deliver(ctx context.Context) (run.Outcome, error) {
 	defer done()
 	s.job.Enter(plan.PhaseLanding)
 	for {
-		if outcome, err := s.land(ctx, judgement.OnlyTests(), reviews); !errors.Is(err, repo.ErrMoved) {
+		if outcome, err := s.land(ctx, judgement.OnlyTests(), reviewed.Runs); !errors.Is(err, repo.ErrMoved) {
 			return outcome, err
 		}
 	}

@@ -28,8 +28,13 @@ type step struct {
 // Do has the host do a step, unless its work is complete already, and then lands that work or sends it back.
 func (w *Worker) Do(ctx context.Context, job run.Job) (run.Outcome, error) {
 	s := &step{Worker: w, job: job, id: job.Brief.ID}
-	if err := w.view(ctx, func(p *plan.Plan) { s.work = p.RunStep(s.id).Work }); err != nil {
+	var overruled bool
+	err := w.view(ctx, func(p *plan.Plan) { s.work, overruled = p.RunStep(s.id).Work, p.Overruled(s.id) })
+	if err != nil {
 		return run.Outcome{}, err
+	}
+	if overruled && s.work.ReportFor == s.refusedFingerprint() {
+		s.work.ReportFor = s.fingerprint()
 	}
 	if s.work.Report == nil || s.work.ReportFor != s.fingerprint() {
 		report, err := w.host.Instead(ctx, job)
@@ -55,9 +60,13 @@ func (w *Worker) Do(ctx context.Context, job run.Job) (run.Outcome, error) {
 
 // fingerprint changes when a step's completed work may no longer do: when it is edited, reopened or denied.
 func (s *step) fingerprint() string {
+	return s.fingerprintAfter(s.job.Brief.EarlierFailures + len(s.job.Brief.Failures))
+}
+
+func (s *step) fingerprintAfter(failures int) string {
 	brief := *s.job.Brief
 	brief.Approval = false // it is set by asking about the work itself
-	facts := []any{brief.Spec, brief.Explanation, brief.EarlierFailures + len(brief.Failures)}
+	facts := []any{brief.Spec, brief.Explanation, failures}
 	return fmt.Sprintf("%.12x", sha256.Sum256(text.JSON(facts)))
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/planstep/planstep/internal/run/host/launch"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/validate"
 )
 
 // How often a step may be started again without a failure being counted: after progress, and after an outage
@@ -49,6 +50,12 @@ func (w *Worker) Do(ctx context.Context, job run.Job) (outcome run.Outcome, err 
 	switch {
 	case err != nil:
 		return outcome, err
+	case s.unreviewed: // made from here, the report brings the cause in a form that the run can wait out
+		asked, _ := validate.ExecuteStep(s.sent.json()) // the tool has accepted them
+		outcome, err = job.Report(ctx, w.app.Engine, w.Progress, asked.Report)
+		if outcome.CheckFailure != nil {
+			err = nil // it has been recorded
+		}
 	case s.report.Status != "":
 		outcome.Report = report
 		outcome.Status, _, err = s.standing(ctx)
@@ -143,7 +150,7 @@ func (s *stepTask) attempt(ctx context.Context, instructions string, a Assignmen
 		_, _ = s.send(ctx, s.sent) // what came of it is in the plan
 		err = context.Cause(ctx)
 	}
-	if err != nil {
+	if err != nil || s.unreviewed {
 		return s.report, err
 	}
 	return s.conclude(ctx, end, a)

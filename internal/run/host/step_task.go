@@ -26,6 +26,8 @@ type stepTask struct {
 	report plan.Report
 	// checking is true while the checks of sent still run.
 	checking bool
+	// unreviewed is true if sent was not stored, since its reviewer is out of order.
+	unreviewed bool
 	// noted is set once the host has left a note of its progress.
 	noted bool
 }
@@ -108,6 +110,10 @@ func (s *stepTask) send(ctx context.Context, args object) (object, error) {
 	if problems := plan.Problems(err); problems.Has(plan.CheckFailed) {
 		s.worker.Progress.Tell("step %s: %s", s.stepID, problems)
 		s.report = plan.Report{Status: plan.Failed, Result: "Its check failed."}
+	}
+	if s.unreviewed = plan.Problems(err).Has(plan.ModelUnavailable); s.unreviewed {
+		s.end()
+		return object{}.with("plan_id", s.planID).thenSay(afterKeptReport), nil
 	}
 	if err != nil || s.checking {
 		return reply, err

@@ -30,6 +30,7 @@ type Script struct {
 	InOrder [][]Act
 	// For has the acts of each start for a step's id, or for a role other than step. The last are repeated. A step that
 	// is not listed writes STEP.txt and is completed, the answer is Answer, and other roles do nothing.
+	// The review of a step is listed as review-STEP, and that of a plan as review. One that is not listed approves.
 	For map[string][][]Act
 	// StepTime is how long a step that is not listed takes.
 	StepTime time.Duration
@@ -60,6 +61,11 @@ func Report(status string) Act {
 	return Act{Tool: "execute_step", Args: fmt.Sprintf(form, status)}
 }
 
+// Verdict gives a reviewer's verdict.
+func Verdict(approved bool, feedback string) Act {
+	return Act{Tool: "give_verdict", Args: fmt.Sprintf(`{"approved": %t, "feedback": %q}`, approved, feedback)}
+}
+
 // Start is the record of one start.
 type Start struct {
 	// Of is the step's id, or the role.
@@ -85,9 +91,14 @@ func Install(folder string, script Script) (variable string, err error) {
 	return folderVariable + "=" + folder, err
 }
 
-// Starts returns the records in a folder, oldest first.
-func Starts(folder string) (starts []Start) {
-	for _, path := range must(filepath.Glob(filepath.Join(folder, "*.start"))) {
+// Starts returns the records in a folder, oldest first, but for those of reviews.
+func Starts(folder string) []Start { return records(folder, "*.start") }
+
+// Reviews returns the records that Starts leaves out.
+func Reviews(folder string) []Start { return records(folder, "*.review") }
+
+func records(folder, pattern string) (starts []Start) {
+	for _, path := range must(filepath.Glob(filepath.Join(folder, pattern))) {
 		var s Start
 		check(json.Unmarshal(must(os.ReadFile(path)), &s))
 		starts = append(starts, s)
@@ -120,6 +131,9 @@ func ActIfAsked() {
 		Of: cmp.Or(stepID, role), At: time.Now(), Args: os.Args[1:], Env: os.Environ(), Dir: must(os.Getwd()),
 		Prompt: string(must(io.ReadAll(os.Stdin))),
 	}
+	if h.extension = ".start"; role == "review" {
+		h.extension, h.record.Of = ".review", strings.TrimSuffix("review-"+stepID, "-")
+	}
 	var config struct{ MCPServers map[string]server }
 	check(json.Unmarshal(must(os.ReadFile(strings.TrimPrefix(os.Args[1], "--mcp-config="))), &config))
 	h.server = config.MCPServers["planstep"]
@@ -139,11 +153,11 @@ type server struct {
 }
 
 type host struct {
-	folder, recordFile string
-	fill               *strings.Replacer
-	record             Start
-	server             server
-	session            *mcp.ClientSession
+	folder, recordFile, extension string
+	fill                          *strings.Replacer
+	record                        Start
+	server                        server
+	session                       *mcp.ClientSession
 }
 
 // acts records the start, and returns what it is to do.
@@ -159,6 +173,8 @@ func (h *host) acts(role string) []Act {
 	}
 	h.save()
 	switch listed := script.For[h.record.Of]; {
+	case role == "review" && listed == nil:
+		return []Act{Verdict(true, "It is done.")}
 	case script.InOrder != nil && before < len(script.InOrder):
 		h.connect()
 		return script.InOrder[before]
@@ -176,7 +192,7 @@ func (h *host) acts(role string) []Act {
 func (h *host) save() {
 	draft := filepath.Join(h.recordFile, "draft")
 	check(os.WriteFile(draft, must(json.Marshal(h.record)), 0o644))
-	check(os.Rename(draft, h.recordFile+".start"))
+	check(os.Rename(draft, h.recordFile+h.extension))
 }
 
 func (h *host) connect() *mcp.ClientSession {
