@@ -84,7 +84,7 @@ func (p *Plan) lastPassesOnce() func() map[string]int {
 			}
 			work := p.Work(s)
 			for _, run := range work.CheckRuns {
-				if run.Passed {
+				if run.Passed && !run.Review { // a reviewer has judged that step, and no other
 					passed[run.Name] = max(passed[run.Name], work.FinishedAt)
 				}
 			}

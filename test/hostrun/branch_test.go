@@ -282,7 +282,7 @@ func TestAPlanFileIsLinkedRunAndResumed(t *testing.T) {
 	p.Write("spec/tasks.md", tasks)
 	p.Write("spec/notes.md", "Sencha")
 	command := []string{"run", "spec/tasks.md", "--host", "claude-code", "--branch", "tea"}
-	assert.Contains(t, p.Try("", append(command, "--call-budget", "1")...).Stderr, "the call budget of 1 is spent")
+	assert.Contains(t, p.Try("", append(command, "--call-budget", "2")...).Stderr, "the call budget of 2 is spent")
 	assert.Equal(t, strings.Replace(tasks, "[ ] Fill", "[x] Fill", 1), p.git("show", "tea:spec/tasks.md")+"\n")
 	assert.Equal(t, "Sencha", p.git("show", "tea^:spec/notes.md"))
 

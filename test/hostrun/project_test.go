@@ -138,7 +138,7 @@ func (r *rig) stops(flags ...string) string {
 
 // begin starts a run, which is killed when the test ends.
 func (r *rig) begin(flags ...string) (*exec.Cmd, *mcptest.Log) {
-	run := r.Command(append([]string{"run", "--resume", r.planID, "--host", "claude-code"}, flags...)...)
+	run := r.Command(r.resuming(flags...)...)
 	log := &mcptest.Log{}
 	run.Stderr = log
 	require.NoError(r.t, run.Start())

@@ -74,7 +74,12 @@ func (r *rig) plan(steps ...any) *rig {
 }
 
 func (r *rig) resume(flags ...string) mcptest.Outcome {
-	return r.Try("", append([]string{"run", "--resume", r.planID, "--host", "claude-code"}, flags...)...)
+	return r.Try("", r.resuming(flags...)...)
+}
+
+// resuming leaves reviews to the tests that ask for them, since each is one more process and counts in the budgets.
+func (r *rig) resuming(flags ...string) []string {
+	return append([]string{"run", "--resume", r.planID, "--host", "claude-code", "--review", "off"}, flags...)
 }
 
 // finish resumes a plan that must then close, and returns what the run said on the way.

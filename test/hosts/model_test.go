@@ -61,6 +61,8 @@ type model struct {
 	script func(turn) move
 	seen   []turn
 	locked atomic.Bool
+	// limit, while it is set, answers each request in the model's place, if it reports true.
+	limit atomic.Pointer[func(http.ResponseWriter) bool]
 }
 
 func startModel(t *testing.T, api api) *model {
@@ -74,6 +76,9 @@ func startModel(t *testing.T, api api) *model {
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(http.StatusUnauthorized)
 			fmt.Fprint(w, `{"type": "error", "error": {"type": "authentication_error", "code": 401, "message": "Invalid key."}}`)
+			return
+		}
+		if limit := m.limit.Load(); limit != nil && (*limit)(w) {
 			return
 		}
 		request, err := io.ReadAll(r.Body)

@@ -34,6 +34,7 @@ func (s *step) review(ctx context.Context) (gate.Verdict, error) {
 
 // refuse sends the work back, and keeps its report in case a person overrules the review.
 func (s *step) refuse(ctx context.Context, reviews []plan.CheckRun) (run.Outcome, error) {
+	s.Progress.Tell("step %s: from its review: %s", s.id, reviews[len(reviews)-1].Output)
 	judged := engine.Judged{Runs: reviews, Before: s.work.Base, After: s.latest()}
 	return s.record(ctx, *s.work.Report, judged, func(p *plan.Plan, call plan.Call) {
 		p.EditRunStep(call, s.id).Work.ReportFor = s.refusedFingerprint()

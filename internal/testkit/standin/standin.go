@@ -216,8 +216,11 @@ func (h *host) do(a Act) {
 	switch {
 	case a.Tool != "":
 		call := &mcp.CallToolParams{Name: a.Tool, Arguments: json.RawMessage(h.fill.Replace(a.Args))}
-		reply := must(h.connect().CallTool(context.Background(), call))
-		h.record.Replies = append(h.record.Replies, reply.Content[0].(*mcp.TextContent).Text)
+		if reply, err := h.connect().CallTool(context.Background(), call); err != nil { // it has no such tool
+			h.record.Replies = append(h.record.Replies, err.Error())
+		} else {
+			h.record.Replies = append(h.record.Replies, reply.Content[0].(*mcp.TextContent).Text)
+		}
 		h.save()
 	case a.Run != nil:
 		h.exec(append([]string{h.server.Command}, a.Run...))

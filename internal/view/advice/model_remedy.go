@@ -74,7 +74,8 @@ func Model(r remedy.Remedy) string {
 	case remedy.MendSchema:
 		return "Mend it with update_plan."
 	case remedy.MendAndReport:
-		return fmt.Sprintf("The step is not completed (failure %d of %d). Mend the cause, then report it again.",
+		return fmt.Sprintf("The step is not completed (failure %d of %d). Mend the cause, then report it again. "+
+			"If the check contradicts the task, or it cannot be done, needs_input or blocked is a good outcome.",
 			r.Failures, r.MaxAttempts)
 	case remedy.Rewire:
 		return "Skip that with rewire true, or reopen it, or change this step's depends_on, or skip this step too."
