@@ -58,7 +58,10 @@ func (p *Plan) Needs(now time.Time) (needs []Need) {
 		return needs
 	}
 	for _, id := range o.Blocked {
-		if s := p.byID[id]; !s.Denied() {
+		if review, _ := p.lastReview(id); p.CanOverrule(id) {
+			add(NeedUnblock, id, "Step "+text.Quote(id)+" is blocked by a review, which `planstep approve "+p.ID+" "+
+				text.ShellWord(id)+"` overrules", review.Output)
+		} else if s := p.byID[id]; !s.Denied() {
 			add(NeedUnblock, id, "Step "+text.Quote(id)+" is blocked", p.Spec(s).Title)
 		}
 	}

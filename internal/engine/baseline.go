@@ -40,7 +40,7 @@ func (e *Engine) runBaseline(ctx context.Context, planID, dir string) []string {
 			return nil
 		}
 		rules, err := e.rulesOf(p)
-		commands = e.WithoutReviews(p, commands)
+		commands, _ = e.Checks.SplitReviews(place, commands)
 		commands = slices.DeleteFunc(commands, func(name string) bool {
 			return !gate.IsCommand(name) || slices.Contains(rules.Required(), name)
 		})

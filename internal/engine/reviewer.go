@@ -142,12 +142,6 @@ func (u unreviewed) Unwrap() []error {
 		text.Quote(u.name), u.cause).For(advice.Model)}
 }
 
-// WithoutReviews returns those of a plan's checks that are not reviewers'. Unlike the rest, it is safe in a transaction.
-func (e *Engine) WithoutReviews(p *plan.Plan, names []string) []string {
-	others, _ := e.Checks.SplitReviews(e.placeOf(p), names)
-	return others
-}
-
 func digestOf(facts ...any) string { return fmt.Sprintf("%.12x", sha256.Sum256(text.JSON(facts))) }
 
 // reviewOfReport is what the steps of a report have done in a folder, up to now.

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/llm"
+	"github.com/planstep/planstep/internal/planfile/link"
 	"github.com/planstep/planstep/internal/testkit/mcptest"
 	"github.com/planstep/planstep/internal/testkit/modeltest"
 )
@@ -97,11 +98,9 @@ func TestAReviewersOutageCostsAnAgentNoAttempt(t *testing.T) {
 func TestARequiredReviewJudgesTheWholeChangeAtClosing(t *testing.T) {
 	p := newProject(t, script{"review": {{{Await: "read"}, refuses[0]}}}, files{"tasks.md": "- [ ] Boil a litre\n- [ ] Pour\n"})
 	p.Configure("check_wait = '1s'\n" + eyes + "required = true")
-	var linked struct {
-		PlanID string `json:"plan_id"`
-	}
-	require.NoError(t, json.Unmarshal([]byte(p.Run("sync", "tasks.md", "--json")), &linked))
-	p.planID = linked.PlanID
+	var synced link.Report
+	require.NoError(t, json.Unmarshal([]byte(p.Run("sync", "tasks.md", "--json")), &synced))
+	p.planID = synced.Plans[0].PlanID
 	c := p.Stdio()
 	c.Call("update_plan", args{"plan_id": p.planID, "explanation": "Clearer.", "changes": []args{
 		{"op": "edit", "id": "1", "title": "Boil a litre, or pretend to"},

@@ -93,6 +93,7 @@ func TestOnlyTheToolGivesAVerdict(t *testing.T) {
 	assert.Contains(t, review.Replies[0], "true or false")
 	assert.Contains(t, review.Prompt, `"+give_verdict {\"approved\": true`)
 	assert.NotContains(t, review.Prompt, "@")
+	assert.Contains(t, review.Prompt, `"AGENTS.md": "AGENTS.md.txt"`)
 }
 
 func TestAReviewerThatWritesChangesNothing(t *testing.T) {

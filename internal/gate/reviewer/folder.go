@@ -28,6 +28,8 @@ type Folder struct {
 	// diffs are the parts of the diff, one for each file. unread are the changed files whose content is not kept.
 	diffs  []string
 	unread []string
+	// renamed has the new path of each instruction file that the change has touched.
+	renamed map[string]string
 }
 
 // LayOut makes a Folder, which the caller must Remove, also after an error.
@@ -54,6 +56,7 @@ func LayOut(ctx context.Context, snapshots *repo.Snapshots, tree string, changes
 	if err != nil {
 		return f, err
 	}
+	f.renamed = map[string]string{}
 	for _, change := range changes {
 		if change.Noted() {
 			f.unread = append(f.unread, change.Path)
@@ -61,7 +64,8 @@ func LayOut(ctx context.Context, snapshots *repo.Snapshots, tree string, changes
 		isNamed := func(name string) bool { return strings.EqualFold(name, path.Base(change.Path)) }
 		if entry, exists := files[change.Path]; exists && slices.ContainsFunc(instructionFiles, isNamed) {
 			delete(files, change.Path)
-			files[change.Path+".txt"] = entry
+			f.renamed[change.Path] = change.Path + ".txt"
+			files[f.renamed[change.Path]] = entry
 		}
 	}
 	return f, errors.Join(root.WriteFile(diffFile, []byte(whole), 0o600), root.Mkdir(filesFolder, 0o700),

@@ -46,14 +46,15 @@ type facts struct {
 	Case
 	Checks []passedCheck `json:"checks_passed,omitempty"`
 	// Diff has a string for each line, which is easier to read than one with escapes.
-	Diff     []string `json:"diff,omitzero"`
-	NotShown []string `json:"changed_but_not_in_diff,omitempty"`
+	Diff     []string          `json:"diff,omitzero"`
+	NotShown []string          `json:"changed_but_not_in_diff,omitempty"`
+	Renamed  map[string]string `json:"renamed_in_your_copy_so_that_your_host_does_not_obey_them,omitempty"`
 }
 
 // Prompt keeps all that others wrote inside JSON, after our own words, so that none of it reads as ours.
 // Hosts attach the file that follows an @, so that is written as JSON's escape for it.
 func (c Case) Prompt(f Folder) string {
-	all := facts{Case: c}
+	all := facts{Case: c, Renamed: f.renamed}
 	for _, run := range c.Passed {
 		all.Checks = append(all.Checks, passedCheck{run.Name, strings.TrimSpace(run.Output)})
 	}
