@@ -170,7 +170,7 @@ func TestWithoutTheSnapshotsNothingIsVouchedFor(t *testing.T) {
 func TestAReviewersVerdictIsShown(t *testing.T) {
 	verdict := func(args string) []standin.Act { return []standin.Act{{Tool: "give_verdict", Args: args}} }
 	refuses, approves := verdict(`{"approved": false, "feedback": "It is a stub."}`), verdict(`{"approved": true}`)
-	p := newProject(t, script{"review": {refuses, approves}}, nil)
+	p := newProject(t, script{"review": {refuses, approves}, "s": {approves}}, nil)
 	p.sh(`printf '[checks.eyes]\nreview = "claude-code"\nrequired = true\n' >> .planstep.toml; git commit -qam Eyes`)
 	p.Run("trust", "--yes")
 	agent := p.steps("a").Stdio()
