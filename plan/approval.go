@@ -163,9 +163,9 @@ func (p *Plan) newHold(kind HoldKind, stepID string, steps []*Step) *Hold {
 	}
 	hold.findings = p.findingsToDecide(stepID)
 	if stepID == "" {
-		hold.Exhibits = slices.Concat(p.revisionExhibits(stepID), p.differenceExhibits())
+		hold.Exhibits = slices.Concat(p.revisionExhibits(nil), p.differenceExhibits())
 	} else if kind == HoldOnStep {
-		hold.Exhibits = p.callToApprove(stepID)
+		hold.Exhibits = slices.Concat(p.revisionExhibits(steps[0]), p.callToApprove(stepID))
 	}
 	hold.Exhibits = slices.Concat(hold.Exhibits, p.findingExhibits(hold.findings), p.beside)
 	var inputs []int

@@ -41,6 +41,8 @@ type blankSource struct{ Source }
 
 func (blankSource) Record(string, any) {}
 
+func (blankSource) Event(int) Event { return Event{} }
+
 func changeOf(op Op, i int) Change {
 	return Change{Op: op, DraftStep: DraftStep{ID: nth(i)}, Rewire: op == OpSkip}
 }

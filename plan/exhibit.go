@@ -4,6 +4,8 @@ package plan
 type Exhibit struct {
 	Title string `json:"title"`
 	Text  string `json:"text"`
+	// Diff is true if the text has unified diffs in it.
+	Diff bool `json:"diff,omitempty"`
 }
 
 // ShowBeside adds exhibits that the plan cannot know, such as what files have changed, to the

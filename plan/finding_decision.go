@@ -43,7 +43,7 @@ func (p *Plan) findingExhibits(found Findings) []Exhibit {
 	if lines == nil {
 		return nil
 	}
-	return []Exhibit{{"Findings that approving accepts", strings.Join(lines, "\n")}}
+	return []Exhibit{{Title: "Findings that approving accepts", Text: strings.Join(lines, "\n")}}
 }
 
 // acceptFindings ends their counting. A closed plan that lacked nothing else is then completed.

@@ -30,8 +30,8 @@ const (
 )
 
 const (
-	// longestWords bounds a message's text as JSON, so that any message fits a reply whole.
-	longestWords = 3000
+	// LongestWords bounds a message's text as JSON, so that any message fits a reply whole.
+	LongestWords = 3000
 	// mostMessages bounds the index. Older ones are left to the history.
 	mostMessages = 1000
 )
@@ -85,9 +85,9 @@ func refuseAgent(call Call) error {
 }
 
 func refuseLongWords(where, words string) error {
-	if size := sizeAsJSON(words); size > longestWords {
+	if size := sizeAsJSON(words); size > LongestWords {
 		return Refuse(TooLarge, where, "It has %d bytes, and the limit is %d. "+
-			"Shorten it; long material belongs in a file that the text names.", size, longestWords)
+			"Shorten it; long material belongs in a file that the text names.", size, LongestWords)
 	}
 	return nil
 }
@@ -111,9 +111,9 @@ func (p *Plan) tell(call Call, seq int, kind, stepID, words string) {
 // shortened is for a decision's reason or an account of an edit, which the history has in full.
 func shortened(words string) string {
 	kept := words
-	for over := sizeAsJSON(kept) - longestWords; over > 0; over = sizeAsJSON(kept) - longestWords {
+	for over := sizeAsJSON(kept) - LongestWords; over > 0; over = sizeAsJSON(kept) - LongestWords {
 		const longestEscape = len(`\u0000`)
-		kept = text.Prefix(kept, min(longestWords, len(kept)-max(over/longestEscape, 1)))
+		kept = text.Prefix(kept, min(LongestWords, len(kept)-max(over/longestEscape, 1)))
 	}
 	if kept == words {
 		return words

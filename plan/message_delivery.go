@@ -59,6 +59,7 @@ func (p *Plan) Inbox(call Call, repeatOf string) Inbox {
 func (p *Plan) MarkDelivered(call Call, seq int, write string) {
 	if got := deliveries.read(p, recipient(call)); seq > got.Seq {
 		call.Now = p.Updated // the plan itself is no newer for it
+		p.Delivered = max(p.Delivered, seq)
 		*deliveries.edit(p, call, recipient(call)) = delivery{
 			Seq: seq, Write: digest(write), Before: got.Seq, Stopped: got.Stopped,
 		}

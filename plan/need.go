@@ -25,6 +25,11 @@ const (
 	NeedAccept   NeedKind = "findings"
 )
 
+// MayNeed is false for a plan that has no Needs, so that a list need not load it.
+func (h Header) MayNeed() bool {
+	return h.Held > 0 || h.State == StateNeedsReplan || h.State == StatePartial && h.Counting > 0
+}
+
 // Needs lists what waits for a person. It leaves out what they have denied, and blocked steps for as long as
 // other work goes on, since an agent may yet replan round them.
 func (p *Plan) Needs(now time.Time) (needs []Need) {
@@ -42,6 +47,11 @@ func (p *Plan) Needs(now time.Time) (needs []Need) {
 			add(NeedApproval, "", "Closing waits for approval", found[0].Text)
 		} else {
 			add(NeedApproval, "", "The plan waits for approval", p.Headline)
+		}
+	}
+	if stuck := p.State == StateNeedsApproval || p.State == StateNeedsReplan; stuck && !o.PlanHeld {
+		if difference := p.Difference(); len(difference.Files) > 0 && !p.FilesDenied() {
+			add(NeedAccept, "", "A finding to decide", difference.sentence())
 		}
 	}
 	for _, id := range o.Held {

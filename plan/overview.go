@@ -38,7 +38,7 @@ func (p *Plan) Overview(now time.Time) Overview {
 		return o
 	}
 	if p.State == StateReadyToAggregate {
-		o.PlanHeld, o.FilesDenied = p.closingWaits(), p.closingDenied()
+		o.PlanHeld, o.FilesDenied = p.closingWaits(), p.FilesDenied()
 		o.CheckFailed, o.Reopened = p.CheckFailed, p.Reopened
 	}
 	for _, s := range p.Steps {

@@ -81,6 +81,8 @@ type Header struct {
 	Secret string `json:"secret,omitempty"`
 	// LastMessage is the Seq of the latest Message, so that a plan with none costs no read.
 	LastMessage int `json:"last_message,omitempty"`
+	// Delivered is the Seq of the latest Message that some agent has been given.
+	Delivered int `json:"delivered,omitempty"`
 	// File is the path of the linked file from a worktree's root, with slashes.
 	// FilePart says which of its plans this is, if it can have several.
 	File     string `json:"file,omitempty"`

@@ -89,11 +89,32 @@ func (p *Plan) differenceExhibits() []Exhibit {
 	exhibits := []Exhibit{{
 		Title: "Protected files that were changed",
 		Text:  difference.Text + "\nDigest: " + digest(difference.Files),
+		Diff:  true,
 	}}
 	if denial := p.ruling().Denial; denial != "" {
 		exhibits = slices.Insert(exhibits, 0, Exhibit{Title: "Denied already, so the agent is to restore them", Text: denial})
 	}
 	return exhibits
+}
+
+// ProtectedChange is a difference in protected files that has been put to a person.
+type ProtectedChange struct {
+	// Standing is "waiting", "denied" or "approved".
+	Standing string `json:"standing"`
+	Text     string `json:"text"`
+}
+
+// ProtectedChanges returns the difference that keeps the plan open, and then those that were approved, newest first.
+func (p *Plan) ProtectedChanges() (changes []ProtectedChange) {
+	if p.FilesDenied() {
+		changes = []ProtectedChange{{"denied", p.Difference().Text}}
+	} else if len(p.Difference().Files) > 0 {
+		changes = []ProtectedChange{{"waiting", p.Difference().Text}}
+	}
+	for _, shown := range slices.Backward(p.ruling().Approved) {
+		changes = append(changes, ProtectedChange{"approved", shown})
+	}
+	return changes
 }
 
 // decideDifference applies a person's decision on the difference that they were shown.
@@ -103,6 +124,9 @@ func (p *Plan) decideDifference(call Call, d Decision) {
 	}
 	ruling := p.editRuling(call)
 	if d.Approve {
+		const mostKept = 5
+		kept := ruling.Approved[max(len(ruling.Approved)+1-mostKept, 0):]
+		ruling.Approved = append(slices.Clip(kept), ruling.Difference.Text)
 		ruling.Difference, ruling.Denial = Difference{}, ""
 		return
 	}

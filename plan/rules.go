@@ -29,6 +29,8 @@ type ruling struct {
 	// Difference waits for a person. Denial is their word against it.
 	Difference Difference `json:"difference,omitzero"`
 	Denial     string     `json:"denial,omitempty"`
+	// Approved are the latest differences that a person has said yes to, as they were shown.
+	Approved []string `json:"approved,omitempty"`
 	// Runs are those of the required checks at the last try to close.
 	Runs []CheckRun `json:"runs,omitempty"`
 	// RunsAt is where in the history they ended.
@@ -172,8 +174,8 @@ func (p *Plan) RefuseUnapproved() error {
 
 // closingWaits reports whether a person must decide before the plan may close.
 func (p *Plan) closingWaits() bool {
-	return p.finishedUnapproved() || len(p.Difference().Files) > 0 && !p.closingDenied()
+	return p.finishedUnapproved() || len(p.Difference().Files) > 0 && !p.FilesDenied()
 }
 
-// closingDenied reports whether a person has said no to the protected files as they are. It is then the agent's move.
-func (p *Plan) closingDenied() bool { return len(p.Difference().Files) > 0 && p.ruling().Denial != "" }
+// FilesDenied reports whether a person has said no to the protected files as they are. It is then the agent's move.
+func (p *Plan) FilesDenied() bool { return len(p.Difference().Files) > 0 && p.ruling().Denial != "" }

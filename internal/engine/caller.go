@@ -64,6 +64,8 @@ type caller struct {
 	// agent makes the revisions and answers, whose arguments name none.
 	agent  string
 	permit *presented
+	// once is a person's own name for the act that they send.
+	once string
 	// warn is given what the caller should know of a call that goes ahead.
 	warn func(string)
 	// onBranch is true for a run that sees to the files itself.

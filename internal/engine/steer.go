@@ -10,8 +10,21 @@ import (
 
 // This file has what a person does to a plan. Via says how they came: "on the command line", say.
 
+// Once returns the engine for one act, which succeeds and changes nothing if it has been done under this key before.
+func (e Engine) Once(key string) *Engine {
+	e.caller.once = key
+	return &e
+}
+
 func (e *Engine) steer(ctx context.Context, planID, via string, fn func(*plan.Plan, plan.Call) error) error {
-	return e.asPerson(via).write(ctx, Approver, func(t *txn) error { return t.change(planID, "", fn) })
+	return e.asPerson(via).write(ctx, Approver, func(t *txn) error {
+		return t.change(planID, "", func(p *plan.Plan, call plan.Call) error {
+			if e.caller.once != "" && p.SentBefore(call, e.caller.once) {
+				return nil
+			}
+			return fn(p, call)
+		})
+	})
 }
 
 // Note leaves a message about a step, or with no step id about the plan.
@@ -47,6 +60,17 @@ func (e *Engine) Edit(
 	err = e.steer(ctx, planID, via, func(p *plan.Plan, call plan.Call) (err error) {
 		effect, err = p.Edit(call, c, reason, revision)
 		return e.admit(p, err, ofChecks)
+	})
+	return effect, err
+}
+
+// Comment adds the steps that act on a person's comments.
+func (e *Engine) Comment(
+	ctx context.Context, planID string, comments []plan.Comment, via string,
+) (effect plan.Effect, err error) {
+	err = e.steer(ctx, planID, via, func(p *plan.Plan, call plan.Call) (err error) {
+		effect, err = p.Comment(call, comments)
+		return e.admit(p, err, nil)
 	})
 	return effect, err
 }

@@ -23,10 +23,16 @@ type WholePlan struct {
 	// Held are the steps that wait for a person, and PlanHeld says that the plan itself does.
 	Held     []string `json:"held,omitempty"`
 	PlanHeld bool     `json:"plan_held,omitempty"`
+	// FilesDenied says that a person has denied the change to protected files as they are.
+	FilesDenied bool `json:"files_denied,omitempty"`
 	// Asking are the steps that wait for a person's answer.
 	Asking []string `json:"asking,omitempty"`
 	// Messages are what people have said to the agents, oldest first.
 	Messages []plan.Message `json:"messages,omitempty"`
+	// Delivered is that of plan.Header.
+	Delivered int `json:"delivered,omitempty"`
+	// Run is the latest `planstep run`, if there has been one.
+	Run *RunStanding `json:"run,omitempty"`
 	// Standing has an entry for each step.
 	Standing map[string]Standing `json:"standing"`
 	// Findings are all of the plan's, where a Document has only some.
@@ -38,9 +44,36 @@ type WholePlan struct {
 	Version string `json:"-"`
 }
 
-func versionOf(p *plan.Plan, o plan.Overview) string {
-	// A lease that expires makes a step ready without any write.
-	return fmt.Sprintf("%s-%d-%d-%d", p.ID, p.Events, p.Updated.UnixMilli(), len(o.Ready))
+// RunStanding is what people are shown of a run.
+type RunStanding struct {
+	Live   bool   `json:"live"`
+	Host   string `json:"host,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	// Ended is zero if the run lives, or was killed.
+	Ended time.Time      `json:"ended,omitzero"`
+	Tasks []plan.RunTask `json:"tasks,omitempty"`
+	Pause *plan.Pause    `json:"pause,omitempty"`
+	Spent plan.Tally     `json:"spent"`
+}
+
+func runStanding(p *plan.Plan, now time.Time) *RunStanding {
+	run := p.Run()
+	if run.ID == "" {
+		return nil
+	}
+	s := RunStanding{
+		Live: run.Live(now), Host: run.Host, Branch: p.Branch().Name, Ended: run.Ended, Spent: run.Spent.Total(),
+	}
+	if s.Live {
+		s.Tasks, s.Pause = run.Tasks, run.Pause
+	}
+	return &s
+}
+
+func versionOf(p *plan.Plan, o plan.Overview, now time.Time) string {
+	// A lease expires and a run dies without any write, and a delivery leaves the plan no newer.
+	return fmt.Sprintf("%s-%d-%d-%d-%d-%t",
+		p.ID, p.Events, p.Updated.UnixMilli(), len(o.Ready), p.Delivered, p.Run().Live(now))
 }
 
 // WholePlan reads a plan, or returns nil if it is still at the version seen. That case reads none
@@ -48,7 +81,7 @@ func versionOf(p *plan.Plan, o plan.Overview) string {
 func (e *Engine) WholePlan(ctx context.Context, id, seen string) (*WholePlan, error) {
 	var s WholePlan
 	err := e.View(ctx, id, func(p *plan.Plan, now time.Time) error {
-		s.Version = versionOf(p, p.Overview(now))
+		s.Version = versionOf(p, p.Overview(now), now)
 		return nil
 	})
 	if err != nil || s.Version == seen {
@@ -60,7 +93,7 @@ func (e *Engine) WholePlan(ctx context.Context, id, seen string) (*WholePlan, er
 			Document: p.Document(), Done: p.Done, Total: p.Total, Skipped: p.Skipped, CheckFailed: p.CheckFailed,
 			Summary: summaryOf(p.Header), Ready: o.Ready, Held: o.Held, PlanHeld: o.PlanHeld, Asking: o.Asking,
 			Messages: p.MessagesAfter(0), Standing: standings(p, now), Findings: p.Findings(), Checks: latestRuns(p),
-			Version: versionOf(p, o),
+			FilesDenied: p.FilesDenied(), Delivered: p.Delivered, Run: runStanding(p, now), Version: versionOf(p, o, now),
 		}
 		if p.State == plan.StatePartial {
 			s.WhyPartial = s.Findings.Counting().Texts(10)

@@ -27,6 +27,7 @@ var migrations = map[int]migration{
 			bindWhatCameFromAFile, flagUntitled, flagLargeAnswers,
 			attemptsForReceipts,
 			typeHolds, countSkips, dateClosingRuns,
+			noteDelivered,
 		},
 		shared: []func(*Shared){},
 	},

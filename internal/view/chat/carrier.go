@@ -26,7 +26,7 @@ const (
 
 // The desk's operations that the chat offers.
 var (
-	reads = []string{desk.ReadPlan, "hold", "next-hold"}
+	reads = []string{desk.ReadPlan, "hold", "next-hold", "review", "changes"}
 	acts  = []string{decision, answer, note}
 )
 
@@ -50,7 +50,7 @@ func (e Edge) handler(do func(carrier, context.Context, call) (outcome, error)) 
 		if json.Unmarshal(request.Params.RawArguments, &c) != nil {
 			return e.refuse(ctx, plan.Refuse(plan.InvalidArguments, "", "Send operation, plan_id and request.")), nil
 		}
-		done, err := do(carrier{desk.Desk{Engine: e.Engine(ctx), Via: "in the chat view"}}, ctx, c)
+		done, err := do(carrier{desk.Desk{Engine: e.Engine(ctx), Via: "in the chat view", NamesOnly: true}}, ctx, c)
 		if err != nil {
 			return e.refuse(ctx, err), nil
 		}

@@ -21,11 +21,15 @@ var Operations = []Operation{
 	readsPlan(ReadPlan, Desk.plan),
 	readsPlan("hold", Desk.hold),
 	readsPlan("next-hold", Desk.nextHold),
+	readsPlan("review", Desk.review),
+	readsPlan("changes", Desk.changes),
+	readsPlan("patch", Desk.patch),
 	writesPlan("decision", Desk.decide),
 	writesPlan("note", Desk.Note),
 	writesPlan("answer", Desk.Answer),
 	writesPlan("edit", Desk.Edit),
 	writesPlan("done", Desk.Done),
+	writesPlan("comments", Desk.comment),
 	writesPlan("prune", Desk.Prune),
 }
 
@@ -34,6 +38,8 @@ type Desk struct {
 	Engine *engine.Engine
 	// Via is that way, as the history tells it: "in the inspector", say.
 	Via string
+	// NamesOnly is for a carrier that offers no patches.
+	NamesOnly bool
 }
 
 // Call is one use of an operation.

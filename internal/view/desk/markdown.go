@@ -44,7 +44,7 @@ func renderMarkdown(source string) string {
 }
 
 func asTyped(source string) string {
-	return `<p class="muted">This answer is too intricate to format, and is shown as it was typed.</p><pre>` + html.EscapeString(source) + "</pre>"
+	return `<p class="muted">This text is too intricate to format, and is shown as it was typed.</p><pre>` + html.EscapeString(source) + "</pre>"
 }
 
 // untrusted shows raw HTML as the text that it is, and an image as a link to it.

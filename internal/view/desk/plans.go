@@ -45,6 +45,8 @@ type ListReply struct {
 	Workspace string           `json:"workspace,omitempty"`
 	Plans     []engine.Summary `json:"plans"`
 	More      bool             `json:"more,omitempty"`
+	// Needs are those of all the caller's plans, whatever was searched for.
+	Needs []engine.PlanNeed `json:"needs,omitempty"`
 }
 
 func (d Desk) list(ctx context.Context, request ListRequest) (ListReply, error) {
@@ -52,9 +54,14 @@ func (d Desk) list(ctx context.Context, request ListRequest) (ListReply, error) 
 		Text: request.Search, Limit: cmp.Or(int(request.Limit), defaultListed), ClosedBefore: request.ClosedBefore,
 	}
 	plans, more, err := d.Engine.Summaries(ctx, query)
+	if err != nil {
+		return ListReply{}, err
+	}
+	needs, err := d.Engine.Needs(ctx)
 	who := d.Engine.Principal()
 	return ListReply{
 		Caller: who.Name, Role: who.Role.String(), Workspace: d.Engine.Place.Workspace, Plans: plans, More: more,
+		Needs: needs,
 	}, err
 }
 
@@ -71,6 +78,10 @@ type PlanReply struct {
 	AnswerHTML string  `json:"answer_html,omitempty"`
 	MayDecide  bool    `json:"may_decide"`
 	Fields     []Field `json:"fields"`
+	// Formatted has the HTML of the constraints and of each open question, by their Markdown.
+	Formatted map[string]string `json:"formatted"`
+	// LongestMessage is how many bytes of a person's words an agent's reply holds.
+	LongestMessage int `json:"longest_message"`
 }
 
 func (d Desk) plan(ctx context.Context, planID string, request PlanRequest) (*PlanReply, error) {
@@ -81,5 +92,23 @@ func (d Desk) plan(ctx context.Context, planID string, request PlanRequest) (*Pl
 	return &PlanReply{
 		WholePlan: whole, Version: whole.Version, AnswerHTML: renderMarkdown(whole.Answer),
 		MayDecide: d.Engine.Require(engine.Approver) == nil, Fields: stepFields(),
+		Formatted: formatted(whole), LongestMessage: plan.LongestWords,
 	}, nil
+}
+
+// formatted leaves out long texts, which the page shows as typed, since it is done at each change of the plan.
+func formatted(whole *engine.WholePlan) map[string]string {
+	sources := []string{whole.Constraints}
+	for _, id := range whole.Asking {
+		if question := whole.Standing[id].Question; question != nil {
+			sources = append(sources, question.Text)
+		}
+	}
+	html, room := map[string]string{}, 16<<10
+	for _, source := range sources {
+		if source != "" && len(source) <= room {
+			html[source], room = renderMarkdown(source), room-len(source)
+		}
+	}
+	return html
 }

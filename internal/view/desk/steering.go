@@ -7,10 +7,17 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
+// Repeatable is part of a request that may be sent again when its reply is lost.
+type Repeatable struct {
+	// Once, if given, names the act. Sent again under that name, it succeeds and changes nothing.
+	Once string `json:"once,omitempty"`
+}
+
 // Note is a person's words about a step, or with no step about the plan.
 type Note struct {
 	StepID string `json:"step_id"`
 	Text   string `json:"text"`
+	Repeatable
 }
 
 // Answer answers a step's question. Token, if given, is that of the plan.Question that was shown.
@@ -18,6 +25,7 @@ type Answer struct {
 	StepID string `json:"step_id"`
 	Token  string `json:"token"`
 	Text   string `json:"text"`
+	Repeatable
 }
 
 // Edit is a person's change to a plan.
@@ -27,6 +35,7 @@ type Edit struct {
 	Reason string          `json:"reason"`
 	// Revision, if given, is the one that the person was shown.
 	Revision *int `json:"revision"`
+	Repeatable
 }
 
 // Done completes a step on a person's word.
@@ -34,6 +43,13 @@ type Done struct {
 	StepID   string `json:"step_id"`
 	Result   string `json:"result"`
 	Revision *int   `json:"revision"`
+	Repeatable
+}
+
+// Comments are a person's words about lines of a plan's changes.
+type Comments struct {
+	Comments []plan.Comment `json:"comments"`
+	Repeatable
 }
 
 // Steered is the reply to each of these.
@@ -47,22 +63,29 @@ type Steered struct {
 
 // Note leaves a message for the agents.
 func (d Desk) Note(ctx context.Context, planID string, note Note) (Steered, error) {
-	return Steered{PlanID: planID}, d.Engine.Note(ctx, planID, note.StepID, note.Text, d.Via)
+	return Steered{PlanID: planID}, d.Engine.Once(note.Once).Note(ctx, planID, note.StepID, note.Text, d.Via)
 }
 
 // Answer makes a step that asked a question ready again.
 func (d Desk) Answer(ctx context.Context, planID string, answer Answer) (Steered, error) {
-	question, err := d.Engine.AnswerQuestion(ctx, planID, answer.StepID, answer.Token, answer.Text, d.Via)
+	e := d.Engine.Once(answer.Once)
+	question, err := e.AnswerQuestion(ctx, planID, answer.StepID, answer.Token, answer.Text, d.Via)
 	return Steered{PlanID: planID, Question: question.Text}, err
 }
 
 // Edit adds, edits, skips or reopens a step, or abandons or reopens the plan.
 func (d Desk) Edit(ctx context.Context, planID string, edit Edit) (Steered, error) {
-	effect, err := d.Engine.Edit(ctx, planID, edit.Change, edit.Reason, edit.Revision, d.Via)
+	effect, err := d.Engine.Once(edit.Once).Edit(ctx, planID, edit.Change, edit.Reason, edit.Revision, d.Via)
 	return Steered{PlanID: planID, Effect: effect}, err
 }
 
 // Done completes a step without its checks.
 func (d Desk) Done(ctx context.Context, planID string, done Done) (Steered, error) {
-	return Steered{PlanID: planID}, d.Engine.MarkDone(ctx, planID, done.StepID, done.Result, done.Revision, d.Via)
+	err := d.Engine.Once(done.Once).MarkDone(ctx, planID, done.StepID, done.Result, done.Revision, d.Via)
+	return Steered{PlanID: planID}, err
+}
+
+func (d Desk) comment(ctx context.Context, planID string, sent Comments) (Steered, error) {
+	effect, err := d.Engine.Once(sent.Once).Comment(ctx, planID, sent.Comments, d.Via)
+	return Steered{PlanID: planID, Effect: effect}, err
 }
