@@ -43,7 +43,7 @@ function typeCheck(sources, platform) {
 const sources = files.filter(file => !isTest(file));
 const passes = [
   lint(),
-  typeCheck(sources.filter(file => !runsInNode(file)), ['--lib', 'es2023,dom,dom.iterable']),
+  typeCheck(sources.filter(file => !runsInNode(file)), ['--lib', 'es2024,dom,dom.iterable']),
   typeCheck(sources.filter(runsInNode), ['--lib', 'es2023', '--types', 'node', '--typeRoots', `${here}/node_modules/@types`]),
 ];
 console.log(`JavaScript files: ${files.length} linted, ${sources.length} type-checked`);

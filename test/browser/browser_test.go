@@ -22,6 +22,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planstep/planstep/internal/testkit/mcptest"
+	"github.com/planstep/planstep/internal/testkit/standin"
 )
 
 type args = mcptest.Args
@@ -31,6 +32,7 @@ const patience = time.Minute
 var chromium context.Context
 
 func TestMain(m *testing.M) {
+	standin.ActIfAsked()
 	if err := withChromium(m.Run); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -193,6 +195,6 @@ func (b tab) prefer(scheme string) {
 
 func (b tab) assertFitsItsWidth() {
 	b.t.Helper()
-	assert.Empty(b.t, eval[[]string](b, `[document.documentElement, ...document.querySelectorAll('#plans, #summary, #view, #panel-text')]
+	assert.Empty(b.t, eval[[]string](b, `[document.documentElement, ...document.querySelectorAll('#lists, #plan, #summary, #view, #panel-text')]
 		.filter(e => e.scrollWidth > e.clientWidth).map(e => e.id || 'the page')`), "these overflow sideways")
 }

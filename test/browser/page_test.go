@@ -29,7 +29,7 @@ func TestAPlanIsFollowedLiveFromStartToAnswer(t *testing.T) {
 	b.sees(step("2"), "Waiting")
 	b.click(step("1"))
 	c.Call("execute_step", args{"plan_id": id, "agent": "writer"})
-	b.sees(step("1"), "In progress · writer")
+	b.sees(step("1"), "In progress", "writer")
 
 	report := args{"plan_id": id, "step_id": "1", "agent": "writer", "status": "completed", "result": "Three pages", "evidence": "Read aloud", "output": args{"pages": 3}, "take_next": false}
 	c.Refused("check_failed", "execute_step", report)

@@ -119,6 +119,7 @@ func TestEveryEditOfAPlan(t *testing.T) {
 	b.click("#plan-add")
 	assert.Equal(t, "Every package", b.value(control("details")))
 	b.retype(control("output_schema"), `{"type": "object"}`)
+	b.click(control("depends_on") + `[value="3"]`)
 	b.click("#save")
 	b.sees("#refusal", "did not go through", "waits for itself")
 	b.click(control("depends_on") + `[value="3"]`)

@@ -3,6 +3,7 @@
 package browser
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
@@ -57,4 +58,61 @@ func TestParentsWhoseSubStepsWaitForEachOtherCanBeFolded(t *testing.T) {
 	b.click("[data-fold=b]")
 	b.sees(step("b1"))
 	assert.Empty(t, eval[[]string](b, faults+"({a1: [], b1: ['a1'], a2: ['b1'], a: ['a2'], b: ['b1']})"))
+}
+
+func TestAFoldedParentShowsItsWorstSubStepAndUnfoldsInOnePlace(t *testing.T) {
+	const agent = "claude-code-worktree-2"
+	m := mcptest.New(t)
+	c := m.Stdio()
+	free := func(id, parent string) args {
+		return args{"id": id, "title": id, "parent": parent, "depends_on": []string{}}
+	}
+	id := c.Create("Refactor", free("port", ""), free("docs", ""), free("api", "port"), free("ui", "port"))
+	c.Call("execute_step", args{"plan_id": id, "step_id": "api", "agent": agent})
+	b := open(t, m.Listen("inspect").URL)
+	b.sees(step("port"), "In progress")
+	c.Call("execute_step", args{"plan_id": id, "step_id": "ui", "status": "blocked", "result": "No design"})
+	b.sees(step("port"), "Blocked")
+	b.click("[data-fold=port]")
+	b.sees(".agent", agent)
+	assert.True(t, eval[bool](b, "(e => e.scrollWidth <= e.clientWidth)("+element(".agent")+")"))
+	assert.Equal(t, []string{"api", "ui", "port"}, eval[[]string](b, inBand))
+	b.picture("parent")
+
+	b.click("#tab-list")
+	b.click(".twist")
+	b.sees(".row"+step("port"), "Blocked")
+	assert.Equal(t, 2, b.count(".row"))
+}
+
+// inBand lists the steps that are drawn in the graph's first band.
+const inBand = `(band => [...document.querySelectorAll('.node')].filter(node =>
+	band.offsetTop < node.offsetTop && node.offsetTop < band.offsetTop + band.offsetHeight).map(node => node.dataset.step)
+)(document.querySelector('.band'))`
+
+func TestAFilesSectionsGroupAndFold(t *testing.T) {
+	m := mcptest.New(t)
+	tasks := "# Tasks: Albums\n"
+	for phase, name := range []string{"Setup", "Storage", "Sharing"} {
+		tasks += fmt.Sprintf("\n## Phase %d: %s\n\n", phase+1, name)
+		for i := range 8 {
+			tasks += fmt.Sprintf("- [%c] T0%d%d Do part %d\n", "x  "[phase], phase+1, i, i)
+		}
+	}
+	m.Run("import", m.Write("tasks.md", tasks))
+	b := open(t, m.Listen("inspect").URL)
+	b.sees("#summary", "8 of 24 steps")
+	b.sees(".node.completed", "Phase 1: Setup", "8 of 8 steps")
+	b.sees(".band-heading", "Phase 2: Storage", "0 of 8 steps")
+	assert.Len(t, eval[[]string](b, inBand), 8)
+	b.click(".band-heading")
+	assert.Equal(t, 3, b.count(".node"))
+	b.typeInto("#find", "T037"+kb.Enter)
+	b.sees(".band-heading", "Phase 3: Sharing")
+
+	b.retype("#find", "")
+	b.click("#tab-list")
+	assert.Equal(t, 3+16, b.count(".row"))
+	b.click(".row.section")
+	assert.Equal(t, 3+24, b.count(".row"))
 }

@@ -15,8 +15,9 @@ var page embed.FS
 
 // The page may load only its own files, and may not be framed: a frame could
 // put Approve under a click meant for something else.
-const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types answer"
+const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; " +
+	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
+	"require-trusted-types-for 'script'; trusted-types markdown"
 
 // Handler serves the page, which holds no plan data, and its JSON API under
 // api/. It expects paths from its own root: under a prefix, wrap it in

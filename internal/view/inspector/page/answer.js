@@ -1,18 +1,12 @@
-import { draw, h, visible } from './dom.js';
-
-// This is the page's only HTML from a string. The server made it from Markdown, and left no raw HTML in it.
-const policy = globalThis.trustedTypes?.createPolicy('answer', { createHTML: html => html });
+import { draw, h } from './dom.js';
+import { withHTML } from './markdown.js';
 
 export const answer = {
   label: 'Answer',
 
   show(view, plan) {
-    draw(view, ['answer', plan.answer_html], () => {
-      if (!plan.answer_html) return h('p', { class: 'empty' }, 'There is no answer. The agent writes one when it closes the plan.');
-      const article = h('article', { class: 'page prose', dir: 'auto', tabindex: 0, 'aria-label': 'Answer' });
-      const html = visible(plan.answer_html);
-      article.innerHTML = policy?.createHTML(html) ?? html;
-      return article;
-    });
+    draw(view, ['answer', plan.answer_html], () => plan.answer_html
+      ? withHTML(h('article', { class: 'page prose', dir: 'auto', tabindex: 0, 'aria-label': 'Answer' }), plan.answer_html)
+      : h('p', { class: 'empty' }, 'There is no answer. The agent writes one when it closes the plan.'));
   },
 };

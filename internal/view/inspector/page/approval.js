@@ -1,3 +1,4 @@
+import { textWithDiffs } from './diff.js';
 import { draw, h } from './dom.js';
 import { data, heading, names, paragraph, prose, section, spec } from './fields.js';
 import { count } from './format.js';
@@ -20,17 +21,19 @@ function cards(noun, steps, fields) {
     step.approval && h('p', { class: 'muted' }, 'This step asks for its own approval when its turn comes.'))));
 }
 
-function question(hold, fields) {
+function question(hold, { fields, files_denied: filesDenied }) {
   const [step, ...subSteps] = hold.steps, charter = [prose('Goal', hold.goal), prose('Constraints', hold.constraints)];
-  const exhibits = (hold.exhibits ?? []).map(({ title, text }) => section(title, h('pre', {}, text)));
+  const exhibits = (hold.exhibits ?? []).map(({ title, text, diff }) => section(title, diff ? textWithDiffs(text, 'exhibit') : h('pre', {}, text)));
+  const denied = filesDenied && hold.kind === 'findings';
+  const status = denied || hold.kind === 'review' ? badge('blocked', denied ? 'Denied' : 'Refused') : badge('needs_approval');
   return [
-    h('p', { class: 'panel-status' }, badge('needs_approval'), h('span', { class: 'muted' }, hold.step_id ? `Step ${hold.step_id}` : 'The plan')),
-    hold.step_id ? [
+    h('p', { class: 'panel-status' }, status, h('span', { class: 'muted' }, hold.step_id ? `Step ${hold.step_id}` : 'The plan')),
+    hold.kind === 'review' ? [h('h2', {}, 'The reviewer’s verdict'), exhibits, charter] : hold.step_id ? [
       heading('h2', step.title), prose('Why it is held', step.reason), spec(step, fields), cards('sub-step', subSteps, fields),
       step.inputs?.length > 0 && section('Its inputs', step.inputs.map(input)), exhibits, charter,
-    ] : [h('h2', {}, 'Review the plan'), exhibits, charter, cards('step', hold.steps, fields)],
+    ] : [h('h2', {}, hold.steps.length > 0 ? 'Review the plan' : 'Review the findings'), exhibits, charter, cards('step', hold.steps, fields)],
   ];
 }
 
 // showApproval shows what a hold of a plan covers, or with null nothing.
-export const showApproval = (region, plan, hold) => draw(region, [hold?.token], () => hold && question(hold, plan.fields));
+export const showApproval = (region, plan, hold) => draw(region, [hold?.token, plan?.files_denied], () => hold && question(hold, plan));

@@ -1,110 +1,129 @@
-// What changes under a person while they decide or write is shown beside the buttons, to be acknowledged.
-/** @import { Field, Hold, Wording } from './types.js' */
-import { h } from './dom.js';
-import { closedUp } from './fields.js';
-import { redraw } from './sending.js';
+// The Changes view: the summary of a plan's work, and then its diffs, for one step or for all.
+/** @import { Changes, Plan, Review } from './types.js' */
+import { readChanges, readReview } from './api.js';
+import { showUnsent } from './comments.js';
+import { textWithDiffs } from './diff.js';
+import { draw, h } from './dom.js';
+import { fetched } from './fetched.js';
+import { showFiles } from './files.js';
+import { count, sizes } from './format.js';
+import { move, place } from './place.js';
+import { icon } from './status.js';
+import { account, stepTable, verdict } from './verdict.js';
 
-/** @typedef {[label: string, text: string]} Part */
-/** @typedef {{token: string, parts: Part[]}} Version */
+const [head, chooser, notes, files, unsent] =
+  ['review-head', 'chooser', 'change-notes', 'files', 'unsent'].map(id => h('div', { id }));
 
-/**
- * first is what the person is taken to know, and read a later version that they have acknowledged.
- * @type {Map<string, {first: Version, read?: Version}>}
- */
-const watched = new Map();
+/** @type {Record<string, [status: string, words: string]>} */
+const standings = {
+  waiting: ['needs_approval', 'a change waits for approval'],
+  denied: ['blocked', 'this change was denied'],
+  approved: ['completed', 'this change was approved'],
+};
 
-const contextLength = 40;
+/** @param {import('./types.js').Step} step */
+const hasWork = step => Boolean(step.files || step.more_files);
 
-/** @param {unknown} value */
-const asText = value => !value ? '' : typeof value === 'string' ? value : JSON.stringify(value);
+/** @param {Plan} plan */
+export const hasChanges = plan => plan.steps.some(hasWork);
 
-/**
- * @param {Wording} step
- * @param {Field[]} fields
- * @returns {Part[]}
- */
-export const stepParts = (step, fields) => [
-  ...fields.map(({ name, label }) => /** @type {Part} */ ([label, asText(step[name])])),
-  ['Comes after', (step.depends_on ?? []).join(', ')],
-];
+/** @param {Changes} found */
+const protectedFiles = found => found.protected?.map(({ standing, text }, i) =>
+  h('details', { class: 'fold protected', 'data-key': `protected ${i} ${standing}`, open: i === 0 },
+    h('summary', { 'data-key': `protected ${i}` }, icon(standings[standing][0]),
+      h('b', {}, 'Protected files:'), standings[standing][1]),
+    textWithDiffs(text, `protected ${i} file`)));
 
-/**
- * @param {Hold} hold
- * @param {Field[]} fields
- * @returns {Part[]}
- */
-export function holdParts(hold, fields) {
-  /** @type {Part[]} */
-  const parts = [['Goal', hold.goal], ['Constraints', hold.constraints ?? '']];
-  for (const step of hold.steps) {
-    const of = step.id === hold.step_id ? '' : ` of step ${step.id}`;
-    for (const [label, text] of stepParts(step, fields)) parts.push([label + of, text]);
-    parts.push([`Why it is held${of}`, step.reason ?? '']);
-    for (const { id, title, result, output } of step.inputs ?? []) {
-      parts.push([`Input ${id}`, [title, result, asText(output)].filter(Boolean).join('\n')]);
-    }
-  }
-  for (const { title, text } of hold.exhibits ?? []) parts.push([title, text]);
-  return parts;
-}
+/** @param {boolean} open */
+const foldAll = open => () => {
+  for (const fold of files.querySelectorAll('details')) fold.open = open;
+};
 
 /**
- * Cuts two texts down to where they differ, since a change at the end of a long one would be out of sight.
- * @param {string} before
- * @param {string} after
+ * @param {Plan} plan
+ * @param {string} stepId
+ * @param {Review} [review]
+ * @param {Changes} [found]
  */
-function excerpts(before, after) {
-  const a = [...before], b = [...after], shorter = Math.min(a.length, b.length);
-  let start = 0, end = 0;
-  while (start < shorter && a[start] === b[start]) start++;
-  while (end < shorter - start && a.at(-1 - end) === b.at(-1 - end)) end++;
-  const head = Math.max(0, start - contextLength), tail = Math.max(0, end - contextLength);
-  return [a, b].map(text => (head ? '…' : '') + text.slice(head, text.length - tail).join('') + (tail ? '…' : ''));
-}
-
-/**
- * @param {Version} first
- * @param {Version} latest
- */
-function differences(first, latest) {
-  const old = new Map(first.parts), current = new Map(latest.parts);
-  return [...new Set([...current.keys(), ...old.keys()])].flatMap(label => {
-    const before = old.get(label) ?? '', after = current.get(label) ?? '';
-    if (before === after) return [];
-    const [from, to] = excerpts(before, after).map(closedUp);
-    return h('div', { class: 'change' }, h('span', { class: 'change-field' }, label),
-      h('span', { class: 'change-values' },
-        from && h('del', { dir: 'auto' }, from), to && h('ins', { dir: 'auto' }, to)));
+function showChooser(plan, stepId, review, found) {
+  const worked = new Set(review?.steps.filter(step => step.files.length > 0).map(({ id }) => id));
+  const choices = [['', 'The whole plan'], ...plan.steps
+    .filter(step => hasWork(step) || worked.has(step.id) || step.id === stepId || step.status === 'in_progress')
+    .map(({ id, title }) => [id, `${id}: ${title.slice(0, 100)}`])];
+  const at = choices.findIndex(([id]) => id === stepId), changed = found?.folders.flatMap(folder => folder.files ?? []);
+  /** @type {(by: number, label: string, name: string) => HTMLElement} */
+  const stepper = (by, label, name) => h('button', {
+    id: `${name}-diff`, class: 'button', 'data-key': name, 'aria-label': `The ${name} step’s changes`,
+    disabled: !choices[at + by], onclick: () => move({ of: choices[at + by][0] }),
+  }, label);
+  const foldable = found?.folders.some(folder => folder.patches && (folder.files?.length ?? 0) > 1);
+  draw(chooser, [choices, at, changed, foldable], () => {
+    const select = h('select', { id: 'of', 'data-key': 'of', 'aria-label': 'Whose changes to show' },
+      choices.map(([id, label]) => h('option', { selected: id === stepId }, label)));
+    select.addEventListener('change', () => move({ of: choices[select.selectedIndex][0] }));
+    return [
+      h('div', { class: 'stepping' }, select, stepper(-1, '‹', 'previous'), stepper(1, '›', 'next')),
+      changed && h('span', { class: 'extent muted' }, count(changed.length, 'file'), sizes(changed)),
+      foldable && [
+        h('button', { id: 'fold-all', class: 'quiet', 'data-key': 'fold', onclick: foldAll(false) }, 'Fold all'),
+        h('button', { id: 'unfold-all', class: 'quiet', 'data-key': 'unfold', onclick: foldAll(true) }, 'Unfold all'),
+      ],
+    ];
   });
 }
 
 /**
- * Compares a matter with how the person first saw it. state changes whenever the notice would.
- * @param {string} key
- * @param {Version} latest
+ * @param {Changes} found
+ * @param {boolean} mayComment
  */
-export function watch(key, latest) {
-  let seen = watched.get(key) ?? { first: latest };
-  if (seen.read && seen.read.token !== latest.token) seen = { first: seen.read };
-  watched.set(key, seen);
-  const changed = seen.first.token !== latest.token, unread = changed && !seen.read;
-  const onchange = () => {
-    seen.read = seen.read ? undefined : latest;
-    redraw();
-  };
-  const notice = () => {
-    if (!changed) return null;
-    const list = differences(seen.first, latest);
-    return h('div', { class: 'notice', role: 'alert' },
-      h('b', {}, 'This changed while it was open.'),
-      h('div', { class: 'changes', tabindex: 0, 'data-key': 'changes' },
-        list.length > 0 ? list : 'It reads the same, but it or one of its inputs was revised or done again.'),
-      h('label', { class: 'option' },
-        h('input', { id: 'acknowledge', type: 'checkbox', 'data-key': 'read', checked: !unread, onchange }),
-        'I have read what changed'));
-  };
-  return { unread, notice, state: [key, seen.first.token, latest.token, unread] };
+function explanation({ folders, shared_with: shared }, mayComment) {
+  const listed = folders.some(folder => folder.files), namesOnly = folders.some(folder => !folder.patches);
+  if (folders.length === 0) return 'No changes are known. planstep sees those that are made in a git repository.';
+  if (!listed) return namesOnly ? 'What changed is not known here.' : 'No file changed.';
+  return [
+    namesOnly ? 'Only the files’ names are known here. planstep diff shows more, where the work was done. '
+      : mayComment && 'Choose a line’s number to comment on it. ',
+    shared && `These files may also hold the work of step ${shared.join(', ')}.`,
+  ];
 }
 
-/** @param {string} key */
-export const stopWatching = key => watched.delete(key);
+/**
+ * Adds what the review knows to the files: which deserve a look, and their names where there is no snapshot.
+ * @param {Changes} found
+ * @param {import('./types.js').ChangedFile[]} reviewed
+ */
+function withReview({ folders }, reviewed) {
+  const flagged = new Map(reviewed.filter(file => file.flag).map(({ path, flag, why }) => [path, { flag, why }]));
+  const unknown = folders.length === 1 && !folders[0].patches && !folders[0].files && reviewed.length > 0;
+  return folders.map(folder =>
+    ({ ...folder, files: unknown ? reviewed : folder.files?.map(file => ({ ...file, ...flagged.get(file.path) })) }));
+}
+
+export const changes = {
+  label: 'Changes',
+
+  /**
+   * @param {HTMLElement} view
+   * @param {Plan} plan
+   */
+  show(view, plan) {
+    const stepId = plan.byId.has(place.of) ? place.of : '';
+    const summed = fetched('review', plan, '', readReview), listed = fetched('changes', plan, stepId, readChanges);
+    const review = /** @type {Review | undefined} */ (summed.value), problem = summed.problem || listed.problem;
+    const step = review?.steps.find(({ id }) => id === stepId);
+    // The files wait for the review, which says which of them to leave folded.
+    const read = /** @type {Changes | undefined} */ ((review || summed.problem) && listed.value || undefined);
+    const found = read && { ...read, folders: withReview(read, (step ?? review)?.files ?? []) };
+    draw(view, ['changes'], () => h('div', { class: 'review' }, head, chooser, notes, files, unsent));
+    draw(head, [review, stepId, place.step, plan.steps.map(({ shown }) => shown)], () =>
+      review && [verdict(review), !stepId && stepTable(plan, review)]);
+    showChooser(plan, stepId, review, found);
+    const explained = found ? explanation(found, plan.may_decide) : !problem && 'Reading the changes…';
+    draw(notes, [plan.plan_id, step, found?.protected, explained, problem], () => [
+      problem && h('p', { class: 'problem', role: 'alert' }, problem),
+      step && account(step), found && protectedFiles(found), h('p', { class: 'muted' }, explained),
+    ]);
+    showFiles(files, plan, stepId, found?.folders ?? []);
+    showUnsent(unsent, plan);
+  },
+};

@@ -1,6 +1,6 @@
 /** @import { Hold, Plan } from './types.js' */
 import { decide } from './api.js';
-import { holdParts, stopWatching, watch } from './changes.js';
+import { holdParts, stopWatching, watch } from './watch.js';
 import { draw, h } from './dom.js';
 import { discard, draft, textBox } from './drafts.js';
 import { Failure } from './failure.js';
@@ -27,9 +27,24 @@ function arm(token) {
 }
 
 /** @param {Hold} hold */
-const asking = hold => hold.steps.length === 0
-  ? 'Do you accept this?'
-  : `May the agent go ahead with this ${hold.step_id ? 'step' : 'plan'}?`;
+const asking = ({ kind }) => ({ findings: 'Do you accept this?', review: 'Do you approve the work all the same?' })[kind]
+  ?? `May the agent go ahead with this ${kind}?`;
+
+/**
+ * @param {string} key
+ * @param {Plan} plan
+ */
+function reasonBox(key, { longest_message: longest }) {
+  const box = textBox(key, 'reason', {
+    id: 'reason', placeholder: 'A reason or a condition (optional)', 'aria-label': 'Your reason',
+  });
+  const warning = h('p', { id: 'too-long', class: 'notice', role: 'status' },
+    `The agent’s reply holds only the first ${longest} bytes of this. It is told that the history has the rest.`);
+  const measure = () => warning.hidden = new Blob([JSON.stringify(box.value.trim())]).size - '""'.length <= longest;
+  box.addEventListener('input', measure);
+  measure();
+  return [box, warning];
+}
 
 /**
  * @param {string} key
@@ -66,16 +81,15 @@ export function showDecision(region, plan, hold, stepId) {
   }
   const key = `${hold.plan_id} decide ${stepId}`, { armed } = onScreen;
   const { unread, notice, state } = watch(key, { token: hold.token, parts: holdParts(hold, plan.fields) });
-  return draw(region, [state, armed, sending.busy], () => [
+  const denied = plan.files_denied && hold.kind === 'findings';
+  return draw(region, [state, armed, denied, sending.busy], () => [
     notice(),
-    h('h3', {}, asking(hold)),
-    textBox(key, 'reason', {
-      id: 'reason', placeholder: 'A reason or a condition (optional)', 'aria-label': 'Your reason',
-    }),
+    h('h3', {}, denied ? 'This was denied. The agent must put the files back.' : asking(hold)),
+    reasonBox(key, plan),
     h('div', { class: 'actions' },
-      sendButton('deny', 'Deny', { disabled: !armed, onclick: () => submit(key, hold, false) }),
-      sendButton('approve', 'Approve', {
-        primary: true, disabled: !armed || unread, onclick: () => submit(key, hold, true),
+      !denied && sendButton('deny', 'Deny', { disabled: !armed, onclick: () => submit(key, hold, false) }),
+      sendButton('approve', denied ? 'Approve after all' : 'Approve', {
+        primary: !denied, disabled: !armed || unread, onclick: () => submit(key, hold, true),
       })),
   ]);
 }

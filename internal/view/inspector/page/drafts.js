@@ -14,8 +14,25 @@ export function draft(key) {
   return values;
 }
 
+/** @type {Map<string, {content: string, name: string}>} */
+const sent = new Map();
+
+/**
+ * Names a draft as it now is, so that the server takes it once however often it is sent.
+ * @param {string} key
+ */
+export function once(key) {
+  const content = JSON.stringify(draft(key)), last = sent.get(key);
+  const name = last?.content === content ? last.name : crypto.getRandomValues(new Uint32Array(4)).join('-');
+  sent.set(key, { content, name });
+  return name;
+}
+
 /** @param {string} key */
-export const discard = key => drafts.delete(key);
+export function discard(key) {
+  drafts.delete(key);
+  sent.delete(key);
+}
 
 /**
  * A box for text, which grows with it.

@@ -1,6 +1,6 @@
 // The form for one of a person's edits, and the buttons that lead to it.
 /** @import { Plan, Step } from './types.js' */
-import { stepParts, stopWatching, watch } from './changes.js';
+import { stepParts, stopWatching, watch } from './watch.js';
 import { draw, h } from './dom.js';
 import { discard } from './drafts.js';
 import { edits } from './edits.js';

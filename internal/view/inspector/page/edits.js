@@ -2,9 +2,9 @@
 /** @import { Plan, Step } from './types.js' */
 import { editPlan, markDone } from './api.js';
 import { changedFields, fieldControls, labelled, stepChoice, tickBox } from './controls.js';
-import { draft, textBox } from './drafts.js';
+import { draft, once, textBox } from './drafts.js';
 import { Failure } from './failure.js';
-import { ancestors, childrenOf, descendants } from './tree.js';
+import { ancestors, descendants } from './tree.js';
 
 /**
  * @typedef {{key: string, plan: Plan, step?: Step}} Subject a form's draft, and its step unless it is about the plan
@@ -27,7 +27,8 @@ const reason = ({ key }) => labelled('Reason', 'optional', textBox(key, 'reason'
  * @param {Subject} subject
  * @param {Record<string, unknown>} change
  */
-const revise = ({ key, plan, step }, change) => editPlan(plan, { id: step?.id, ...change }, draft(key).reason?.trim());
+const revise = ({ key, plan, step }, change) =>
+  editPlan(plan, { id: step?.id, ...change }, draft(key).reason?.trim(), once(key));
 
 /**
  * The steps that can come before or after a step, or a new sub-step of it.
@@ -39,10 +40,6 @@ const others = (plan, excluded) =>
 
 /** @param {Subject} subject */
 const lineage = ({ plan, step }) => step ? [step, ...ancestors(plan, step.id)].map(({ id }) => id) : [];
-
-/** @param {Subject} subject */
-const lastSibling = ({ plan, step }) =>
-  childrenOf(plan, step?.id ?? '').filter(({ status }) => status !== 'skipped').slice(-1).map(({ id }) => id);
 
 /** @param {Plan} plan */
 function freeId(plan) {
@@ -79,7 +76,7 @@ export const edits = {
     offer: ({ plan, step }) => !plan.closed && unfinished(step) && 'Mark as done',
     explains: 'The step is completed on your word. No check runs, and it is not verified.',
     controls: ({ key }) => labelled('Result', 'optional', textBox(key, 'result', { name: 'result' })),
-    write: ({ key, plan, step }) => markDone(plan, step?.id, draft(key).result?.trim()),
+    write: ({ key, plan, step }) => markDone(plan, step?.id, draft(key).result?.trim(), once(key)),
   },
   skip: {
     offer: ({ plan, step }) => !plan.closed && unfinished(step) && 'Skip',
@@ -100,21 +97,23 @@ export const edits = {
   add: {
     offer: ({ plan, step }) => !plan.closed &&
       (step ? unfinished(step) && ancestors(plan, step.id).length + 1 < deepest && 'Add a sub-step' : 'Add a step'),
-    explains: 'Only the title is needed.',
+    explains: 'Only the title is needed. Unless you say what it comes after, it goes last, or just ahead of the ' +
+      'step that it comes before.',
     controls: subject => {
       const { key, plan } = subject, steps = others(plan, lineage(subject));
       return [
         fieldControls(key, plan.fields, {}),
-        stepChoice(key, { name: 'depends_on', label: 'Comes after', steps, initial: lastSibling(subject) }),
+        stepChoice(key, { name: 'depends_on', label: 'Comes after', steps, initial: [] }),
         stepChoice(key, { name: 'before', label: 'Comes before', steps: steps.filter(unfinished), initial: [] }),
         labelled('Id', 'optional', textBox(key, 'id', { name: 'id' })), reason(subject),
       ];
     },
     write: subject => {
-      const { key, plan, step } = subject, { id, before, depends_on: after = lastSibling(subject) } = draft(key);
+      const { key, plan, step } = subject, { id, before, depends_on: after } = draft(key);
       const { given } = changedFields(key, plan.fields, {});
       return revise(subject, {
-        op: 'add', ...given, id: id?.trim() || freeId(plan), parent: step?.id, depends_on: after, before,
+        op: 'add', ...given, id: id?.trim() || freeId(plan), parent: step?.id, before,
+        depends_on: after?.length > 0 ? after : undefined,
       });
     },
   },

@@ -32,3 +32,12 @@ export function ago(at) {
 /** @param {{done: number, total: number, skips: number}} plan */
 export const withSkips = ({ done, total, skips }) =>
   `${done} done, ${done < total ? `${total - done} to do, ` : ''}${skips} skipped`;
+
+// sizes shows the lines that some files gained and lost.
+export function sizes(files) {
+  const sum = side => files.reduce((total, file) => total + file[side], 0);
+  return h('span', { class: 'sizes' }, h('span', {}, `+${sum('added')}`), h('span', {}, `−${sum('removed')}`));
+}
+
+// withoutMarkup is for one line of Markdown, where there is no room to format it.
+export const withoutMarkup = text => text.replace(/(\*\*|`)(\S(?:.{0,300}?\S)?)\1/g, '$2');

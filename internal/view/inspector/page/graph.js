@@ -1,29 +1,44 @@
 import { byKey, draw, h, svg } from './dom.js';
 import { stepId } from './format.js';
 import { layOut, route } from './layout.js';
-import { remarks } from './model.js';
-import { icon, statuses } from './status.js';
+import { current, remarks } from './model.js';
+import { face, folding } from './outline.js';
+import { icon } from './status.js';
 import { ancestors, childrenOf, fold } from './tree.js';
 
-// unfolded has the parents that show their sub-steps, and folded is the plan as that leaves it.
-const unfolded = new Set();
-let layout, folded, last = {};
+// A long plan starts with only the section unfolded where the work is.
+const folds = folding((holder, plan) => Boolean(holder.isSection) &&
+  (plan.steps.length <= 20 || ancestors(plan.outline, current(plan)?.id)[0] === holder));
+// folded is the plan as its folds leave it.
+let layout, folded;
 
 const bounds = ({ x, y, width, height }) => ({ left: `${x - width / 2}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
 
 function node({ step, ...box }) {
-  const within = !unfolded.has(step.id) && step.inside, status = within || step.shown;
-  const words = [within ? statuses[within].label : step.label, ...remarks(step), step.parent && `in ${step.parent}`];
-  return h('button',
-    { class: `node ${status}${step.progress && !unfolded.has(step.id) ? ' stack' : ''}`, 'data-key': step.id, 'data-step': step.id, tabindex: -1, title: step.title, style: bounds(box) },
-    h('span', { class: 'node-head' }, icon(status), h('span', { class: 'node-status' }, words.filter(Boolean).join(' · ')), stepId(step.id)),
-    h('span', { class: 'node-title', dir: 'auto' }, step.title));
+  const open = folds.isOpen(step.id), { status, label } = face(step, open);
+  return h('button', {
+    class: `node ${status}${step.progress && !open ? ' stack' : ''}`, 'data-key': step.id, 'data-step': step.id,
+    'data-fold': step.isSection && step.id, tabindex: -1, title: step.title, style: bounds(box),
+  },
+  h('span', { class: 'node-head' }, icon(status), h('span', { class: 'node-status' }, [label, ...remarks(step)].join(' · ')), !step.isSection && stepId(step.id)),
+  h('span', { class: 'node-title', dir: 'auto' }, step.title),
+  step.status === 'in_progress' && step.agent && h('span', { class: 'agent clipped', title: step.agent }, step.agent));
 }
 
-const toggle = (plan, { step, x, y, width, height }) => step.progress && h('button', {
-  class: 'unfold', 'data-fold': step.id, tabindex: -1, 'aria-expanded': String(unfolded.has(step.id)),
-  'aria-label': `Sub-steps of step ${step.id}`, style: { left: `${x + width / 2 - 10}px`, top: `${y + height - 11}px` },
-}, unfolded.has(step.id) ? '− Fold' : `+ ${childrenOf(plan, step.id).length}`);
+const toggle = (tree, { step, x, y, width, height }) => step.progress && !folds.isOpen(step.id) && h('button', {
+  class: 'unfold', 'data-fold': step.id, tabindex: -1, 'aria-expanded': 'false',
+  'aria-label': `What is in ${step.title}`, style: { left: `${x + width / 2 - 10}px`, top: `${y + height - 11}px` },
+}, `+ ${childrenOf(tree, step.id).length}`);
+
+const band = box => h('div', { class: 'band', style: bounds(box) });
+
+function bandHeading(tree, { path, x, y, width }) {
+  const holders = path.map(id => tree.byId.get(id));
+  return h('button', {
+    class: 'band-heading', 'data-fold': path.at(-1), tabindex: -1, 'aria-expanded': 'true',
+    style: { left: `${x - width / 2 + 6}px`, top: `${y + 6}px`, maxWidth: `${width - 12}px` },
+  }, h('b', { class: 'clipped', dir: 'auto' }, holders.map(({ title }) => title).join(' › ')), h('span', { class: 'muted' }, holders.at(-1).progress));
+}
 
 const frame = box => h('p', { class: 'frame', style: bounds(box) }, `${box.size} independent steps`);
 
@@ -53,17 +68,16 @@ function trace(view, plan, id) {
 
 export const graph = {
   label: 'Graph',
+  folds,
 
   show(view, plan, { found, selected }) {
     const width = Math.max(view.clientWidth, 240);
-    if (last.plan !== plan.plan_id) unfolded.clear();
-    if (last.plan !== plan.plan_id || last.selected !== selected) for (const { id } of ancestors(plan, selected)) unfolded.add(id);
-    last = { plan: plan.plan_id, selected };
-    draw(view, ['graph', plan.version, width, [...unfolded]], () => {
-      folded = fold(plan, id => unfolded.has(id));
+    draw(view, ['graph', plan.version, width, folds.follow(plan, selected)], () => {
+      folded = fold(plan.outline, folds.isOpen);
       layout = layOut(folded, width);
       return h('div', { class: 'graph', role: 'group', 'aria-label': 'Steps in layers. Arrow keys move between them.', style: { height: `${layout.height}px` } },
-        layout.tiers.flat().filter(box => !box.step).map(frame), edges(plan), layout.rows.flat().map(box => [node(box), toggle(plan, box)]));
+        layout.bands.map(band), layout.tiers.flat().filter(box => !box.step).map(frame), edges(plan.outline),
+        layout.bands.map(box => bandHeading(plan.outline, box)), layout.rows.flat().map(box => [node(box), toggle(plan.outline, box)]));
     });
     const kept = new Set(found.map(step => folded.standIn(step.id)));
     for (const element of view.querySelectorAll('.node')) element.classList.toggle('faded', !kept.has(element.dataset.step));
@@ -72,11 +86,6 @@ export const graph = {
 
   // standIn is the step that is drawn for one: itself, or the parent into which it is folded.
   standIn: id => folded.standIn(id),
-
-  setFold(id, open = !unfolded.has(id)) {
-    if (open) unfolded.add(id);
-    else unfolded.delete(id);
-  },
 
   // neighbour is the element that a key leads to from a step's.
   neighbour(view, element, key) {

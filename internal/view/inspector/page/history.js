@@ -34,28 +34,39 @@ const changes = (event, fields) => event?.changes?.map(({ field, from, to }) => 
     h('span', { class: 'change-values' }, side('del', from), side('ins', to)));
 });
 
-// entry is one event. Given the plan, it also names and links to the event's step.
-export function entry(event, fields, plan) {
-  const step = plan?.byId.get(event.step_id);
+// titlesThen gives each event the title that its step had once it had happened.
+function titlesThen(plan) {
+  const latest = new Map(plan.steps.map(step => [step.id, step.title])), titles = new Map();
+  for (const event of plan.history.toReversed()) {
+    titles.set(event, latest.get(event.step_id));
+    const from = event.changes?.find(({ field }) => field === 'title')?.from;
+    if (from && latest.has(event.step_id)) latest.set(event.step_id, from);
+  }
+  return titles;
+}
+
+// entry is one event. Given the titles, it also names and links to the event's step.
+export function entry(event, fields, titles) {
+  const title = titles?.get(event);
   const what = kindNames.get(event.kind) ?? (event.step_id ? capital(words(event.kind)) : `Plan ${words(event.kind)}`);
   return h('li', { class: 'event', 'data-kind': event.kind },
     h('div', { class: 'event-line' },
       h('span', { class: 'event-what' }, h('b', {}, what), ' ',
-        step ? h('a', { href: link({ step: step.id }), 'data-key': `event ${event.seq}`, title: step.title }, step.title.slice(0, 200)) : plan && event.step_id,
+        title ? h('a', { href: link({ step: event.step_id }), 'data-key': `event ${event.seq}`, title }, title.slice(0, 200)) : titles && event.step_id,
         by(event)),
       timestamp(event.at)),
     event.explanation && h('p', { class: 'text why', dir: 'auto' }, event.explanation),
     changes(event, fields));
 }
 
-function revision(events, plan) {
+function revision(events, plan, titles) {
   const opening = events.find(opensRevision);
   return h('section', { class: 'revision' },
+    h('ol', { class: 'events' }, events.filter(event => event !== opening).reverse().map(event => entry(event, plan.fields, titles))),
     h('header', {},
       h('div', { class: 'event-line' }, h('h2', {}, `Revision ${events[0].revision}`, opening && by(opening)), opening && timestamp(opening.at)),
       opening && h('p', { class: 'text', dir: 'auto' }, opening.explanation || (opening.kind === 'created' ? 'The plan was created.' : 'No reason was given.')),
-      changes(opening, plan.fields)),
-    h('ol', { class: 'events' }, events.filter(event => event !== opening).map(event => entry(event, plan.fields, plan))));
+      changes(opening, plan.fields)));
 }
 
 export const history = {
@@ -67,7 +78,7 @@ export const history = {
       history.show(view, plan);
     };
     draw(view, ['history', plan.version, limit, onlyChanges], () => {
-      const events = plan.history.filter(event => !onlyChanges || !routine(event)), revisions = [];
+      const events = plan.history.filter(event => !onlyChanges || !routine(event)), revisions = [], titles = titlesThen(plan);
       for (const event of events.slice(-limit)) {
         if (revisions.at(-1)?.[0].revision !== event.revision) revisions.push([]);
         revisions.at(-1).push(event);
@@ -76,7 +87,7 @@ export const history = {
         h('label', { class: 'option' },
           h('input', { type: 'checkbox', 'data-key': 'only changes', checked: onlyChanges, onchange: redraw(event => onlyChanges = event.target.checked) }),
           'Leave out steps being taken and completed'),
-        revisions.reverse().map(events => revision(events, plan)),
+        revisions.reverse().map(events => revision(events, plan, titles)),
         events.length > limit && h('button', { class: 'button', 'data-key': 'earlier', onclick: redraw(() => limit += page) }, `Show earlier events (${events.length - limit})`));
     });
   },

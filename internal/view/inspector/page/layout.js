@@ -1,35 +1,43 @@
 // The graph is laid out in layers, each step below all its prerequisites. A layer that is wider than the
-// page wraps inside a frame, so that a plan of any size is read at full size and scrolls one way.
+// page wraps inside a frame, so that a plan of any size is read at full size and scrolls one way. What an unfolded
+// parent or section holds is in a band of its own, across the page.
 
 const nodeHeight = 74, widest = 250, narrowest = 184;
-const columnGap = 22, wrapGap = 18, layerGap = 42, top = 24, margin = 32, framePadding = 12, frameHeading = 34;
+const columnGap = 22, wrapGap = 18, layerGap = 42, top = 24, margin = 32, framePadding = 12, frameHeading = 34, bandHeading = 40, bandPadding = 20;
 
-// inOrder returns the steps with prerequisites first.
-function inOrder(plan) {
-  const waits = new Map(plan.steps.map(step => [step.id, step.depends_on.length]));
-  const order = plan.steps.filter(step => step.depends_on.length === 0);
-  for (const step of order) {
-    for (const id of plan.dependents.get(step.id)) {
-      waits.set(id, waits.get(id) - 1);
-      if (waits.get(id) === 0) order.push(plan.byId.get(id));
-    }
+const bandOf = step => step?.bands.at(-1);
+
+// inLayers puts each step in a layer below its prerequisites. A layer is of one band, and a band's layers stay
+// together unless a step in it waits for one outside that waits for it in turn.
+function inLayers(plan) {
+  const position = new Map(plan.steps.map((step, i) => [step, i])), placed = new Set(), layers = [];
+  const canFinish = band => plan.steps.every(step => !step.bands.includes(band) ||
+    step.depends_on.every(id => placed.has(id) || plan.byId.get(id).bands.includes(band)));
+  for (let ready = plan.steps.filter(step => step.depends_on.length === 0); ready.length > 0;) {
+    const last = layers.at(-1)?.[0].bands ?? [];
+    const near = last.map(band => ready.filter(step => step.bands.includes(band))).findLast(steps => steps.length) ?? ready;
+    const bands = [...new Set(near.map(bandOf))], named = bands.filter(Boolean);
+    const band = named.find(band => band === last.at(-1)) ?? named.find(canFinish) ?? (named.length === bands.length ? named[0] : undefined);
+    const layer = ready.filter(step => bandOf(step) === band);
+    layers.push(layer);
+    for (const step of layer) placed.add(step.id);
+    const freed = [...new Set(layer.flatMap(step => plan.dependents.get(step.id)))].map(id => plan.byId.get(id))
+      .filter(step => step.depends_on.every(id => placed.has(id)));
+    ready = [...ready.filter(step => !placed.has(step.id)), ...freed].sort((a, b) => position.get(a) - position.get(b));
   }
-  return order;
+  return layers;
 }
 
 // analyse finds the layers, and for each step the prerequisites that no other one implies.
 function analyse(plan) {
   const bit = new Map(plan.steps.map((step, i) => [step.id, 1n << BigInt(i)]));
-  const depth = new Map(), ancestors = new Map(), nearest = new Map();
-  for (const step of inOrder(plan)) {
+  const layers = inLayers(plan), ancestors = new Map(), nearest = new Map();
+  for (const step of layers.flat()) {
     const implied = step.depends_on.reduce((all, id) => all | ancestors.get(id), 0n);
     const kept = step.depends_on.filter(id => !(implied & bit.get(id)));
     nearest.set(step.id, kept);
     ancestors.set(step.id, kept.reduce((all, id) => all | bit.get(id), implied));
-    depth.set(step.id, kept.reduce((most, id) => Math.max(most, depth.get(id) + 1), 0));
   }
-  const layers = [];
-  for (const step of plan.steps) (layers[depth.get(step.id)] ??= []).push(step);
   return { layers, nearest };
 }
 
@@ -58,7 +66,7 @@ export function layOut(plan, width) {
   const columns = Math.max(1, Math.min(Math.floor(room / (narrowest + columnGap)), Math.max(...layers.map(layer => layer.length))));
   const nodeWidth = Math.min(widest, Math.floor(room / columns) - columnGap), pitch = nodeWidth + columnGap;
   const middle = width / 2, least = margin + nodeWidth / 2;
-  const nodes = new Map(), outermost = new Map(), rows = [], tiers = [];
+  const nodes = new Map(), outermost = new Map(), rows = [], tiers = [], bands = [];
   let y = top;
 
   function addRow(placed) {
@@ -93,11 +101,18 @@ export function layOut(plan, width) {
     return [frame];
   }
 
-  for (const layer of layers) {
+  layers.forEach((layer, i) => {
+    const band = bandOf(layer[0]);
+    if (band && band !== bandOf(layers[i - 1]?.[0])) {
+      bands.push({ path: layer[0].bands, x: middle, y, width: width - margin / 2 });
+      y += bandHeading;
+    }
     tiers.push(layer.length > columns ? addWrappedLayer(layer) : addLayer(layer));
-    y += layerGap;
-  }
-  return { nodes, rows, outermost, tiers, nearest, width, height: y };
+    const endsBand = band && band !== bandOf(layers[i + 1]?.[0]);
+    if (endsBand) bands.at(-1).height = y + bandPadding - bands.at(-1).y;
+    y += layerGap + (endsBand && !bandOf(layers[i + 1]?.[0]) ? bandPadding / 2 : 0);
+  });
+  return { nodes, rows, outermost, tiers, bands, nearest, width, height: y };
 }
 
 // route is the SVG path of an edge, arrowhead included. It passes between the boxes of the levels that it crosses.

@@ -1,9 +1,11 @@
 // The page's state, the polling that keeps it current, and the wiring of its parts.
-import { listPlans, readHold, readPlan } from './api.js';
+import { listPlans, readHold, readNextHold, readPlan } from './api.js';
+import { hasChanges } from './changes.js';
 import { byId, draw, h, visible } from './dom.js';
 import { Failure } from './failure.js';
 import { capital } from './format.js';
 import { index } from './model.js';
+import { followNeeds, goToNextNeed, openNeed, showCountInIcon, showNeeds } from './needs.js';
 import { showPanel } from './panel.js';
 import { enter, followPlace, leave, loadAnew, move, place } from './place.js';
 import { poll } from './poll.js';
@@ -42,6 +44,7 @@ function shutOut(message, refused) {
   endSession();
   if (state.listing || state.plan) move({ plan: '', view: '', step: '', menu: '' });
   document.title = 'Sign in · planstep';
+  showCountInIcon(0);
   byId('sign-in').hidden = false;
   byId('sign-in-problem').textContent = capital(visible(message));
   byId('sign-in-problem').className = refused ? 'problem' : 'muted';
@@ -74,7 +77,13 @@ function keepFresh(name, interval, job) {
 const refreshList = keepFresh('list', 2000, async () => {
   const query = byId('search').value.trim();
   state.listing = { ...await listPlans(query, state.limit), query };
-  if (!place.plan && state.listing.plans.length) move({ plan: state.listing.plans[0].plan_id });
+  const { plans, needs = [] } = state.listing;
+  followNeeds(needs);
+  if (place.plan || plans.length === 0) return;
+  // A narrow window has room for either the list of needs or the first of them.
+  if (needs.length > 1 && matchMedia('(max-width: 1100px)').matches) move({ plan: needs[0].plan_id, view: 'graph', menu: 'open' });
+  else if (needs.length > 0) openNeed(needs[0]);
+  else move({ plan: plans[0].plan_id });
 });
 
 const refreshPlan = keepFresh('plan', 700, async () => {
@@ -98,18 +107,22 @@ const refreshPlan = keepFresh('plan', 700, async () => {
 // arrive opens a plan at what a person most likely came for, unless the address says otherwise.
 function arrive(plan) {
   const unasked = !place.step && !place.view && !place.form, step = plan.held[0] ?? plan.asking[0];
-  move({ plan: plan.plan_id, ...unasked && { view: plan.answer ? 'answer' : '', form: plan.plan_held && !step ? 'review' : '' } });
+  const finished = plan.closed || plan.state === 'ready_to_aggregate';
+  const view = finished && hasChanges(plan) ? 'changes' : plan.answer ? 'answer' : '';
+  move({ plan: plan.plan_id, ...!place.view && !place.step && { view }, ...unasked && { form: plan.plan_held && !step ? 'review' : '' } });
   if (unasked && step) enter({ step });
 }
 
-const isHeldHere = plan => place.step ? plan.held.includes(place.step) : place.form === 'review';
+const isHeldHere = plan => place.form === 'review' || plan.held.includes(place.step);
 
 async function refreshQuestion(plan) {
   const { plan_id: planId, version } = plan, { step } = place;
   if (!isHeldHere(plan)) state.question = null;
   else if (state.question?.step !== step || state.question.version !== version) {
-    const waits = step || plan.plan_held || hasFindingsToDecide(plan);
-    state.question = { planId, step, version, hold: waits ? await readHold(planId, step) : null };
+    const held = plan.held.includes(step);
+    const waits = held || plan.refused.includes(step) || !step && (plan.plan_held || hasFindingsToDecide(plan));
+    if (!waits && !step && plan.held.length > 0) return move({ step: plan.held[0] }); // it is next
+    state.question = { planId, step, version, hold: waits ? await (held ? readNextHold : readHold)(planId, step) : null };
   }
 }
 
@@ -118,7 +131,8 @@ function render() {
   const plan = openPlan(), { question } = state;
   byId('app').hidden = !state.listing && !plan && Object.keys(state.troubles).length === 0;
   renderFrame(plan);
-  showPanel(plan, plan && isHeldHere(plan) && question?.planId === plan.plan_id && question.step === place.step ? question.hold : undefined);
+  const isKnown = question?.planId === place.plan && question.step === place.step;
+  showPanel(plan, plan && !isHeldHere(plan) ? null : plan && isKnown ? question.hold : undefined);
   if (plan) {
     showSummary(plan);
     showViews(plan);
@@ -132,7 +146,10 @@ function renderFrame(plan) {
   // A browser's history keeps titles, so one that could outlast a sign-in names no goal.
   const signedIn = credentials.typed || listing?.caller;
   const goal = plan && listing && !signedIn ? `${plan.goal.slice(0, 80)} · ` : '';
-  document.title = visible(`${news}${goal}planstep`);
+  const waiting = listing?.needs?.length ?? 0;
+  document.title = visible(`${waiting ? `(${waiting}) ` : ''}${news}${goal}planstep`);
+  showCountInIcon(waiting);
+  showNeeds();
   draw(byId('trouble'), [trouble], () => trouble && `${trouble} This page may be out of date, and keeps trying.`);
   draw(byId('connection'), [!trouble], () => h('span', { class: trouble ? 'offline' : 'live' }, trouble ? 'Not live' : 'Live'));
   draw(byId('account'), [listing?.caller, listing?.role, credentials.typed], () => [
@@ -191,7 +208,9 @@ addEventListener('keydown', event => {
   if (session.ended || event.isComposing) return;
   if (event.key === 'Escape' && place.menu) leave({ menu: '' });
   else if (event.key === 'Escape' && (place.step || place.form)) closePanel();
-  else if (event.key === '/' && !event.target.matches('input, select, textarea')) {
+  else if (event.target.matches('input, select, textarea') || event.ctrlKey && !event.altKey || event.metaKey) return;
+  else if (event.key.toLowerCase() === 'n') goToNextNeed();
+  else if (event.key === '/') {
     event.preventDefault();
     byId(byId('find').checkVisibility() ? 'find' : 'search').focus();
   }

@@ -1,28 +1,22 @@
 import { capital, count } from './format.js';
+import { byUrgency, outline, sumUp } from './outline.js';
 import { isClosed, statuses } from './status.js';
-import { ancestors, childrenOf, descendants, links } from './tree.js';
+import { ancestors, descendants, links } from './tree.js';
 
-const byUrgency = ['needs_approval', 'needs_input', 'in_progress', 'blocked', 'ready'];
+const byLabel = new Map([['left unfinished', 'unfinished'], ['lease expired', 'expired']]);
 
 // describe gives a step the status to show, which tells a ready step from one that waits, and its words.
 function describe(step, standing, isReady) {
   const plain = standing.label === step.status.replaceAll('_', ' ');
   step.standing = standing;
-  step.shown = standing.label === 'left unfinished' ? 'unfinished' : step.status === 'pending' && isReady ? 'ready' : step.status;
+  step.shown = byLabel.get(standing.label) ?? (step.status === 'pending' && isReady ? 'ready' : step.status);
   step.label = plain ? statuses[step.shown].label : capital(standing.label);
-}
-
-// A parent is pending while its sub-steps are worked on, so it tells how they stand.
-function sumUp(plan, parent) {
-  const children = childrenOf(plan, parent.id).filter(step => step.status !== 'skipped'), all = descendants(plan, parent.id);
-  parent.progress = `${children.filter(step => step.status === 'completed').length} of ${count(children.length, 'sub-step')}`;
-  parent.inside = parent.shown === 'pending' && byUrgency.find(status => all.some(step => step.shown === status));
 }
 
 // index adds to a plan from the API what the views look up: steps by id, their dependents and their sub-steps.
 export function index(plan) {
   const ready = new Set(plan.ready);
-  for (const list of ['steps', 'history', 'held', 'asking', 'messages', 'check_standings']) plan[list] ??= [];
+  for (const list of ['steps', 'history', 'held', 'refused', 'asking', 'messages', 'check_standings']) plan[list] ??= [];
   Object.assign(plan, { closed: isClosed(plan.state), received: Date.now(), tally: {} });
   if (plan.closed) Object.assign(plan, { held: [], asking: [], plan_held: false });
   plan.byId = new Map(plan.steps.map(step => [step.id, step]));
@@ -31,11 +25,14 @@ export function index(plan) {
     // An imported parent also lists its sub-steps as prerequisites.
     step.depends_on = (step.depends_on ?? []).filter(id => !ancestors(plan, id).includes(step));
     describe(step, plan.standing[step.id], ready.has(step.id));
+    // A run names its agents at random.
+    const task = plan.run?.tasks?.find(task => task.step_id === step.id);
+    if (task) step.agent = task.worker ? `Worker ${task.worker}` : capital(task.phase);
     if (plan.closed) delete step.standing.question;
     plan.tally[step.shown] = (plan.tally[step.shown] ?? 0) + 1;
   }
-  for (const step of plan.steps) if (plan.children.has(step.id)) sumUp(plan, step);
-  return Object.assign(plan, links(plan.steps));
+  for (const step of plan.steps) if (plan.children.has(step.id)) sumUp(plan, step, 'sub-step');
+  return Object.assign(plan, links(plan.steps), { outline: outline(plan) });
 }
 
 // current is the step where the work is.
@@ -47,7 +44,6 @@ export function current(plan) {
 }
 
 export const remarks = step => [
-  step.shown === 'in_progress' && step.agent,
   step.progress,
   step.verified && 'verified',
   step.unexpected && 'unexpected',

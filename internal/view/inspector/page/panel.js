@@ -7,13 +7,23 @@ import { draw, h } from './dom.js';
 import { showEditor } from './editor.js';
 import { showNoteBox } from './messages.js';
 import { place } from './place.js';
-import { showRefusal } from './sending.js';
+import { labelFields, sending, showRefusal } from './sending.js';
 import { showStep } from './step.js';
 
 /** @param {string} id */
 const part = id => /** @type {HTMLElement} */ (document.getElementById(id));
 
-let showing = '';
+let showing = '', lastOpened = '';
+/** @type {Partial<typeof place> | null} */
+let focusAt = null;
+
+/**
+ * Has the focus go to what a place asks of the person, once that is on the screen.
+ * @param {Partial<typeof place>} at
+ */
+export function focusDecision(at) {
+  focusAt = at;
+}
 
 /**
  * @param {Plan | null} plan
@@ -29,21 +39,33 @@ export function showPanel(plan, held) {
 
   showApproval(part('question'), plan, hold);
   showDecision(part('decision'), plan, hold, place.step);
-  showAsking(part('asking'), plan, step?.standing.question);
+  showAsking(part('asking'), plan, step);
   showNoteBox(part('noting'), step ? plan : null, place.step);
   const nothingWaits = reviewing && held === null;
   if (step) showStep(part('step'), plan, step, hold);
   else draw(part('step'), nothingWaits, () => nothingWaits && h('h2', {}, 'Nothing waits for your review'));
 
+  const now = panel.hidden ? '' : `${place.form} ${place.step}`, moved = now !== showing;
+  showing = now;
+  const opening = `${place.plan} ${now}`;
+  if (opening !== lastOpened && (now || !lastOpened.startsWith(`${place.plan} `))) {
+    lastOpened = opening;
+    sending.refusal = '';
+  }
+  if (plan) labelFields(plan.fields);
   const refusal = part('refusal'), home = panel.hidden ? part('main') : part('panel-foot');
   if (refusal.parentElement !== home) home.prepend(refusal);
   showRefusal(refusal);
 
-  const now = panel.hidden ? '' : `${place.form} ${place.step}`, moved = now !== showing;
-  showing = now;
   if (moved) text.scrollTop = 0;
   if (panel.hidden) return;
   // In a narrow window the panel takes the plan's place. A button that has been used may be gone.
   const opened = moved && (place.form || !part('main').checkVisibility());
-  if (opened || hadFocus && !panel.contains(document.activeElement)) text.focus({ preventScroll: true });
+  const note = /** @type {HTMLTextAreaElement | null} */ (document.getElementById('step-note'));
+  if (opened) text.focus({ preventScroll: true });
+  else if (hadFocus && !panel.contains(document.activeElement)) (note?.value ? note : text).focus({ preventScroll: true });
+  if (focusAt?.plan === place.plan && focusAt.step === place.step && held !== undefined) {
+    focusAt = null;
+    ([part('decision'), part('asking')].find(region => region.hasChildNodes()) ?? text).focus();
+  }
 }

@@ -1,13 +1,13 @@
-// The place is what the page shows: a plan, a view of it, a step, a form, and in a narrow window the menu of plans.
-// It lives in the address's fragment.
+// The place is what the page shows: a plan, a view of it, the step whose changes that is of, a step, a form, and in a
+// narrow window the menu of plans. It lives in the address's fragment.
 import { credentials } from './transport.js';
 
-export const place = { plan: '', view: '', step: '', form: '', menu: '' };
+export const place = { plan: '', view: '', of: '', step: '', form: '', menu: '' };
 
 let onMove;
 
 // A form belongs to its step, and the menu closes on any choice.
-const after = to => ({ ...place, menu: '', ...'step' in to && { form: '' }, ...to });
+const after = to => ({ ...place, menu: '', ...'step' in to && { form: '' }, ...'view' in to && { of: '' }, ...to });
 
 export const link = to => `#${new URLSearchParams(Object.entries(after(to)).filter(([, value]) => value))}`;
 

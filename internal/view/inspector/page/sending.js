@@ -1,4 +1,5 @@
-// A person's writes go one at a time. Each shows its progress, and a refusal stays until it is dismissed.
+// A person's writes go one at a time. Each shows its progress, and a refusal stays until it is dismissed,
+// or something else is opened.
 /** @import { Problem } from './failure.js' */
 import { draw, h, toast } from './dom.js';
 import { Failure } from './failure.js';
@@ -17,11 +18,27 @@ export function followSending(changed) {
 
 export const redraw = () => listener(false);
 
+/** @type {Map<string, string>} */
+let labels = new Map();
+
+/**
+ * Has refusals call a step's fields what the forms do, and not what the tools do.
+ * @param {{name: string, label: string}[]} fields
+ */
+export function labelFields(fields) {
+  labels = new Map([['depends_on', 'Comes after'], ['before', 'Comes before'], ['text', ''], ['revision', '']]);
+  for (const { name, label } of fields) labels.set(name, label);
+}
+
 /**
  * A refusal's words may make sense only beside the field or step that they are about.
  * @param {Problem} problem
  */
-const located = ({ where, message }) => where ? `${capital(where.replace(/^\./, ''))}: ${message}` : message;
+function located({ where = '', message }) {
+  const about = where.replace(/^\./, '').replace(/^\w+/, name => labels.get(name) ?? name);
+  const words = message.replace(/(?<!["\w])[a-z]+_[a-z]+/g, name => labels.has(name) ? `“${labels.get(name)}”` : name);
+  return about ? `${capital(about)}: ${words}` : words;
+}
 
 /**
  * @param {string} buttonId
@@ -37,7 +54,10 @@ export async function send(buttonId, what, write) {
   } catch (failure) {
     if (!(failure instanceof Failure)) throw failure;
     const unsure = ['no_answer', 'bad_answer'].includes(failure.code);
-    sending.refusal = `${what} ${unsure ? 'may not have arrived' : 'did not go through'}. ${failure.problems.map(located).join(' ')}`;
+    sending.refusal = [
+      `${what} ${unsure ? 'may not have arrived' : 'did not go through'}.`, ...failure.problems.map(located),
+      unsure && 'It is safe to send it again.',
+    ].filter(Boolean).join(' ');
   } finally {
     sending.busy = '';
     listener(true);

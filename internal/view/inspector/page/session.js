@@ -11,7 +11,7 @@ export function beginSession() {
 
 export function endSession() {
   session.ended = true;
-  for (const region of document.querySelectorAll('#app, #toast, #trouble')) region.remove();
+  for (const region of document.querySelectorAll('#app, #needs-bar, #toast, #trouble')) region.remove();
 }
 
 /** Loads the page anew if it has been given another token, and reports whether it did. */

@@ -1,13 +1,13 @@
 import { byId, draw, h } from './dom.js';
 import { ago, folderName, withSkips } from './format.js';
 import { link } from './place.js';
-import { isClosed, progress, stateBadge } from './status.js';
+import { doneAs, isClosed, progress, stateBadge } from './status.js';
 
 const item = (plan, openId) => h('li', {},
   h('a', { class: 'plan', href: link({ plan: plan.plan_id, view: '', step: '' }), 'data-key': plan.plan_id, 'aria-current': plan.plan_id === openId && 'page' },
     h('span', { class: 'plan-goal', dir: 'auto' }, plan.goal),
     h('span', { class: 'plan-facts' }, stateBadge(shownState(plan)), h('span', { title: `Updated ${ago(plan.updated)}` }, plan.skips ? withSkips(plan) : `${plan.done}/${plan.total}`)),
-    progress([['completed', plan.done], ['pending', plan.total - plan.done]], plan.done, plan.total)));
+    progress([[doneAs(plan), plan.done], ['pending', plan.total - plan.done]], plan.done, plan.total)));
 
 export function showPlans({ plans, more, query }, openId, showMore) {
   draw(byId('plans'), [plans, more, query, openId], () => {
@@ -24,7 +24,7 @@ export function showPlans({ plans, more, query }, openId, showMore) {
 }
 
 function shownState({ state, held, check_failed: checkFailed }) {
+  if (checkFailed && state !== 'abandoned') return 'check_failed';
   if (isClosed(state)) return state;
-  if (checkFailed) return 'check_failed';
   return held ? 'needs_approval' : state;
 }

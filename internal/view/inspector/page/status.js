@@ -9,10 +9,12 @@ export const statuses = {
   needs_approval: { label: 'Needs approval', solid: 'M8 1l7 7l-7 7l-7-7z', cut: 'M8 4.9v3.4M8 10.9v.1' },
   needs_input: { label: 'Needs an answer', solid: ring, cut: 'M6.3 6.4a1.7 1.7 0 1 1 1.7 1.9v.3M8 11.1v.1' },
   blocked: { label: 'Blocked', solid: 'M5.4 1.75h5.2l3.65 3.65v5.2l-3.65 3.65H5.4L1.75 10.6V5.4z', cut: 'M5.8 5.8l4.4 4.4M10.2 5.8l-4.4 4.4' },
+  expired: { label: 'Lease expired', line: `${ring}M8 4.75V8l2.2 1.6` },
   ready: { label: 'Ready', line: ring, solid: 'M6.9 6l3.1 2l-3.1 2z' },
   pending: { label: 'Waiting', line: ring },
   unfinished: { label: 'Left unfinished', line: `${ring}M5.5 8h5` },
   skipped: { label: 'Skipped', line: `${ring}M3.7 12.3l8.6-8.6` },
+  partial: { label: 'Partly completed', solid: 'M8 1.9l6.4 11.6H1.6z', cut: 'M8 6.4v3M8 11.6v.1' },
 };
 
 const states = {
@@ -21,7 +23,7 @@ const states = {
   needs_approval: ['Needs a person', 'needs_approval'],
   needs_replan: ['Needs a replan', 'blocked'],
   completed: ['Completed', 'completed'],
-  partial: ['Partly completed', 'completed'],
+  partial: ['Partly completed', 'partial'],
   check_failed: ['Check failed', 'blocked'],
   abandoned: ['Abandoned', 'skipped'],
 };
@@ -34,6 +36,9 @@ export const icon = status => svg('svg', { class: `icon ${status}`, viewBox: '0 
 export const badge = (status, label = statuses[status].label) => h('span', { class: `badge ${status}` }, icon(status), label);
 
 export const stateBadge = state => badge(states[state][1], states[state][0]);
+
+// doneAs is the colour of a plan's finished steps, which is green only while nothing counts against them.
+export const doneAs = ({ state, check_failed: checkFailed }) => checkFailed ? 'blocked' : state === 'partial' ? 'partial' : 'completed';
 
 // progress draws [status, number] pairs as one bar.
 export const progress = (parts, done, total) => h('span',

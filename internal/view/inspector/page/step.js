@@ -1,7 +1,7 @@
 import { draw, h } from './dom.js';
 import { editLinks } from './editor.js';
 import { code, data, heading, paragraph, prose, section, spec } from './fields.js';
-import { duration, stepId, words } from './format.js';
+import { count, duration, sizes, stepId, words } from './format.js';
 import { entry } from './history.js';
 import { messageList } from './messages.js';
 import { remarks } from './model.js';
@@ -14,9 +14,15 @@ import { whereItRan } from './trust.js';
 const fold = (key, open, summary, ...content) =>
   h('details', { class: 'fold', 'data-key': key, open }, h('summary', { 'data-key': `${key} summary` }, summary), content);
 
+function outcome({ passed, review, overruled, exit_code: exitCode }) {
+  if (overruled) return 'overruled by a person';
+  if (review) return passed ? 'approved' : exitCode === -1 ? 'gave no verdict' : 'refused';
+  return passed ? 'passed' : `failed, exit code ${exitCode}`;
+}
+
 const checkRuns = (key, runs) => runs?.length > 0 && section('Check output', runs.map((run, i) => fold(`${key} check ${i}`, true,
   [icon(run.passed ? 'completed' : 'blocked'), h('code', {}, run.name),
-    h('span', { class: 'muted' }, `${run.passed ? 'passed' : `failed, exit code ${run.exit_code}`} · ${duration(run.duration_ms)}`)],
+    h('span', { class: 'muted' }, `${outcome(run)} · ${duration(run.duration_ms)}`)],
   whereItRan(run), run.output && h('pre', {}, run.output))));
 
 const report = (key, work) => [prose('Result', work.result), prose('Evidence', work.evidence), data('Output', work.output), checkRuns(key, work.check_runs)];
@@ -32,6 +38,12 @@ const toolCalls = step => step.trajectory?.length > 0 && section('Tool calls', s
 const related = (name, steps) => steps.length > 0 && section(name, h('ul', { class: 'related' }, steps.map(({ id, title, shown, label }) =>
   h('li', {}, h('a', { href: link({ step: id }), 'data-key': `${name} ${id}` },
     icon(shown), h('span', { class: 'unseen' }, `${label}: `), h('span', { class: 'clipped', dir: 'auto' }, title), stepId(id))))));
+
+function changedFiles({ id, files, more_files: more = 0 }) {
+  const most = 5, href = link({ view: 'changes', of: id, step: '' });
+  return files && section('Files', files.slice(0, most).map(file => h('p', { class: 'event-line' }, h('code', {}, file.path), sizes([file]))),
+    h('a', { id: 'step-changes', href, 'data-key': 'changes' }, `See the changes in ${count(files.length + more, 'file')}`));
+}
 
 const notes = step => step.notes?.length > 0 && section('Progress notes, newest first',
   step.notes.toReversed().map(note => h('div', { class: 'card' }, paragraph(note))));
@@ -49,16 +61,18 @@ export function showStep(region, plan, step, hold) {
   const before = briefs(step.depends_on), after = briefs(plan.dependents.get(step.id));
   const parents = ancestors(plan, step.id).map(brief), children = childrenOf(plan, step.id).map(brief);
   const events = plan.history.filter(event => event.step_id === step.id), said = plan.messages.filter(message => message.step_id === step.id);
-  const asked = hold?.step_id === step.id, runs = withStandings(plan, step);
-  const inputs = [{ ...step, standing: step.standing.approved }, runs, before, after, parents, children, events.length, plan.closed, Boolean(hold), asked, link({})];
+  const overrulable = plan.may_decide && plan.refused.includes(step.id) && !hold;
+  const asked = hold?.kind === 'step' && hold.step_id === step.id, runs = withStandings(plan, step);
+  const inputs = [{ ...step, standing: step.standing.approved }, runs, before, after, parents, children, events.length, plan.delivered, plan.closed, Boolean(hold), asked, overrulable, link({})];
   draw(region, inputs, () => [
     !asked && [
-      h('p', { class: 'panel-status' }, badge(step.shown, step.label), h('span', { class: 'muted' }, [`Step ${step.id}`, ...remarks(step)].join(' · '))),
+      h('p', { class: 'panel-status' }, badge(step.shown, step.label), h('span', { class: 'muted' }, [`Step ${step.id}`, step.status === 'in_progress' && step.agent, ...remarks(step)].filter(Boolean).join(' · '))),
       heading('h2', step.title),
     ],
     h('p', { class: 'timing muted' }), h('div', { class: 'edits' }, editLinks(plan, step)),
+    overrulable && h('a', { id: 'overrule', class: 'button small', href: link({ step: step.id, form: 'review' }), 'data-key': 'overrule' }, 'Overrule the reviewer'),
     !asked && [
-      report(step.id, { ...step, check_runs: runs }),
+      report(step.id, { ...step, check_runs: runs }), changedFiles(step),
       prose(step.status === 'skipped' ? 'Why it was skipped' : 'Why it was reopened', step.explanation),
       prose('It counts against the plan', step.dodged), prose('Why it needs approval', step.hold_reason),
       spec(step, plan.fields),
@@ -66,7 +80,7 @@ export function showStep(region, plan, step, hold) {
     notes(step), said.length > 0 && section('Messages', messageList(plan, said, false)), answered(step),
     attempts(step), prose('Previous result', step.previous_result), toolCalls(step),
     related('Part of', parents), !asked && [related('Sub-steps', children), related('Comes after', before)], related('Leads to', after),
-    events.length > 0 && section('History', h('ol', { class: 'events' }, events.map(event => entry(event, plan.fields)))),
+    events.length > 0 && section('History', h('ol', { class: 'events' }, events.toReversed().map(event => entry(event, plan.fields)))),
   ]);
   const time = timeTaken(plan, step);
   draw(region.querySelector('.timing'), time, () => time);

@@ -1,7 +1,7 @@
 /** @import { Plan, Step } from './types.js' */
 
 /** @param {number} ms */
-function span(ms) {
+export function span(ms) {
   const seconds = Math.floor(ms / 1000), minutes = Math.floor(seconds / 60), hours = Math.floor(minutes / 60);
   if (seconds < 1) return 'under 1 s';
   if (minutes < 1) return `${seconds} s`;

@@ -1,15 +1,15 @@
 // Steps and their sub-steps.
-/** @import { Plan, Step } from './types.js' */
+/** @import { Step, Tree } from './types.js' */
 
 /**
- * @param {Plan} plan
+ * @param {Tree} plan
  * @param {string} id a step's, or '' for the top level
  */
 export const childrenOf = (plan, id) => plan.children.get(id) ?? [];
 
 /**
  * Each step comes before its own sub-steps.
- * @param {Plan} plan
+ * @param {Tree} plan
  * @param {string} id
  * @returns {Step[]}
  */
@@ -17,7 +17,7 @@ export const descendants = (plan, id) => childrenOf(plan, id).flatMap(child => [
 
 /**
  * The outermost comes first.
- * @param {Plan} plan
+ * @param {Tree} plan
  * @param {string} id
  * @returns {Step[]}
  */
@@ -28,13 +28,13 @@ export function ancestors(plan, id) {
 
 /**
  * The steps that a graph shows when only some parents are unfolded, each with all that it waits for among them.
- * @param {Plan} plan
+ * @param {Tree} plan
  * @param {(id: string) => boolean} isOpen
  */
 export function fold(plan, isOpen) {
   /** @param {string} id */
   const standIn = id => ancestors(plan, id).find(step => !isOpen(step.id))?.id ?? id;
-  const shown = plan.steps.filter(step => standIn(step.id) === step.id);
+  const shown = plan.steps.filter(step => standIn(step.id) === step.id && !(step.isSection && isOpen(step.id)));
   const waits = new Map(shown.map(step => [step.id, /** @type {Set<string>} */ (new Set())]));
   /** @type {[string, string][]} */
   const intoFolds = [];
@@ -54,7 +54,11 @@ export function fold(plan, isOpen) {
     for (const id of above) waits.get(id)?.forEach(next => above.add(next));
     if (!above.has(to)) waits.get(to)?.add(from);
   }
-  const steps = shown.map(step => ({ ...step, depends_on: [...waits.get(step.id) ?? []] }));
+  // A step's bands are what is unfolded round it, outermost first. An unfolded parent ends its own.
+  const steps = shown.map(step => ({
+    ...step, depends_on: [...waits.get(step.id) ?? []],
+    bands: [...ancestors(plan, step.id), step].map(({ id }) => id).filter(isOpen),
+  }));
   return { steps, standIn, ...links(steps) };
 }
 

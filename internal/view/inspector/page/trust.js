@@ -45,13 +45,16 @@ export function findings(plan) {
   // The checks say for themselves where files have changed since.
   const listed = all.filter(({ counts, kind }) => !counts && kind !== 'changed_since_check');
   const title = plan.state === 'partial' ? 'Why it is partial' : 'It cannot close as completed';
-  // While a step is held, the server would answer a review with that step.
-  const mayReview = hasFindingsToDecide(plan) && !plan.plan_held && plan.held.length === 0;
+  // While a step is held, the server would answer a review with that step, unless protected files wait.
+  const mayReview = hasFindingsToDecide(plan) && !plan.plan_held &&
+    (plan.held.length === 0 || counting.some(({ kind }) => kind === 'protected_files'));
+  const status = plan.check_failed || plan.files_denied ? 'blocked' : 'partial';
   const href = link({ step: '', form: 'review' });
   return [
-    counting.length > 0 && h('div', { id: 'findings', class: 'callout' }, icon('needs_approval'),
+    counting.length > 0 && h('div', { id: 'findings', class: `callout ${status}` }, icon(status),
       h('div', { class: 'reasons' }, h('b', {}, title), texts(counting)),
-      mayReview && h('a', { id: 'review-findings', class: 'button', href, 'data-key': 'findings' }, 'Review')),
+      mayReview && h('a', { id: 'review-findings', class: 'button', href, 'data-key': 'findings' },
+        plan.files_denied ? 'Look again' : 'Review')),
     listed.length > 0 && h('details', { id: 'listed', class: 'fold', 'data-key': `${plan.plan_id} listed` },
       h('summary', { 'data-key': 'listed' }, `Also found: ${listed.length}`), texts(listed)),
   ];

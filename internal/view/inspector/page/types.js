@@ -37,12 +37,13 @@
 /**
  * @typedef {object} Hold
  * @property {string} plan_id
+ * @property {string} kind
  * @property {string} [step_id]
  * @property {string} token
  * @property {string} goal
  * @property {string} [constraints]
  * @property {Wording[]} steps
- * @property {{title: string, text: string}[]} [exhibits]
+ * @property {{title: string, text: string, diff?: boolean}[]} [exhibits]
  */
 
 /**
@@ -64,6 +65,14 @@
  * @property {string} state
  * @property {boolean} [plan_held]
  * @property {Finding[]} [findings]
+ * @property {boolean} [check_failed]
+ * @property {boolean} [files_denied]
+ * @property {string[]} refused the steps whose reviewer a person can overrule, with '' for closing
+ * @property {number} [delivered] the seq of the latest message that an agent has been given
+ * @property {number} longest_message
+ * @property {Record<string, string>} formatted HTML, by the Markdown that it was made from
+ * @property {Run} [run]
+ * @property {Tree} outline
  */
 
 /**
@@ -72,6 +81,71 @@
  * @property {string} [step_id]
  * @property {string} text
  * @property {boolean} counts
+ */
+
+/** @typedef {Pick<Plan, 'steps' | 'byId' | 'children'>} Tree */
+
+/** @typedef {{plan_id: string, goal: string, kind: string, step_id?: string, text: string}} Need */
+
+/** @typedef {{input_tokens?: number, output_tokens?: number, cost_usd?: number}} Usage */
+
+/** @typedef {{step_id?: string, title?: string, worker?: number, phase: string, since: string}} Task */
+
+/**
+ * @typedef {object} Run
+ * @property {boolean} live
+ * @property {string} [host]
+ * @property {string} [branch]
+ * @property {string} [ended]
+ * @property {Task[]} [tasks]
+ * @property {{reason: string, until: string, probing?: boolean}} [pause]
+ * @property {Usage & {starts: number, unknown?: number}} spent
+ */
+
+/**
+ * @typedef {object} ChangedFile
+ * @property {string} path
+ * @property {number} added
+ * @property {number} removed
+ * @property {boolean} [binary]
+ * @property {string} [old] identifies the content before, as new does that after
+ * @property {string} [new]
+ * @property {string} [flag] set if it deserves a look, and why says what for
+ * @property {string} [why]
+ */
+
+/** @typedef {{dir: string, files?: ChangedFile[], patches: boolean}} Folder */
+
+/** @typedef {{folders: Folder[], shared_with?: string[], protected?: {standing: string, text: string}[]}} Changes */
+
+/** @typedef {{patch: string, whole: boolean}} Patch */
+
+/**
+ * @typedef {object} ReviewedStep
+ * @property {string} id
+ * @property {string} title
+ * @property {string} [result]
+ * @property {string} [problem]
+ * @property {string} commit
+ * @property {boolean} [unlanded]
+ * @property {ChangedFile[]} files
+ * @property {boolean} [files_unknown]
+ * @property {{name: string, outcome: string}[]} checks
+ * @property {{approved: boolean, feedback?: string}} [review]
+ * @property {number} attempts
+ * @property {number} seconds
+ * @property {Usage} usage
+ */
+
+/**
+ * @typedef {object} Review
+ * @property {string} plan_id
+ * @property {boolean} ready
+ * @property {string} headline
+ * @property {ReviewedStep['checks']} required_checks
+ * @property {ReviewedStep[]} steps
+ * @property {ChangedFile[]} files
+ * @property {{purpose: string, line: string, note?: string}[]} commands
  */
 
 export {};

@@ -1,5 +1,6 @@
 // The tabs of a plan, and what the two views of its steps share: finding, selecting and moving by key.
 import { answer } from './answer.js';
+import { changes } from './changes.js';
 import { byId, byKey, draw, h } from './dom.js';
 import { graph } from './graph.js';
 import { history } from './history.js';
@@ -8,8 +9,9 @@ import { messages } from './messages.js';
 import { current, matching } from './model.js';
 import { enter, move, place } from './place.js';
 import { statuses } from './status.js';
+import { childrenOf } from './tree.js';
 
-const views = { graph, list, messages, history, answer };
+const views = { graph, list, changes, messages, history, answer };
 const region = byId('view'), find = byId('find'), only = byId('only');
 
 // tried is whether Enter has opened a match of the text to find.
@@ -66,6 +68,7 @@ export function showViews(latest) {
   region.dataset.view = viewName();
   view.show(region, plan, { found, filtered: Boolean(find.value.trim() || only.value), selected: place.step });
   if (fresh) region.scrollTop = 0;
+  if (last.plan !== plan.plan_id) byId('plan').scrollTop = 0;
   if (view.neighbour) {
     markSteps();
     if (fresh || place.step && last.step !== place.step) reveal(place.step || current(plan)?.id);
@@ -79,10 +82,17 @@ export function focusStep(id) {
   if (element) markSteps(element);
 }
 
-function setFold(id, open) {
-  graph.setFold(id, open);
+function setFold(id, open = !views[viewName()].folds.isOpen(id)) {
+  views[viewName()].folds.set(id, open);
   showViews(plan);
-  focusStep(id);
+  focusStep(elementOf(id) ? id : childrenOf(plan.outline, id)[0].id); // in the graph, an unfolded section has no node
+}
+
+// foldByKey folds what a step holds, or else what holds it.
+function foldByKey(id, open) {
+  const { parent } = plan.outline.byId.get(id), holds = plan.outline.children.has(id);
+  if (holds && open !== views[viewName()].folds.isOpen(id)) setFold(id, open);
+  else if (parent && !open) setFold(parent, false);
 }
 
 region.addEventListener('click', event => {
@@ -94,12 +104,12 @@ region.addEventListener('click', event => {
 
 region.addEventListener('keydown', event => {
   if (!event.target.dataset.step || event.altKey || event.ctrlKey || event.metaKey) return;
-  if (viewName() === 'graph' && ['+', '-'].includes(event.key)) return setFold(event.target.dataset.step, event.key === '+');
+  if (['+', '-'].includes(event.key)) return foldByKey(event.target.dataset.step, event.key === '+');
   const next = views[viewName()].neighbour(region, event.target, event.key);
   if (!next) return;
   event.preventDefault();
   focusStep(next.dataset.step);
-  if (place.step) move({ step: next.dataset.step });
+  if (place.step && plan.byId.has(next.dataset.step)) move({ step: next.dataset.step });
 });
 
 byId('tabs').addEventListener('keydown', event => {
