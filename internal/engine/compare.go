@@ -162,7 +162,11 @@ func (e *Engine) compare(ctx context.Context, g guard, folders []protect.Folder)
 		files = slices.DeleteFunc(files, func(f protect.File) bool { return !f.Asks() })
 		found.difference.Files = append(found.difference.Files, changedFiles(now.Dir, files)...)
 		if len(files) > 0 {
-			found.difference.Text += secret.MaskKnown(fmt.Sprintf("In %s\n%s", now.Dir, g.Show(ctx, files)))
+			where := "In " + now.Dir
+			if now.Dir == e.caller.tipDir {
+				where = "On the run's branch" // that checkout will be gone
+			}
+			found.difference.Text += secret.MaskKnown(where + "\n" + g.Show(ctx, files))
 			found.difference.Reasons = append(found.difference.Reasons, g.reasons(now.Dir, files)...)
 		}
 	}

@@ -25,6 +25,8 @@ type WholePlan struct {
 	PlanHeld bool     `json:"plan_held,omitempty"`
 	// FilesDenied says that a person has denied the change to protected files as they are.
 	FilesDenied bool `json:"files_denied,omitempty"`
+	// Refused are the steps whose reviewer a person can overrule, with an empty id for closing.
+	Refused []string `json:"refused,omitempty"`
 	// Asking are the steps that wait for a person's answer.
 	Asking []string `json:"asking,omitempty"`
 	// Messages are what people have said to the agents, oldest first.
@@ -94,6 +96,11 @@ func (e *Engine) WholePlan(ctx context.Context, id, seen string) (*WholePlan, er
 			Summary: summaryOf(p.Header), Ready: o.Ready, Held: o.Held, PlanHeld: o.PlanHeld, Asking: o.Asking,
 			Messages: p.MessagesAfter(0), Standing: standings(p, now), Findings: p.Findings(), Checks: latestRuns(p),
 			FilesDenied: p.FilesDenied(), Delivered: p.Delivered, Run: runStanding(p, now), Version: versionOf(p, o, now),
+		}
+		for _, stepID := range append(o.Blocked, "") {
+			if p.CanOverrule(stepID) {
+				s.Refused = append(s.Refused, stepID)
+			}
 		}
 		if p.State == plan.StatePartial {
 			s.WhyPartial = s.Findings.Counting().Texts(10)
