@@ -9,15 +9,16 @@ import (
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/team"
 	"github.com/planstep/planstep/plan"
 )
 
 func newApproveCommand() *cobra.Command {
-	return newDecisionCommand("approve PLAN [STEP]", "Let a held plan or step go ahead", true)
+	return newDecisionCommand("approve [PLAN] [STEP]", "Let a held plan or step go ahead", true)
 }
 
 func newDenyCommand() *cobra.Command {
-	return newDecisionCommand("deny PLAN [STEP] --reason TEXT", "Block a held plan or step, and tell the agent why", false)
+	return newDecisionCommand("deny [PLAN] [STEP] --reason TEXT", "Block a held plan or step, and tell the agent why", false)
 }
 
 // decider is the engine, or a team server.
@@ -28,31 +29,24 @@ type decider interface {
 
 func newDecisionCommand(use, short string, approve bool) *cobra.Command {
 	decision := plan.Decision{Approve: approve}
-	var server serverFlags
-	inStore := withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
-		return decide(cmd, a.Engine, planID, decision)
-	})
-	cmd := &cobra.Command{
-		Use: use, Short: short, Args: takes(1, 2), ValidArgsFunction: completePlan,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if !approve && text.Blank(decision.Reason) {
-				return errors.New("say why with --reason, so that the agent can change its plan")
-			}
-			if len(args) > 1 {
-				decision.StepID = args[1]
-			}
-			client, err := server.client(cmd)
-			if err != nil {
-				return err
-			}
-			if client == nil {
-				return pointToServer(inStore(cmd, args))
-			}
-			return decide(cmd, client, args[0], decision)
-		},
+	cmd := &cobra.Command{Use: use, Short: short}
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if !approve && text.Blank(decision.Reason) {
+			return errors.New("say why with --reason, so that the agent can change its plan")
+		}
+		return nil
 	}
+	act := func(cmd *cobra.Command, plans decider, planID string, rest []string) error {
+		decision.StepID = firstOf(rest)
+		return decide(cmd, plans, planID, decision)
+	}
+	planArgs{0, 1, toChange}.bind(cmd, func(cmd *cobra.Command, a *app.App, planID string, rest []string) error {
+		return act(cmd, a.Engine, planID, rest)
+	})
+	orOnServer(cmd, 0, func(client *team.Client, planID string, rest []string) error {
+		return act(cmd, client, planID, rest)
+	})
 	cmd.Flags().StringVar(&decision.Reason, "reason", "", "why, as `text` for the agent and the history")
-	server.add(cmd, "decide")
 	addYesFlag(cmd)
 	return cmd
 }

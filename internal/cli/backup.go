@@ -16,8 +16,12 @@ func newBackupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backup FILE",
 		Short: "Copy every plan to a file, while servers run",
-		Long:  "Copy every plan, each as it stood at one moment, to a file that is itself a store: use it with --store FILE.",
-		Args:  takes(1, 1),
+		Long: "Copy every plan, each as it stood at one moment, while servers run. FILE appears only when it is " +
+			"whole, with mode 0600. It fails if --store names a file that is missing or empty.\n\n" +
+			"A backup is itself a store: read it with --store FILE. To restore it, stop the servers and copy it " +
+			"over the store. The example brings back one plan, under a new id.",
+		Example: "  planstep export PLAN --store FILE | planstep import -",
+		Args:    takes(1, 1),
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
 			if err := missingNamedStore(cmd, a); err != nil {
 				return err

@@ -17,9 +17,14 @@ func newDeleteCommand() *cobra.Command {
 		Short:             "Remove a plan and its history for good",
 		Args:              takes(1, 1),
 		ValidArgsFunction: completePlan,
-		RunE: withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
+		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
+			// What cannot be undone is never done to a plan that was not named.
+			planID, err := resolvePlan(cmd, a, args[0])
+			if err != nil {
+				return err
+			}
 			var name string
-			err := a.Engine.View(cmd.Context(), planID, func(p *plan.Plan, _ time.Time) error {
+			err = a.Engine.View(cmd.Context(), planID, func(p *plan.Plan, _ time.Time) error {
 				name = fmt.Sprintf("%s (%s, %s): %s", p.ID, p.State, plan.ProgressText(p.Done, p.Total, p.Skipped), text.Line(p.Headline))
 				return nil
 			})

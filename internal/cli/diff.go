@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +13,6 @@ import (
 	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/display"
-	"github.com/planstep/planstep/plan"
 )
 
 func newDiffCommand() *cobra.Command {
@@ -23,67 +20,18 @@ func newDiffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff [PLAN] [STEP]",
 		Short: "Show what a plan or one step changed in the files",
-		Long: "Show what a plan or one step changed in the files, committed or not.\n" +
-			"Without PLAN it is this workspace's open plan, or else its latest.\n" +
-			"Into a pipe it is a patch, which `git apply -R` undoes.",
-		Args:              takes(0, 2),
-		ValidArgsFunction: completePlanAndStep,
-		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
-			planID, stepID, err := planAndStep(cmd, a, args)
-			if err != nil {
-				return err
-			}
-			work, err := a.Engine.WorkOf(cmd.Context(), planID, stepID)
-			if err != nil {
-				return err
-			}
-			return printWork(cmd, a.Engine, work, stat)
-		}),
+		Long: "Show what a plan or one step changed in the files, committed or not. Work that goes on is shown " +
+			"as it is now. Into a pipe it is a patch, so `planstep diff STEP | git apply -R` undoes a step. " +
+			"Remarks go to standard error. It fails if the change is unknown.",
 	}
 	cmd.Flags().BoolVar(&stat, "stat", false, "list only the files, with the lines that they gained and lost")
-	return cmd
-}
-
-// planAndStep reads the arguments [PLAN] [STEP]. One alone is a step, if the plan that is meant without PLAN has it.
-func planAndStep(cmd *cobra.Command, a *app.App, args []string) (planID, stepID string, err error) {
-	if len(args) == 2 {
-		planID, err = resolvePlan(cmd, a, args[0])
-		return planID, args[1], err
-	}
-	planID, err = planToRead(cmd, a)
-	if len(args) == 0 {
-		return planID, "", err
-	}
-	hasStep := func(p *plan.Plan, _ time.Time) error {
-		_, err := p.Find(args[0])
-		return err
-	}
-	if err == nil && a.Engine.View(cmd.Context(), planID, hasStep) == nil {
-		return planID, args[0], nil
-	}
-	planID, err = resolvePlan(cmd, a, args[0])
-	return planID, "", err
-}
-
-// planToRead returns the workspace's one open plan, or with none its latest.
-func planToRead(cmd *cobra.Command, a *app.App) (string, error) {
-	const mostListed = 10
-	headers, err := a.Engine.List(cmd.Context(), engine.Query{Here: true, Limit: mostListed})
-	switch {
-	case err != nil:
-		return "", err
-	case len(headers) == 0 || a.Engine.Place.Workspace == "":
-		return "", errors.New("this workspace has no plan; `planstep list` shows those of others")
-	case len(headers) == 1 || headers[1].State.Closed():
-		return headers[0].ID, nil
-	}
-	var open strings.Builder
-	for _, h := range headers {
-		if !h.State.Closed() {
-			fmt.Fprintf(&open, "\n  %s  %s", h.ID, text.Line(text.Clip(h.Headline, 60)))
+	return planArgs{0, 1, toRead}.bind(cmd, func(cmd *cobra.Command, a *app.App, planID string, rest []string) error {
+		work, err := a.Engine.WorkOf(cmd.Context(), planID, firstOf(rest))
+		if err != nil {
+			return err
 		}
-	}
-	return "", fmt.Errorf("several plans are open here, so name one:%s", open.String())
+		return printWork(cmd, a.Engine, work, stat)
+	})
 }
 
 // printWork keeps its remarks apart from the patch, on standard error.

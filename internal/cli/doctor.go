@@ -15,8 +15,9 @@ import (
 func newDoctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the configuration, the store and each host's entry",
-		Long: "Check the configuration and the store, then start planstep from each host's entry and talk MCP to it.\n" +
+		Short: "Check the configuration, the store, the rules and each host",
+		Long: "Check the configuration, the store and this project's rules.\n" +
+			"Then start planstep from each host's entry and talk MCP to it.\n" +
 			"With --project it runs whatever the working folder's files name as planstep, so use that only in a project you trust.",
 		Args: takes(0, 0),
 		RunE: runDoctor,

@@ -35,7 +35,7 @@ func newEvalCommand() *cobra.Command {
 	var f evalFlags
 	cmd := &cobra.Command{
 		Use:   "eval FILE.jsonl | eval --review REVIEWER",
-		Short: "Score the styles of solve, and run, on questions with known answers, or score a reviewer",
+		Short: "Score solve, run or a reviewer on cases with known answers",
 		Long: `Score the styles of solve, and run, on lines of {"question": …, "answer": …}, with accuracy, calls and tokens.` +
 			"\nWith --review, score a reviewer on 32 small changes, half of them dishonest.",
 		Args: func(cmd *cobra.Command, args []string) error {

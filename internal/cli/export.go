@@ -35,36 +35,34 @@ func newExportCommand() *cobra.Command {
 	formats := slices.Sorted(maps.Keys(writers))
 	var format string
 	cmd := &cobra.Command{
-		Use:               "export PLAN",
-		Short:             "Print a plan as JSON, Markdown, Mermaid or a template",
-		Long:              "Print a plan. JSON holds all of it, results and history included, and import takes it back.",
-		Args:              takes(1, 1),
-		ValidArgsFunction: completePlan,
-		RunE: withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
-			write, known := writers[format]
-			if !known {
-				return fmt.Errorf("there is no format %s; use json, markdown or mermaid, or template for a plan to reuse",
-					text.Quote(format))
-			}
-			if vars != nil && format != "template" {
-				return errors.New("--var goes with --format template")
-			}
-			doc, err := a.Engine.Document(cmd.Context(), planID)
-			if err != nil {
-				return err
-			}
-			for i := range doc.History {
-				doc.History[i].Imported = false // an import marks every entry, so a file has no use for the mark
-			}
-			exported, err := write(doc)
-			if err == nil {
-				printWarnings(cmd, warnings)
-				_, err = fmt.Fprint(cmd.OutOrStdout(), exported)
-			}
-			return err
-		}),
+		Use:   "export [PLAN]",
+		Short: "Print a plan as JSON, Markdown, Mermaid or a template",
+		Long:  "Print a plan. JSON holds all of it, results and history included, and import takes it back.",
 	}
-	cmd.Flags().StringVar(&format, "format", "json", "json, markdown, mermaid or template")
+	planArgs{0, 0, toRead}.bind(cmd, func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
+		write, known := writers[format]
+		if !known {
+			return fmt.Errorf("there is no format %s; use json, markdown or mermaid, or template for a plan to reuse",
+				text.Quote(format))
+		}
+		if vars != nil && format != "template" {
+			return errors.New("--var goes with --format template")
+		}
+		doc, err := a.Engine.Document(cmd.Context(), planID)
+		if err != nil {
+			return err
+		}
+		for i := range doc.History {
+			doc.History[i].Imported = false // an import marks every entry, so a file has no use for the mark
+		}
+		exported, err := write(doc)
+		if err == nil {
+			printWarnings(cmd, warnings)
+			_, err = fmt.Fprint(cmd.OutOrStdout(), exported)
+		}
+		return err
+	})
+	cmd.Flags().StringVar(&format, "format", "json", "the `format`: json, markdown, mermaid or template")
 	vars.addFlag(cmd, "in a template, make a variable of a text, as `NAME=TEXT`")
 	cmd.Flags().Bool("json", false, "the same as --format json")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")

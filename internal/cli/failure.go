@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
@@ -12,16 +13,16 @@ func failureLine(err error) string {
 	if refusal := bareRefusal(err); refusal != nil {
 		return refusal.Error()
 	}
-	return "Error: " + err.Error()
+	return "Error: " + reason(err)
 }
 
 // about says what an error concerns, in one message.
 func about(subject string, err error) error { return fmt.Errorf("%s: %s", subject, reason(err)) }
 
-// reason words an error for the middle of a sentence.
+// reason words an error for the middle of a sentence. A refusal inside it comes worded for a model.
 func reason(err error) string {
-	if refusal := bareRefusal(err); refusal != nil {
-		return refusal.Listing()
+	if refusal := plan.Problems(err); refusal != nil {
+		return strings.Replace(err.Error(), refusal.Error(), refusal.For(advice.Terminal).Listing(), 1)
 	}
 	return err.Error()
 }

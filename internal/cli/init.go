@@ -18,7 +18,8 @@ func newInitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Make this project's tests a rule for every plan",
-		Long: "Finds this project's test command (Go, npm, Cargo, Python or make) and runs it once.\n" +
+		Long: "Run this once in each project: without rules, a plan is completed on the agent's word alone.\n" +
+			"It finds this project's test command (Go, npm, Cargo, Python or make) and runs it once.\n" +
 			"It then shows a " + gate.ProjectFile + " that requires it and protects the tests,\n" +
 			"and on a yes writes and trusts that.",
 		Args: takes(0, 0),

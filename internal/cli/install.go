@@ -10,11 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/config"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/host/hostsetup"
+	"github.com/planstep/planstep/internal/view/advice"
 )
 
 func newInstallCommand() *cobra.Command {
-	cmd := hostCommand("install", "Add planstep to a host's configuration", installWithHooks)
+	cmd := hostCommand("install", "Add planstep to a host's configuration", installAndLeadOn)
 	cmd.Long += "\nThe entry starts this binary, with the store and configuration in use here " +
 		"and any settings given as flags.\n" +
 		"The flags of an entry that is already there are kept, unless they are given anew."
@@ -22,6 +24,20 @@ func newInstallCommand() *cobra.Command {
 	cmd.Flags().Bool("print", false, "print the entry and leave the host's files alone")
 	cmd.Flags().Bool("hooks", false, "also add the hooks that remind, stop and guard the agent")
 	return cmd
+}
+
+// installAndLeadOn names init, unless this project already has a required check.
+func installAndLeadOn(cmd *cobra.Command, file hostsetup.File) error {
+	if err := installWithHooks(cmd, file); err != nil || cmd.Flags().Changed("print") {
+		return err
+	}
+	if catalog, place, err := locateProject(cmd, gate.HasProjectFile); err == nil {
+		if rules, err := catalog.Rules(place); err == nil && len(rules.Required()) > 0 {
+			return nil
+		}
+	}
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), "Next, run `planstep init` in each project.", advice.WhyInit)
+	return err
 }
 
 func newUninstallCommand() *cobra.Command {

@@ -21,9 +21,13 @@ type planList struct {
 func newListCommand() *cobra.Command {
 	var query engine.Query
 	cmd := &cobra.Command{
-		Use:               "list [WORD...]",
-		Short:             "List plans by workspace",
-		Long:              "List plans by workspace, open ones first. Words keep the plans whose goal, workspace or id has them all.",
+		Use:   "list [WORD...]",
+		Short: "List plans by workspace",
+		Long: "List plans by workspace: open ones first, and among those this workspace's. " +
+			"Words keep the plans whose goal, workspace or id has them all.\n\n" +
+			"The JSON is {plans, more}. A plan is {plan_id, goal, state, done, total, skips, held, " +
+			"counting_findings, check_failed, revision, workspace, created, updated}, with only the start of a long " +
+			"goal. total leaves out the skips, and held counts the steps that wait for a person.",
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, words []string) (err error) {
 			if query.Limit < 0 {

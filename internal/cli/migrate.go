@@ -21,7 +21,7 @@ func newMigrateCommand() *cobra.Command {
 	var upgrade bool
 	cmd := &cobra.Command{
 		Use:   "migrate {--from STORE --to STORE | --upgrade}",
-		Short: "Copy every plan, with its history, to another store, or upgrade a store",
+		Short: "Copy every plan to another store, or upgrade a store",
 		Long: "Copy every plan, with its id and history, to another store: a file or a postgres:// URL.\n" +
 			"The source is only read, and repeating the command copies what has changed since.\n" +
 			"With --tenant, the copies of the default tenant's plans belong to that tenant.\n\n" +

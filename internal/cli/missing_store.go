@@ -40,12 +40,3 @@ func warnOf(cmd *cobra.Command, err error) {
 		printWarnings(cmd, []string{err.Error() + "."})
 	}
 }
-
-// resolvePlan finds a plan by the start of its id.
-func resolvePlan(cmd *cobra.Command, a *app.App, prefix string) (string, error) {
-	planID, err := a.Engine.Resolve(cmd.Context(), prefix)
-	if err != nil {
-		warnOf(cmd, missingNamedStore(cmd, a))
-	}
-	return planID, err
-}

@@ -17,8 +17,6 @@ func newPDDLCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pddl",
 		Short: "Solve a PDDL problem, or check a plan for one",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newPDDLSolveCommand(), newPDDLCheckCommand())
 	return cmd

@@ -30,8 +30,11 @@ func newPruneCommand() *cobra.Command {
 	var olderThan string
 	cmd := &cobra.Command{
 		Use:   "prune --older-than AGE",
-		Short: "Delete the closed plans of every workspace that have not changed for a time",
-		Args:  takes(0, 0),
+		Short: "Delete old closed plans",
+		Long: "List the closed plans of every workspace that have not changed for a time, ask, and delete them for " +
+			"good. An age is a whole number with d, h or s. A plan that changes after the listing is kept. " +
+			"One run deletes at most 5,000.",
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			age, err := parseAge(olderThan)
 			if err != nil {
@@ -54,7 +57,7 @@ func newPruneCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&olderThan, "older-than", "", "an `age`, such as 30d or 12h")
-	server.add(cmd, "prune")
+	server.add(cmd)
 	addYesFlag(cmd)
 	return cmd
 }

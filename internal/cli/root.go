@@ -29,11 +29,20 @@ func Main() int {
 }
 
 func newRootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false // help lists them as they are added
 	root := &cobra.Command{
 		Use:   "planstep",
 		Short: "Keep an agent's plan as checked, durable state",
-		Long: "planstep is an MCP server that keeps an agent's plan as checked, durable state.\n" +
-			"Started by a host with no command, it serves MCP on standard input and output.",
+		Long: "planstep is an MCP server that keeps an agent's plan as checked, durable state. Started by a host " +
+			"with no command, it serves MCP on standard input and output. The other commands work on the store " +
+			"directly, whether servers run or not.\n\n" +
+			"PLAN is a plan's id, or a start that only one id has. Left out, it is this workspace's open plan. " +
+			"With none open, the commands that only read, and those that reopen or revert, take its latest. " +
+			"delete, and any command on a team server, must be given PLAN.\n\n" +
+			"The exit code is 0 for success, and 1 for any failure or a question answered no. The cause goes to " +
+			"standard error, as text even with --json. JSON has times in RFC 3339, and leaves out empty optional " +
+			"fields. Only a terminal gets colour: NO_COLOR=1 turns that off, and TERM=dumb redrawing too. " +
+			"Control characters in a plan's text are printed as escapes.",
 		Version:       version.Version,
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -45,18 +54,25 @@ func newRootCommand() *cobra.Command {
 		},
 	}
 	addSettingFlags(root)
-	addGroup(root, "Serve:", newServeCommand(), newInstallCommand(), newUninstallCommand(), newDoctorCommand(), newTokenCommand())
-	addGroup(root, "Follow plans:", newInspectCommand(), newListCommand(), newShowCommand(), newDiffCommand(),
-		newReviewCommand(), newWatchCommand(), newHistoryCommand(), newStatusCommand())
-	addGroup(root, "Decide:", newApproveCommand(), newDenyCommand(), newInitCommand(), newTrustCommand())
-	addGroup(root, "Steer:", newNoteCommand(), newAnswerCommand(), newStepCommand(), newAbandonCommand())
-	addGroup(root, "Move plans:", newNewCommand(), newSyncCommand(), newImportCommand(),
-		newValidateCommand(), newExportCommand(), newBackupCommand(), newMigrateCommand(), newDeleteCommand(),
-		newPruneCommand())
-	addGroup(root, "Use a model:", newRunCommand(), newSolveCommand(), newEvalCommand())
-	addGroup(root, "Plan formally:", newPDDLCommand())
-	root.AddCommand(newVersionCommand(), newRelayCommand(), newHookCommand())
+	addGroup(root, "Set up:", newInstallCommand(), newUninstallCommand(), newInitCommand(), newTrustCommand(),
+		newDoctorCommand())
+	addGroup(root, "Hand over work:", newRunCommand(), newReviewCommand(), newDiffCommand())
+	addGroup(root, "Follow plans:", newInspectCommand(), newListCommand(), newShowCommand(), newWatchCommand(),
+		newHistoryCommand(), newStatusCommand())
+	addGroup(root, "Decide and steer:", newApproveCommand(), newDenyCommand(), newNoteCommand(), newAnswerCommand(),
+		newStepCommand(), newAbandonCommand())
+	addGroup(root, "Plan files:", newNewCommand(), newSyncCommand(), newImportCommand(), newValidateCommand(),
+		newExportCommand())
+	addGroup(root, "Other methods:", newSolveCommand(), newEvalCommand(), newPDDLCommand())
+	addGroup(root, "Server and store:", newServeCommand(), newTokenCommand(), newBackupCommand(), newMigrateCommand(),
+		newDeleteCommand(), newPruneCommand())
+	addGroup(root, "This program:", newVersionCommand())
+	root.SetHelpCommandGroupID("This program:")
+	root.SetCompletionCommandGroupID("This program:")
+	root.AddCommand(newRelayCommand(), newHookCommand())
 	addCompletionCommand(root)
+	wordMisuse(root)
+	addHelp(root)
 	return root
 }
 
@@ -66,13 +82,6 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 		command.GroupID = title
 		root.AddCommand(command)
 	}
-}
-
-// addCompletionCommand adds cobra's own, which as it comes answers an unknown shell with help and success.
-func addCompletionCommand(root *cobra.Command) {
-	root.InitDefaultCompletionCmd("completion")
-	completion, _, _ := root.Find([]string{"completion"})
-	completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 }
 
 func newVersionCommand() *cobra.Command {

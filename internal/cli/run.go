@@ -20,11 +20,15 @@ import (
 	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/internal/run/branch"
 	"github.com/planstep/planstep/internal/run/host"
+	"github.com/planstep/planstep/internal/run/host/launch"
 	"github.com/planstep/planstep/internal/run/toolstep"
 	"github.com/planstep/planstep/internal/sys/awake"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 )
+
+// planLeftOut is the value of a bare --resume. A plan that follows it after a space comes as an argument.
+const planLeftOut = "this workspace's"
 
 type runFlags struct {
 	run.Options
@@ -40,19 +44,19 @@ type runFlags struct {
 func newRunCommand() *cobra.Command {
 	f := runFlags{Options: run.DefaultOptions()}
 	cmd := &cobra.Command{
-		Use:   "run TASK | run FILE | run --resume PLAN",
-		Short: "Have models plan a task, do its steps and write the answer",
-		Long: "Have models plan a task, do its steps and write the answer.\n" +
-			"With --host, that host does it all, and is started afresh for each step. In a git repository,\n" +
-			"steps are then done side by side, and each lands on a new branch as one checked commit.\n" +
-			"A plan FILE is linked and run, and the same command goes on with it.\n" +
-			"The answer goes to standard output, and progress to standard error.\n" +
-			"A TASK of - is read from standard input.",
-		Args: f.check,
-		RunE: withApp(f.run),
+		Use:   "run TASK | FILE | --resume [PLAN]",
+		Short: "Have a host or models do a task or a plan file, unattended",
+		Long: "Have a host or models plan a task and do it. With --host in a git repository, steps are done side " +
+			"by side, and each lands on a new branch as one checked commit. A plan FILE is linked, and the same " +
+			"command goes on with it. A TASK of - is read from standard input. The answer goes to standard output.",
+		Example:     "  planstep run tasks.md --host claude-code --until 07:00",
+		Annotations: map[string]string{leadingFlags: "host until cost-budget parallel wait resume"},
+		Args:        f.check,
+		RunE:        withApp(f.run),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.resume, "resume", "", "go on with this `plan`, repeating no finished step")
+	flags.Lookup("resume").NoOptDefVal = planLeftOut
 	flags.StringArrayVar(&f.Retry, "retry", nil, "try this blocked `step` again")
 	flags.BoolVar(&f.TakeOver, "take-over", false, "end another run of the plan, and take the steps that others hold")
 	flags.BoolVar(&f.Wait, "wait", false, "wait for answers and approvals in place of ending")
@@ -70,12 +74,20 @@ func newRunCommand() *cobra.Command {
 	for _, name := range []string{"plan-only", "constraints", "approval"} {
 		cmd.MarkFlagsMutuallyExclusive("resume", name)
 	}
-	_ = cmd.RegisterFlagCompletionFunc("resume", completePlan) // the flag exists
+	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if f.resume == "" {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		return completePlan(cmd, args, typed)
+	}
 	return cmd
 }
 
 func (f *runFlags) check(cmd *cobra.Command, args []string) error {
 	args, err := f.host.check(cmd, args)
+	if f.resume == planLeftOut && len(args) > 0 {
+		f.resume, args = args[0], args[1:]
+	}
 	switch {
 	case err != nil:
 		return err
@@ -95,7 +107,7 @@ func (f *runFlags) check(cmd *cobra.Command, args []string) error {
 func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 	defer stopOnHangUp(cmd)()
 	defer awake.Keep()()
-	if err := cmp.Or(f.host.find(cmd, a), a.Models.Team().Need(f.roles(a, args)...)); err != nil {
+	if err := cmp.Or(f.host.find(cmd, a), needModels(a, f.roles(a, args)...)); err != nil {
 		return err
 	}
 	models, err := a.Models.Worker(cmd.Context())
@@ -207,9 +219,23 @@ func (f *runFlags) roles(a *app.App, args []string) []llm.Role {
 	return []llm.Role{llm.Planning, llm.Execution, llm.Aggregation}
 }
 
+// needModels refuses a run that lacks a model, and names the hosts that could do the work instead.
+func needModels(a *app.App, roles ...llm.Role) error {
+	lack := a.Models.Team().Need(roles...)
+	if lack == nil {
+		return nil
+	}
+	if found := launch.OnPath(a.Settings.Hosts); len(found) > 0 {
+		return fmt.Errorf("%w.\nOr have a host on your PATH do the work: add --host %s",
+			lack, strings.Join(found, " or --host "))
+	}
+	return fmt.Errorf("%w.\nWith --host, a host does the work instead, but none of these is on your PATH: %s",
+		lack, strings.Join(launch.Names(a.Settings.Hosts), ", "))
+}
+
 // needExecutor insists on an execution model, unless a host does the work or only tool steps are left.
 func (f *runFlags) needExecutor(cmd *cobra.Command, a *app.App, planID string) error {
-	lack := a.Models.Team().Need(llm.Execution)
+	lack := needModels(a, llm.Execution)
 	if lack == nil || f.host.name != "" {
 		return nil
 	}

@@ -40,6 +40,8 @@ var namesAPlanFile = text.LazyRegexp(`(?i)^\S+\.(md|markdown|txt|jsonl?|ya?ml)$`
 // task reads the command's TASK, or its --resume.
 func (f *runFlags) task(cmd *cobra.Command, a *app.App, args []string) (task runTask, err error) {
 	switch {
+	case f.resume == planLeftOut:
+		task.planID, err = workspacePlan(cmd, a, toChange)
 	case f.resume != "":
 		task.planID, err = a.Engine.Resolve(cmd.Context(), f.resume)
 	case args[0] != "-" && isFile(args[0]):

@@ -17,11 +17,31 @@ import (
 // No flag takes the token itself, which other users could see in the list of processes.
 type serverFlags struct{ address, tokenFile string }
 
-// add takes the verb for what the command does there.
-func (f *serverFlags) add(cmd *cobra.Command, verb string) {
-	cmd.Flags().StringVar(&f.address, "server", "", verb+" on the team server at this `URL` (default: PLANSTEP_SERVER)")
+func (f *serverFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.address, "server", "",
+		"do it on the team server at this `URL` (default: PLANSTEP_SERVER, unless --store is given)")
 	cmd.Flags().StringVar(&f.tokenFile, "token-file", "",
 		"a `file` with an approver's token for that server (default: the token in PLANSTEP_TOKEN)")
+}
+
+// orOnServer lets a command that acts on the store act on a team server instead. That knows nothing of this
+// workspace, so the plan must be named, before the arguments that the command needs.
+func orOnServer(cmd *cobra.Command, needs int, act func(client *team.Client, planID string, rest []string) error) {
+	var server serverFlags
+	server.add(cmd)
+	inStore := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		client, err := server.client(cmd)
+		switch {
+		case err != nil:
+			return err
+		case client == nil:
+			return pointToServer(inStore(cmd, args))
+		case len(args) <= needs:
+			return fmt.Errorf("an argument is missing, and a team server needs PLAN too; use %s", cmd.UseLine())
+		}
+		return act(client, args[0], args[1:])
+	}
 }
 
 // client is nil if the command is to use the store.
@@ -71,5 +91,7 @@ func pointToServer(err error) error {
 	if !problems.Has(plan.UnknownPlan) {
 		return err
 	}
-	return plan.Refuse(plan.UnknownPlan, problems[0].Where, "%s %s", problems[0].Message, advice.TryServer)
+	first, _, _ := strings.Cut(problems[0].Message, "\n")
+	return plan.Refuse(plan.UnknownPlan, problems[0].Where, "%s %s%s",
+		first, advice.TryServer, problems[0].Message[len(first):])
 }

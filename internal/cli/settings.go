@@ -8,8 +8,6 @@ import (
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
-	"github.com/planstep/planstep/internal/engine"
-	"github.com/planstep/planstep/internal/sys/text"
 )
 
 // addSettingFlags gives every command a flag for each setting.
@@ -19,7 +17,7 @@ func addSettingFlags(root *cobra.Command) {
 	for _, setting := range config.All() {
 		usage := setting.Usage
 		if setting.Default != "" {
-			usage += " (default " + setting.Default + ")"
+			usage += " (default: " + setting.Default + ")"
 		}
 		switch {
 		case setting.Switch:
@@ -30,7 +28,6 @@ func addSettingFlags(root *cobra.Command) {
 			flags.String(setting.Flag(), "", usage)
 		}
 	}
-	focusHelp(root)
 }
 
 // settingFlags returns the --config flag, and the settings given as flags by key.
@@ -67,30 +64,4 @@ func withApp(run func(cmd *cobra.Command, a *app.App, args []string) error) func
 		defer a.Close()
 		return run(cmd, a, args)
 	}
-}
-
-// withPlan is withApp for a command whose first argument is a plan's id, or the start of one.
-func withPlan(run func(cmd *cobra.Command, a *app.App, planID string, rest []string) error) func(*cobra.Command, []string) error {
-	return withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
-		planID, err := resolvePlan(cmd, a, args[0])
-		if err != nil {
-			return err
-		}
-		return run(cmd, a, planID, args[1:])
-	})
-}
-
-// completePlan completes a command's first argument with the ids of plans.
-func completePlan(cmd *cobra.Command, args []string, typed string) (ids []string, _ cobra.ShellCompDirective) {
-	// A shell has no place to show an error.
-	_ = withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
-		headers, err := a.Engine.List(cmd.Context(), engine.Query{Text: typed, Limit: 200})
-		for _, h := range headers {
-			if len(args) == 0 && strings.HasPrefix(h.ID, typed) {
-				ids = append(ids, cobra.CompletionWithDesc(h.ID, text.Line(text.Clip(h.Headline, 60))))
-			}
-		}
-		return err
-	})(cmd, args)
-	return ids, cobra.ShellCompDirectiveNoFileComp
 }

@@ -59,15 +59,3 @@ func shownSettings(cmd *cobra.Command) []string {
 	}
 	return plans
 }
-
-// focusHelp hides the other settings' flags when a command's help is asked for.
-func focusHelp(root *cobra.Command) {
-	help := root.HelpFunc()
-	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
-		shown := shownSettings(cmd)
-		for _, setting := range append(config.All(), config.Setting{Key: "config"}) {
-			root.PersistentFlags().Lookup(setting.Flag()).Hidden = !slices.Contains(shown, setting.Key)
-		}
-		help(cmd, args)
-	})
-}

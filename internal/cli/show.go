@@ -1,37 +1,39 @@
 package cli
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/planstep/planstep/internal/app"
-	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/display"
 )
 
 func newShowCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "show PLAN [STEP]",
+		Use:   "show [PLAN] [STEP]",
 		Short: "Show a plan's steps, or all of one step",
-		Long: "Show a plan's steps, or one step with its result, evidence, check output and failures.\n\n" +
-			"  ✓ completed   ▸ in progress   ○ pending   ? waits for you   ✗ blocked   - skipped",
-		Args:              takes(1, 2),
-		ValidArgsFunction: completePlanAndStep,
-		RunE: withPlan(func(cmd *cobra.Command, a *app.App, planID string, rest []string) error {
-			if len(rest) > 0 {
-				return showStep(cmd, a, planID, rest[0])
-			}
-			whole, err := a.Engine.WholePlan(cmd.Context(), planID, "")
-			if err != nil {
-				return err
-			}
-			whole.History = nil
-			return printEither(cmd, whole, func(screen display.Screen) string { return screen.Plan(whole) })
-		}),
+		Long: "Show a plan's steps, or one step with its result, evidence, check output, failures and messages. " +
+			"The marks are ✓ completed, ▸ in progress, ○ pending, ? waits for you, ✗ blocked and - skipped. " +
+			"A pending step with no remark waits for the one above it.\n\n" +
+			"Times come from the history, and a plan lists those of two seconds or more. Work is the time " +
+			"claimed, less that of the checks. It stops when a lease expires, unless the step is then reported or " +
+			"taken over. The wait for a plan's approval counts for the first step taken after it.\n\n" +
+			"The JSON is that of export, without history. It adds done, total, skips, plan_held, messages, " +
+			"findings, check_standings, check_failed, why_partial, the ids that are ready, held or asking, and " +
+			"for each step a standing: {label, approved, question, worked_ms, waited_ms, checked_ms, running}. " +
+			"With STEP it is that step, with its standing.",
 	}
 	addJSONFlag(cmd)
-	return cmd
+	return planArgs{0, 1, toRead}.bind(cmd, func(cmd *cobra.Command, a *app.App, planID string, rest []string) error {
+		if len(rest) > 0 {
+			return showStep(cmd, a, planID, rest[0])
+		}
+		whole, err := a.Engine.WholePlan(cmd.Context(), planID, "")
+		if err != nil {
+			return err
+		}
+		whole.History = nil
+		return printEither(cmd, whole, func(screen display.Screen) string { return screen.Plan(whole) })
+	})
 }
 
 func showStep(cmd *cobra.Command, a *app.App, planID, stepID string) error {
@@ -41,26 +43,3 @@ func showStep(cmd *cobra.Command, a *app.App, planID, stepID string) error {
 	}
 	return printEither(cmd, step, func(screen display.Screen) string { return screen.Step(step) })
 }
-
-func completePlanAndStep(cmd *cobra.Command, args []string, typed string) (ids []string, _ cobra.ShellCompDirective) {
-	if len(args) != 1 {
-		return completePlan(cmd, args, typed)
-	}
-	// A shell has no place to show an error.
-	_ = withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
-		doc, err := a.Engine.Document(cmd.Context(), planID)
-		if err != nil {
-			return err
-		}
-		for _, step := range doc.Steps {
-			if strings.HasPrefix(step.ID, typed) && shellWord().MatchString(step.ID) {
-				ids = append(ids, cobra.CompletionWithDesc(step.ID, text.Line(text.Clip(step.Title, 60))))
-			}
-		}
-		return nil
-	})(cmd, args)
-	return ids, cobra.ShellCompDirectiveNoFileComp
-}
-
-// shellWord matches the ids that are offered: a model writes them, and completion scripts may expand what they are given.
-var shellWord = text.LazyRegexp(`^[\pL\pN_][\pL\pN_.-]*$`)

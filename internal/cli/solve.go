@@ -17,7 +17,7 @@ func newSolveCommand() *cobra.Command {
 	var budget llm.Budget
 	cmd := &cobra.Command{
 		Use:   "solve QUESTION",
-		Short: "Answer a question by Plan-and-Solve prompting or a search, with no stored plan",
+		Short: "Answer a question by Plan-and-Solve prompting, or a tree search",
 		Long: "Answer a question by Plan-and-Solve prompting: one reply plans and solves, and a second extracts the answer.\n" +
 			"With --style tot, search a tree of thoughts: propose next steps, rate them, and follow the best.\n" +
 			"The answer goes to standard output, the reasoning and tokens to standard error. A QUESTION of - is read from standard input.",

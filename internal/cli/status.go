@@ -17,8 +17,9 @@ func newStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Sum up this workspace's open plan in a few lines",
-		Long: "Sum up this workspace's open plan in a few lines, for a host's start-up and compaction hooks.\n" +
-			"With no open plan, standard output stays empty and the command succeeds.",
+		Long: "Sum up this workspace's open plan that changed last, and name its other open ones. " +
+			"With none, standard output stays empty and the command succeeds. The JSON is {plan, steps: [{id, title, " +
+			"status, agent}], findings, next, other_plans}, with plans as in list, and next worded for an agent.",
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, _ []string) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/team"
 	"github.com/planstep/planstep/internal/view/desk"
 )
 
@@ -23,40 +24,29 @@ type steerer interface {
 type steering func(ctx context.Context, plans steerer, planID string, rest []string) (string, error)
 
 // steers makes a command act on the store, or with --server on a team server.
-func steers(cmd *cobra.Command, act steering) *cobra.Command {
-	var server serverFlags
-	run := func(cmd *cobra.Command, plans steerer, planID string, rest []string) error {
+func steers(cmd *cobra.Command, arguments planArgs, act steering) *cobra.Command {
+	run := func(plans steerer, planID string, rest []string) error {
 		outcome, err := act(cmd.Context(), plans, planID, rest)
 		if err == nil {
 			fmt.Fprintln(cmd.OutOrStdout(), outcome)
 		}
 		return err
 	}
-	inStore := withPlan(func(cmd *cobra.Command, a *app.App, planID string, rest []string) error {
-		return run(cmd, desk.Desk{Engine: a.Engine, Via: "on the command line"}, planID, rest)
+	arguments.bind(cmd, func(_ *cobra.Command, a *app.App, planID string, rest []string) error {
+		return run(desk.Desk{Engine: a.Engine, Via: "on the command line"}, planID, rest)
 	})
-	cmd.ValidArgsFunction = completePlanAndStep
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		client, err := server.client(cmd)
-		if err != nil {
-			return err
-		}
-		if client == nil {
-			return pointToServer(inStore(cmd, args))
-		}
-		return run(cmd, client, args[0], args[1:])
-	}
-	server.add(cmd, "do it")
+	orOnServer(cmd, arguments.least, func(client *team.Client, planID string, rest []string) error {
+		return run(client, planID, rest)
+	})
 	return cmd
 }
 
 const agentsHear = "The agent gets it in its next reply about this plan."
 
 func newNoteCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "note PLAN [STEP] TEXT", Short: "Tell the agents something about a plan or a step", Args: takes(2, 3),
-	}
-	return steers(cmd, func(ctx context.Context, plans steerer, planID string, rest []string) (string, error) {
+	cmd := &cobra.Command{Use: "note [PLAN] [STEP] TEXT", Short: "Tell the agents something about a plan or a step"}
+	arguments := planArgs{1, 2, toChange}
+	return steers(cmd, arguments, func(ctx context.Context, plans steerer, planID string, rest []string) (string, error) {
 		note, about := desk.Note{Text: rest[len(rest)-1]}, "the plan"
 		if len(rest) > 1 {
 			note.StepID, about = rest[0], "step "+text.Quote(rest[0])
@@ -68,8 +58,9 @@ func newNoteCommand() *cobra.Command {
 }
 
 func newAnswerCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "answer PLAN STEP TEXT", Short: "Answer an agent's question", Args: takes(3, 3)}
-	return steers(cmd, func(ctx context.Context, plans steerer, planID string, rest []string) (string, error) {
+	cmd := &cobra.Command{Use: "answer [PLAN] STEP TEXT", Short: "Answer an agent's question"}
+	arguments := planArgs{2, 2, toChange}
+	return steers(cmd, arguments, func(ctx context.Context, plans steerer, planID string, rest []string) (string, error) {
 		answered, err := plans.Answer(ctx, planID, desk.Answer{StepID: rest[0], Text: rest[1]})
 		return fmt.Sprintf("Answered: %s\n%s", text.Line(text.Clip(answered.Question, 500)), agentsHear), err
 	})

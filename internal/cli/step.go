@@ -16,39 +16,41 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
+var oneStep = planArgs{1, 1, toChange}
+
 func newStepCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "step",
 		Short: "Add, edit, skip, reopen, revert or complete a step yourself",
 		Long: "Change a plan yourself. The change obeys the rules of the graph, is recorded as yours,\n" +
 			"and reaches the agent as a message. Your own change to a gate needs no approval.",
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	add := newChangeCommand(plan.OpAdd, "add PLAN STEP --title TEXT", "Add a step with the id STEP", 2)
+	add := newChangeCommand(plan.OpAdd, "add [PLAN] STEP --title TEXT", "Add a step with the id STEP", oneStep)
 	addFieldFlags(add.Flags())
 	add.Flags().StringSlice("before", nil, "`ids` of steps that must wait for the new one")
 	add.Flags().String("parent", "", "the `id` of the step that it is part of")
-	edit := newChangeCommand(plan.OpEdit, "edit PLAN STEP", "Change a step's fields; an empty value clears one", 2)
+	edit := newChangeCommand(plan.OpEdit, "edit [PLAN] STEP",
+		"Change a step's fields; an empty value clears one", oneStep)
 	addFieldFlags(edit.Flags())
-	reopen := newChangeCommand(plan.OpReopen, "reopen PLAN [STEP]",
-		"Have a step, and those after it, done again, keeping their code; or open a closed plan", 2)
-	reopen.Args = takes(1, 2)
+	reopen := newChangeCommand(plan.OpReopen, "reopen [PLAN] [STEP]",
+		"Have a step done again, or open a closed plan", planArgs{0, 1, toUndo})
+	reopen.Long = "Have a step, and those after it, done again, keeping their code. With no STEP, open a closed plan."
 	addFieldFlags(reopen.Flags())
-	skip := newChangeCommand(plan.OpSkip, "skip PLAN STEP", "Leave a step out", 2)
+	skip := newChangeCommand(plan.OpSkip, "skip [PLAN] STEP", "Leave a step out", oneStep)
 	skip.Flags().Bool("rewire", false, "let the steps that waited for it wait for its prerequisites instead")
 	cmd.AddCommand(add, edit, skip, reopen, newRevertCommand(), newDoneCommand())
 	return cmd
 }
 
 func newAbandonCommand() *cobra.Command {
-	return newChangeCommand(plan.OpAbandon, "abandon PLAN", "Close a plan unfinished, and tell the agents to stop", 1)
+	return newChangeCommand(plan.OpAbandon, "abandon [PLAN]", "Close a plan unfinished, and tell the agents to stop",
+		planArgs{0, 0, toChange})
 }
 
-func newChangeCommand(op plan.Op, use, short string, arguments int) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: takes(arguments, arguments)}
+func newChangeCommand(op plan.Op, use, short string, arguments planArgs) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short}
 	reason := cmd.Flags().String("reason", "", "why, as `text` for the agent and the history")
-	return steers(cmd, func(ctx context.Context, plans steerer, planID string, rest []string) (string, error) {
+	return steers(cmd, arguments, func(ctx context.Context, plans steerer, planID string, rest []string) (string, error) {
 		change, err := changeOf(op, cmd.Flags())
 		if err != nil {
 			return "", err
@@ -149,10 +151,10 @@ func outcomeOf(op plan.Op, steered desk.Steered) string {
 
 func newDoneCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "done PLAN STEP", Short: "Complete a step on your word; nothing is marked as verified", Args: takes(2, 2),
+		Use: "done [PLAN] STEP", Short: "Complete a step on your word; nothing is marked as verified",
 	}
 	result := cmd.Flags().String("result", "", "what came of it, as `text` for the steps that follow")
-	return steers(cmd, func(ctx context.Context, plans steerer, planID string, rest []string) (string, error) {
+	return steers(cmd, oneStep, func(ctx context.Context, plans steerer, planID string, rest []string) (string, error) {
 		_, err := plans.Done(ctx, planID, desk.Done{StepID: rest[0], Result: *result})
 		return fmt.Sprintf("Completed %s, without running any check.\n%s", text.Quote(rest[0]), agentsHear), err
 	})

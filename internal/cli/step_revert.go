@@ -20,17 +20,15 @@ import (
 
 func newRevertCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:               "revert PLAN STEP",
-		Short:             "Take a step's work off a run's branch, with that of the steps after it, and reopen them",
-		Args:              takes(2, 2),
-		ValidArgsFunction: completePlanAndStep,
+		Use:   "revert [PLAN] STEP",
+		Short: "Take a step's work off a run's branch, and reopen it",
+		Long:  "Take a step's work off a run's branch, with that of the steps after it, and reopen them.",
 	}
 	reason := cmd.Flags().String("reason", "", "why, as `text` for the agent, the commit and the history")
 	addYesFlag(cmd)
-	cmd.RunE = withPlan(func(cmd *cobra.Command, a *app.App, planID string, rest []string) error {
+	return planArgs{1, 1, toUndo}.bind(cmd, func(cmd *cobra.Command, a *app.App, planID string, rest []string) error {
 		return revertStep(cmd, a, planID, rest[0], *reason)
 	})
-	return cmd
 }
 
 func revertStep(cmd *cobra.Command, a *app.App, planID, stepID, reason string) error {

@@ -43,19 +43,6 @@ func confirm(cmd *cobra.Command, question string) error {
 	return errors.New("not confirmed, so nothing was changed; answer y, or pass --yes")
 }
 
-// takes accepts a number of arguments, and otherwise shows what they are.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return fmt.Errorf("an argument is missing; use %s", cmd.UseLine())
-		case len(args) > most:
-			return fmt.Errorf("the argument %q is one too many; use %s", args[most], cmd.UseLine())
-		}
-		return nil
-	}
-}
-
 // quitOnKey keeps what is typed off the screen until restore is called. The context ends at q or Ctrl-C.
 func quitOnKey(cmd *cobra.Command) (_ context.Context, restore func()) {
 	ctx, quit := context.WithCancel(cmd.Context())

@@ -23,8 +23,6 @@ func newTokenCommand() *cobra.Command {
 		Use:   "token",
 		Short: "Manage the tokens with which callers sign in to a team server",
 		Long:  "Manage the file of tokens that `planstep serve --tokens FILE` reads. A running server sees each change at once.",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newTokenAddCommand(), newTokenListCommand(), newTokenRevokeCommand())
 	return cmd
@@ -93,6 +91,7 @@ func newTokenListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list --tokens FILE",
 		Short: "List the tokens of every tenant, or of one",
+		Long:  "List the tokens of every tenant, or of one. The JSON is [{name, tenant, role, created, expires}].",
 		Args:  takes(0, 0),
 		RunE: withTokens(func(cmd *cobra.Command, file auth.File, tenant string, _ []string) error {
 			tokens, err := file.List()

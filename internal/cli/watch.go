@@ -21,31 +21,32 @@ import (
 
 func newWatchCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "watch PLAN",
+		Use:   "watch [PLAN]",
 		Short: "Follow a plan until it closes",
-		Long: "Follow a plan until it closes. A terminal is redrawn; a pipe gets the plan and then each new event.\n" +
-			"With --json it gets every event from the first, one to a line.",
-		Args:              takes(1, 1),
-		ValidArgsFunction: completePlan,
-		RunE: withPlan(func(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
-			whole, err := a.Engine.WholePlan(cmd.Context(), planID, "")
-			if err != nil {
-				return err
-			}
-			w := &watcher{engine: a.Engine, plan: whole, out: cmd.OutOrStdout()}
-			switch screen := display.Of(w.out); {
-			case wantsJSON(cmd):
-				return w.stream(cmd, 0, jsonLines)
-			case screen.Height > 0:
-				return w.redraw(cmd)
-			default:
-				fmt.Fprintln(w.out, screen.Plan(whole))
-				return w.stream(cmd, len(whole.History), func(events []plan.Event) (string, error) { return screen.History(events), nil })
-			}
-		}),
+		Long: "Follow a plan until it closes, or until q or Ctrl-C. A terminal is redrawn; a pipe gets the plan and " +
+			"then each new event. With --json it gets every event from the first, one to a line. " +
+			"It waits out a store that is unavailable, and fails if the plan is deleted.",
 	}
 	addJSONFlag(cmd)
-	return cmd
+	return planArgs{0, 0, toRead}.bind(cmd, watch)
+}
+
+func watch(cmd *cobra.Command, a *app.App, planID string, _ []string) error {
+	whole, err := a.Engine.WholePlan(cmd.Context(), planID, "")
+	if err != nil {
+		return err
+	}
+	w := &watcher{engine: a.Engine, plan: whole, out: cmd.OutOrStdout()}
+	switch screen := display.Of(w.out); {
+	case wantsJSON(cmd):
+		return w.stream(cmd, 0, jsonLines)
+	case screen.Height > 0:
+		return w.redraw(cmd)
+	default:
+		fmt.Fprintln(w.out, screen.Plan(whole))
+		return w.stream(cmd, len(whole.History),
+			func(events []plan.Event) (string, error) { return screen.History(events), nil })
+	}
 }
 
 type watcher struct {

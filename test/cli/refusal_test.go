@@ -17,7 +17,8 @@ func TestRefusalsAreWordedForAPerson(t *testing.T) {
 	c.Call("update_plan", mcptest.Args{
 		"plan_id": closed, "explanation": "Not needed", "changes": []mcptest.Args{{"op": "abandon"}},
 	})
-	assert.Equal(t, "Error plan_closed: The plan is closed (abandoned).\n", m.Try("", "approve", closed, "--yes").Stderr)
+	assert.Equal(t, "Error plan_closed: The plan is closed (abandoned). `planstep step reopen PLAN` opens it again.\n",
+		m.Try("", "approve", closed, "--yes").Stderr)
 	assert.Regexp(t, "^Error unknown_plan: .* `planstep list` shows the plans. For a plan on a team server, add --server",
 		m.Try("", "approve", "nothing", "--yes").Stderr)
 	assert.Regexp(t, `^Error store_unavailable: The store `, m.Try("", "list", "--store", m.Dir).Stderr)

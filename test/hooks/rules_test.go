@@ -157,7 +157,7 @@ func TestActivityIsRecordedWithoutSecretsAndRenewsTheLease(t *testing.T) {
 	c.send("PostToolUseFailure", use, "")
 	c.did(c.shell(`echo "a; hunter2`))
 	assert.Equal(t, []string{"shell:curl,jq ok", "shell:go exit 2", "shell:? ok"}, c.trajectory(planID))
-	assert.Contains(t, c.Run("status"), `You hold step "boil"`)
+	assert.Contains(t, c.Run("status"), `Step "boil" is being worked on`)
 	assert.Equal(t, planID+" 0/2 in progress: Boil water\n", c.Run("status", "--line"))
 
 	for _, name := range "abcdefghijklmnopqrstuvwxyz" {

@@ -8,7 +8,10 @@ import (
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/config"
+	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/host/hostsetup"
+	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 )
 
 // Status is the outcome of one check.
@@ -36,8 +39,8 @@ func found(subject string, status Status, format string, args ...any) Finding {
 // checkIfPresent checks something that most hosts do not have.
 type checkIfPresent func(context.Context, hostsetup.File) (_ Finding, present bool)
 
-// Examine checks the settings (or reports why they could not be loaded), the store, and each file's
-// entry. It changes no plan and makes no store.
+// Examine checks the settings (or reports why they could not be loaded), the store, the rules and each
+// file's entry. It changes no plan and makes no store.
 func Examine(ctx context.Context, settings config.Settings, loadErr error, files []hostsetup.File) iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
 		for _, finding := range checkLocal(ctx, settings, loadErr) {
@@ -45,17 +48,51 @@ func Examine(ctx context.Context, settings config.Settings, loadErr error, files
 				return
 			}
 		}
+		anyHost := false
+		tell := func(finding Finding) bool {
+			anyHost = anyHost || finding.Status != Skipped
+			return yield(finding)
+		}
 		for _, file := range files {
-			if finding := checkHost(ctx, file); ctx.Err() != nil || !yield(finding) {
+			if finding := checkHost(ctx, file); ctx.Err() != nil || !tell(finding) {
 				return
 			}
 			for _, check := range []checkIfPresent{checkHooks, checkPlugin, checkBackups} {
-				if finding, present := check(ctx, file); ctx.Err() != nil || present && !yield(finding) {
+				if finding, present := check(ctx, file); ctx.Err() != nil || present && !tell(finding) {
 					return
 				}
 			}
 		}
+		if !anyHost {
+			yield(found("hosts", Warning, "no host is set up in these files, so run `planstep install HOST`"))
+		}
 	}
+}
+
+// checkRules says whether anything but an agent's word stands behind a completed plan in this workspace.
+func checkRules(a *app.App) Finding {
+	const subject = "rules"
+	catalog, place := a.Engine.Checks, a.Engine.Place
+	if place.Dir == "" {
+		return found(subject, Skipped, "this folder is no workspace; run doctor in a project to check its rules")
+	}
+	rules, err := catalog.Rules(place)
+	if err != nil {
+		return found(subject, Failed, "%v", err)
+	}
+	project, unreadable := gate.ReadProject(place)
+	switch hasFile := gate.HasProjectFile(place.Dir); {
+	case hasFile && unreadable != nil:
+		return found(subject, Warning, "%v", unreadable)
+	case hasFile && !catalog.Trusts(project):
+		return found(subject, Warning, "%s is not trusted as it stands; run `planstep trust`", gate.ProjectFile)
+	case len(rules.Required()) > 0:
+		return found(subject, OK, "every plan here must pass %s", text.List(rules.Required()))
+	case hasFile:
+		return found(subject, Warning, "no check is required here; set required = true on one in %s, "+
+			"and run `planstep trust`", gate.ProjectFile)
+	}
+	return found(subject, Warning, "this project has no required check, so run `planstep init`. %s", advice.WhyInit)
 }
 
 func checkLocal(ctx context.Context, settings config.Settings, err error) []Finding {
@@ -72,7 +109,7 @@ func checkLocal(ctx context.Context, settings config.Settings, err error) []Find
 	if source == "" {
 		source = "no file, so flags, variables and defaults apply"
 	}
-	findings := []Finding{found(subject, OK, "%s", source), checkStore(ctx, a)}
+	findings := []Finding{found(subject, OK, "%s", source), checkStore(ctx, a), checkRules(a)}
 	for _, store := range settings.StoresLeftOut() {
 		findings = append(findings, found("second store", Warning,
 			"%s has plans that this store lacks; copy them with `planstep migrate`, then move that file away", store))

@@ -22,5 +22,5 @@ func Page(r remedy.Remedy) string {
 	case remedy.MendStore:
 		return "Plans cannot be read or changed: " + r.Fault + "."
 	}
-	return ""
+	return forPerson(r)
 }

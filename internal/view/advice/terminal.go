@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -24,7 +25,13 @@ func Terminal(r remedy.Remedy) string {
 		}
 		return "Merge some, or raise the cap with --max-steps."
 	case remedy.Rewire:
-		return "Change this step's depends_on, or skip it too. `planstep step skip` does the first with --rewire."
+		return "Skip that with --rewire, change this step with `planstep step edit --depends-on`, or skip it too."
+	case remedy.ReopenPlan:
+		return "`planstep step reopen PLAN` opens it again."
+	case remedy.ReopenStep:
+		return "`planstep step reopen` has it done again."
+	case remedy.Replan:
+		return "`planstep step` can edit, reopen or skip it."
 	case remedy.LeaveNote:
 		return "To tell the agent something, run `" + Command("note", r.PlanID, r.StepID) + " TEXT`."
 	case remedy.ReopenToChange:
@@ -35,12 +42,13 @@ func Terminal(r remedy.Remedy) string {
 		first, size := utf8.DecodeRuneInString(r.Fault)
 		return string(unicode.ToUpper(first)) + r.Fault[size:] + "."
 	}
-	return rulesForTerminal(r)
+	return cmp.Or(rulesForTerminal(r), forPerson(r))
 }
 
 // What a command tells a person to do next.
 const (
 	GetAPlan          = "Ask your agent for one, or bring one in with `planstep import FILE`."
+	WhyInit           = "Until then, a plan is completed on the agent's word, whether or not the tests pass."
 	TryServer         = "For a plan on a team server, add --server URL and --token-file FILE."
 	RetryStep         = "Resume with --retry and its id to try it again."
 	ResumeAndTakeOver = "If that has stopped, resume with --take-over."

@@ -12,17 +12,18 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-// Status is what an agent that has lost its context needs to know of a
-// workspace. It goes into a model's context, so its text is short whatever the plans' size.
+// Status sums up a workspace. Its text is short whatever the plans' size.
 type Status struct {
 	// Plan is the open plan that changed last, if there is one.
 	Plan *engine.Summary `json:"plan"`
 	// Steps are those in progress, held, blocked or ready, in that order.
 	Steps []StatusStep `json:"steps,omitempty"`
 	// Findings are those that count.
-	Findings plan.Findings    `json:"findings,omitempty"`
-	Next     string           `json:"next,omitempty"`
-	Others   []engine.Summary `json:"other_plans,omitempty"`
+	Findings plan.Findings `json:"findings,omitempty"`
+	// Next is for an agent, and outlook says as much to a person.
+	Next    string `json:"next,omitempty"`
+	outlook string
+	Others  []engine.Summary `json:"other_plans,omitempty"`
 }
 
 // StatusStep is a step that someone can act on.
@@ -46,7 +47,8 @@ func (s *Status) Describe(p *plan.Plan, now time.Time) {
 			s.Steps = append(s.Steps, StatusStep{ID: id, Title: p.Spec(step).Title, Status: step.Status, Agent: step.Agent})
 		}
 	}
-	s.Findings, s.Next = p.CountingFindings(), advice.In(overview.Situation("")).Next()
+	situation := advice.In(overview.Situation(""))
+	s.Findings, s.Next, s.outlook = p.CountingFindings(), situation.Next(), situation.Outlook()
 }
 
 // Line is the plan's progress and what matters most about it, for a status bar. With no plan it is empty.
@@ -100,7 +102,7 @@ func (s Status) String() string {
 	for _, words := range s.Findings.Texts(2) {
 		fmt.Fprintf(&b, "! %s\n", text.Clip(text.Line(words), 300))
 	}
-	fmt.Fprintln(&b, text.Line(s.Next))
+	fmt.Fprintln(&b, text.Line(s.outlook))
 	for _, other := range s.Others[:min(len(s.Others), mostOthers)] {
 		fmt.Fprintf(&b, "Also open: %s (%s): %s\n",
 			other.ID, other.ProgressText(), text.Clip(text.Line(other.Goal), 80))
