@@ -6,7 +6,7 @@ LINT_VERSION = v2.15.0
 LINT = .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 TAGS = browser,postgres,hosts,wine,bench,compat,llama
 
-.PHONY: build test test-long test-postgres test-browser test-hosts test-wine test-llama test-compat lint lint-js lint-workflows bench demo dist
+.PHONY: build test test-long test-postgres test-browser test-hosts test-wine test-llama test-compat lint lint-js lint-workflows bench reference demo dist
 
 build:
 	CGO_ENABLED=0 go build -o planstep .
@@ -75,6 +75,10 @@ bench:
 	sh test/bench/run.sh -repo
 	sh test/bench/run.sh -scale
 	go run ./test/bench/night
+
+# Rewrites docs/reference.md from the code.
+reference:
+	go test -count=1 ./internal/cli -run TestTheReferenceIsCurrent -update
 
 demo:
 	go run ./examples/host

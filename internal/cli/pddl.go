@@ -15,7 +15,7 @@ import (
 
 func newPDDLCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "pddl",
+		Use:   "pddl COMMAND",
 		Short: "Solve a PDDL problem, or check a plan for one",
 	}
 	cmd.AddCommand(newPDDLSolveCommand(), newPDDLCheckCommand())

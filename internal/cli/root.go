@@ -31,7 +31,7 @@ func Main() int {
 func newRootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false // help lists them as they are added
 	root := &cobra.Command{
-		Use:   "planstep",
+		Use:   "planstep COMMAND",
 		Short: "Keep an agent's plan as checked, durable state",
 		Long: "planstep is an MCP server that keeps an agent's plan as checked, durable state. Started by a host " +
 			"with no command, it serves MCP on standard input and output. The other commands work on the store " +

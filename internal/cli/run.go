@@ -50,7 +50,7 @@ func newRunCommand() *cobra.Command {
 			"by side, and each lands on a new branch as one checked commit. A plan FILE is linked, and the same " +
 			"command goes on with it. A TASK of - is read from standard input. The answer goes to standard output.",
 		Example:     "  planstep run tasks.md --host claude-code --until 07:00",
-		Annotations: map[string]string{leadingFlags: "host until cost-budget parallel wait resume"},
+		Annotations: map[string]string{leadingFlags: "host until cost-budget review wait resume"},
 		Args:        f.check,
 		RunE:        withApp(f.run),
 	}

@@ -20,7 +20,7 @@ var oneStep = planArgs{1, 1, toChange}
 
 func newStepCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "step",
+		Use:   "step COMMAND",
 		Short: "Add, edit, skip, reopen, revert or complete a step yourself",
 		Long: "Change a plan yourself. The change obeys the rules of the graph, is recorded as yours,\n" +
 			"and reaches the agent as a message. Your own change to a gate needs no approval.",

@@ -20,7 +20,7 @@ import (
 
 func newTokenCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "token",
+		Use:   "token COMMAND",
 		Short: "Manage the tokens with which callers sign in to a team server",
 		Long:  "Manage the file of tokens that `planstep serve --tokens FILE` reads. A running server sees each change at once.",
 	}

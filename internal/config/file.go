@@ -20,10 +20,11 @@ type file struct {
 	path string
 	// values holds the settings that a flag could give too, as it would give them.
 	values map[string]string
-	tables
+	Tables
 }
 
-type tables struct {
+// Tables are the parts of the file that no flag can give.
+type Tables struct {
 	Checks gate.Table `toml:"checks"`
 	Policy Policy     `toml:"policy"`
 	ModelTables
@@ -64,7 +65,7 @@ func readFile(path string) (f file, err error) {
 			f.values[key] = fmt.Sprint(value)
 		}
 	}
-	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&f.tables)
+	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&f.Tables)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		return f, f.unknownKeys(unknown)
 	}
@@ -79,7 +80,7 @@ func (f file) unknownKeys(unknown *toml.StrictMissingError) error {
 			continue
 		}
 		line, _ := entry.Position()
-		known := slices.Concat(keys(), tableKeys(reflect.TypeFor[tables]()))
+		known := slices.Concat(keys(), tableKeys(reflect.TypeFor[Tables]()))
 		problems = append(problems, fmt.Errorf("%s, line %d: there is no key %q.%s", f.path, line, strings.Join(key, "."), text.Suggest(key[len(key)-1], known)))
 	}
 	return errors.Join(problems...)

@@ -36,7 +36,7 @@ var pddlSettings = []Setting{
 	},
 	{
 		Key: "pddl_timeout", Default: pddl.DefaultTimeout.String(),
-		Usage: "the `duration` for which the formal planner searches",
+		Usage: "the `duration` for which the formal planner searches, up to a day",
 		set:   func(s *Settings, v string) error { return duration(&s.PDDLTimeout, v, 24*time.Hour) },
 	},
 }

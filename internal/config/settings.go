@@ -77,29 +77,33 @@ var coreSettings = []Setting{
 		set: func(s *Settings, v string) error { s.Workspace = v; return nil },
 	},
 	{
-		Key: "max_steps", Default: "20", Usage: "the `number` of steps that a plan may have at its top level, or under one step",
-		set: func(s *Settings, v string) error { return whole(&s.MaxSteps, v, 1, validate.MaxSteps) },
+		Key: "max_steps", Default: "20",
+		Usage: "the `number` of steps that a plan may have at its top level, or under one step, up to 5,000",
+		set:   func(s *Settings, v string) error { return whole(&s.MaxSteps, v, 1, validate.MaxSteps) },
 	},
 	{
-		Key:   "max_total_steps",
-		Usage: "the `number` of steps that a plan may have, with its sub-steps (default: 200, or max-steps if that is set)",
-		set:   func(s *Settings, v string) error { return whole(&s.MaxTotalSteps, v, 1, validate.MaxSteps) },
+		Key: "max_total_steps",
+		Usage: "the `number` of steps that a plan may have, with its sub-steps, up to 5,000; " +
+			"a value below --max-steps lowers that too (default: 200, or max_steps if that is set)",
+		set: func(s *Settings, v string) error { return whole(&s.MaxTotalSteps, v, 1, validate.MaxSteps) },
 	},
 	{
-		Key: "max_attempts", Default: "3", Usage: "the `number` of failures that block a step",
+		Key: "max_attempts", Default: "3", Usage: "the `number` of failures that block a step, up to 1,000",
 		set: func(s *Settings, v string) error { return whole(&s.MaxAttempts, v, 1, 1000) },
 	},
 	{
-		Key: "lease", Default: "30m", Usage: "the `duration` for which a taken step stays with its agent",
+		Key: "lease", Default: "30m", Usage: "the `duration` for which a taken step stays with its agent, up to a year",
 		set: func(s *Settings, v string) error { return duration(&s.Lease, v, 365*24*time.Hour) },
 	},
 	{
-		Key: "check_wait", Default: "40s", Usage: "the `duration` for which a call waits on checks or a model before it replies",
-		set: func(s *Settings, v string) error { return duration(&s.CheckWait, v, 40*time.Second) },
+		Key: "check_wait", Default: "40s",
+		Usage: "the `duration` for which a call waits on checks, a model or a person before it replies, up to 40s",
+		set:   func(s *Settings, v string) error { return duration(&s.CheckWait, v, 40*time.Second) },
 	},
 	{
-		Key: "max_parallel_checks", Default: "16", Usage: "the `number` of check commands that a server runs at once",
-		set: func(s *Settings, v string) error { return whole(&s.MaxParallelChecks, v, 1, 1000) },
+		Key: "max_parallel_checks", Default: "16",
+		Usage: "the `number` of checks that a server runs at once, up to 1,000; set 1 for a suite that binds a port",
+		set:   func(s *Settings, v string) error { return whole(&s.MaxParallelChecks, v, 1, 1000) },
 	},
 	{
 		Key: "open_browser", Default: "true", Switch: true,

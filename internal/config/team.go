@@ -55,7 +55,7 @@ func (t *TeamSettings) complete() error {
 
 var teamSettings = []Setting{
 	{
-		Key: "tenant", Usage: "the `name` of the tenant to act for, in a team's store (default \"default\")",
+		Key: "tenant", Usage: "the `name` of the tenant to act for, in a team's store (default: default)",
 		set: func(s *Settings, v string) error { s.Tenant = v; return nil },
 	},
 	{

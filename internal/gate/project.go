@@ -77,16 +77,19 @@ func readProjectFile(path string) ([]byte, error) {
 	return content, err
 }
 
+// ProjectTables are all that a project's file may hold.
+type ProjectTables struct {
+	Setup  []string `toml:"setup"`
+	Checks Table    `toml:"checks"`
+	Policy Policy   `toml:"policy"`
+}
+
 func (p *Project) parse(content []byte) error {
 	content, err := textfile.Decode(content)
 	if err != nil {
 		return err
 	}
-	var file struct {
-		Setup  []string `toml:"setup"`
-		Checks Table    `toml:"checks"`
-		Policy Policy   `toml:"policy"`
-	}
+	var file ProjectTables
 	err = toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&file)
 	if err != nil {
 		return explainTOML(content, err)
