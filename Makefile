@@ -6,7 +6,7 @@ LINT_VERSION = v2.15.0
 LINT = .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 TAGS = browser,postgres,hosts,wine,bench,compat,llama
 
-.PHONY: build test test-long test-postgres test-browser test-hosts test-wine test-llama test-compat lint lint-js lint-workflows bench reference demo dist
+.PHONY: build test test-long test-postgres test-browser test-hosts test-wine test-llama test-compat lint lint-js lint-workflows bench reference demo demo-inspect demo-calls dist
 
 build:
 	CGO_ENABLED=0 go build -o planstep .
@@ -80,7 +80,15 @@ bench:
 reference:
 	go test -count=1 ./internal/cli -run TestTheReferenceIsCurrent -update
 
+# A whole night's run with a scripted host; needs git. demo-inspect then serves it in the inspector.
 demo:
+	go run ./examples/night
+
+demo-inspect:
+	go run ./examples/night -inspect
+
+# The tool calls of one scripted agent.
+demo-calls:
 	go run ./examples/host
 
 # Needs git, and micromamba or GoReleaser.
