@@ -121,14 +121,14 @@ func (p *project) steps(specs ...string) *project {
 	return p
 }
 
-// run runs the plan, or else tasks.md, and returns what it said.
+// run runs the plan, or else tasks.md, and returns what it said. Steps are reviewed only if the flags say so.
 func (p *project) run(code int, flags ...string) string {
 	p.t.Helper()
 	what := []string{"run", "--host", "claude-code", "--resume", p.planID}
 	if p.planID == "" {
 		what = append(what[:3], "tasks.md")
 	}
-	outcome := p.Try("", append(what, flags...)...)
+	outcome := p.Try("", slices.Concat(what, []string{"--review", "off"}, flags)...)
 	require.Equal(p.t, code, outcome.Code, outcome.Stderr)
 	if p.planID == "" {
 		p.planID = p.review().PlanID

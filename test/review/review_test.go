@@ -19,7 +19,7 @@ const ready = "Ready to merge: 2/2 done, and the required checks pass."
 
 func TestAFinishedRunAndItsReviewAgree(t *testing.T) {
 	p := newProject(t, script{"b": writes("b.txt", "one\ntwo\n")}, nil).steps("a", "b: a")
-	said, summary := p.run(0), p.review()
+	said, summary := p.run(0, "--review", "claude-code"), p.review()
 	assert.Equal(t, ready, summary.Headline)
 	assert.True(t, strings.HasPrefix(p.Run("review"), ready+"\n"))
 	for _, line := range []string{ready, "planstep review " + p.planID, summary.Usage.Text, p.command("To merge")} {
@@ -29,6 +29,7 @@ func TestAFinishedRunAndItsReviewAgree(t *testing.T) {
 	assert.Equal(t, p.sh("git rev-parse "+p.branch()), step.Commit)
 	assert.Equal(t, []review.File{{Path: "b.txt", Added: 2}}, step.Files)
 	assert.Contains(t, step.Checks, review.Check{Name: "unit", Outcome: review.Passed})
+	assert.True(t, step.Review.Approved)
 	assert.Equal(t, 1, step.Attempts)
 	assert.InDelta(t, 0.25*float64(summary.Usage.Starts), *summary.Usage.CostUSD, 1e-9)
 	assert.Len(t, summary.Files, 2)
@@ -170,7 +171,7 @@ func TestWithoutTheSnapshotsNothingIsVouchedFor(t *testing.T) {
 func TestAReviewersVerdictIsShown(t *testing.T) {
 	verdict := func(args string) []standin.Act { return []standin.Act{{Tool: "give_verdict", Args: args}} }
 	refuses, approves := verdict(`{"approved": false, "feedback": "It is a stub."}`), verdict(`{"approved": true}`)
-	p := newProject(t, script{"review": {refuses, approves}, "s": {approves}}, nil)
+	p := newProject(t, script{"review": {refuses, approves}}, nil)
 	p.sh(`printf '[checks.eyes]\nreview = "claude-code"\nrequired = true\n' >> .planstep.toml; git commit -qam Eyes`)
 	p.Run("trust", "--yes")
 	agent := p.steps("a").Stdio()
