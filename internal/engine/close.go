@@ -92,6 +92,9 @@ func (e *Engine) beginClosing(ctx context.Context, key string, c *closer) (task 
 			if before, done = p.Header, e.workOf(p, due != nil && len(due.required) > 0); due != nil || done != nil {
 				return nil
 			}
+			if !p.State.Closed() {
+				p.NoteFindings(call, nil, fromFiles...) // an earlier try may have had more to compare
+			}
 			if unread = c.refuseUnread(p, call); unread == nil {
 				task.Answer, err = c.finish(p, call)
 			}

@@ -282,8 +282,15 @@ func TestFromInitToCompletedWithGosOwnTests(t *testing.T) {
 	assert.True(t, p.Complete(created.PlanID, "1").Verified)
 	p.staysOpen("approval_required", created.PlanID)
 
+	// Deleting the test was all that the step did, so with the test back it is to be done again.
+	p.change(created.PlanID, args{"op": "reopen", "id": "1"})
 	p.Write("sum_test.go", test)
 	p.Write("sum.go", "package sum\n\nfunc add(a, b int) int { return a + b }\n")
+	for p.Call("execute_step", args{
+		"plan_id": created.PlanID, "step_id": "1", "status": "completed", "result": "It adds now",
+	}).Checking {
+		t.Log("still compiling")
+	}
 	for p.Call("aggregate", answer(created.PlanID)).Checking {
 		t.Log("still compiling")
 	}
