@@ -182,10 +182,11 @@ func (e *Engine) compareFolder(
 	}
 	var base plan.Baseline
 	var record folderRecord
+	var onBranch bool
 	err = e.read(ctx, func(t *txn) error {
 		p, err := t.loadOwn(g.ID)
 		if err == nil {
-			base = baselineIn(p, now.Dir)
+			base, onBranch = baselineIn(p, now.Dir), p.Branch().Name != ""
 			record, err = t.readFolderRecord(p.Header, recordKey(p, now.Dir))
 		}
 		return err
@@ -197,6 +198,13 @@ func (e *Engine) compareFolder(
 	now.Approved = record.Approved
 	if files, err = guard.Compare(ctx, base, now, owners); err != nil {
 		return nil, false, err
+	}
+	if !onBranch { // no ignored file lands there
+		ignored, err := guard.Ignored(ctx, now, g.Created)
+		if err != nil {
+			return nil, false, err
+		}
+		files = append(files, ignored...)
 	}
 	var forAny protect.Judgement
 	if record.Baseline != base {

@@ -86,7 +86,7 @@ func New(s store.Store, config Config) *Engine {
 func (e *Engine) Close() error {
 	e.StopChecks()
 	defer e.Notifier.Close()
-	return e.store.Close()
+	return errors.Join(e.snapshots.SweepIfDue(context.Background()), e.store.Close())
 }
 
 // StopChecks ends running checks, so that calls that wait, for them or for a step, return.

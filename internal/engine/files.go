@@ -47,13 +47,16 @@ func (e *Engine) keepSnapshots(planID string, trees ...string) {
 	_ = e.snapshots.Keep(ctx, planID, trees...)
 }
 
-// releaseSnapshots ends a deleted plan's hold on its snapshots. With sweep it also removes all that no plan keeps.
+// releaseSnapshots ends a deleted plan's hold on them. What no plan keeps goes at once with sweep, or else soon.
 func (e *Engine) releaseSnapshots(ctx context.Context, planID string, sweep bool) error {
-	if err := e.snapshots.Release(planID); err != nil || !sweep {
+	if err := e.snapshots.Release(planID); err != nil {
 		return err
 	}
+	if e.snapshots.SweepLater(); !sweep {
+		return nil
+	}
 	e.removeOldFolders()
-	return e.snapshots.Sweep(ctx)
+	return e.snapshots.SweepIfDue(ctx)
 }
 
 // changes lists the files that differ between two snapshots of a folder. Marks in a linked file are no change.

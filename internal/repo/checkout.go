@@ -32,6 +32,8 @@ type checkout struct {
 	index *indexFacts
 	// commit is the one that was copied last, and committed its tree.
 	commit, committed string
+	// plain has, for the id of a filtered file, the note of its content on the disk.
+	plain sync.Map
 }
 
 func (s *Snapshots) checkout(ctx context.Context, dir string) (*checkout, error) {

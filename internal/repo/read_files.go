@@ -7,11 +7,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -34,7 +31,7 @@ func (c *checkout) readFiles(ctx context.Context, config settings, found status)
 	if err := c.objects.copyStaged(ctx, c.theirObjects, staged); err != nil {
 		return nil, err
 	}
-	inLFS, err := c.keptInLFS(ctx, config, found.unread)
+	filters, err := c.filtersOf(ctx, config, found.unread)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +41,7 @@ func (c *checkout) readFiles(ctx context.Context, config settings, found status)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		entry, err := c.readFile(config, path, indexed, inLFS[path])
+		entry, err := c.readFile(config, path, indexed, filters[path])
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +53,7 @@ func (c *checkout) readFiles(ctx context.Context, config settings, found status)
 }
 
 // readFile leaves the id empty if git may convert the file's content.
-func (c *checkout) readFile(config settings, file string, indexed Entry, inLFS bool) (Entry, error) {
+func (c *checkout) readFile(config settings, file string, indexed Entry, filter string) (Entry, error) {
 	path := c.pathOf(file)
 	info, err := os.Lstat(path)
 	switch {
@@ -77,8 +74,10 @@ func (c *checkout) readFile(config settings, file string, indexed Entry, inLFS b
 	entry := Entry{Mode: config.modeOf(info, indexed.Mode)}
 	var content []byte
 	switch {
-	case inLFS:
+	case filter == lfsFilter:
 		content, err = lfsPointer(opened)
+	case filter != "":
+		return c.readFiltered(opened, entry.Mode, indexed)
 	case info.Size() > LargestUntracked:
 		return entry, nil
 	default:
@@ -156,20 +155,6 @@ func (c *checkout) convert(ctx context.Context, config settings, paths []string,
 		}
 	}
 	return nil
-}
-
-func (c *checkout) keptInLFS(ctx context.Context, config settings, files map[string]Entry) (map[string]bool, error) {
-	if !config.lfs || len(files) == 0 {
-		return nil, nil
-	}
-	var out strings.Builder
-	paths := strings.Join(slices.Collect(maps.Keys(files)), "\x00") + "\x00"
-	err := c.git.Pipe(ctx, strings.NewReader(paths), &out, "check-attr", "-z", "--stdin", "filter")
-	inLFS := map[string]bool{}
-	for answer := range slices.Chunk(splitFields(out.String(), "\x00"), 3) { // path, attribute, value
-		inLFS[answer[0]] = answer[len(answer)-1] == "lfs"
-	}
-	return inLFS, err
 }
 
 // lfsPointer returns what git-lfs would have git store for a file. Running it would write to the user's repository.

@@ -42,6 +42,7 @@ type Snapshots struct {
 	// checkouts has a *checkout for each folder that was looked at.
 	checkouts sync.Map
 	copying   singleflight.Group
+	later     laterSweep
 }
 
 // SnapshotsIn returns the snapshots of a folder, which is made when the first is taken. Unless git tracks them,

@@ -424,3 +424,39 @@ func TestWhatCannotBeKnownIsAnError(t *testing.T) {
 	assert.ErrorContains(t, err, "index")
 	assert.Zero(t, taken)
 }
+
+func TestAFilteredFileIsNeverCopiedAndTouchingItIsNoChange(t *testing.T) {
+	s := newScratch(t)
+	s.git("config", "filter.crypt.clean", "tr a-z n-za-m")
+	s.write(".gitattributes", "*.key filter=crypt\n")
+	s.write("db.key", "secret")
+	past := time.Now().Add(-time.Hour)
+	require.NoError(t, os.Chtimes(s.path("db.key"), past, past))
+	s.commit()
+	first := s.take()
+	assert.False(t, first.Dirty)
+
+	s.write("db.key", "secret")
+	assert.Equal(t, first, s.take())
+
+	s.write("db.key", "other")
+	s.write("new.key", "third")
+	changes := s.changes(first, s.take())
+	require.Len(t, changes, 2)
+	for _, change := range changes {
+		assert.Equal(t, repo.Noted, change.After.Mode, change.Path)
+	}
+}
+
+func TestASweepThatWasPutOffIsStillMade(t *testing.T) {
+	s := newScratch(t)
+	s.write("a", "text")
+	taken := s.take()
+	require.NoError(t, s.Release("plan"))
+	require.NoError(t, s.SweepIfDue(t.Context()))
+	assert.True(t, s.Has(taken.Tree), "none was due")
+
+	s.SweepLater()
+	require.NoError(t, s.SweepIfDue(t.Context()))
+	assert.False(t, s.Has(taken.Tree))
+}

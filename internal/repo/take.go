@@ -3,7 +3,9 @@ package repo
 import (
 	"context"
 	"maps"
+	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -23,6 +25,7 @@ func (c *checkout) take(ctx context.Context) (Snapshot, error) {
 	var index *indexFacts
 	var config settings
 	var found status
+	began := time.Now()
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		index, err = c.readIndex(groupCtx)
@@ -48,6 +51,7 @@ func (c *checkout) take(ctx context.Context) (Snapshot, error) {
 	if !config.sparse { // there git itself looks at each such file that is present
 		maps.Copy(found.unread, index.skipped)
 	}
+	c.learnPlain(ctx, config, found.unread, began)
 	files, err := c.readFiles(ctx, config, found)
 	if err != nil {
 		return Snapshot{}, err
@@ -67,6 +71,16 @@ func (c *checkout) isIgnored(ctx context.Context) bool {
 	git.Dir, git.Env = c.root, append([]string{"GIT_LITERAL_PATHSPECS=0"}, git.Env...) // check-ignore refuses that
 	_, err := git.Run(ctx, "check-ignore", "--quiet", "--", "./"+strings.TrimSuffix(c.prefix, "/"))
 	return err == nil
+}
+
+// Ignored lists the files that git ignores in a folder, but for those in a subfolder that it ignores whole.
+func (s *Snapshots) Ignored(ctx context.Context, dir string) ([]string, error) {
+	c, err := s.checkout(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	lines, err := c.git.Fields(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	return slices.DeleteFunc(lines, func(path string) bool { return strings.HasSuffix(path, "/") }), err
 }
 
 // withSubmodules puts the files of each submodule that is checked out in the place of its commit.

@@ -135,7 +135,8 @@ func (g Guard) changes(from string, approved map[string]repo.Entry, to string) (
 	})
 	for path, was := range approved {
 		now, unread := g.Snapshots.Lookup(to, path)
-		if err = cmp.Or(err, unread); now != was && (was.Mode != repo.Noted || !strings.HasPrefix(path, allFiles)) {
+		isNoFile := strings.HasPrefix(path, allFiles) || strings.HasPrefix(path, ignoredFile)
+		if err = cmp.Or(err, unread); now != was && (was.Mode != repo.Noted || !isNoFile) {
 			changes = append(changes, repo.Change{Path: path, Before: was, After: now})
 		}
 	}
