@@ -195,6 +195,17 @@ func (e *Engine) readBeforeClosing(ctx context.Context, c *closer) error {
 	if e.readFile(ctx, &at); at.news == nil {
 		return nil
 	}
+	// Other news stays out, since the closing may yet be refused.
+	gainsWork := false
+	err = e.TryFromFile(ctx, Copy{at.planID, at.dir, at.file}, func(p *plan.Plan, call plan.Call) error {
+		left := p.Total - p.Done
+		err := at.news.BringIn(p, call)
+		gainsWork = p.Total-p.Done > left
+		return err
+	})
+	if err != nil || !gainsWork {
+		return nil // edits that the plan refuses fail no call
+	}
 	return e.changeAt(ctx, at, nil, func(_ *txn, p *plan.Plan, call plan.Call) error {
 		if p.State.Closed() {
 			return nil
