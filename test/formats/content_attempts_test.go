@@ -28,6 +28,7 @@ func fillFormat3(t *testing.T, m *mcptest.Machine) {
 
 	p.Run("import", p.Write(filepath.Join(p.Home, "flaky.json"), `{"plan_id":"flaky","goal":"Start the pump","steps":[
 		{"id":"a","title":"Prime it","status":"completed",
+			"trajectory":[{"tool":"pump","claim":1,"began":"2026-01-02T03:04:05Z","too_large":true}],
 			"check_runs":[{"name":"flow","passed":true,"exit_code":0,"duration_ms":1,"second_try":true}]}]}`))
 
 	id = c.Create("Lay the lawn", step("turf"), step("water"), step("mow"))

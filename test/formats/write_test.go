@@ -24,7 +24,7 @@ var write = flag.Bool("write", false, "write the fixtures that may be written")
 // neverExported are the fields that only the rules read, and one that a quick check leaves at zero.
 var neverExported = []string{
 	"Work.FinishedAt", "Work.SkippedAt", "Work.Holds", "Work.Asked", "Work.ImportedSkip", "Work.Attempt",
-	"FileDiff.Old", "FileDiff.New", "Event.Imported", "CheckRun.DurationMS",
+	"FileDiff.Old", "FileDiff.New", "Event.Imported", "CheckRun.DurationMS", "Document.GoalSupplied",
 }
 
 // This runs every time, so that a new field cannot be left out of the next fixture.
