@@ -25,6 +25,14 @@ var (
 	stepInPrompt = regexp.MustCompile(`"title": ?"Brew pot (\w)"`)
 )
 
+// potOf returns the step that a brief is for. It also names that step's inputs, whose ids are lower.
+func potOf(shown turn) (id string) {
+	for _, match := range stepInPrompt.FindAllStringSubmatch(shown.text, -1) {
+		id = max(id, match[1])
+	}
+	return id
+}
+
 // onABranch runs a test for the hosts that a night's run is promised in.
 func onABranch(t *testing.T, test func(t *testing.T, s *seat)) {
 	for _, h := range []realHost{claudeCode, codex} {
@@ -66,8 +74,9 @@ func (s *seat) brewPots(review ...move) func(turn) move {
 		case strings.Contains(shown.text, isReviewer):
 			moves = review
 		case strings.Contains(shown.text, "Do one step"):
-			id := stepInPrompt.FindStringSubmatch(shown.text)[1]
-			moves = []move{s.host.write("pot-"+id, "Sencha\n"), use("execute_step", strings.Replace(brewed, `"brew"`, `"`+id+`"`, 1))}
+			id := potOf(shown)
+			report := use("execute_step", strings.Replace(brewed, `"brew"`, `"`+id+`"`, 1))
+			moves = []move{s.host.write("pot-"+id, "Sencha\n"), report}
 		case strings.Contains(shown.text, "No step is left in a plan"):
 			moves = []move{use("aggregate", `{"plan_id": "$PLAN", "answer": "`+answer+`"}`)}
 		}
@@ -161,7 +170,7 @@ func TestARunFinishesAParallelPlanAndOutlastsAUsageLimit(t *testing.T) {
 		}
 		// The limit comes when the last step has written its file, and has yet to report.
 		s.model.play(func(shown turn) move {
-			if step := stepInPrompt.FindStringSubmatch(shown.text); step != nil && step[1] == "c" {
+			if strings.Contains(shown.text, "Do one step") && potOf(shown) == "c" {
 				s.model.limit.Store(&limit)
 			}
 			return play(shown)
