@@ -45,12 +45,8 @@ func (p *Plan) checkFailure(call Call, s *Step) Move {
 
 func (r CheckRun) refusal(s *Step, way remedy.Remedy) Refusal {
 	output := r.printed()
-	if r.Review {
-		return Refuse(CheckFailed, at(s), "Check %s %s.", text.Quote(r.Name), r.reviewOutcome()).adviseAndQuote(way, output)
-	}
-	if r.Dir != "" {
+	if r.Dir != "" && !r.Review {
 		output = "It ran " + r.Where() + ". " + output
 	}
-	return Refuse(CheckFailed, at(s), "Check %s failed with exit code %d.", text.Quote(r.Name), r.ExitCode).
-		adviseAndQuote(way, output)
+	return Refuse(CheckFailed, at(s), "Check %s %s.", text.Quote(r.Name), r.Outcome()).adviseAndQuote(way, output)
 }

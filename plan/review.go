@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -19,9 +20,13 @@ var (
 // Refused reports whether the run is a reviewer's no. One that gave no verdict has not passed either.
 func (r CheckRun) Refused() bool { return r.Review && !r.Passed && r.ExitCode > 0 }
 
-// reviewOutcome words a reviewer's run, to follow the check's name.
-func (r CheckRun) reviewOutcome() string {
+// Outcome words a run, to follow its check's name.
+func (r CheckRun) Outcome() string {
 	switch {
+	case !r.Review && r.Passed:
+		return "passed"
+	case !r.Review:
+		return fmt.Sprintf("failed with exit code %d", r.ExitCode)
 	case r.Overruled:
 		return "was overruled by a person"
 	case r.Passed:
@@ -107,7 +112,7 @@ func (p *Plan) reviewHold(stepID string) *Hold {
 		PlanID: p.ID, Kind: HoldOnReview, StepID: stepID, Goal: charter.Goal, Constraints: charter.Constraints,
 		Steps: []HeldStep{}, Exhibits: []Exhibit{{
 			Title: "Approving overrules this review of " + what + ". Its other checks must still pass",
-			Text:  strings.TrimSpace("Check " + text.Quote(run.Name) + " " + run.reviewOutcome() + ".\n" + run.Output),
+			Text:  strings.TrimSpace("Check " + text.Quote(run.Name) + " " + run.Outcome() + ".\n" + run.Output),
 		}},
 	}
 	hold.Token = digest(hold, run.Change)

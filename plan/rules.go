@@ -138,7 +138,7 @@ func (p *Plan) closingFindings() (found Findings) {
 // printed is the end of the refusal for a failed check.
 func (r CheckRun) printed() string {
 	if r.Refused() {
-		return "If you hold that it is wrong, ask the user, who can overrule it with `planstep approve`. It says:\n" + r.Output
+		return "Only the user can overrule it, with `planstep approve`. It says:\n" + r.Output
 	}
 	if output := strings.TrimSpace(r.Output); output != "" {
 		return "Its output ends:\n" + output
@@ -147,13 +147,7 @@ func (r CheckRun) printed() string {
 }
 
 func requiredOutcome(run CheckRun) string {
-	outcome := "passed"
-	if run.Review {
-		outcome = run.reviewOutcome()
-	} else if !run.Passed {
-		outcome = fmt.Sprintf("failed with exit code %d", run.ExitCode)
-	}
-	return strings.TrimSpace(fmt.Sprintf("The required check %s %s %s", text.Quote(run.Name), outcome,
+	return strings.TrimSpace(fmt.Sprintf("The required check %s %s %s", text.Quote(run.Name), run.Outcome(),
 		run.Where())) + "."
 }
 

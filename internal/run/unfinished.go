@@ -76,7 +76,10 @@ func (r *session) causes(p *plan.Plan, overview plan.Overview) []string {
 	}
 	for _, id := range overview.Blocked {
 		why := describeFailure(p.Work(p.Step(id)))
-		causes = append(causes, fmt.Sprintf("%s is blocked: %s %s", name(id), why, advice.RetryStep))
+		if why += " " + advice.RetryStep; p.CanOverrule(id) {
+			why += fmt.Sprintf(" To overrule the review, run `%s` and resume.", advice.Command("approve", p.ID, id))
+		}
+		causes = append(causes, fmt.Sprintf("%s is blocked: %s", name(id), why))
 	}
 	if overview.Blocked != nil && r.overLimit {
 		limit := text.Count(r.MaxReplans, "replan")
@@ -118,8 +121,10 @@ func describeFailure(work plan.Work) string {
 		return "no failure is recorded."
 	}
 	failure := latestFailure(work)
-	if run := failedCheck(failure); run.Name != "" {
-		return fmt.Sprintf("its check %s failed with exit code %d.", text.Quote(run.Name), run.ExitCode)
+	if run := failedCheck(failure); run.Review {
+		return fmt.Sprintf("its check %s %s. %s", text.Quote(run.Name), run.Outcome(), text.Clip(run.Output, 500))
+	} else if run.Name != "" {
+		return fmt.Sprintf("its check %s %s.", text.Quote(run.Name), run.Outcome())
 	}
 	return strings.TrimSuffix(text.Clip(failure.Result, 500), ".") + "."
 }

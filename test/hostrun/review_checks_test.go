@@ -103,7 +103,7 @@ func TestARequiredReviewJudgesTheWholeChangeAtClosing(t *testing.T) {
 	p.planID = synced.Plans[0].PlanID
 	c := p.Stdio()
 	c.Call("update_plan", args{"plan_id": p.planID, "explanation": "Clearer.", "changes": []args{
-		{"op": "edit", "id": "1", "title": "Boil a litre, or pretend to"},
+		{"op": "edit", "id": "1", "title": "Boil a litre, in the kettle"},
 	}})
 	for _, id := range []string{"1", "2"} {
 		p.Write(id+".txt", "made")
@@ -111,23 +111,20 @@ func TestARequiredReviewJudgesTheWholeChangeAtClosing(t *testing.T) {
 	}
 	closing := args{"plan_id": p.planID, "answer": "Tea."}
 	p.eventually(func() bool { // it is a slow call
-		_, err := c.Try("aggregate", closing)
-		return assert.NoError(t, err) && len(p.reviews()) == 1
+		return must(c.Try("aggregate", closing)).Checking && len(p.reviews()) == 1
 	})
 	p.signal("read")
-	var refusal error
+	var refusal string
 	p.eventually(func() bool {
-		_, refusal = c.Try("aggregate", closing)
-		return refusal != nil
+		refusal = must(c.Try("aggregate", closing)).Refusal
+		return refusal != ""
 	})
-	assert.ErrorContains(t, refusal, "a.txt is a stub.")
+	assert.Contains(t, refusal, "a.txt is a stub.")
 	assert.Regexp(t, `(?s)"Boil a litre",\n"asked_for_by_the_person": true.*b/1\.txt.*b/2\.txt`, p.reviews()[0].Prompt)
 
 	assert.Contains(t, p.Run("approve", p.planID, "--yes"), "a.txt is a stub.")
-	p.eventually(func() bool {
-		_, _ = c.Try("aggregate", closing) // the first brings the person's message
-		return strings.Contains(p.Run("export", p.planID, "--format", "json"), `"answer"`)
-	})
+	// The first try brings the person's message.
+	p.eventually(func() bool { return must(c.Try("aggregate", closing)).State == "completed" })
 	assert.Len(t, p.reviews(), 1)
 	assert.Contains(t, p.Run("history", p.planID), "overruled")
 }

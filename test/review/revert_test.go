@@ -104,7 +104,7 @@ func TestReopeningKeepsTheCodeAndARevertStillTakesIt(t *testing.T) {
 		steps("a", "b: a", "other")
 	p.run(0)
 	p.Run("step", "reopen", p.planID, "a")
-	p.run(1, "--call-budget", "1")
+	p.run(1, "--call-budget", "2") // the step, and its review
 	assert.Contains(t, p.lastPrompt("a"), "still in the files")
 	assert.Equal(t, "a.txt b.txt more.txt other.txt", p.onBranch())
 	p.revert("a")

@@ -104,7 +104,7 @@ func (p *passage) addAttempts(step plan.DocumentStep) {
 		p.add(label, text.Clip(failure.Result, excerptBytes))
 		for _, run := range failure.CheckRuns {
 			if !run.Passed {
-				p.add("Its check "+run.Name, fmt.Sprintf("failed with exit code %d", run.ExitCode))
+				p.add("Its check "+run.Name, run.Outcome())
 			}
 		}
 	}

@@ -83,11 +83,7 @@ func (s Screen) changes(b *strings.Builder, changes plan.Changes) {
 
 func (s Screen) checkRuns(b *strings.Builder, indent string, runs []plan.CheckRun) {
 	for _, run := range runs {
-		outcome := "passed"
-		if !run.Passed {
-			outcome = fmt.Sprintf("failed with exit code %d", run.ExitCode)
-		}
-		outcome += fmt.Sprint(" in ", time.Duration(run.DurationMS)*time.Millisecond)
+		outcome := fmt.Sprint(run.Outcome(), " in ", time.Duration(run.DurationMS)*time.Millisecond)
 		if where := run.Where(); where != "" {
 			outcome += ", " + where
 		}
