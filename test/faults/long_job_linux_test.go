@@ -28,8 +28,8 @@ func TestAFullDiskLosesNoNoteMessageOrMark(t *testing.T) {
 		j := newLongJob(t, m, c, 2)
 
 		free := fill(m.Dir)
-		assert.NotEmpty(t, c.Call("execute_step", j.report(0, "completed", "Done.")).Warnings)
-		assert.Zero(t, j.marks())
+		assert.Empty(t, c.Call("execute_step", j.report(0, "completed", "Done.")).Warnings)
+		assert.Equal(t, 1, j.marks(), "a mark is written in place, so it needs no room")
 		free()
 		c.Call("execute_step", j.report(1, "in_progress", "Begun."))
 		m.Run("sync", "tasks.json")

@@ -29,7 +29,9 @@ func fillFormat3(t *testing.T, m *mcptest.Machine) {
 	p.Run("import", p.Write(filepath.Join(p.Home, "flaky.json"), `{"plan_id":"flaky","goal":"Start the pump","steps":[
 		{"id":"a","title":"Prime it","status":"completed",
 			"trajectory":[{"tool":"pump","claim":1,"began":"2026-01-02T03:04:05Z","too_large":true}],
-			"check_runs":[{"name":"flow","passed":true,"exit_code":0,"duration_ms":1,"second_try":true}]}]}`))
+			"check_runs":[{"name":"flow","passed":true,"exit_code":0,"duration_ms":1,"second_try":true},
+				{"name":"review","passed":true,"exit_code":1,"duration_ms":1,"review":true,"change":"c1","overruled":true,
+					"usage":{"input_tokens":9,"output_tokens":2,"cost_usd":0.5}}]}]}`))
 
 	id = c.Create("Lay the lawn", step("turf"), step("water"), step("mow"))
 	c.Call("execute_step", args{"plan_id": id, "step_id": "turf", "agent": "ann"})
