@@ -107,7 +107,7 @@ func (w *Worker) atTip(ctx context.Context, read func(*host.Worker) error) error
 		return err
 	}
 	defer w.worktrees.giveBack(tree)
-	return read(w.host.In(tree.Dir()))
+	return read(w.host.AtTip(tree.Dir()))
 }
 
 // tip looks the branch up afresh, since a person may have added to it.

@@ -35,13 +35,13 @@ type Options struct {
 // Worker works in the plan's folder, unless In names another. It is safe for concurrent use.
 type Worker struct {
 	*hired
+	app *app.App
 	dir string
 }
 
 // hired is what is the same in every folder.
 type hired struct {
 	Options
-	app  *app.App
 	host *launch.Host
 	// revisions counts down from Revisions.
 	revisions atomic.Int64
@@ -53,13 +53,18 @@ type hired struct {
 
 // New starts nothing.
 func New(a *app.App, host *launch.Host, options Options) *Worker {
-	w := &Worker{hired: &hired{Options: options, app: a, host: host}}
+	w := &Worker{hired: &hired{Options: options, host: host}, app: a}
 	w.revisions.Store(int64(options.Revisions))
 	return w
 }
 
 // In returns the worker for another folder.
-func (w *Worker) In(dir string) *Worker { return &Worker{w.hired, dir} }
+func (w *Worker) In(dir string) *Worker { return &Worker{w.hired, w.app, dir} }
+
+// AtTip returns the worker for a checkout of the plan's branch, by which its tools then judge the steps' work.
+func (w *Worker) AtTip(dir string) *Worker {
+	return &Worker{w.hired, w.app.Through(w.app.Engine.ClosingOn(dir)), dir}
+}
 
 // Vet refuses nothing: the tools that a step names are the host's own.
 func (w *Worker) Vet(plan.Spec, string) plan.Refusal { return nil }
