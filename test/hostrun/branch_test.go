@@ -70,6 +70,7 @@ func TestTwoStepsOnOneLine(t *testing.T) {
 	second := p.landed()[1]
 	require.Len(t, p.startsOf(second), 3)
 	assert.Contains(t, p.startsOf(second)[1].Prompt, `"conflicts":{"files":["line"]`)
+	assert.Contains(t, p.startsOf(second)[1].Prompt, `"yours":"refs/planstep/`)
 	assert.Empty(t, p.step(second).Failures)
 }
 
@@ -191,6 +192,8 @@ func TestTestsWrittenFirstLandWithTheStepThatPassesThem(t *testing.T) {
 	assert.Equal(t, "Make second", p.git("log", "--format=%s", p.branch(), "--", "it_test.go"))
 	assert.Equal(t, strings.TrimSpace(more), p.show("it_test.go"))
 	assert.False(t, p.step("tests").Verified)
+	assert.Contains(t, p.startsOf("tests")[0].Prompt, "add no stub")
+	assert.NotContains(t, p.startsOf("answer")[0].Prompt, "partial", "the work is on the branch")
 }
 
 func TestTestsWrittenFirstThatConflictAreSettledByTheStepThatNeedsThem(t *testing.T) {

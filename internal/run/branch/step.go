@@ -115,7 +115,7 @@ func (s *step) prepare(ctx context.Context) (tree *worktree, facts map[string]an
 		return nil, nil, err
 	}
 	if s.work.Conflicts != nil {
-		facts["conflicts"] = map[string]any{"files": s.work.Conflicts, "note": settleConflicts}
+		facts["conflicts"] = map[string]any{"files": s.work.Conflicts, "note": settleConflicts, "yours": s.work.Ref}
 	}
 	if len(s.work.Carried)+len(s.work.Adopted) > 0 {
 		facts["tests_written_first"] = map[string]any{
@@ -142,7 +142,8 @@ func (s *step) prepare(ctx context.Context) (tree *worktree, facts map[string]an
 const (
 	settleConflicts = "Your earlier work on this step is in the files, merged with what others have landed since. " +
 		"In these files the two conflict. Between the markers, theirs comes first and yours second. Keep what both " +
-		"meant, remove every marker, and report again."
+		"meant, remove every marker, and report again. A file that is binary, or that one side deleted, has no " +
+		"markers: the git ref in `yours` has your version."
 	workWasKept = "This step was reopened, and what it had landed is still in the files. Change or remove that as " +
 		"the step now needs, and do not add it a second time."
 	passParkedTests = "These steps wrote tests that do not pass yet. They are in your files, and land with the first " +

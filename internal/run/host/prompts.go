@@ -21,7 +21,9 @@ const (
 	inWorktree = "Your working folder is a git worktree of your own, with all the work of finished steps. Other " +
 		"agents work beside you in theirs, so change only what your step needs, and only here. Do not commit, stash, " +
 		"switch branches or mark the plan's file: after you end, planstep commits your files, and runs the checks on " +
-		"that. Run them yourself before you report, if you can."
+		"that. Run them yourself before you report, if you can. Files that git ignores are not kept. Do not ask " +
+		"before you change a protected test: the user is asked at the end. If your step is to write tests that " +
+		"fail as yet, change only tests and add no stub, even if they then do not compile, and report completed."
 	writePlan = "Plan the task in the JSON below, and store the plan with planstep's create_plan tool, even if it " +
 		"has one step. Read what you need to, but change nothing and do no step: each will go to a fresh agent that " +
 		"sees only that step and its prerequisites' results. Give a step checks where they can show that it is done: " +
