@@ -2,8 +2,12 @@ package engine
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/planstep/planstep/internal/repo"
+	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -17,6 +21,25 @@ func (e *Engine) WorkBetween(ctx context.Context, planID, dir, from, to string) 
 	before, after := e.snapshotAt(ctx, planID, dir, from), e.snapshotAt(ctx, planID, dir, to)
 	changes, known := e.changes(ctx, dir, before.Tree, after.Tree)
 	return FolderWork{Dir: dir, Changes: changes, Unknown: !known}
+}
+
+// WorkOnBranch is WorkBetween for all that a merge would bring, which may lie outside a plan's sub-folder.
+func (e *Engine) WorkOnBranch(ctx context.Context, planID, dir, from, to string) FolderWork {
+	return e.WorkBetween(ctx, planID, e.holdingAll(ctx, planID, dir, from, to), from, to)
+}
+
+// holdingAll returns a folder, or its checkout's root if two commits differ outside it.
+func (e *Engine) holdingAll(ctx context.Context, planID, dir, from, to string) string {
+	root := workspace.CheckoutRoot(dir)
+	if root == "" || root == dir {
+		return dir
+	}
+	prefix := repo.Prefix(dir)
+	isOutside := func(c repo.Change) bool { return !strings.HasPrefix(c.Path, prefix) }
+	if slices.ContainsFunc(e.WorkBetween(ctx, planID, root, from, to).Changes, isOutside) {
+		return root
+	}
+	return dir
 }
 
 // WorkSince returns what has changed in a folder since a snapshot.

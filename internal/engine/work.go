@@ -68,6 +68,7 @@ func (e *Engine) WorkOf(ctx context.Context, planID, stepID string) (work Work, 
 	for _, s := range stretches {
 		spans := slices.Clone(s.spans)
 		if s.to != "" {
+			s.dir = e.holdingAll(ctx, planID, s.dir, s.from, s.to)
 			spans = []plan.Span{{
 				Before: e.snapshotAt(ctx, planID, s.dir, s.from).Tree,
 				After:  e.snapshotAt(ctx, planID, s.dir, s.to).Tree,

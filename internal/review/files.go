@@ -20,7 +20,7 @@ func (r *reading) readFiles(ctx context.Context) (err error) {
 	}
 	whole := &works[len(r.Steps)]
 	if r.Branch != "" && !r.engine.IsGuest() { // its tip may be newer than any that a run saw
-		whole.Folders = []engine.FolderWork{r.engine.WorkBetween(ctx, r.PlanID, r.home(), r.Base, r.Tip)}
+		whole.Folders = []engine.FolderWork{r.engine.WorkOnBranch(ctx, r.PlanID, r.home(), r.Base, r.Tip)}
 	} else if err == nil {
 		*whole, err = r.engine.WorkOf(ctx, r.PlanID, "")
 	}
