@@ -93,6 +93,8 @@ func printFolder(cmd *cobra.Command, e *engine.Engine, folder engine.FolderWork,
 		}
 		shown = display.Of(out).Patch(patch.String())
 	default:
+		// If git had the file itself, a reader that stops early, such as head, would be reported as git's fault.
+		out = struct{ io.Writer }{out}
 		return e.Snapshots().Patch(ctx, out, folder.Changes, repo.PatchForm{Prefix: folder.Prefix, Binary: true})
 	}
 	_, err := io.WriteString(out, shown)
