@@ -61,7 +61,9 @@ func (f *runFlags) taskInFile(cmd *cobra.Command, a *app.App, name string) (task
 	if task.file, err = filepath.Abs(name); err != nil {
 		return task, err
 	}
-	report, err := a.Links.Sync(cmd.Context(), link.Request{Path: task.file, Charter: f.draft})
+	request := syncRequest(cmd, task.file)
+	request.Charter = f.draft
+	report, err := a.Links.Sync(cmd.Context(), request)
 	if errors.Is(err, markdown.ErrNoPlan) {
 		return goalInFile(cmd.Context(), a, task)
 	} else if err != nil {

@@ -30,18 +30,7 @@ func newSyncCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			request := link.Request{Path: path, Via: "on the command line"}
-			// Only a terminal is asked: a script's input may never end, and is no person's answer.
-			if yes, _ := cmd.Flags().GetBool("yes"); yes || isTerminal(cmd.InOrStdin()) {
-				request.Confirm = func(edits []link.Edit) error {
-					fmt.Fprint(cmd.ErrOrStderr(), describeEdits(edits))
-					if !yes && slices.ContainsFunc(edits, func(e link.Edit) bool { return e.Kind == link.Reopen }) {
-						fmt.Fprintln(cmd.ErrOrStderr(), "To keep a step finished, say no and put its mark back.")
-					}
-					return confirm(cmd, "Make these changes, as your own?")
-				}
-			}
-			report, err := a.Links.Sync(cmd.Context(), request)
+			report, err := a.Links.Sync(cmd.Context(), syncRequest(cmd, path))
 			if err != nil {
 				return aboutFile(args[0], err)
 			}
@@ -58,6 +47,22 @@ func newSyncCommand() *cobra.Command {
 	addJSONFlag(cmd)
 	addYesFlag(cmd)
 	return cmd
+}
+
+// syncRequest has the person confirm their edits. Only a terminal is asked: a script's input may never end, and is no
+// person's answer.
+func syncRequest(cmd *cobra.Command, path string) link.Request {
+	request := link.Request{Path: path, Via: "on the command line"}
+	if yes, _ := cmd.Flags().GetBool("yes"); yes || isTerminal(cmd.InOrStdin()) {
+		request.Confirm = func(edits []link.Edit) error {
+			fmt.Fprint(cmd.ErrOrStderr(), describeEdits(edits))
+			if !yes && slices.ContainsFunc(edits, func(e link.Edit) bool { return e.Kind == link.Reopen }) {
+				fmt.Fprintln(cmd.ErrOrStderr(), "To keep a step finished, say no and put its mark back.")
+			}
+			return confirm(cmd, "Make these changes, as your own?")
+		}
+	}
+	return request
 }
 
 func describeEdits(edits []link.Edit) string {

@@ -40,6 +40,9 @@ func confirm(cmd *cobra.Command, question string) error {
 		}
 	case <-cmd.Context().Done():
 	}
+	if cmd.Flags().Lookup("yes") == nil {
+		return errors.New("not confirmed, so nothing was changed")
+	}
 	return errors.New("not confirmed, so nothing was changed; answer y, or pass --yes")
 }
 
