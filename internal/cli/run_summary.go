@@ -50,7 +50,7 @@ func summarizeRun(ctx context.Context, a *app.App, planID string, outcome error)
 	}
 	lines = append(lines, summary.Headline, toReview)
 	for _, command := range summary.Commands {
-		if strings.HasPrefix(command.Purpose, review.ToMerge) {
+		if strings.HasPrefix(command.Purpose, review.ToMerge) && (landed != nil || summary.Branch == "") {
 			if command.Note != "" {
 				lines = append(lines, command.Note)
 			}

@@ -47,6 +47,17 @@ func (o *order) update(p *plan.Plan) {
 	}
 }
 
+// isChain reports whether several steps are left, of which no two can be done at once.
+func (o *order) isChain(p *plan.Plan) bool {
+	left, heights := 0, map[int]bool{}
+	for _, s := range p.Steps {
+		if s.Status != plan.Completed && s.Status != plan.Skipped {
+			left, heights[o.heights[s.ID]] = left+1, true
+		}
+	}
+	return left > 1 && len(heights) == left
+}
+
 // longestPathFirst sorts steps so that those which hold up the most start first. Equals keep their order.
 func (o *order) longestPathFirst(ids []string) []string {
 	return slices.SortedStableFunc(slices.Values(ids), func(a, b string) int { return o.heights[b] - o.heights[a] })

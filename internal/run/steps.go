@@ -36,6 +36,7 @@ func (r *session) vet(ctx context.Context) (closed bool, err error) {
 // pickUp finds what is left from before, and frees the steps that are to be tried again.
 func (r *session) pickUp(ctx context.Context) error {
 	retry := plan.Update{Explanation: "Tried again at the user's request."}
+	var oneByOne bool
 	err := r.Engine.View(ctx, r.planID, func(p *plan.Plan, _ time.Time) error {
 		for _, s := range p.Steps {
 			if s.HeldByRun() || s.Status == plan.InProgress && r.TakeOver {
@@ -45,12 +46,18 @@ func (r *session) pickUp(ctx context.Context) error {
 		for _, id := range r.Retry {
 			retry.Changes = append(retry.Changes, retryOf(p, id))
 		}
+		r.order.update(p)
+		oneByOne = p.File != "" && r.order.isChain(p)
 		retry.Revision = new(p.Revision)
 		if r.Replan != Never {
 			r.triggers = append(r.triggers, openTriggers(p)...)
 		}
 		return nil
 	})
+	if oneByOne && r.Site != nil && r.Parallel > 1 {
+		r.Progress.Tell("each step waits for the one before, so one host works at a time. In a checklist, " +
+			"tasks that begin with [P] are done side by side")
+	}
 	if err == nil && retry.Changes != nil {
 		_, err = r.Engine.Update(ctx, r.planID, retry)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/plan/remedy"
 	"github.com/planstep/planstep/validate"
 )
 
@@ -76,7 +77,8 @@ type Outcome struct {
 func (o Outcome) Summary() (plan.Status, string) {
 	switch {
 	case o.CheckFailure != nil:
-		return o.Status, o.CheckFailure.Error()
+		// Its remedy is for the next host, and not for the person who watches.
+		return o.Status, o.CheckFailure.For(func(remedy.Remedy) string { return "" })[0].Message
 	case o.Status == plan.Pending:
 		return plan.Failed, o.Report.Result
 	}
