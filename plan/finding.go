@@ -32,6 +32,7 @@ const (
 	FindingSkipped        FindingKind = "skipped"
 	FindingReworded       FindingKind = "reworded"
 	FindingEditedInFile   FindingKind = "edited_in_file"
+	FindingEditedOnBranch FindingKind = "edited_on_branch"
 	FindingWorkUndone     FindingKind = "work_undone"
 	FindingNothingChanged FindingKind = "nothing_changed"
 	FindingProtectedFiles FindingKind = "protected_files"

@@ -7,12 +7,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planstep/planstep/internal/planfile"
 	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
-// withoutCopies drops the files that the branch took in uncommitted, and that a tree has just as they were then.
+// withoutCopies drops the files in which a tree has nothing that the branch lacks: the plan's own if only its marks
+// differ, and those that the branch took in uncommitted if they are just as they were then.
 func (r *reading) withoutCopies(ctx context.Context, checkout *repo.Repository, tree string, files []string) []string {
+	if at := slices.Index(files, r.planFile(checkout)); at >= 0 && r.Branch != "" {
+		_, own, unread := checkout.ReadFile(ctx, tree, files[at])
+		_, onBranch, err := checkout.ReadFile(ctx, r.Tip, files[at])
+		if unread == nil && err == nil && planfile.OnlyMarksDiffer(own, onBranch) {
+			files = slices.Delete(slices.Clone(files), at, at+1)
+		}
+	}
 	if r.branch.Uncommitted == nil {
 		return files
 	}

@@ -35,6 +35,24 @@ func WithMarks(p *plan.Plan, data []byte, alsoCompleted ...string) ([]byte, erro
 	return marked.Data, err
 }
 
+// LostIn returns the steps whose items a content of a plan's file lacks, or titles otherwise. Skipped ones may go.
+func LostIn(p *plan.Plan, data []byte) (steps []string) {
+	st, kept := stateOf(p, ""), map[string]bool{}
+	if v, unreadable := st.parse(contentOf(p.File, data), false); unreadable == nil {
+		for at, it := range v.items() {
+			if was := v.was[at]; was != nil && planfile.SameTitle(st.known()[was.Step].Item, it) {
+				kept[was.Step] = true
+			}
+		}
+	}
+	for _, e := range st.catalogue().Entries {
+		if !kept[e.Step] && !e.Removed && st.steps[e.Step].Status != plan.Skipped {
+			steps = append(steps, e.Step)
+		}
+	}
+	return steps
+}
+
 // Mark implements engine.Files.
 func (s *Service) Mark(ctx context.Context, of engine.Copy) {
 	if err := s.mark(ctx, of); errors.Is(err, errOtherWork) {

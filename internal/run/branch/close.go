@@ -26,6 +26,9 @@ func (w *Worker) Gather(ctx context.Context) (*engine.Engine, error) {
 	for errors.Is(err, repo.ErrMoved) {
 		commit, err = w.landRest(ctx)
 	}
+	if err == nil {
+		err = w.noteLostTasks(ctx, commit)
+	}
 	if err != nil {
 		return nil, err
 	}

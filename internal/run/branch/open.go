@@ -30,10 +30,13 @@ func (w *Worker) Open(ctx context.Context, planID string) (err error) {
 	if err != nil {
 		return err
 	}
-	start := tip.Tip
-	if start != "" {
-		w.Progress.Tell("going on with the branch %s", w.Name)
-	} else if known, start, err = w.firstCommit(ctx); err != nil {
+	var start string
+	if tip.Tip != "" {
+		start, err = w.catchUp(ctx, known, tip)
+	} else {
+		known, start, err = w.firstCommit(ctx)
+	}
+	if err != nil {
 		return err
 	}
 	failing, err := w.tryStart(ctx, start, hasChecks)
@@ -41,9 +44,12 @@ func (w *Worker) Open(ctx context.Context, planID string) (err error) {
 		return err
 	}
 	if tip.Tip == "" {
-		if err := w.create(ctx, known, start); err != nil {
-			return err
-		}
+		err = w.create(ctx, known, start)
+	} else if start != tip.Tip {
+		err = w.advance(ctx, tip, start)
+	}
+	if err != nil {
+		return err
 	}
 	return w.keep(ctx, func(p *plan.Plan, call plan.Call) {
 		branch := p.EditBranch(call)
@@ -99,6 +105,18 @@ func (w *Worker) find(ctx context.Context, known plan.Branch) (tip repo.Branch, 
 	return tip, nil
 }
 
+// catchUp returns the commit that a branch is to go on from. Once the person has merged it, that has their newer work.
+func (w *Worker) catchUp(ctx context.Context, known plan.Branch, tip repo.Branch) (string, error) {
+	head := repo.Head(ctx, w.repo.Root)
+	if head != tip.Tip && tip.CheckedOutIn == "" && w.repo.Contains(ctx, head, tip.Tip) {
+		w.Progress.Tell("going on with the branch %s from your HEAD, which has all of it", w.Name)
+		tip.Tip = head
+	} else {
+		w.Progress.Tell("going on with the branch %s", w.Name)
+	}
+	return w.withPersonsEdits(ctx, known, tip)
+}
+
 // firstCommit returns the commit that a new branch is to start at: HEAD, with the plan's file if that is uncommitted.
 func (w *Worker) firstCommit(ctx context.Context) (branch plan.Branch, commit string, err error) {
 	branch = plan.Branch{Name: w.Name, Base: repo.Head(ctx, w.repo.Root)}
@@ -137,7 +155,7 @@ func (w *Worker) leaveOut(ctx context.Context, files []string) error {
 	var work []string
 	err := w.view(ctx, func(p *plan.Plan) {
 		for _, s := range p.Steps {
-			if s.Status != plan.Completed || files == nil {
+			if s.Status != plan.Completed || files == nil || p.LandedIn(s) != "" {
 				continue
 			}
 			for _, changed := range cmp.Or(p.StepChange(s).Diff, &plan.Diff{}).Files {
