@@ -76,6 +76,6 @@ func (c *copies) of(whole string, revision int) string {
 	if *c += copies(len(whole)); *c <= mostCopied || len(whole) <= shortCopy {
 		return whole
 	}
-	return fmt.Sprintf("%s…[cut: get_plan with plan_id and history has the rest, at revision %d]",
+	return fmt.Sprintf("%s…[cut: the plan's history has the rest, at revision %d]",
 		text.Prefix(whole, shortCopy), revision)
 }

@@ -122,6 +122,14 @@ func Problems(err error) Refusal {
 	return refusal
 }
 
+// Reworded is an error's text for the middle of a sentence, with any refusal inside it worded for a reader.
+func Reworded(err error, reader remedy.Reader) string {
+	if refusal := Problems(err); refusal != nil {
+		return strings.Replace(err.Error(), refusal.Error(), refusal.For(reader).Listing(), 1)
+	}
+	return err.Error()
+}
+
 // Has reports whether a problem has this code.
 func (r Refusal) Has(code Code) bool {
 	return slices.ContainsFunc(r, func(p Problem) bool { return p.Code == code })

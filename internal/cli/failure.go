@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
@@ -19,13 +18,8 @@ func failureLine(err error) string {
 // about says what an error concerns, in one message.
 func about(subject string, err error) error { return fmt.Errorf("%s: %s", subject, reason(err)) }
 
-// reason words an error for the middle of a sentence. A refusal inside it comes worded for a model.
-func reason(err error) string {
-	if refusal := plan.Problems(err); refusal != nil {
-		return strings.Replace(err.Error(), refusal.Error(), refusal.For(advice.Terminal).Listing(), 1)
-	}
-	return err.Error()
-}
+// reason words an error for the middle of a sentence.
+func reason(err error) string { return plan.Reworded(err, advice.Terminal) }
 
 // bareRefusal is err in the terminal's wording, if it is a refusal and nothing more.
 func bareRefusal(err error) plan.Refusal {

@@ -33,17 +33,17 @@ func newRevertCommand() *cobra.Command {
 
 func revertStep(cmd *cobra.Command, a *app.App, planID, stepID, reason string) error {
 	ctx, e := cmd.Context(), a.Engine.OnBranch()
-	var name, host string
+	var name, tip, host string
 	err := e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
-		if name, host = p.Branch().Name, p.Run().Host; p.Branch().Tip == "" {
-			return fmt.Errorf("plan %s has no branch of commits to revert. `planstep diff` shows what a step changed, "+
-				"and `planstep step reopen` has it done again", planID)
-		}
+		name, tip, host = p.Branch().Name, p.Branch().Tip, p.Run().Host
 		_, err := p.Find(stepID)
 		return err
 	})
 	if err != nil {
 		return err
+	} else if tip == "" {
+		return fmt.Errorf("plan %s has no branch of commits to revert. `planstep diff` shows what a step changed, "+
+			"and `planstep step reopen` has it done again", planID)
 	} else if a.Settings.RunDir == "" {
 		return errors.New("there is no data folder in which to check the branch")
 	}

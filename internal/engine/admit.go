@@ -10,7 +10,9 @@ import (
 	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/workspace"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // admit is the one door by which a plan's steps reach the store, whether it was
@@ -54,21 +56,15 @@ func (e *Engine) vetChecks(place workspace.Place, all ...namedChecks) (problems 
 			if _, seen := faults[name]; !seen {
 				faults[name] = e.Checks.Usable(place, name)
 			}
-			if err := faults[name]; err != nil {
-				problems.Add(plan.UnknownCheck, checks.where, "%v%s", err, inPlaceOf(name))
+			if err := faults[name]; err != nil && gate.IsCommand(name) && strings.Contains(name, " ") {
+				instead := remedy.DoneWhenInstead{DoneWhen: text.Clip(name, 200) + " passes"}
+				problems = append(problems, plan.Refuse(plan.UnknownCheck, checks.where, "%v.", err).Advise(instead)...)
+			} else if err != nil {
+				problems.Add(plan.UnknownCheck, checks.where, "%v", err)
 			}
 		}
 	}
-	return problems
-}
-
-// inPlaceOf gives the form that works to a model that wrote a command line as a check.
-func inPlaceOf(name string) string {
-	if !gate.IsCommand(name) || !strings.Contains(name, " ") {
-		return ""
-	}
-	return fmt.Sprintf(`. Send the call again with it out of checks, and "done_when": %s; then run it yourself, `+
-		"and report what it printed as evidence.", text.JSON(text.Clip(name, 200)+" passes"))
+	return problems.For(advice.Model)
 }
 
 // placeForChecks returns where a stored plan's checks run, if any of the changes names one.

@@ -15,6 +15,7 @@ import (
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/plan/remedy"
 )
 
 // This file gives the judge what a reviewer needs: a plan's words, and a change. Nothing in it may be called inside
@@ -48,8 +49,8 @@ func (e *Engine) reviewing(gather func(context.Context) (underReview, error)) ga
 			paths, known := e.changedPaths(ctx, work.dir, work.tree, e.snapshotOf(ctx, work.PlanID, work.dir).Tree)
 			if !known || paths != nil {
 				err = worded(plan.Refuse(plan.StaleRevision, "", "Files changed while check %s reviewed them (%s), so "+
-					"its approval does not count. No attempt was counted. Leave them alone, and repeat the call.",
-					text.Quote(name), text.Clip(text.List(paths), 300)))
+					"its approval does not count. No attempt was counted.",
+					text.Quote(name), text.Clip(text.List(paths), 300)).Advise(remedy.LeaveFilesAlone{}))
 			}
 		}
 		return run, err

@@ -140,7 +140,7 @@ func (c Catalog) command(place workspace.Place, name string) (Command, error) {
 	why := fmt.Sprintf("there is no check named %q, and a check is a name, never a command line", name)
 	switch {
 	case !defined && (err == nil || errors.Is(err, fs.ErrNotExist)):
-		why += " (the user can run `planstep init` to define one for the project's tests)"
+		why += " (a person can run `planstep init` to define one for the project's tests)"
 	case defined:
 		why = fmt.Sprintf("check %q is defined in %s, which is not trusted or has changed since it was: a person must run `planstep trust --workspace \"%s\"`", name, ProjectFile, place.Dir)
 	default:

@@ -13,6 +13,7 @@ import (
 	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/plan/remedy"
 	"github.com/planstep/planstep/validate"
@@ -107,8 +108,13 @@ func MovedOn(err error) bool {
 // Progress is told what happens, from any goroutine, in lines that are safe to print. It may be nil.
 type Progress func(string)
 
-// Tell words one line.
+// Tell words one line. A refusal among its arguments comes worded for a model, and is worded again for a person.
 func (p Progress) Tell(format string, args ...any) {
+	for i, arg := range args {
+		if err, ok := arg.(error); ok {
+			args[i] = plan.Reworded(err, advice.Terminal)
+		}
+	}
 	if p != nil {
 		p(text.Clip(text.Line(secret.MaskKnown(fmt.Sprintf(format, args...))), 400))
 	}

@@ -53,6 +53,10 @@ type (
 	ReportWithEvidence struct{}
 	// GiveOutput is for a report that lacks the output that its step must have.
 	GiveOutput struct{ Schema string }
+	// DoneWhenInstead is for a command line that was given as a check's name.
+	DoneWhenInstead struct{ DoneWhen string }
+	// LeaveFilesAlone is for files that changed under a reviewer.
+	LeaveFilesAlone struct{}
 	// MendSchema is for a step whose output schema cannot be used.
 	MendSchema struct{}
 	// MendAndReport is for a failed check, with attempts left.

@@ -143,14 +143,16 @@ func TestPeopleAreNotToldToCallATool(t *testing.T) {
 		}
 	}
 	say("status", "review", "step done build", "step done blog", "step done ship", "step edit build --title x",
-		"step skip test", "step add part --title x --parent build", "answer tag Yes", "step done notes")
+		"step skip test", "step add part --title x --parent build", "answer tag Yes", "step done notes",
+		"step revert build")
+	said.WriteString(refusal(t, m, "step", "edit", "tag", "--checks", "go vet"))
 	m.Run("abandon", id)
 	say("note "+id+" Hurry", "step done "+id+" tag", "step reopen", "status", "abandon")
 	c.Complete(c.Create("Make tea", "Boil the water"), "1")
 	say("status", "review", "show")
 	assert.Contains(t, said.String(), "the plan waits for its agent's answer")
-	assert.NotRegexp(t, `aggregate |call aggregate|_plan\b.*\bwith|(get|update|create)_plan|execute_step|\bop "`,
-		strings.ReplaceAll(said.String(), "ready to aggregate", ""))
+	assert.NotRegexp(t, `call aggregate|(get|update|create)_plan|execute_step|\bop "|the call|the user|store_unavailable`,
+		said.String())
 }
 
 func TestARunWithNoModelNamesTheHostsOnPath(t *testing.T) {

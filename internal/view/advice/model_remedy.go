@@ -3,6 +3,7 @@ package advice
 import (
 	"fmt"
 
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan/remedy"
 )
 
@@ -71,6 +72,11 @@ func Model(r remedy.Remedy) string {
 		return "Report it with execute_step, giving evidence."
 	case remedy.GiveOutput:
 		return "Report again with an output that matches " + r.Schema
+	case remedy.DoneWhenInstead:
+		return fmt.Sprintf(`Send the call again with it out of checks, and "done_when": %s; then run it yourself, `+
+			"and report what it printed as evidence.", text.JSON(r.DoneWhen))
+	case remedy.LeaveFilesAlone:
+		return "Leave them alone, and repeat the call."
 	case remedy.MendSchema:
 		return "Mend it with update_plan."
 	case remedy.MendAndReport:

@@ -10,6 +10,8 @@ func forPerson(r remedy.Remedy) string {
 	switch r.(type) {
 	case remedy.AddBesideOrReopen:
 		return "Add the new step after that one, and not inside it; or reopen that one first."
+	case remedy.DoneWhenInstead:
+		return "To have it run, give it a name in .planstep.toml, and run `planstep trust`."
 	case remedy.ReopenParent:
 		return "Reopen that instead, which reopens its sub-steps too."
 	case remedy.WaitInSubSteps:
