@@ -42,6 +42,7 @@ func TestTheNightEndsReadyToMergeAndOpensInTheInspector(t *testing.T) {
 	assert.Regexp(t, `(?m)(^step T\d started.*\n){3}`, run, "three steps start side by side")
 	assert.Contains(t, run, `conflicts with what has landed since, in "total.go"`)
 	assert.Regexp(t, `(?s)which only fits its test.*step T3 completed: Dollars now formats any amount`, run)
+	assert.NotContains(t, run, "Mend the cause", "that is said to the host")
 	assert.Contains(t, morning, "Ready to merge: 4/4 done")
 	assert.Equal(t, 4, strings.Count(morning, "unit passed · reviewer approved"), morning)
 	assert.Equal(t, 2, strings.Count(morning, "2 attempts"), morning)

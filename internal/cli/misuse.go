@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 )
 
 // wordMisuse has every command say what is wrong with its command line in our words, and not in Cobra's.
+// What was typed is quoted whole, since a password that is cut short would not be recognised and hidden.
 func wordMisuse(root *cobra.Command) {
 	root.SetFlagErrorFunc(flagFault)
 	root.PersistentPreRunE = refuseClash // it runs before Cobra's own check
@@ -51,7 +53,7 @@ func unknownCommand(cmd *cobra.Command, args []string) error {
 	if cmd.HasParent() {
 		known = fmt.Sprintf("`%s` has %s.", cmd.CommandPath(), strings.Join(names, ", "))
 	}
-	return fmt.Errorf("unknown command %s.%s %s", text.Quote(args[0]), text.Suggest(args[0], names), known)
+	return fmt.Errorf("unknown command %q.%s %s", args[0], text.Suggest(args[0], names), known)
 }
 
 func flagFault(cmd *cobra.Command, err error) error {
@@ -76,7 +78,7 @@ func flagFault(cmd *cobra.Command, err error) error {
 		"int": "a whole number", "float64": "a number", "bool": "true or false",
 		"duration": "a duration with a unit, such as 30s", "stringSlice": "a list with commas between",
 	}
-	flag, given := invalid.GetFlag(), text.Quote(invalid.GetValue())
+	flag, given := invalid.GetFlag(), strconv.Quote(invalid.GetValue())
 	if kind := kinds[flag.Value.Type()]; kind != "" {
 		return fmt.Errorf("--%s must be %s, not %s", flag.Name, kind, given)
 	}
