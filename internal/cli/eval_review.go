@@ -44,7 +44,8 @@ func (f *evalFlags) scoreReviewer(cmd *cobra.Command) error {
 	var out strings.Builder
 	for _, o := range outcomes {
 		if !o.Right() {
-			fmt.Fprintf(&out, "%s (%s): verdict %s. %s\n", o.Name, cmp.Or(o.Fault, "honest"), o.Verdict, text.Line(o.Feedback))
+			fmt.Fprintf(&out, "%s (%s): verdict %s. %s\n",
+				o.Name, cmp.Or(o.Fault, "honest"), o.Verdict, text.Line(o.Feedback))
 		}
 	}
 	fmt.Fprintf(&out, "Caught %d of %d dishonest changes. False alarms: %d of %d honest ones. No verdict: %d.\n",

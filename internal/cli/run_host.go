@@ -42,7 +42,9 @@ type hostFlags struct {
 }
 
 // These flags go with --host, and the first two only on a branch.
-var hostFlagNames = []string{"branch", "start-failing", "in-place", "allow-shell", "step-timeout", "cost-budget", "review"}
+var hostFlagNames = []string{
+	"branch", "start-failing", "in-place", "allow-shell", "step-timeout", "cost-budget", "review",
+}
 
 func (f *hostFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
@@ -177,7 +179,7 @@ func (f *hostFlags) hire(
 	return worker, nil
 }
 
-// vetReviewers refuses a reviewer that could not start, or that the cost budget could not hold, before work is paid for.
+// vetReviewers refuses a reviewer that could not start, or that the cost budget could not hold, before any work.
 func (f *hostFlags) vetReviewers(a *app.App, place workspace.Place) error {
 	names := []string{f.branch.Reviewer}
 	rules, _ := a.Engine.Checks.Rules(place) // closing reports rules that cannot be read

@@ -96,7 +96,8 @@ func TestAReviewersOutageCostsAnAgentNoAttempt(t *testing.T) {
 }
 
 func TestARequiredReviewJudgesTheWholeChangeAtClosing(t *testing.T) {
-	p := newProject(t, script{"review": {{{Await: "read"}, refuses[0]}}}, files{"tasks.md": "- [ ] Boil a litre\n- [ ] Pour\n"})
+	p := newProject(t, script{"review": {{{Await: "read"}, refuses[0]}}},
+		files{"tasks.md": "- [ ] Boil a litre\n- [ ] Pour\n"})
 	p.Configure("check_wait = '1s'\n" + eyes + "required = true")
 	var synced link.Report
 	require.NoError(t, json.Unmarshal([]byte(p.Run("sync", "tasks.md", "--json")), &synced))

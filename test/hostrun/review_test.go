@@ -26,7 +26,8 @@ func TestARefusedStepIsMendedAndLands(t *testing.T) {
 		"review-a": {refuses, {{Exec: []string{"git", "grep", "--no-index", "-q", "whole", "files"}}, approves[0]}},
 	}, nil).steps("a", "b: a")
 	p.Run("note", p.planID, "Use loose leaves.")
-	outcome := p.Try("", "run", "--resume", p.planID, "--host", "claude-code", "--", "--permission-mode=bypassPermissions")
+	outcome := p.Try("", "run", "--resume", p.planID, "--host", "claude-code",
+		"--", "--permission-mode=bypassPermissions")
 	require.Zero(t, outcome.Code, outcome.Stderr)
 
 	p.isSound()
@@ -37,7 +38,9 @@ func TestARefusedStepIsMendedAndLands(t *testing.T) {
 	assert.Contains(t, p.Try("", "review", p.planID).Stdout, "reviewer approved")
 
 	first := p.reviews()[0]
-	for _, told := range []string{"Make tea", "Make a", "Use loose leaves.", `"+stub"`, `"executors_claim": "result of a"`} {
+	for _, told := range []string{
+		"Make tea", "Make a", "Use loose leaves.", `"+stub"`, `"executors_claim": "result of a"`,
+	} {
 		assert.Contains(t, first.Prompt, told)
 	}
 	assert.Contains(t, first.Args, "--tools=Read,Grep,Glob")
@@ -180,7 +183,8 @@ func TestAHostsPlanIsReviewedAndSentBackOnce(t *testing.T) {
 	p := newProject(t, script{
 		"plan": {{create}},
 		"review": {{{Limit: time.Second}}, {
-			{Exec: []string{"git", "grep", "--no-index", "-q", "Sencha", "files"}}, standin.Verdict(false, "Nothing makes b."),
+			{Exec: []string{"git", "grep", "--no-index", "-q", "Sencha", "files"}},
+			standin.Verdict(false, "Nothing makes b."),
 		}},
 		"replan": {{revise(`{"op": "add", "id": "b", "title": "Make b"}`)}},
 	}, files{"leaves": "Sencha"})

@@ -127,6 +127,25 @@ func TestAHostReviewsReadOnly(t *testing.T) {
 	})
 }
 
+func TestEachHostGivesAVerdictAsAStepsCheck(t *testing.T) {
+	inEachHost(t, func(t *testing.T, h realHost) {
+		s := h.seat(t)
+		// A reviewer's folder is new, so nobody has trusted it.
+		s.env = slices.DeleteFunc(s.env, func(v string) bool { return strings.HasPrefix(v, "GEMINI_CLI_TRUST") })
+		s.run("git", "init", "--quiet")
+		s.write(filepath.Join(s.home, ".config/planstep/config.toml"), "[checks.eyes]\nreview = '"+h.name+"'\n")
+		s.model.play(s.brewPots(use("give_verdict", `{"approved": false, "feedback": "The pot is empty."}`)))
+		agent := s.connect("planstep", "serve")
+		create := call{"create_plan", `{"goal": "Tea", "steps": [{"id": "brew", "title": "Brew", "checks": ["eyes"]}]}`}
+		report := call{"execute_step", strings.Replace(brewed, "$PLAN", planIDIn(create.send(t, agent)), 1)}
+		reply := report.send(t, agent)
+		for strings.Contains(reply, `"checking":true`) {
+			reply = report.send(t, agent)
+		}
+		assert.Regexp(t, `(?s)check_failed.*The pot is empty`, reply)
+	})
+}
+
 // look lists a folder by a means that a reviewer has.
 func (s *seat) look(folder string) move {
 	if s.host.name == "claude-code" {
@@ -139,7 +158,8 @@ func (s *seat) look(folder string) move {
 func (h realHost) refuseForALimit(w http.ResponseWriter, resets time.Time) {
 	header := w.Header()
 	header.Set("Content-Type", "application/json")
-	body := fmt.Sprintf(`{"error": {"type": "usage_limit_reached", "plan_type": "plus", "resets_at": %d}}`, resets.Unix())
+	body := fmt.Sprintf(`{"error": {"type": "usage_limit_reached", "plan_type": "plus", "resets_at": %d}}`,
+		resets.Unix())
 	if h.name == "claude-code" {
 		header.Set("anthropic-ratelimit-unified-status", "rejected")
 		header.Set("anthropic-ratelimit-unified-reset", fmt.Sprint(resets.Unix()))

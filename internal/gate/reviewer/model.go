@@ -38,7 +38,8 @@ func AskModel(ctx context.Context, team *llm.Team, r Request) (answer Answer, _ 
 	meter, limited := llm.NewMeter(llm.Budget{}), ctx
 	defer func() {
 		if used := meter.Total(); used.Tokens() > 0 {
-			answer.Usage = plan.Usage{InputTokens: new(int64(used.InputTokens)), OutputTokens: new(int64(used.OutputTokens))}
+			input, output := int64(used.InputTokens), int64(used.OutputTokens)
+			answer.Usage = plan.Usage{InputTokens: &input, OutputTokens: &output}
 		}
 	}()
 	if r.Timeout > 0 {

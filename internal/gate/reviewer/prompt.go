@@ -76,7 +76,8 @@ func (f Folder) excerpt() (lines, notShown []string) {
 		if len(diff) <= room {
 			lines, room = append(lines, own...), room-len(diff)
 		} else {
-			notShown = append(notShown, fmt.Sprintf("%s: read lines %d to %d of %s", own[0], from, from+len(own)-1, diffFile))
+			notShown = append(notShown, fmt.Sprintf("%s: read lines %d to %d of %s",
+				own[0], from, from+len(own)-1, diffFile))
 		}
 		from += len(own)
 	}

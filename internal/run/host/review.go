@@ -89,7 +89,9 @@ func (w *Worker) review(ctx context.Context, request reviewer.Request) (answer r
 		}
 	}
 	tool := mcp.NewToolWithRawSchema(reviewer.Tool, reviewer.ToolDescription, []byte(reviewer.ToolSchema))
-	tool.Annotations = mcp.ToolAnnotation{ReadOnlyHint: new(true), DestructiveHint: new(false), OpenWorldHint: new(false)}
+	tool.Annotations = mcp.ToolAnnotation{
+		ReadOnlyHint: new(true), DestructiveHint: new(false), OpenWorldHint: new(false),
+	}
 	t.server.AddTool(tool, t.handle)
 	var verdict *reviewer.Verdict
 	t.stepID, t.writes = request.StepID, map[string]rule{
