@@ -60,6 +60,8 @@ func (c *call) updatePlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 		sentence = advice.WaitToClose
 	} else if revised.PlanHeld {
 		sentence = c.awaitChecklist(ctx, revised.PlanID)
+	} else if !revised.Started && len(revised.Added)+len(revised.Skipped) > 0 {
+		sentence = advice.ChecklistIDs + sentence
 	}
 	var warnings []string
 	if revised.Started {

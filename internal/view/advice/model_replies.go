@@ -41,6 +41,9 @@ func WriteAnswer(unfinished bool) string {
 	return "Write the answer from these results, then call aggregate with plan_id and answer."
 }
 
+// ChecklistIDs starts a sentence to an agent that has sent only texts, and may take an id for a place in its list.
+const ChecklistIDs = "Ids count items in the order in which you first sent them. "
+
 // KeepChecklist follows a checklist, which may have started its plan or closed it.
 func KeepChecklist(started, closed bool) string {
 	switch {
