@@ -124,7 +124,8 @@ func (p projectFolder) pythonTests() Command {
 		command.Run = []string{"uv", "run", "pytest"}
 	case p.has(".venv/bin/pytest"):
 		command.Run = []string{".venv/bin/python", "-m", "pytest"}
-	case onPath("pytest") || p.has("pytest.ini", "conftest.py") || strings.Contains(p.read("pyproject.toml"), "pytest"):
+	case onPath("pytest") || p.has("pytest.ini", "conftest.py") || strings.Contains(p.read("pyproject.toml"), "pytest"),
+		p.hasTestFunctions():
 		command.Run = []string{python, "-m", "pytest"}
 	case p.has("tests/test_*.py") && !p.has("tests/__init__.py"):
 		command.Run = []string{python, "-m", "unittest", "discover", "-s", "tests"}
@@ -132,4 +133,13 @@ func (p projectFolder) pythonTests() Command {
 		command.Run = []string{python, "-m", "unittest"}
 	}
 	return command
+}
+
+// hasTestFunctions finds Python tests outside a class. unittest would pass without running them.
+func (p projectFolder) hasTestFunctions() bool {
+	inRoot, _ := fs.Glob(os.DirFS(string(p)), "test_*.py") // the patterns are well formed
+	below, _ := fs.Glob(os.DirFS(string(p)), "test*/test_*.py")
+	return slices.ContainsFunc(append(inRoot, below...), func(name string) bool {
+		return strings.Contains("\n"+p.read(name), "\ndef test_")
+	})
 }
