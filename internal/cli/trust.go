@@ -71,7 +71,7 @@ func trustProject(cmd *cobra.Command, catalog gate.Catalog, place workspace.Plac
 		return fmt.Errorf("there is no %s in %s, %s", gate.ProjectFile, place.Dir, nothing)
 	case err != nil:
 		return err
-	case len(project.Commands) == 0 && project.Rules().Equal(gate.Kept{}):
+	case len(project.Commands) == 0 && len(project.Setup) == 0 && project.Rules().Equal(gate.Kept{}):
 		return fmt.Errorf("%s has no [checks.NAME] table and no rule, %s", project.Path, nothing)
 	}
 

@@ -120,6 +120,15 @@ func TestTrustSpellsOutEscapesAndNotesAClash(t *testing.T) {
 	assert.Contains(t, out, "your configuration's check of this name runs instead")
 }
 
+func TestAFileWithOnlyASetupCommandCanBeTrusted(t *testing.T) {
+	f := newTrustFixture(t)
+	f.define("setup = ['npm', 'ci']\n")
+	out, err := f.run("", "--yes")
+	require.NoError(t, err)
+	assert.Contains(t, out, `["npm" "ci"]`)
+	assert.Equal(t, []string{"npm", "ci"}, f.catalog.Setup(f.place))
+}
+
 func TestTrustSaysWhyThereIsNothingToTrust(t *testing.T) {
 	f := newTrustFixture(t)
 	_, err := f.run("", "--yes")
