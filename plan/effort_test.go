@@ -171,7 +171,9 @@ func TestAFailureWritesNoMoreForThoseBeforeIt(t *testing.T) {
 
 func TestCostlyPatternsAreNotRun(t *testing.T) {
 	output := text.JSON(strings.Repeat("a", 4000))
-	check := func(schema string) error { return Spec{OutputSchema: json.RawMessage(schema)}.CheckOutput(output) }
+	check := func(schema string) error {
+		return Spec{OutputSchema: json.RawMessage(schema)}.checkOutput(new(matcher), output)
+	}
 	assert.NoError(t, check(`{"pattern": "^(.|\\n){1,1000}"}`))
 	assert.ErrorContains(t, check(`{"pattern": "`+strings.Repeat("(.?){1000}", 40)+`"}`), "cannot be used")
 	assert.ErrorContains(t, check(`{"allOf": [`+strings.Repeat(`{"pattern": "^.{1,1000}"},`, 9)+`{}]}`), "too costly")

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -95,7 +96,7 @@ func TestBranchesThatFailAtOnceCountAsWork(t *testing.T) {
 	items := text.JSON(make([]int, 2000))
 	check := func(keyword, branch string, count int) error {
 		schema := fmt.Sprintf(`{"items": {%q: [%s{"type": "integer"}]}}`, keyword, strings.Repeat(branch+",", count))
-		return Spec{OutputSchema: json.RawMessage(schema)}.CheckOutput(items)
+		return Spec{OutputSchema: json.RawMessage(schema)}.checkOutput(new(matcher), items)
 	}
 	assert.NoError(t, check("anyOf", `{"type": "null"}`, 20))
 	assert.ErrorContains(t, check("allOf", "false", 600), "too costly")
@@ -116,3 +117,5 @@ func TestCallsPastOneWritesLimitAreTriedByTheNext(t *testing.T) {
 	assert.Equal(t, Pending, complete("s0", strings.Repeat("a", 200_000)))
 	assert.Equal(t, Blocked, complete("s1", "done"))
 }
+
+type matcher = schema.Matcher

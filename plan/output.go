@@ -7,11 +7,7 @@ import (
 	"github.com/planstep/planstep/plan/remedy"
 )
 
-// CheckOutput says why an output does not match the step's schema, if it has one.
-func (s Spec) CheckOutput(output json.RawMessage) error {
-	return s.checkOutput(&schema.Matcher{}, output)
-}
-
+// checkOutput says why an output does not match the step's schema, if it has one.
 func (s Spec) checkOutput(matcher *schema.Matcher, output json.RawMessage) error {
 	if s.OutputSchema == nil {
 		return nil

@@ -91,7 +91,7 @@ func (p *Plan) resolve(s *Step, values toolcall.Parsed) (toolcall.Call, error) {
 	if err != nil {
 		return toolcall.Call{}, err
 	}
-	return template.ResolveWith(values, func(id string) json.RawMessage {
+	return template.Resolve(values, func(id string) json.RawMessage {
 		work := p.Work(p.byID[id])
 		if work.Output != nil {
 			return work.Output

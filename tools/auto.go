@@ -37,11 +37,11 @@ func (c *call) planFromGoal(ctx context.Context, args validate.CreateArgs) ([]by
 	} else if err != nil {
 		return nil, modelFailure(err, "Call again, or write the steps yourself.")
 	}
-	return c.writtenReply(ctx, created, args.Agent), nil
+	return c.writtenReply(ctx, created), nil
 }
 
 // writtenReply lists the steps of a plan that the host did not write.
-func (c *call) writtenReply(ctx context.Context, created engine.Created, agent string) []byte {
+func (c *call) writtenReply(ctx context.Context, created engine.Created) []byte {
 	var written []writtenStep
 	// The plan is stored, so failing to list its steps must not look like a refusal.
 	_ = c.Engine.View(ctx, created.PlanID, func(p *plan.Plan, now time.Time) error {
@@ -51,7 +51,7 @@ func (c *call) writtenReply(ctx context.Context, created engine.Created, agent s
 		}
 		return nil
 	})
-	return c.createReply(ctx, created, agent, written)
+	return c.createReply(ctx, created, written)
 }
 
 func cutWrittenSteps(c *paging.Cutter, written []writtenStep) (steps []writtenStep) {

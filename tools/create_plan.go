@@ -51,10 +51,10 @@ func (c *call) createPlan(ctx context.Context, raw json.RawMessage) ([]byte, err
 	if err != nil {
 		return nil, err
 	}
-	return c.createReply(ctx, created, args.Agent, nil), nil
+	return c.createReply(ctx, created, nil), nil
 }
 
-func (c *call) createReply(ctx context.Context, created engine.Created, agent string, written []writtenStep) []byte {
+func (c *call) createReply(ctx context.Context, created engine.Created, written []writtenStep) []byte {
 	sentence := c.advise(ctx, created.Turn)
 	start := c.headOfRead(ctx, created.Overview) // only a repeat finds a plan with messages
 	return paging.Fit(c.room(), func(cut *paging.Cutter) any {

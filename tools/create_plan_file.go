@@ -41,5 +41,5 @@ func (c *call) planFromFile(ctx context.Context, args validate.CreateArgs) ([]by
 		return nil, err
 	}
 	created.Repeated = first.Repeated
-	return c.writtenReply(ctx, created, args.Agent), nil
+	return c.writtenReply(ctx, created), nil
 }

@@ -17,5 +17,5 @@ func (c *call) planFromProblem(ctx context.Context, args validate.CreateArgs) ([
 	} else if err != nil {
 		return nil, err
 	}
-	return c.writtenReply(ctx, created, args.Agent), nil
+	return c.writtenReply(ctx, created), nil
 }

@@ -16,5 +16,5 @@ func (c *call) planFromTemplate(ctx context.Context, args validate.CreateArgs) (
 	if err != nil {
 		return nil, err
 	}
-	return c.writtenReply(ctx, created, args.Agent), nil
+	return c.writtenReply(ctx, created), nil
 }

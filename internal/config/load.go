@@ -43,7 +43,7 @@ func Load(path string, flags map[string]string) (Settings, error) {
 	}
 	settings.settleCaps(origins["max_steps"] != "")
 	settings.RunTables = file.RunTables
-	problems = append(problems, settings.complete(), settings.RunTables.settle(file.path))
+	problems = append(problems, settings.complete(), file.settle(file.path))
 	if settings.Checks.Commands, err = file.Checks.Commands(); err != nil {
 		problems = append(problems, fmt.Errorf("%s: %w", file.path, err))
 	}

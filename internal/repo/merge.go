@@ -17,9 +17,10 @@ type Merged struct {
 // Merge applies to onto what changed from base to changed. Each is a tree or a commit, and no history has a say.
 // It needs no checkout. In a conflict's markers, onto comes first.
 func (r *Repository) Merge(ctx context.Context, base, onto, changed string) (Merged, error) {
-	if base == onto {
+	switch base {
+	case onto:
 		return Merged{Tree: changed}, nil
-	} else if base == changed {
+	case changed:
 		return Merged{Tree: onto}, nil
 	}
 	// Before 2.40, git finds the base only as a common ancestor. Nothing refers to these commits, so none is synced.

@@ -55,7 +55,7 @@ func TestAWrongCommandLineIsExplainedInOurWords(t *testing.T) {
 		"run task --host":             "--host needs a value, as in --host HOST",
 		"list --jsn":                  `unknown flag: --jsn. Did you mean "--json"?`,
 		"list -z":                     "unknown flag: -z. `planstep list --help`",
-		"reveiw":                      `unknown command "reveiw". Did you mean "review"?`,
+		"revieww":                     `unknown command "revieww". Did you mean "review"?`,
 		"help nothing":                "`planstep help all` lists them",
 		"step remove":                 "`planstep step` has add, edit, skip",
 		"completion bash extra":       "one too many",

@@ -42,7 +42,8 @@ func filesInBrief(t *testing.T, reply mcptest.Reply) (left plan.FileList, inputs
 	return parsed.Step.LeftChanged, parsed.Step.Inputs
 }
 
-func (r repository) addWorktree(name string) string {
+func (r repository) addWorktree() string {
+	const name = "side"
 	dir := filepath.Join(r.Home, name)
 	r.git("worktree", "add", "-q", "-b", name, dir)
 	return dir
@@ -142,7 +143,7 @@ func TestUnnamedCallersInTwoWorktreesAreTwoAgents(t *testing.T) {
 	for _, route := range []string{"a server each", "one server and dir"} {
 		t.Run(route, func(t *testing.T) {
 			r := newRepository(t)
-			side := r.addWorktree("side")
+			side := r.addWorktree()
 			here := newPlan(r.Stdio(), step("a"), step("b"), step("c", "a", "b"))
 			there, from := here, args{"dir": side}
 			if route == "a server each" {
@@ -176,7 +177,7 @@ func TestAnAgentThatRestartsInAnotherWorktreeIsToldHowToGoOn(t *testing.T) {
 	p.take()
 	r.Write("half.txt", "x\n")
 	p.send("a", "in_progress")
-	r.Dir = r.addWorktree("side")
+	r.Dir = r.addWorktree()
 	p.Client = r.Stdio()
 	assert.Contains(t, p.take().Next, "take_over true if you are that agent")
 	left, _ := filesInBrief(t, p.take(args{"step_id": "a", "take_over": true}))
@@ -188,7 +189,7 @@ func TestAReportsDirMovesTheAttemptAndItsChecks(t *testing.T) {
 	r.Write("mended", "only in the main checkout\n")
 	p := newPlan(r.Stdio(), checked(step("a"), "unit"), step("b", "a"))
 	p.take()
-	side := r.addWorktree("side")
+	side := r.addWorktree()
 	r.Write(filepath.Join(side, "feature.txt"), "x\n")
 	r.git("-C", side, "add", "-A")
 	r.git("-C", side, "commit", "-qm", "Feature")
@@ -205,7 +206,7 @@ func TestAReportsDirMovesTheAttemptAndItsChecks(t *testing.T) {
 
 func TestAStepThatAPersonMarksDoneKeepsItsAgentsChange(t *testing.T) {
 	r := newRepository(t)
-	side := r.addWorktree("side")
+	side := r.addWorktree()
 	p := newPlan(r.Stdio(), step("a"))
 	p.take(args{"agent": "ann", "dir": side})
 	r.Write(filepath.Join(side, "work.txt"), "x\n")

@@ -141,7 +141,7 @@ func TestQuestionsMessagesSubStepsAndCallsGoOn(t *testing.T) {
 		id = plans.id(t, "Move house")
 		assert.Equal(t, "books", c.Call("execute_step", args{"plan_id": id}).Step.ID)
 		c.Complete(id, "books")
-		assert.Equal(t, "pack", string(c.Steps(id)[0].ID))
+		assert.Equal(t, "pack", c.Steps(id)[0].ID)
 
 		under := change(args{"op": "add", "id": "phone", "title": "Phone them", "parent": "2"})
 		assert.Contains(t, c.Refused("invalid_arguments", "update_plan", in(plans.id(t, "Restock by tool steps"), under)),

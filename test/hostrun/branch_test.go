@@ -297,16 +297,16 @@ func TestAPlanFileIsLinkedRunAndResumed(t *testing.T) {
 	p.Run(command...)
 	assert.Len(t, p.starts(), 3)
 
-	p.merge(outcome.Stderr, "tea")
+	p.merge(outcome.Stderr)
 }
 
 // merge does as a run's last line says.
-func (p *project) merge(said, branch string) {
+func (p *project) merge(said string) {
 	_, merge, _ := strings.Cut(said, "To merge:")
 	for command := range strings.SplitSeq(merge, "&&") {
 		p.git(strings.Fields(strings.ReplaceAll(command, "'", ""))[1:]...)
 	}
-	assert.Equal(p.t, p.git("rev-parse", branch), p.git("rev-parse", "main"))
+	assert.Equal(p.t, p.git("rev-parse", "tea"), p.git("rev-parse", "main"))
 	assert.Empty(p.t, p.git("status", "--porcelain", "--untracked-files=no"))
 }
 
@@ -319,7 +319,7 @@ func TestARepositoryWithNoCommitAndNoUser(t *testing.T) {
 	outcome := p.Try("", "run", "tasks.md", "--host", "claude-code", "--branch", "tea")
 	require.Zero(t, outcome.Code, outcome.Stderr)
 	assert.Equal(t, "planstep: Boil\nplanstep: Add the plan", p.git("log", "--format=%an: %s", "tea"))
-	p.merge(outcome.Stderr, "tea")
+	p.merge(outcome.Stderr)
 }
 
 func TestTheHostPlansFromAFileWithNoTasks(t *testing.T) {

@@ -37,21 +37,21 @@ func TestTasksThatThePersonAddsReachTheBranch(t *testing.T) {
 			assert.Equal(t, ticked(all), p.git("show", "tea:tasks.md"))
 			assert.NotContains(t, said, "only there")
 			assert.NotContains(t, p.startsOf("answer")[0].Prompt, "warnings")
-			p.merge(said, "tea")
+			p.merge(said)
 		})
 	}
 }
 
 func TestAMergedBranchGoesOnFromThePersonsNewerWork(t *testing.T) {
 	p := newProject(t, script{"3": {{{Write: "cup", Text: "needs saucer"}, done}}}, files{"tasks.md": checklist})
-	p.merge(p.runFile(0), "tea")
+	p.merge(p.runFile(0))
 	p.Write("saucer", "")
 	p.Write("tasks.md", ticked(checklist)+"\n- [ ] Serve\n")
 	p.git("add", "-A")
 	p.git("commit", "-qm", "Ask for more")
 	said := p.runFile(0)
 	assert.Equal(t, ticked(checklist+"- [ ] Serve"), p.git("show", "tea:tasks.md"))
-	p.merge(said, "tea")
+	p.merge(said)
 }
 
 func TestAHostThatDropsATaskFromThePlansFileIsFoundOut(t *testing.T) {

@@ -15,9 +15,9 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-func (p *project) revert(stepID string, flags ...string) string {
+func (p *project) revert(stepID string, flags ...string) {
 	p.t.Helper()
-	return p.Run(append([]string{"step", "revert", p.planID, stepID, "--yes"}, flags...)...)
+	p.Run(append([]string{"step", "revert", p.planID, stepID, "--yes"}, flags...)...)
 }
 
 // refusesRevert returns why, and makes sure that neither the branch nor the plan has changed.

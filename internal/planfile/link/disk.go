@@ -118,8 +118,9 @@ func lock(worktree string) (unlock func(), err error) {
 	case <-time.After(lockPatience):
 		err = fmt.Errorf("another process has held it for %s", lockPatience)
 		go func() {
-			<-locked
-			unlock()
+			if <-locked == nil {
+				unlock()
+			}
 		}()
 	}
 	if err != nil {

@@ -107,11 +107,6 @@ func (m *Matcher) outcomeOf(key match) outcome {
 
 // Unquote reads a number or boolean that was sent as a string, where only that
 // matches the schema. Any other value is returned as it is.
-func Unquote(rawSchema, value json.RawMessage) json.RawMessage {
-	return new(Matcher).Unquote(rawSchema, value)
-}
-
-// Unquote is the function of that name.
 func (m *Matcher) Unquote(rawSchema, value json.RawMessage) json.RawMessage {
 	var sent string
 	if rawSchema == nil || json.Unmarshal(value, &sent) != nil {

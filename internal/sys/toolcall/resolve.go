@@ -27,12 +27,8 @@ type Parsed map[string]any
 
 // Resolve fills in the references from each step's value. What it inserts is
 // never read for references. Its error is a clause that names a missing value.
-func (t Template) Resolve(valueOf func(stepID string) json.RawMessage) (Call, error) {
-	return t.ResolveWith(Parsed{}, valueOf)
-}
-
-// ResolveWith is Resolve for one of several calls. It adds to the values.
-func (t Template) ResolveWith(values Parsed, valueOf func(stepID string) json.RawMessage) (Call, error) {
+// It adds what it parses to values.
+func (t Template) Resolve(values Parsed, valueOf func(stepID string) json.RawMessage) (Call, error) {
 	for _, id := range t.Sources() {
 		if _, known := values[id]; !known {
 			values[id], _ = schema.Parse(valueOf(id))

@@ -18,7 +18,7 @@ var outputs = map[string]string{
 func resolve(t *testing.T, argument string) (string, error) {
 	template, err := Parse([]byte(`{"tool":"t","arguments":{"x":` + argument + `}}`))
 	require.NoError(t, err)
-	call, err := template.Resolve(func(id string) json.RawMessage { return []byte(outputs[id]) })
+	call, err := template.Resolve(Parsed{}, func(id string) json.RawMessage { return []byte(outputs[id]) })
 	return strings.TrimSuffix(strings.TrimPrefix(string(call.Arguments), `{"x":`), "}"), err
 }
 

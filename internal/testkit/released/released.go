@@ -20,14 +20,6 @@ import (
 // Commit is the release.
 const Commit = "d80d0c1e1875fe99b0d01dbc4171f5c2511f31cf"
 
-// Source returns the folder of the release's module. Tests share it, so they must not change it.
-func Source(t testing.TB) string {
-	t.Helper()
-	path, err := source()
-	require.NoError(t, err)
-	return path
-}
-
 // Binary returns the path of the released planstep.
 func Binary(t testing.TB) string {
 	t.Helper()

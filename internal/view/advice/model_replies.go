@@ -42,7 +42,7 @@ func WriteAnswer(unfinished bool) string {
 }
 
 // ChecklistIDs starts a sentence to an agent that has sent only texts, and may take an id for a place in its list.
-const ChecklistIDs = "Ids count items in the order in which you first sent them. "
+const ChecklistIDs = "The list is stored as you sent it; the numbers here are ids, not places in it. "
 
 // KeepChecklist follows a checklist, which may have started its plan or closed it.
 func KeepChecklist(started, closed bool) string {
