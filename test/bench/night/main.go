@@ -114,7 +114,9 @@ func (s shape) measure(dir, binary string) (took, used time.Duration, err error)
 	planID := regexp.MustCompile(`"plan_id": ?"(\w+)"|$`).FindStringSubmatch(imported)[1]
 
 	began := time.Now()
-	_, used = p.run(binary, "run", "--resume", planID, "--host", "claude-code", "--parallel", strconv.Itoa(workers))
+	// This measures scheduling and landing. A review adds a model's time, and a copy of all the files for each step.
+	_, used = p.run(binary, "run", "--resume", planID, "--host", "claude-code", "--review", "off",
+		"--parallel", strconv.Itoa(workers))
 	return time.Since(began), used, p.err
 }
 
