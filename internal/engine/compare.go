@@ -163,7 +163,7 @@ func (e *Engine) compare(ctx context.Context, g guard, folders []protect.Folder)
 		found.difference.Files = append(found.difference.Files, changedFiles(now.Dir, files)...)
 		if len(files) > 0 {
 			where := "In " + now.Dir
-			if now.Dir == e.caller.tipDir {
+			if e.caller.onBranch {
 				where = "On the run's branch" // that checkout will be gone
 			}
 			found.difference.Text += secret.MaskKnown(where + "\n" + g.Show(ctx, files))

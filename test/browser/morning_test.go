@@ -202,6 +202,7 @@ func TestTheMorningAfterARun(t *testing.T) {
 
 	b.click("#tab-changes")
 	b.click(`#reviewed [data-key="of 2"]`)
+	b.do(chromedp.EmulateViewport(1440, 1040))
 	b.typeInto(lineNumber("total.go", 10), "A large discount must not make the total negative.")
 	b.sees("#send-comments", "Send 1 comment")
 	b.picture("changes")

@@ -123,6 +123,7 @@ func TestEveryEditOfAPlan(t *testing.T) {
 	b.click("#save")
 	b.sees("#refusal", "did not go through", "waits for itself")
 	b.click(control("depends_on") + `[value="3"]`)
+	b.click(control("at_once"))
 	b.save()
 	b.click(step("lint"))
 	b.sees("#step", "Ready", "Every package", "vet", "fmt", `"type": "object"`, "Leads to")

@@ -96,6 +96,9 @@ func TestAFilesSectionsGroupAndFold(t *testing.T) {
 	for phase, name := range []string{"Setup", "Storage", "Sharing"} {
 		tasks += fmt.Sprintf("\n## Phase %d: %s\n\n", phase+1, name)
 		for i := range 8 {
+			if phase == 2 && i == 4 {
+				tasks += "\n### Tests\n\n"
+			}
 			tasks += fmt.Sprintf("- [%c] T0%d%d Do part %d\n", "x  "[phase], phase+1, i, i)
 		}
 	}
@@ -108,11 +111,11 @@ func TestAFilesSectionsGroupAndFold(t *testing.T) {
 	b.click(".band-heading")
 	assert.Equal(t, 3, b.count(".node"))
 	b.typeInto("#find", "T037"+kb.Enter)
-	b.sees(".band-heading", "Phase 3: Sharing")
+	b.sees(".graph", "Phase 3: Sharing › Tests", "0 of 4 steps")
 
 	b.retype("#find", "")
 	b.click("#tab-list")
-	assert.Equal(t, 3+16, b.count(".row"))
+	assert.Equal(t, 4+16, b.count(".row"))
 	b.click(".row.section")
-	assert.Equal(t, 3+24, b.count(".row"))
+	assert.Equal(t, 4+24, b.count(".row"))
 }

@@ -3,8 +3,6 @@
 package browser
 
 import (
-	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,30 +12,17 @@ import (
 )
 
 func TestWhereACheckRanAndAChangeToAProtectedFile(t *testing.T) {
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("needs git")
-	}
-	m := mcptest.New(t)
-	git := func(arguments ...string) string {
-		author := []string{"-c", "user.name=test", "-c", "user.email=test@example.com"}
-		cmd := exec.Command("git", append(author, arguments...)...)
-		cmd.Dir, cmd.Env = m.Dir, m.Env
-		output, err := cmd.CombinedOutput()
-		require.NoError(t, err, "%s", output)
-		return strings.TrimSpace(string(output))
-	}
+	m := newRepository(t, map[string]string{"spec": "It must not leak.\n"})
 	m.Configure("[checks.unit]\nrun = ['git', 'version']\nprotect = ['spec']\n")
-	m.Write("spec", "It must not leak.\n")
-	git("init")
-	git("add", ".")
-	git("commit", "-m", "Start")
 	c := m.Stdio()
 	id := c.Create("Mend the tap", args{"title": "Tighten it", "checks": []string{"unit"}})
 	m.Write("washer", "new")
 	c.Complete(id, "1")
 	b := open(t, m.Listen("inspect").URL)
+	b.sees("#files", "washer")
+	b.click("#tab-graph")
 	b.click(step("1"))
-	b.sees("#step .where", m.Dir, git("rev-parse", "--short", "HEAD"), "with uncommitted files")
+	b.sees("#step .where", m.Dir, m.git("rev-parse", "--short", "HEAD"), "with uncommitted files")
 	assert.Zero(t, b.count(".caution"))
 
 	m.Write("spec", "It may leak.\n")

@@ -63,7 +63,7 @@ function showChooser(plan, stepId, review, found) {
     select.addEventListener('change', () => move({ of: choices[select.selectedIndex][0] }));
     return [
       h('div', { class: 'stepping' }, select, stepper(-1, '‹', 'previous'), stepper(1, '›', 'next')),
-      changed && h('span', { class: 'extent muted' }, count(changed.length, 'file'), sizes(changed)),
+      Boolean(changed?.length) && h('span', { class: 'extent muted' }, count(changed?.length, 'file'), sizes(changed)),
       foldable && [
         h('button', { id: 'fold-all', class: 'quiet', 'data-key': 'fold', onclick: foldAll(false) }, 'Fold all'),
         h('button', { id: 'unfold-all', class: 'quiet', 'data-key': 'unfold', onclick: foldAll(true) }, 'Unfold all'),
@@ -77,7 +77,7 @@ function showChooser(plan, stepId, review, found) {
  * @param {boolean} mayComment
  */
 function explanation({ folders, shared_with: shared }, mayComment) {
-  const listed = folders.some(folder => folder.files), namesOnly = folders.some(folder => !folder.patches);
+  const listed = folders.some(folder => folder.files?.length), namesOnly = folders.some(folder => !folder.patches);
   if (folders.length === 0) return 'No changes are known. planstep sees those that are made in a git repository.';
   if (!listed) return namesOnly ? 'What changed is not known here.' : 'No file changed.';
   return [
@@ -88,15 +88,27 @@ function explanation({ folders, shared_with: shared }, mayComment) {
 }
 
 /**
+ * The files that some steps have recorded, which is all that is known of a plan without its snapshots.
+ * @param {import('./types.js').ReviewedStep[]} steps
+ */
+const recorded = steps => [...Map.groupBy(steps.flatMap(step => step.files), file => file.path)].map(([path, each]) => ({
+  path, added: each.reduce((sum, file) => sum + file.added, 0), removed: each.reduce((sum, file) => sum + file.removed, 0),
+}));
+
+/**
  * Adds what the review knows to the files: which deserve a look, and their names where there is no snapshot.
  * @param {Changes} found
- * @param {import('./types.js').ChangedFile[]} reviewed
+ * @param {string} stepId
+ * @param {Review} [review]
  */
-function withReview({ folders }, reviewed) {
-  const flagged = new Map(reviewed.filter(file => file.flag).map(({ path, flag, why }) => [path, { flag, why }]));
-  const unknown = folders.length === 1 && !folders[0].patches && !folders[0].files && reviewed.length > 0;
-  return folders.map(folder =>
-    ({ ...folder, files: unknown ? reviewed : folder.files?.map(file => ({ ...file, ...flagged.get(file.path) })) }));
+function withReview({ folders }, stepId, review) {
+  const steps = review?.steps.filter(({ id, unlanded }) => stepId ? id === stepId : !unlanded) ?? [];
+  const flagged = new Map([...steps.flatMap(step => step.files), ...review?.flagged ?? []]
+    .filter(file => file.flag).map(({ path, flag, why }) => [path, { flag, why }]));
+  const unknown = folders.every(folder => !folder.patches && !folder.files);
+  return (unknown ? folders.slice(0, 1) : folders).map(folder => ({
+    ...folder, files: (unknown ? recorded(steps) : folder.files)?.map(file => ({ ...file, ...flagged.get(file.path) })),
+  }));
 }
 
 export const changes = {
@@ -113,7 +125,7 @@ export const changes = {
     const step = review?.steps.find(({ id }) => id === stepId);
     // The files wait for the review, which says which of them to leave folded.
     const read = /** @type {Changes | undefined} */ ((review || summed.problem) && listed.value || undefined);
-    const found = read && { ...read, folders: withReview(read, (step ?? review)?.files ?? []) };
+    const found = read && { ...read, folders: withReview(read, stepId, review) };
     draw(view, ['changes'], () => h('div', { class: 'review' }, head, chooser, notes, files, unsent));
     draw(head, [review, stepId, place.step, plan.steps.map(({ shown }) => shown)], () =>
       review && [verdict(review), !stepId && stepTable(plan, review)]);

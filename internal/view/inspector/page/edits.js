@@ -105,15 +105,16 @@ export const edits = {
         fieldControls(key, plan.fields, {}),
         stepChoice(key, { name: 'depends_on', label: 'Comes after', steps, initial: [] }),
         stepChoice(key, { name: 'before', label: 'Comes before', steps: steps.filter(unfinished), initial: [] }),
+        tickBox(key, 'at_once', 'With nothing ticked under “Comes after”, it can start at once'),
         labelled('Id', 'optional', textBox(key, 'id', { name: 'id' })), reason(subject),
       ];
     },
     write: subject => {
-      const { key, plan, step } = subject, { id, before, depends_on: after } = draft(key);
+      const { key, plan, step } = subject, { id, before, depends_on: after = [], at_once: exact } = draft(key);
       const { given } = changedFields(key, plan.fields, {});
       return revise(subject, {
         op: 'add', ...given, id: id?.trim() || freeId(plan), parent: step?.id, before,
-        depends_on: after?.length > 0 ? after : undefined,
+        depends_on: exact || after.length > 0 ? after : undefined,
       });
     },
   },

@@ -8,7 +8,7 @@ import { ancestors, childrenOf, fold } from './tree.js';
 
 // A long plan starts with only the section unfolded where the work is.
 const folds = folding((holder, plan) => Boolean(holder.isSection) &&
-  (plan.steps.length <= 20 || ancestors(plan.outline, current(plan)?.id)[0] === holder));
+  (plan.steps.length <= 20 || ancestors(plan.outline, current(plan)?.id).includes(holder)));
 // folded is the plan as its folds leave it.
 let layout, folded;
 

@@ -31,7 +31,7 @@ export function index(plan) {
     if (plan.closed) delete step.standing.question;
     plan.tally[step.shown] = (plan.tally[step.shown] ?? 0) + 1;
   }
-  for (const step of plan.steps) if (plan.children.has(step.id)) sumUp(plan, step, 'sub-step');
+  for (const step of plan.steps) if (plan.children.has(step.id)) sumUp(plan, step, plan.children.get(step.id), 'sub-step');
   return Object.assign(plan, links(plan.steps), { outline: outline(plan) });
 }
 

@@ -80,13 +80,13 @@ export function showCountInIcon(n) {
  * @param {Need[]} all
  */
 function item(need, i, all) {
-  const [status, label] = kinds[need.kind], text = need.kind === 'question' ? withoutMarkup(need.text) : need.text;
+  const [status, label] = kinds[need.kind];
   return h('li', {},
     all[i - 1]?.plan_id !== need.plan_id && h('p', { class: 'need-plan clipped', dir: 'auto' }, need.goal),
     h('a', {
       class: 'need', href: link(placeOf(need)), 'data-kind': need.kind, 'data-key': keyOf(need), 'aria-current': isHere(need) && 'true',
       onclick: () => focusDecision(placeOf(need)),
-    }, badge(status, label), h('span', { class: 'need-text', dir: 'auto' }, text)));
+    }, badge(status, label), h('span', { class: 'need-text', dir: 'auto' }, withoutMarkup(need.text))));
 }
 
 export function showNeeds() {

@@ -10,27 +10,28 @@ export const byUrgency = ['needs_approval', 'needs_input', 'blocked', 'expired',
 const separator = ' › ';
 
 /**
- * Gives a parent or a section the progress of its children, and the most urgent status among all that it holds.
+ * Gives a parent or a section the progress of its members, and the most urgent status among all that it holds.
  * @param {Tree} tree
  * @param {Step} holder
+ * @param {Step[]} members
  * @param {string} noun
  */
-export function sumUp(tree, holder, noun) {
-  const children = childrenOf(tree, holder.id), all = descendants(tree, holder.id);
-  const [done, skips] = ['completed', 'skipped'].map(status => children.filter(step => step.status === status).length);
-  const total = children.length - skips;
+export function sumUp(tree, holder, members, noun) {
+  const all = descendants(tree, holder.id);
+  const [done, skips] = ['completed', 'skipped'].map(status => members.filter(step => step.status === status).length);
+  const total = members.length - skips;
   holder.progress = skips ? withSkips({ done, total, skips }) : `${done} of ${count(total, noun)}`;
   holder.inside = holder.shown === 'pending' && byUrgency.find(status => all.some(step => step.shown === status));
 }
 
 /**
- * @param {string[]} paths
- * @returns {string[]} each without the headings that all of them start with
+ * @param {Step[]} steps
+ * @returns {number} how many headings all of them stand under, which tell none from another
  */
-function titles(paths) {
-  const split = paths.map(path => path.split(separator));
-  const shared = split[0].findIndex((heading, i) => split.some(other => other[i] !== heading || i === other.length - 1));
-  return split.map(headings => headings.slice(shared).join(separator));
+function sharedHeadings(steps) {
+  const [first, ...others] = steps.map(step => String(step.section).split(separator));
+  const differs = first.findIndex((heading, i) => others.some(other => other[i] !== heading));
+  return differs < 0 ? first.length : differs;
 }
 
 /**
@@ -38,24 +39,35 @@ function titles(paths) {
  * @returns {Tree}
  */
 export function outline(plan) {
-  const filed = Map.groupBy(childrenOf(plan, '').filter(step => step.section), step => String(step.section));
-  const paths = [...filed.keys()];
-  if (paths.length < 2 || [...filed.values()].every(members => members.length === 1)) return plan;
-  const names = titles(paths);
-  const steps = plan.steps.flatMap(/** @returns {Step | Step[]} */ step => {
-    const members = !step.parent && filed.get(step.section);
-    if (!members) return step;
-    const id = ` ${step.section}`, member = { ...step, parent: id }; // no step's id starts with a space
-    if (step !== members[0]) return member;
-    const left = members.filter(({ status }) => status !== 'skipped'), done = left.every(s => s.status === 'completed');
-    const shown = left.length === 0 ? 'skipped' : done ? 'completed' : plan.closed ? 'unfinished' : 'pending';
-    const { label } = statuses[shown], title = names[paths.indexOf(step.section)];
-    return [{ id, title, isSection: true, status: shown, shown, label, standing: { label }, depends_on: [] }, member];
-  });
+  const filed = childrenOf(plan, '').filter(step => step.section);
+  const paths = new Set(filed.map(step => step.section)).size;
+  if (paths < 2 || paths === filed.length) return plan;
+  const shared = sharedHeadings(filed), members = /** @type {Map<string, Step[]>} */ (new Map());
+  const steps = /** @type {Step[]} */ ([]);
+  for (const step of plan.steps) {
+    let { parent } = step;
+    for (const title of !parent && step.section ? step.section.split(separator).slice(shared) : []) {
+      const id = `${parent ?? ''} ${separator}${title}`; // no step's id starts with a space
+      if (!members.has(id)) {
+        members.set(id, []);
+        const unknown = { status: '', shown: '', label: '', standing: { label: '' } };
+        steps.push({ id, title, parent, isSection: true, depends_on: [], ...unknown });
+      }
+      members.get(id)?.push(step);
+      parent = id;
+    }
+    steps.push({ ...step, parent });
+  }
   const tree = {
     steps, byId: new Map(steps.map(step => [step.id, step])), children: Map.groupBy(steps, step => step.parent ?? ''),
   };
-  for (const step of steps) if (step.isSection) sumUp(tree, step, 'step');
+  for (const section of steps.filter(step => step.isSection)) {
+    const all = members.get(section.id) ?? [], left = all.filter(({ status }) => status !== 'skipped');
+    const done = left.every(({ status }) => status === 'completed');
+    const shown = left.length === 0 ? 'skipped' : done ? 'completed' : plan.closed ? 'unfinished' : 'pending';
+    Object.assign(section, { status: shown, shown, label: statuses[shown].label });
+    sumUp(tree, section, all, 'step');
+  }
   return tree;
 }
 

@@ -145,6 +145,7 @@
  * @property {ReviewedStep['checks']} required_checks
  * @property {ReviewedStep[]} steps
  * @property {ChangedFile[]} files
+ * @property {ChangedFile[]} flagged
  * @property {{purpose: string, line: string, note?: string}[]} commands
  */
 

@@ -15,8 +15,8 @@ const checkMark = ({ name, outcome }) => h('span', { class: 'mark' },
   h('span', { class: outcome === 'passed' ? 'unseen' : '' }, ` ${words(outcome)}`));
 
 /** @param {Review} review */
-export function verdict({ ready, headline, required_checks: required, files, commands }) {
-  const flagged = files.filter(file => file.flag), most = 10, clear = ready && flagged.length === 0;
+export function verdict({ ready, headline, required_checks: required, flagged, commands }) {
+  const most = 10, clear = ready && flagged.length === 0;
   return h('div', { id: 'verdict', class: clear ? 'callout completed' : 'callout' }, icon(clear ? 'completed' : 'partial'),
     h('div', { class: 'reasons' },
       h('h2', { class: 'text' }, headline),

@@ -9,7 +9,7 @@ import { messages } from './messages.js';
 import { current, matching } from './model.js';
 import { enter, move, place } from './place.js';
 import { statuses } from './status.js';
-import { childrenOf } from './tree.js';
+import { descendants } from './tree.js';
 
 const views = { graph, list, changes, messages, history, answer };
 const region = byId('view'), find = byId('find'), only = byId('only');
@@ -85,7 +85,8 @@ export function focusStep(id) {
 function setFold(id, open = !views[viewName()].folds.isOpen(id)) {
   views[viewName()].folds.set(id, open);
   showViews(plan);
-  focusStep(elementOf(id) ? id : childrenOf(plan.outline, id)[0].id); // in the graph, an unfolded section has no node
+  // In the graph, an unfolded section has no node.
+  focusStep([id, ...descendants(plan.outline, id).map(step => step.id)].find(elementOf));
 }
 
 // foldByKey folds what a step holds, or else what holds it.
