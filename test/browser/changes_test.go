@@ -49,7 +49,8 @@ func TestFiveHundredFilesAreReadAsTheyComeIntoView(t *testing.T) {
 	b.click(lineNumber("part000.txt", 1))
 	eval[any](b, element(file("part499.txt"))+".scrollIntoView(), null")
 	b.sees(file("part499.txt")+" .added", "part 499")
-	assert.Less(t, eval[int](b, "performance.getEntriesByType('resource').filter(r => r.name.includes('/patch?')).length"), 12)
+	const patchesRead = "performance.getEntriesByType('resource').filter(r => r.name.includes('/patch?')).length"
+	assert.Less(t, eval[int](b, patchesRead), 12)
 	b.click("#fold-all")
 	assert.Zero(t, b.count("#files [open]"))
 }

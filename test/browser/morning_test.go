@@ -143,12 +143,13 @@ func TestTheMorningAfterARun(t *testing.T) {
 		"result": "May a customer use **two** codes on one order?"}`}
 	subtracts := standin.Act{Tool: "execute_step", Args: `{"plan_id": "$PLAN", "step_id": "$STEP", "status": "completed",
 		"result": "Total now subtracts the discount of the basket's code."}`}
+	mended := strings.Replace(totalAfter, "sum - discount", "max(sum-discount, 0)", 1)
 	host := r.withHost(map[string][][]standin.Act{
 		"2":      {{{Await: "dawn"}, {Write: "total.go", Text: totalAfter}, subtracts}},
 		"10":     {{{Write: "total_test.go", Text: strings.Replace(totalTest, "1250", "1125", 1)}, done}},
 		"11":     {{asks}, {{Write: "11.txt"}, done}},
 		"12":     {{standin.Report("blocked")}, {{Write: "12.txt"}, done}},
-		"mend-1": {{{Write: "total.go", Text: strings.Replace(totalAfter, "sum - discount", "max(sum-discount, 0)", 1)}, done}},
+		"mend-1": {{{Write: "total.go", Text: mended}, done}},
 	})
 	id := r.Stdio().Create("Add discount codes to the shop", steps...)
 	b := open(t, r.Listen("inspect").URL)
@@ -255,7 +256,8 @@ func TestNeedsAreOneListAcrossPlansAlsoOnAPhone(t *testing.T) {
 	m := mcptest.New(t)
 	c := m.Stdio()
 	c.Create("Deploy", goLive)
-	c.Call("execute_step", args{"plan_id": c.Create("Migrate", "Copy"), "step_id": "1", "status": "blocked", "result": "No disk"})
+	stuck := c.Create("Migrate", "Copy")
+	c.Call("execute_step", args{"plan_id": stuck, "step_id": "1", "status": "blocked", "result": "No disk"})
 	c.Create("Tidy up", "Sweep")
 	b := open(t, "about:blank")
 	b.do(chromedp.EmulateViewport(360, 700), chromedp.Navigate(m.Listen("inspect").URL))

@@ -7,7 +7,8 @@ import { redraw } from './sending.js';
 // Files change, and servers recover, with no write to the plan.
 const freshFor = 20_000;
 
-/** @type {Map<string, {subject: string, version?: string, at: number, busy?: boolean, value?: any, problem?: string}>} */
+/** @typedef {{subject: string, version?: string, at: number, busy?: boolean, value?: any, problem?: string}} Slot */
+/** @type {Map<string, Slot>} */
 const slots = new Map();
 
 /**

@@ -60,7 +60,8 @@ function fileFold({ plan_id: planId, may_decide: mayComment }, stepId, { dir, pa
     const lines = parse(patch).flatMap(part => part.lines);
     if (!whole) lines.push({ text: 'The rest is too long for this page. planstep diff shows all of it.' });
     body.style.minHeight = '';
-    draw(body, content, () => mayComment ? linesToCommentOn({ planId, stepId, path }, lines) : lines.map(line => lineRow(line)));
+    draw(body, content, () =>
+      mayComment ? linesToCommentOn({ planId, stepId, path }, lines) : lines.map(line => lineRow(line)));
   };
   loaders.set(body, async () => {
     try {

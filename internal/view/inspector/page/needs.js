@@ -24,7 +24,8 @@ const placeOf = ({ plan_id: plan, step_id: step = '' }) =>
   ({ plan, view: plan === place.plan ? place.view : '', step, form: step ? '' : 'review' });
 
 /** @param {Need} need */
-const isHere = need => need.plan_id === place.plan && (need.step_id ? need.step_id === place.step : place.form === 'review');
+const isHere = need =>
+  need.plan_id === place.plan && (need.step_id ? need.step_id === place.step : place.form === 'review');
 
 /** @param {Need} need */
 export function openNeed(need) {
@@ -48,7 +49,8 @@ function notify(fresh) {
   if (fresh.length === 0 || document.hasFocus() || globalThis.Notification?.permission !== 'granted') return;
   const more = fresh.length > 1 ? ` (and ${fresh.length - 1} more)` : '';
   try {
-    new Notification('planstep needs you', { body: visible(fresh[0].text + more), tag: keyOf(fresh[0]) }).onclick = () => {
+    const body = visible(fresh[0].text + more);
+    new Notification('planstep needs you', { body, tag: keyOf(fresh[0]) }).onclick = () => {
       focus();
       goTo(fresh[0]);
     };
@@ -84,15 +86,16 @@ function item(need, i, all) {
   return h('li', {},
     all[i - 1]?.plan_id !== need.plan_id && h('p', { class: 'need-plan clipped', dir: 'auto' }, need.goal),
     h('a', {
-      class: 'need', href: link(placeOf(need)), 'data-kind': need.kind, 'data-key': keyOf(need), 'aria-current': isHere(need) && 'true',
-      onclick: () => focusDecision(placeOf(need)),
+      class: 'need', href: link(placeOf(need)), 'data-kind': need.kind, 'data-key': keyOf(need),
+      'aria-current': isHere(need) && 'true', onclick: () => focusDecision(placeOf(need)),
     }, badge(status, label), h('span', { class: 'need-text', dir: 'auto' }, withoutMarkup(need.text))));
 }
 
 export function showNeeds() {
   const all = needs ?? [], most = 50, mayOffer = globalThis.Notification?.permission === 'default';
   draw(byId('needs'), [all, all.findIndex(isHere), link({})], () => all.length > 0 && [
-    h('h2', {}, 'Needs you', h('span', { class: 'tally' }, all.length), h('kbd', { title: 'Press N for the next' }, 'N')),
+    h('h2', {}, 'Needs you', h('span', { class: 'tally' }, all.length),
+      h('kbd', { title: 'Press N for the next' }, 'N')),
     h('ul', {}, all.slice(0, most).map(item)),
     all.length > most && h('p', { class: 'need-plan' }, `And ${all.length - most} more.`),
   ]);

@@ -43,7 +43,8 @@ export function runStanding({ plan_id: planId, run }) {
   /** @param {string} start */
   const line = start => [start, run.branch && `on ${run.branch}`, spending(run)].filter(Boolean).join(' · ');
   if (!run.live) {
-    return h('p', { id: 'run', class: 'muted' }, line(run.ended ? `The run ended ${ago(run.ended)}` : 'The run was cut off'));
+    return h('p', { id: 'run', class: 'muted' },
+      line(run.ended ? `The run ended ${ago(run.ended)}` : 'The run was cut off'));
   }
   const { true: queue = [], false: working = [] } =
     Object.groupBy(run.tasks ?? [], ({ phase }) => String(phase === 'queued' || phase === 'landing'));

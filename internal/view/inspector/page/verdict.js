@@ -17,7 +17,8 @@ const checkMark = ({ name, outcome }) => h('span', { class: 'mark' },
 /** @param {Review} review */
 export function verdict({ ready, headline, required_checks: required, flagged, commands }) {
   const most = 10, clear = ready && flagged.length === 0;
-  return h('div', { id: 'verdict', class: clear ? 'callout completed' : 'callout' }, icon(clear ? 'completed' : 'partial'),
+  return h('div', { id: 'verdict', class: clear ? 'callout completed' : 'callout' },
+    icon(clear ? 'completed' : 'partial'),
     h('div', { class: 'reasons' },
       h('h2', { class: 'text' }, headline),
       required.length > 0 && h('p', { class: 'marks' }, 'Required:', required.map(checkMark)),
@@ -34,7 +35,8 @@ const marks = ({ checks, review }) => h('span', { class: 'marks' }, checks.map(c
 
 /** @param {ReviewedStep} step */
 const effort = ({ attempts, seconds, usage }) =>
-  [attempts > 1 && count(attempts, 'attempt'), seconds > 0 && span(seconds * 1000), cost(usage)].filter(Boolean).join(' · ');
+  [attempts > 1 && count(attempts, 'attempt'), seconds > 0 && span(seconds * 1000), cost(usage)]
+    .filter(Boolean).join(' · ');
 
 /** @param {ReviewedStep} step */
 const extent = ({ files, files_unknown: unknown, unlanded }) => files.length > 0
@@ -51,8 +53,10 @@ export const stepTable = (plan, { steps }) => h('details',
   h('ol', {}, steps.map(step => {
     const { shown, label } = plan.byId.get(step.id) ?? { shown: 'pending', label: '' };
     return h('li', {}, h('a', { class: 'reviewed', href: link({ of: step.id }), 'data-key': `of ${step.id}` },
-      icon(shown), h('span', { class: 'unseen' }, `${label}: `), h('span', { class: 'clipped', dir: 'auto' }, step.title),
-      marks(step), h('span', { class: 'effort muted' }, effort(step)), h('span', { class: 'extent muted' }, extent(step))));
+      icon(shown), h('span', { class: 'unseen' }, `${label}: `),
+      h('span', { class: 'clipped', dir: 'auto' }, step.title),
+      marks(step), h('span', { class: 'effort muted' }, effort(step)),
+      h('span', { class: 'extent muted' }, extent(step))));
   })));
 
 /** @param {ReviewedStep} step */
