@@ -93,14 +93,14 @@ func (f followedPlan) look() *WholePlan {
 	return whole
 }
 
-func TestAWatcherReadsNoRecordUntilThePlanChanges(t *testing.T) {
+func TestAWatcherReadsOnlyTheRunUntilThePlanChanges(t *testing.T) {
 	f := newFollowedPlan(t, 20)
 	first := f.look()
 	f.tally.records = 0
 	again, err := f.WholePlan(t.Context(), f.id, first.Version)
 	require.NoError(t, err)
 	assert.Nil(t, again)
-	assert.Zero(t, f.tally.records)
+	assert.Equal(t, 1, f.tally.records, "a run that dies changes nothing else")
 	f.complete(1, "one")
 	again, err = f.WholePlan(t.Context(), f.id, first.Version)
 	require.NoError(t, err)

@@ -111,7 +111,7 @@ func TestAFailedRequiredCheckLeads(t *testing.T) {
 	body := p.Run("review", "--markdown")
 	assert.Contains(t, body, "It is in a.txt.")
 	assert.Contains(t, body, "failed with exit code 1")
-	assert.NotContains(t, body, filepath.Base(filepath.Dir(p.Dir)))
+	assert.NotContains(t, body, filepath.Base(filepath.Dir(filepath.Dir(p.Dir))))
 	assert.NotContains(t, body, "OUTPUT OF THE CHECK")
 }
 
