@@ -64,7 +64,10 @@ func (p *Plan) Needs(now time.Time) (needs []Need) {
 			add(NeedAnswer, id, "Step "+text.Quote(id)+" asks", question.Text)
 		}
 	}
-	if o.Blocked == nil || p.State == StateActive || p.Run().Live(now) {
+	if o.Blocked == nil || p.State == StateActive {
+		return needs
+	}
+	if run := p.Run(); run.Live(now) && len(run.Tasks) > 0 { // one that only waits will replan nothing
 		return needs
 	}
 	for _, id := range o.Blocked {

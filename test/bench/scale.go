@@ -29,8 +29,17 @@ type operation struct {
 // sample is an operation's time, and the longest that another process waited meanwhile.
 type sample struct{ took, waited time.Duration }
 
-// runScale prints a row as each operation ends. The larger size, which takes most
-// of the time, is measured again only while it misses an aim.
+// scaled is an operation as measured at both sizes.
+type scaled struct {
+	operation
+	atUsual, atLarge sample
+}
+
+func (s scaled) ratio() float64        { return float64(s.atLarge.took) / float64(s.atUsual.took) }
+func (s scaled) waited() time.Duration { return max(s.atUsual.waited, s.atLarge.waited) }
+
+// runScale prints each row to standard error as its operation ends, and then a table of the worst to out.
+// The larger size, which takes most of the time, is measured again only while it misses an aim.
 func runScale(out io.Writer, dir, only string) error {
 	binary, err := filepath.Abs(filepath.Join(".tools", "bench", "planstep"))
 	if err != nil {
@@ -39,8 +48,7 @@ func runScale(out io.Writer, dir, only string) error {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return err
 	}
-	_, _ = fmt.Fprintf(out, "| Operation | N | At N | At 10 N | Ratio, aim ≤ %d× | "+
-		"Another process's longest wait, aim ≤ %v |\n|---|--:|--:|--:|--:|--:|\n", mostRatio, longestWait)
+	var all []scaled
 	for _, op := range slices.Concat(reports, revisions, reads, decisions, transfers) {
 		if !strings.Contains(op.name, only) {
 			continue
@@ -55,10 +63,33 @@ func runScale(out io.Writer, dir, only string) error {
 		if err != nil {
 			return err
 		}
-		_, _ = fmt.Fprintln(out, scaleRow(op, usual, large))
+		all = append(all, scaled{op, usual, large})
+		fmt.Fprintln(os.Stderr, all[len(all)-1])
 	}
-	_, err = fmt.Fprintln(out)
+	_, _ = fmt.Fprintf(out, "| Operation | N | At N | At 10 N | Ratio, aim ≤ %d× | "+
+		"Another process's longest wait, aim ≤ %v |\n|---|--:|--:|--:|--:|--:|\n", mostRatio, longestWait)
+	for _, row := range worstOf(all) {
+		_, _ = fmt.Fprintln(out, row)
+	}
+	_, err = fmt.Fprintf(out, "\nThese are the worst of %d operations, and all that miss an aim.\n", len(all))
 	return err
+}
+
+// worstOf keeps the three highest ratios, the three longest waits, and every miss.
+func worstOf(all []scaled) []scaled {
+	const most = 3
+	return slices.DeleteFunc(slices.Clone(all), func(s scaled) bool {
+		steeper, longer := 0, 0
+		for _, other := range all {
+			if other.ratio() > s.ratio() {
+				steeper++
+			}
+			if other.waited() > s.waited() {
+				longer++
+			}
+		}
+		return steeper >= most && longer >= most && s.ratio() <= mostRatio && s.waited() <= longestWait
+	})
 }
 
 // quickest takes the least of three rounds, since whatever else the machine does only adds to the figures.
@@ -76,7 +107,8 @@ func (op operation) quickest(binary, dir string, size int, enough func(sample) b
 	return least, nil
 }
 
-func scaleRow(op operation, usual, large sample) string {
+// String is its row in the table.
+func (s scaled) String() string {
 	ms := func(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
 	judged := func(figure string, met bool) string {
 		if met {
@@ -84,8 +116,8 @@ func scaleRow(op operation, usual, large sample) string {
 		}
 		return "**missed** (" + figure + ")"
 	}
-	ratio, waited := float64(large.took)/float64(usual.took), max(usual.waited, large.waited)
-	return fmt.Sprintf("| %s | %d | %s | %s | %s | %s |", op.name, op.usual, ms(usual.took), ms(large.took),
+	ratio, waited := s.ratio(), s.waited()
+	return fmt.Sprintf("| %s | %d | %s | %s | %s | %s |", s.name, s.usual, ms(s.atUsual.took), ms(s.atLarge.took),
 		judged(fmt.Sprintf("%.1f×", ratio), ratio <= mostRatio), judged(ms(waited), waited <= longestWait))
 }
 

@@ -67,6 +67,8 @@ var (
 	// aboutSecret is a name that tells where or what a secret is, and not the secret.
 	aboutSecret = text.LazyRegexp(`_(FILE|PATH|DIR|NAME|ID|ENV|TYPE|HEADER|ENDPOINT|(TOKEN|KEY)_UR[LI])$|` +
 		`PUBLIC|^GIT_CONFIG_KEY`)
+	// issuedKey is a secret under any name, since its issuer starts it with a mark that says so.
+	issuedKey     = text.LazyRegexp(`^([sr]k_live_|sk-(ant|proj)-|gh[pousr]_|github_pat_|glpat-|xox[abp]-)[\w-]{16,}$`)
 	switchOrCount = text.LazyRegexp(`(?i)^(true|false|yes|no|on|off|none|null|\d{0,5})$`)
 	// ordinary is short, a number, or a few words.
 	ordinary = text.LazyRegexp(`^(.{0,5}|[\d.]{0,11}|[A-Za-z]?[a-z _.-]{0,14}|[A-Z _]{0,15})$`)
@@ -75,7 +77,7 @@ var (
 func holdsSecret(name, value string) bool {
 	name = strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
 	named := secretName().MatchString(name) || doubtfulName().MatchString(name) && !isOrdinary(value)
-	return named && !aboutSecret().MatchString(name) &&
+	return issuedKey().MatchString(value) || named && !aboutSecret().MatchString(name) &&
 		!switchOrCount().MatchString(value) && !placeholder().MatchString(value) && !isPath(value)
 }
 

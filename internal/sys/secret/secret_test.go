@@ -149,3 +149,8 @@ func TestAConnectionStringsPasswordIsMasked(t *testing.T) {
 	t.Setenv("CONNECTION", "host=db password=hunter2")
 	assert.Equal(t, "refused: [redacted]", Mask("refused: hunter2"))
 }
+
+func TestAnIssuedKeyIsMaskedUnderAnyName(t *testing.T) {
+	assert.Equal(t, "STRIPE_SK="+Mark, Mask("STRIPE_SK=sk_live_"+strings.Repeat("a1", 12)))
+	assert.Equal(t, "BRANCH=ghp_notes", Mask("BRANCH=ghp_notes"))
+}
