@@ -124,7 +124,7 @@ func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 	s := models.Scheduler(f.Options)
 	s.Folder, s.Show = a.Settings.RunDir, live.show
 	s.Meter = &run.Meter{Budget: run.Budget{Starts: f.budget.Calls, Tokens: f.budget.Tokens, Until: f.until}}
-	host.ServeReviews(a, s.Meter)
+	f.host.Reviewers = host.ServeReviews(a, s.Meter)
 	s.Paused = func(planID, why string) {
 		a.Engine.Notifier.Send(notify.Event{Event: notify.RunPaused, PlanID: planID, Text: why})
 	}

@@ -22,6 +22,8 @@ type Outage struct {
 	Reason string
 	// Until is when it ends, if that is known.
 	Until time.Time
+	// Probe is set if it is not the run's worker that is out, but a reviewer. It then takes the place of the worker's.
+	Probe func(context.Context) error
 }
 
 func (o *Outage) Error() string { return o.Reason }
@@ -40,6 +42,10 @@ type backoff struct {
 
 // outlast returns nil when work can go on: at the time that the outage names, or else once a probe passes.
 func (s *Scheduler) outlast(ctx context.Context, outage *Outage, b backoff, show func(plan.Pause)) (backoff, error) {
+	probe := s.Worker.Probe
+	if outage.Probe != nil {
+		probe = outage.Probe
+	}
 	for began := time.Now(); ; {
 		now := time.Now().Round(0)
 		b.since = cmp.Or(b.since, now)
@@ -58,7 +64,7 @@ func (s *Scheduler) outlast(ctx context.Context, outage *Outage, b backoff, show
 		show(pause)
 		err := sleepUntil(ctx, pause.Until)
 		if err == nil && pause.Probing {
-			err = s.Worker.Probe(ctx)
+			err = probe(ctx)
 		}
 		if outage = outageIn(err); outage == nil {
 			return b, err

@@ -71,6 +71,18 @@ func TestAnOutageIsWaitedOut(t *testing.T) {
 	}
 }
 
+func TestTheOneThatIsOutIsProbed(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		worker, reviewer := &unwell{began: time.Now()}, &unwell{began: time.Now(), lasts: time.Minute}
+		s := Scheduler{Worker: worker, Meter: &Meter{}}
+		_, err := s.outlast(t.Context(), &Outage{Probe: reviewer.Probe}, backoff{}, func(plan.Pause) {})
+		require.NoError(t, err)
+		assert.Equal(t, []time.Duration{10, 30, 70}, reviewer.probes)
+		assert.Empty(t, worker.probes)
+	})
+}
+
 func TestAPathGoesThroughSubStepsAndTheirParents(t *testing.T) {
 	t.Parallel()
 	step := func(id, parent string, needs ...string) plan.DraftStep {

@@ -31,9 +31,12 @@ func (w *Worker) checkHealth(ctx context.Context, end ending) error {
 	if w.hasWorked.Load() || end.Outage != nil && end.Outage.Kind == launch.Limit {
 		return w.outage(end)
 	}
+	flags := "flags for it go after --"
+	if w.Access.Level == launch.ReadOnly {
+		flags = "a reviewer gets none of the flags after --"
+	}
 	return fmt.Errorf("%s cannot start or sign in, so no attempt was counted. %s\n"+
-		"Check that `%s` works here by itself; flags for it go after --",
-		w.host.Title, w.outage(end).Reason, w.host.Program)
+		"Check that `%s` works here by itself; %s", w.host.Title, w.outage(end).Reason, w.host.Program, flags)
 }
 
 // Probe gives the host a task that cannot fail.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -19,7 +20,7 @@ import (
 type Reviewers struct {
 	app   *app.App
 	meter *run.Meter
-	// working has the names of the hosts that have shown that they can start and are signed in.
+	// working has the hasWorked of each host, by its name.
 	working sync.Map
 }
 
@@ -54,15 +55,23 @@ func (r *Reviewers) review(ctx context.Context, e *engine.Engine, request review
 		return reviewer.Answer{}, err
 	}
 	// It gets none of the user's flags, which could lift its limits.
-	options := Options{Timeout: request.Timeout, Access: launch.Access{Level: launch.ReadOnly}, Meter: r.meter}
-	w := New(r.app.Through(e), found, options).In(request.Dir)
-	_, hasWorked := r.working.Load(request.By)
-	w.hasWorked.Store(hasWorked)
-	answer, err := w.review(ctx, request)
-	if w.hasWorked.Load() {
-		r.working.Store(request.By, true)
+	w := New(r.app.Through(e), found, Options{
+		Timeout: request.Timeout, Access: launch.Access{Level: launch.ReadOnly}, Meter: r.meter, Reviewers: r,
+	})
+	answer, err := w.In(request.Dir).review(ctx, request)
+	if outage, ok := errors.AsType[*run.Outage](err); ok {
+		outage.Probe = w.Probe // not in the review's folder, which will be gone
 	}
 	return answer, err
+}
+
+// hasWorked is one flag for all of a host's roles, so that an outage in its first review is waited out too.
+func (r *Reviewers) hasWorked(host string) *atomic.Bool {
+	if r == nil {
+		return new(atomic.Bool)
+	}
+	flag, _ := r.working.LoadOrStore(host, new(atomic.Bool))
+	return flag.(*atomic.Bool)
 }
 
 func (r *Reviewers) askModel(ctx context.Context, request reviewer.Request) (reviewer.Answer, error) {
@@ -72,7 +81,8 @@ func (r *Reviewers) askModel(ctx context.Context, request reviewer.Request) (rev
 	answer, err := reviewer.AskModel(ctx, r.app.Models.Team(), request)
 	r.meter.Add(string(launch.Review), answer.Usage)
 	if fault, ok := errors.AsType[*llm.Error](err); ok && fault.Passing {
-		err = &run.Outage{Reason: fault.Error()}
+		// The next review is the probe, since a request that a model refuses costs nothing.
+		err = &run.Outage{Reason: fault.Error(), Probe: func(context.Context) error { return nil }}
 	}
 	return answer, err
 }

@@ -28,8 +28,10 @@ type Options struct {
 	Revisions int
 	// PlanReviewer, if set, reviews a plan that the host has written.
 	PlanReviewer string
-	Meter        *run.Meter
-	Progress     run.Progress
+	// Reviewers, if set, are those of the same run.
+	Reviewers *Reviewers
+	Meter     *run.Meter
+	Progress  run.Progress
 }
 
 // Worker works in the plan's folder, unless In names another. It is safe for concurrent use.
@@ -46,14 +48,14 @@ type hired struct {
 	// revisions counts down from Revisions.
 	revisions atomic.Int64
 	// hasWorked is set once the host has shown that it can start and is signed in.
-	hasWorked atomic.Bool
+	hasWorked *atomic.Bool
 	// written is the plan that the host has stored, so that an outage in its review brings no second one.
 	written string
 }
 
 // New starts nothing.
 func New(a *app.App, host *launch.Host, options Options) *Worker {
-	w := &Worker{hired: &hired{Options: options, host: host}, app: a}
+	w := &Worker{hired: &hired{Options: options, host: host, hasWorked: options.Reviewers.hasWorked(host.Name)}, app: a}
 	w.revisions.Store(int64(options.Revisions))
 	return w
 }
