@@ -115,7 +115,11 @@ func (e *Engine) askReviewer(ctx context.Context, check gate.Command, work under
 		if work.stepIDs != nil {
 			request.StepID = work.stepIDs[0]
 		}
-		return e.Reviewer(ctx, e, request)
+		answer, err := e.Reviewer(ctx, e, request)
+		if answer.Verdict != nil {
+			answer.Verdict.Feedback = folder.InProject(answer.Verdict.Feedback)
+		}
+		return answer, err
 	}
 	if e.Reviewer == nil {
 		return reviewer.Answer{}, fmt.Errorf("%s cannot be started from here", check.Review)

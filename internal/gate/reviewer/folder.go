@@ -6,6 +6,8 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -64,8 +66,11 @@ func LayOut(ctx context.Context, snapshots *repo.Snapshots, tree string, changes
 		isNamed := func(name string) bool { return strings.EqualFold(name, path.Base(change.Path)) }
 		if entry, exists := files[change.Path]; exists && slices.ContainsFunc(instructionFiles, isNamed) {
 			delete(files, change.Path)
-			f.renamed[change.Path] = change.Path + ".txt"
-			files[f.renamed[change.Path]] = entry
+			name := change.Path + ".txt"
+			for files[name].Exists() {
+				name += ".txt"
+			}
+			f.renamed[change.Path], files[name] = name, entry
 		}
 	}
 	return f, errors.Join(root.WriteFile(diffFile, []byte(whole), 0o600), root.Mkdir(filesFolder, 0o700),
@@ -100,6 +105,14 @@ func writeFiles(ctx context.Context, snapshots *repo.Snapshots, root *os.Root, f
 		}
 	}
 	return nil
+}
+
+// InProject gives the files that a reviewer's words name their paths in the project, since the folder will be gone.
+func (f Folder) InProject(words string) string {
+	// A host may know the folder by another path, with links resolved.
+	parent := "(" + regexp.QuoteMeta(filepath.Dir(f.Dir)) + "|[^\\s\"'`(<\\[]*)"
+	prefix := strings.Join([]string{parent, filepath.Base(f.Dir), filesFolder, ""}, `[/\\]`)
+	return regexp.MustCompile(prefix).ReplaceAllString(words, "")
 }
 
 // Remove throws the folder away, with whatever a reviewer wrote there.
