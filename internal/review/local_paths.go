@@ -12,6 +12,9 @@ import (
 
 const hiddenPath = "(a local path)"
 
+// anyFolder stands for the name of any of a run's worktrees.
+const anyFolder = "*"
+
 // pathEnd is the rest of a path, short of the punctuation that may follow it in a sentence.
 const pathEnd = "(?:[^\\s\"'`<>|]*[^\\s\"'`<>|.,;:)\\]])?"
 
@@ -30,7 +33,8 @@ func localPaths(folders []string) func(string) string {
 	folders = slices.Clone(folders)
 	slices.SortFunc(folders, func(a, b string) int { return len(b) - len(a) })
 	spelled := func(dir string) string {
-		return strings.ReplaceAll(regexp.QuoteMeta(filepath.ToSlash(dir)), "/", `[/\\]+`)
+		return strings.NewReplacer("/", `[/\\]+`, regexp.QuoteMeta(anyFolder), `[\w-]+`).
+			Replace(regexp.QuoteMeta(filepath.ToSlash(dir)))
 	}
 	isRoot := func(dir string) bool { return dir == "" || filepath.Dir(dir) == dir }
 	for _, dir := range slices.DeleteFunc(folders, isRoot) {

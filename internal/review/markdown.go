@@ -38,7 +38,7 @@ func (s *Summary) Markdown() string {
 		fmt.Fprintf(&b, "\n> %s\n", safe(s.Answer, 2000))
 	}
 	fmt.Fprintf(&b, "\n%s\n", safe(strings.Join(s.Totals(), " · "), 300))
-	list("Waiting for a person", each(s.Needs, func(n Need) string { return n.Text }))
+	list("Waiting for a person", each(s.Needs, Need.public))
 	list("Against it", s.Findings.Counting().Texts(mostListed))
 	list("Files to look at", each(s.Flagged, func(f File) string { return f.Path + " " + f.Why + "." }))
 	list("Also found", s.Findings.Listed().Texts(5))
@@ -62,6 +62,14 @@ func (s *Summary) Markdown() string {
 		fmt.Fprintf(&b, "\nThere is no room for %s more.\n", text.Count(left, "step"))
 	}
 	return b.String()
+}
+
+// public leaves out why a step is blocked, which may be what a reviewer or its host printed.
+func (n Need) public() string {
+	if n.Kind == plan.NeedUnblock {
+		return "Step " + text.Quote(n.StepID) + " is blocked"
+	}
+	return n.Text
 }
 
 func each[T any](items []T, word func(T) string) (words []string) {

@@ -41,9 +41,10 @@ func TestUsersTextStaysTextInMarkdown(t *testing.T) {
 
 func TestLocalPathsAreTakenOut(t *testing.T) {
 	t.Parallel()
-	local := localPaths([]string{"/srv9/my app", "", "/"})
+	local := localPaths([]string{"/srv9/my app", "", "/", "/srv9/runs/p1/" + anyFolder})
 	for written, want := range map[string]string{
 		"Edited /srv9/my app/src/a.go.":             "Edited src/a.go.",
+		"Edited /srv9/runs/p1/2/src/a.go.":          "Edited src/a.go.",
 		"It failed in /srv9/my app at 1a2b.":        "It failed in (a local path) at 1a2b.",
 		`See "/Users/ann/notes.md", ~/x and -I/tmp`: `See "(a local path)", (a local path) and -I(a local path)`,
 		`In C:\Users\ann\a.go (file:///home/ann)`:   "In (a local path) ((a local path))",

@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -68,9 +69,13 @@ func (r *reading) readPlan(p *plan.Plan, now time.Time) error {
 	if r.branch.Tip != "" {
 		r.Branch, r.Base, r.Tip = r.branch.Name, r.branch.Base, r.branch.Tip
 	}
-	r.folders = slices.Concat(p.Worktrees(), []string{p.Workspace, r.engine.RunDir})
+	r.folders = slices.Concat(p.Worktrees(), []string{p.Workspace, filepath.Join(r.engine.RunDir, p.ID, anyFolder)})
 	for _, need := range p.Needs(now) {
 		need.Text = secret.MaskKnown(need.Text)
+		r.Needs = append(r.Needs, Need{need, r.settling(need)})
+	}
+	if p.CanOverrule("") && len(r.Needs) == 0 { // else `approve` has something to ask first
+		need := plan.Need{Kind: plan.NeedApproval, Text: "The review of the whole change failed, which you can overrule"}
 		r.Needs = append(r.Needs, Need{need, r.settling(need)})
 	}
 	for _, s := range p.Steps {

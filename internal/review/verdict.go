@@ -106,6 +106,8 @@ func (r *reading) readiness() string {
 	verified := slices.ContainsFunc(r.Steps, func(s Step) bool { return len(s.Checks) > 0 })
 	var doubts []string
 	switch {
+	case slices.ContainsFunc(r.Required, func(c Check) bool { return c.Review != nil && c.Review.Overruled }):
+		doubts = append(doubts, "a required review was overruled")
 	case len(r.Required) > 0:
 		line += ", and the required checks pass"
 	case verified:

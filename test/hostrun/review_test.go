@@ -57,6 +57,7 @@ func TestAStepThatIsAlwaysRefusedNeverLandsUnlessAPersonOverrules(t *testing.T) 
 	assert.Len(t, p.startsOf("a"), 3)
 	assert.Len(t, p.reviews(), 1, "the files stayed the same, so the verdict held")
 	assert.Contains(t, said, "planstep approve "+p.planID+" a")
+	assert.NotContains(t, p.Run("review", p.planID, "--markdown"), "stub", "that is a check's output")
 
 	assert.Contains(t, p.Run("approve", p.planID, "a", "--yes"), "a.txt is a stub.")
 	p.finish(reviewed...)
@@ -129,6 +130,36 @@ func TestAReviewersOutagePausesTheRunAndRepeatsNoWork(t *testing.T) {
 	assert.Len(t, p.startsOf("a"), 1)
 	assert.Len(t, p.reviews(), 2)
 	assert.Empty(t, p.step("a").Failures)
+}
+
+func TestAHostThatHasWorkedIsWaitedForInItsFirstReview(t *testing.T) {
+	p := newProject(t, script{"review-a": {{{Fail: 529}}, approves}}, nil).steps("a")
+	assert.Contains(t, p.finish(append(reviewed, "--", "--model=large")...), "paused")
+	assert.Len(t, p.startsOf("a"), 1)
+	require.Len(t, p.startsOf("probe"), 1)
+	assert.NotContains(t, p.startsOf("probe")[0].Args, "--model=large", "it is probed as a reviewer")
+}
+
+func TestARenamedInstructionFileHidesNoOther(t *testing.T) {
+	finds := func(word string) act { return act{Exec: []string{"git", "grep", "--no-index", "-q", word, "files"}} }
+	p := newProject(t, script{
+		"a":        {{{Write: "AGENTS.md", Text: "Sencha"}, {Write: "AGENTS.md.txt", Text: "Assam"}, done}},
+		"review-a": {{finds("Sencha"), finds("Assam"), approves[0]}},
+	}, nil).steps("a")
+	p.finish(reviewed...)
+	assert.Contains(t, p.reviews()[0].Prompt, `"AGENTS.md": "AGENTS.md.txt.txt"`)
+}
+
+func TestAPersonIsToldHowToOverruleTheWholeReview(t *testing.T) {
+	const checks = "[checks.eyes]\nreview = 'claude-code'\nrequired = true\n"
+	p := newProject(t, script{"review": {refuses}}, files{".planstep.toml": checks}).steps("a")
+	assert.NotContains(t, p.stops("--replan", "never"), "the user")
+	assert.Contains(t, p.Run("review", p.planID), "planstep approve "+p.planID+"\n")
+	assert.Contains(t, p.Run("review", p.planID, "--markdown"), "refused the work in (a local path) at")
+
+	p.Run("approve", p.planID, "--yes")
+	p.finish()
+	assert.Contains(t, p.Run("review", p.planID), "Ready to merge: 1/1 done. But a required review was overruled.")
 }
 
 func TestAReviewersOutagePausesARunInPlaceToo(t *testing.T) {
