@@ -138,7 +138,7 @@ func (p *Plan) closingFindings() (found Findings) {
 // printed is the end of the refusal for a failed check.
 func (r CheckRun) printed() string {
 	if r.Refused() {
-		return "Only the user can overrule it, with `planstep approve`. It says:\n" + r.Output
+		return "Only a person can overrule it, with `planstep approve`. It says:\n" + r.Output
 	}
 	if output := strings.TrimSpace(r.Output); output != "" {
 		return "Its output ends:\n" + output

@@ -61,7 +61,7 @@ func Call(ctx context.Context, a *app.App, request mcp.CallToolRequest) (*mcp.Ca
 	defer reportProgress(ctx, request)()
 	t := all[slices.IndexFunc(all, func(t tool) bool { return t.name == request.Params.Name })]
 	c := &call{request: request, began: time.Now(), cancellable: ctx}
-	c.App = a.Through(a.Engine.WithWarnings(c.heard.add))
+	c.App = a.Through(a.Engine.ByTool().WithWarnings(c.heard.add))
 	// A host that closes stdin may still be waiting for the reply. Package jobs heeds a cancellation.
 	reply, err := t.handle(c, context.WithoutCancel(ctx), request.Params.RawArguments)
 	if err != nil {

@@ -68,6 +68,8 @@ type caller struct {
 	once string
 	// warn is given what the caller should know of a call that goes ahead.
 	warn func(string)
+	// byTool is true if a model reads what the caller is told.
+	byTool bool
 	// onBranch is true for a run that sees to the files itself.
 	onBranch bool
 	// tipDir is where such a run has checked out the tip for closing.
@@ -95,6 +97,20 @@ func (e Engine) AsAgent(name string) *Engine {
 func (e Engine) WithWarnings(warn func(string)) *Engine {
 	e.caller.warn = warn
 	return &e
+}
+
+// ByTool returns the engine for a model's call of a tool.
+func (e Engine) ByTool() *Engine {
+	e.caller.byTool = true
+	return &e
+}
+
+// Word returns the one of two wordings that the caller can act on.
+func (e *Engine) Word(forModel, forPerson string) string {
+	if e.caller.byTool {
+		return forModel
+	}
+	return forPerson
 }
 
 // Warn tells the caller of something that does not stop their call. With nobody listening it goes to standard error.

@@ -54,7 +54,7 @@ func (g guard) reasons(dir string, files protect.Judgement) []string {
 		return files.Reasons()
 	}
 	return append(files.Reasons(), "The change to "+text.List(older)+
-		" is older than this plan and may be the user's own: undo it only if you made it.")
+		" is older than this plan and may be a person's own: only whoever made it should undo it.")
 }
 
 // guardIn returns a guard to which the marks in a folder's linked files are no change.

@@ -44,8 +44,8 @@ func (e *Engine) denialWarnings(ctx context.Context, planID string, draft plan.D
 	for i, in := range denials {
 		if title, denial := in.Like(draft); denial != "" {
 			return []string{fmt.Sprintf(
-				"A person denied %s in the similar plan %s, so ask the user before doing that work: %s",
-				text.Quote(title), ids[i], text.Clip(denial, 500))}
+				"A person denied %s in the similar plan %s, %s: %s", text.Quote(title), ids[i],
+				e.Word("so ask the user before doing that work", "and said"), text.Clip(denial, 500))}
 		}
 	}
 	return nil

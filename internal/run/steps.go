@@ -35,7 +35,7 @@ func (r *session) vet(ctx context.Context) (closed bool, err error) {
 
 // pickUp finds what is left from before, and frees the steps that are to be tried again.
 func (r *session) pickUp(ctx context.Context) error {
-	retry := plan.Update{Explanation: "Tried again at the user's request."}
+	retry := plan.Update{Explanation: "Tried again at a person's request."}
 	var oneByOne bool
 	err := r.Engine.View(ctx, r.planID, func(p *plan.Plan, _ time.Time) error {
 		for _, s := range p.Steps {

@@ -20,9 +20,10 @@ func TestWithNoAnswerSyncReopensAndDropsNothing(t *testing.T) {
 	r, id := staleBuffer(t)
 	outcome := r.Try("y\n", "sync", file)
 	assert.Zero(t, outcome.Code)
-	assert.Contains(t, outcome.Stderr, `(removed: "3"; unticked: "1")`)
+	assert.Contains(t, outcome.Stderr, `(removed: "3"; unticked: "1"). For that, run `)
 	agent := r.Stdio()
-	assert.Contains(t, joined(agent.Call("create_plan", args{"file": file}).Warnings), "Nothing was reopened")
+	assert.Regexp(t, "Nothing was reopened.*the user must run",
+		joined(agent.Call("create_plan", args{"file": file}).Warnings))
 	assert.Equal(t, []string{
 		"Boil the water:completed", "Heat the pot:pending", "Pour:pending", "Wash up:pending",
 	}, r.steps(id))

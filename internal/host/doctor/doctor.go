@@ -64,7 +64,8 @@ func Examine(ctx context.Context, settings config.Settings, loadErr error, files
 			}
 		}
 		if !anyHost {
-			yield(found("hosts", Warning, "no host is set up in these files, so run `planstep install HOST`"))
+			yield(found("hosts", Warning, "no host is set up in these files, so run `planstep install HOST`. "+
+				"With --project, both commands use the project's files, and without it your own"))
 		}
 	}
 }

@@ -8,8 +8,7 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-var errOtherWork = errors.New("it is unlike this plan's file, so it may be of another branch or for other work; " +
-	"`planstep sync` or create_plan with file makes it a plan of its own")
+var errOtherWork = errors.New("it is unlike this plan's file, so it may be of another branch or for other work")
 
 // likeness is the evidence for and against a copy being a plan's. A name such as prd.json is used again for other
 // work, and so are ids such as T001, and items such as "Write the tests".

@@ -6,6 +6,7 @@
 package link
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -20,8 +21,17 @@ func (s *Service) warn(format string, args ...any) {
 	s.Engine.Warn(text.Clip(fmt.Sprintf(format, args...), 700))
 }
 
+// syncName is what the caller uses to have a file read.
+func (s *Service) syncName() string { return s.Engine.Word("create_plan with file", "`planstep sync`") }
+
 // cause words an error as the end of a sentence.
-func cause(err error) string { return strings.TrimRight(text.Clip(text.Line(err.Error()), 400), ". ") }
+func (s *Service) cause(err error) string {
+	words := strings.TrimRight(text.Clip(text.Line(err.Error()), 400), ". ")
+	if errors.Is(err, errOtherWork) {
+		words += "; " + s.syncName() + " makes it a plan of its own"
+	}
+	return words
+}
 
 func setOf(ids []string) map[string]bool {
 	set := make(map[string]bool, len(ids))

@@ -56,10 +56,10 @@ func LostIn(p *plan.Plan, data []byte) (steps []string) {
 // Mark implements engine.Files.
 func (s *Service) Mark(ctx context.Context, of engine.Copy) {
 	if err := s.mark(ctx, of); errors.Is(err, errOtherWork) {
-		s.warn("The plan is saved, but %s was not marked: %s.", text.Quote(of.File), cause(err))
+		s.warn("The plan is saved, but %s was not marked: %s.", text.Quote(of.File), s.cause(err))
 	} else if err != nil {
 		s.warn("The plan is saved, but %s was not marked: %s. Its marks are written once that is mended.",
-			text.Quote(of.File), cause(err))
+			text.Quote(of.File), s.cause(err))
 	}
 }
 

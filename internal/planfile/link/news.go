@@ -13,7 +13,7 @@ import (
 func (s *Service) Read(ctx context.Context, of engine.Copy) engine.News {
 	n, err := s.readNews(ctx, of)
 	if err != nil {
-		s.warn("%s was not read, so the plan stays as it is: %s.", text.Quote(of.File), cause(err))
+		s.warn("%s was not read, so the plan stays as it is: %s.", text.Quote(of.File), s.cause(err))
 	}
 	if err != nil || n == nil {
 		return nil
@@ -46,8 +46,7 @@ func (s *Service) readNews(ctx context.Context, of engine.Copy) (*news, error) {
 	})
 	if err == nil && n.changes != "" && !st.whereabouts.synced(v.branch()) {
 		s.warn("%s differs from the plan (%s), but was never synced on this branch, so nothing was brought in. "+
-			"If that is meant for this plan, `planstep sync` or create_plan with file brings it in.",
-			text.Quote(v.name), n.changes)
+			"If that is meant for this plan, %s brings it in.", text.Quote(v.name), n.changes, s.syncName())
 		return nil, nil
 	}
 	return n, err
@@ -127,9 +126,8 @@ func (n *news) Tell(refused bool) {
 	}
 	if n.outcome.waiting != "" {
 		s.warn("%s has changes that were not brought in, since a switch of branch looks the same (%s). "+
-			"If they are meant, create_plan with file brings them in, but only the user's `planstep sync` "+
-			"reopens or drops a step.",
-			name, n.outcome.waiting)
+			"If they are meant, %s brings them in%s.", name, n.outcome.waiting, s.syncName(),
+			s.Engine.Word(", but only the user's `planstep sync` reopens or drops a step", ""))
 	}
 }
 

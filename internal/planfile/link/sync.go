@@ -92,7 +92,7 @@ func (s *Service) Sync(ctx context.Context, request Request) (Report, error) {
 			synced.Done, synced.Total, synced.Skips = p.Done, p.Total, p.Skipped
 			if (synced.Repeated || !request.ByAgent) && slices.ContainsFunc(p.Findings().Counting(), isEditInFile) {
 				report.Warnings = append(report.Warnings, "Some of the file's edits came in unconfirmed. "+
-					"The user confirms them with `planstep approve "+p.ID+"`.")
+					s.Engine.Word("The user confirms", "Confirm")+" them with `planstep approve "+p.ID+"`.")
 			}
 			overview := p.Overview(now)
 			if next := slices.Concat(overview.Ready, overview.Held); len(next) > 0 && p.Step(next[0]) != nil {

@@ -130,7 +130,8 @@ func (s *syncing) try(ctx context.Context, part *linkedPart) (question []Edit, e
 	st, charter := part.st, s.Charter
 	if charter.Approval && !st.header.Approval || !strings.Contains(st.charter.Constraints, charter.Constraints) {
 		return nil, plan.Refuse(plan.InvalidArguments, "file", "It is already plan %s, which constraints and approval "+
-			"would not reach. Send file alone to go on with that plan, or steps to make another.", st.header.ID)
+			"would not reach. %s", st.header.ID, s.Engine.Word(
+			"Send file alone to go on with that plan, or steps to make another.", "Leave them out to go on with it."))
 	}
 	if charter.Goal != "" && charter.Goal != st.charter.Goal {
 		s.warnOf("The file was already linked, so goal was not used.")
@@ -184,7 +185,8 @@ func (s *syncing) follow(ctx context.Context, part *linkedPart) error {
 	}
 	if outcome.waiting != "" {
 		s.warnOf(fmt.Sprintf("Nothing was reopened or dropped, since no person confirmed it (%s). For that, "+
-			"the user must run `planstep sync` in a terminal, or with --yes.", outcome.waiting))
+			"%s `planstep sync` in a terminal, or with --yes.",
+			outcome.waiting, s.Engine.Word("the user must run", "run")))
 	}
 	return nil
 }
