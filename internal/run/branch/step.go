@@ -126,6 +126,9 @@ func (s *step) prepare(ctx context.Context) (tree *worktree, facts map[string]an
 	if err == nil && setup != nil && tree.setUpFor == "" {
 		s.work.SetUp, err = tree.Capture(ctx, s.work.Base)
 	}
+	if err == nil && setup != nil {
+		tree.bySetup, err = tree.InSubmodules(ctx, s.work.Base, s.latest())
+	}
 	if setup != nil && !setup.Passed {
 		s.Progress.Tell("step %s: %s", s.id, describeFailure(*setup))
 		facts["setup_failed"] = setup.Output
@@ -217,6 +220,9 @@ func (s *step) save(ctx context.Context, tree *worktree) (changed bool, err erro
 		}
 	}()
 	files, err := tree.Capture(ctx, s.work.Base)
+	if err == nil {
+		err = s.refuseWorkInSubmodules(ctx, tree, files)
+	}
 	if err == nil && s.work.SetUp != "" {
 		files, err = s.withoutSetup(ctx, files)
 	}
@@ -242,6 +248,15 @@ func (s *step) save(ctx context.Context, tree *worktree) (changed bool, err erro
 	}
 	s.work.Worktree, s.work.SetUp = "", ""
 	return changes != nil, s.remember(ctx)
+}
+
+// refuseWorkInSubmodules keeps a worktree whose new files no commit of this repository can hold.
+func (s *step) refuseWorkInSubmodules(ctx context.Context, tree *worktree, files string) error {
+	inner, err := tree.InSubmodules(ctx, s.work.Base, files)
+	if inner = without(inner, tree.bySetup...); err == nil && inner != nil {
+		err = fmt.Errorf("it writes %s in a submodule, which only --in-place can keep", text.List(distinct(inner)))
+	}
+	return err
 }
 
 // withoutSetup takes out of a tree what the setup command wrote, and the host left as it was.

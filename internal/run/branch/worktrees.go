@@ -33,6 +33,8 @@ type worktree struct {
 	*repo.Worktree
 	// setUpFor is the commit whose dependencies are installed, if that is known.
 	setUpFor string
+	// bySetup are the files that the setup command has left in submodules, which are nobody's work.
+	bySetup []string
 }
 
 func newWorktrees(r *repo.Repository, folder string) (*worktrees, error) {
