@@ -83,6 +83,15 @@ type Diff struct {
 	Files []FileDiff `json:"files,omitempty"`
 	// More counts the files past those that are kept.
 	More int `json:"more,omitempty"`
+	// Outside is set if a run's step changed files outside its sub-folder. Their paths begin with "../".
+	Outside Outside `json:"outside,omitzero"`
+}
+
+// Outside has two snapshots of a whole checkout, and the path in it of the folder that the others are of.
+type Outside struct {
+	Prefix string `json:"prefix"`
+	Before string `json:"before"`
+	After  string `json:"after"`
 }
 
 // FileDiff is one changed file, with the lines that it gained and lost.

@@ -20,7 +20,8 @@ type StepChange struct {
 type Span struct {
 	Before, After string
 	// Open is true while the work goes on, so that the folder may have changed since After.
-	Open bool
+	Open    bool
+	Outside Outside
 }
 
 // StepChange reads only the step's Work, unless it has had several attempts.
@@ -37,11 +38,15 @@ func (p *Plan) changeUpTo(s *Step, last Attempt) StepChange {
 		if attempt.Number <= last.Number-mostRead {
 			break
 		}
-		carriedOn := slices.ContainsFunc(change.Spans, func(later Span) bool { return later.Before == attempt.Before })
+		carriedOn := slices.ContainsFunc(change.Spans, func(later Span) bool {
+			// Work that landed wholly outside the folder left the folder's snapshot as it was.
+			return later.Before == attempt.Before && (attempt.Commit == "" || attempt.outside() == Outside{})
+		})
 		if attempt.Number > last.Number || carriedOn || attempt.Dir != last.Dir || last.Commit != "" && attempt.Commit == "" {
 			continue
 		}
-		change.Spans = slices.Insert(change.Spans, 0, Span{attempt.Before, attempt.After, attempt.open()})
+		span := Span{attempt.Before, attempt.After, attempt.open(), attempt.outside()}
+		change.Spans = slices.Insert(change.Spans, 0, span)
 		change.SharedWith = distinct(slices.Concat(attempt.SharedWith, change.SharedWith))
 		diffs = slices.Insert(diffs, 0, attempt.Diff)
 	}
@@ -49,6 +54,13 @@ func (p *Plan) changeUpTo(s *Step, last Attempt) StepChange {
 		change.Diff = sumOf(diffs)
 	}
 	return change
+}
+
+func (a Attempt) outside() Outside {
+	if a.Diff == nil {
+		return Outside{}
+	}
+	return a.Diff.Outside
 }
 
 // sumOf leaves out a file that a later diff put back as it was.
@@ -76,7 +88,7 @@ func sumOf(diffs []*Diff) *Diff {
 // Cut returns a diff that lists no more than so many files, and counts the rest.
 func (d *Diff) Cut(most int) *Diff {
 	kept := min(len(d.Files), most)
-	return &Diff{Files: d.Files[:kept:kept], More: d.More + len(d.Files) - kept}
+	return &Diff{Files: d.Files[:kept:kept], More: d.More + len(d.Files) - kept, Outside: d.Outside}
 }
 
 // FileList names a few changed files for an agent.

@@ -21,13 +21,14 @@ type fileHistory struct {
 	edits   map[string][]int
 }
 
-func (e *Engine) historyOf(ctx context.Context, steps []plan.DoneStep) fileHistory {
+// historyOf has paths from the repository's root if it is given the prefix of the steps' folder.
+func (e *Engine) historyOf(ctx context.Context, steps []plan.DoneStep, prefix string) fileHistory {
 	h := fileHistory{snapshots: e.snapshots, steps: steps, edits: map[string][]int{}}
 	bySpans := map[string]map[string]repo.Change{} // steps that were reported together have the same
 	for i, s := range steps {
 		key := fmt.Sprint(s.Spans)
 		if bySpans[key] == nil {
-			bySpans[key], _ = e.netChanges(ctx, s.Dir, s.Spans) // of a snapshot that is gone nothing can be said
+			bySpans[key], _ = e.netFromRoot(ctx, s.Dir, prefix, s.Spans) // a snapshot that is gone shows nothing
 		}
 		h.changes = append(h.changes, bySpans[key])
 		for path := range bySpans[key] {

@@ -11,6 +11,7 @@ import (
 	"github.com/planstep/planstep/internal/planfile"
 	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -62,8 +63,16 @@ func (e *Engine) judgeWork(ctx context.Context, w *work) plan.Findings {
 	if w == nil {
 		return nil
 	}
+	var prefix string
+	for _, s := range w.steps {
+		if e.caller.onBranch {
+			prefix = cmp.Or(prefix, prefixOf(s.Spans))
+		}
+	}
 	for _, dir := range w.dirs {
-		if w.now[dir] == "" {
+		if prefix != "" { // some work lies outside the plan's sub-folder
+			w.now[dir] = e.glanceAt(ctx, w.ID, workspace.CheckoutRoot(dir)).Tree
+		} else if w.now[dir] == "" {
 			w.now[dir] = e.snapshotOf(ctx, w.ID, dir).Tree
 		}
 		if w.now[dir] == "" {
@@ -71,7 +80,7 @@ func (e *Engine) judgeWork(ctx context.Context, w *work) plan.Findings {
 				"The files in %s could not be read, so it is not known whether the steps' work is there.", dir)}}
 		}
 	}
-	history := e.historyOf(ctx, w.steps)
+	history := e.historyOf(ctx, w.steps, prefix)
 	found := history.undone(ctx, slices.Collect(maps.Values(w.now)))
 	needsChange := found.Counting() == nil && len(w.claimed.StepIDs) > 0 && !w.claimed.Approved
 	startKnown := w.firstCommit != "" || !w.claimed.BeforeSnapshots

@@ -45,13 +45,20 @@ func (e *Engine) sighting(ctx context.Context, at site, snapshot string) *plan.S
 
 // diff is nil if the snapshots cannot be compared.
 func (e *Engine) diff(ctx context.Context, dir, before, after string) *plan.Diff {
-	const mostKept = 300
 	changes, known := e.changes(ctx, dir, before, after)
+	if !known {
+		return nil
+	}
+	return e.diffOf(ctx, changes)
+}
+
+func (e *Engine) diffOf(ctx context.Context, changes []repo.Change) *plan.Diff {
+	const mostKept = 300
 	kept := changes[:min(len(changes), mostKept)]
 	ctx, cancel := context.WithTimeout(ctx, snapshotPatience)
 	defer cancel()
 	stats, err := e.snapshots.Count(ctx, kept)
-	if !known || err != nil {
+	if err != nil {
 		return nil
 	}
 	diff := &plan.Diff{More: len(changes) - len(kept)}

@@ -45,7 +45,9 @@ func (e *Engine) ReportJudged(ctx context.Context, args validate.ExecuteArgs, ju
 	if judged.Before != "" && judged.After != "" {
 		seen.Start = e.snapshotAt(ctx, at.planID, at.dir, judged.Before).Tree
 		seen.Snapshot = e.snapshotAt(ctx, at.planID, at.dir, judged.After).Tree
-		seen.Diffs = map[string]*plan.Diff{seen.Start: e.diff(ctx, at.dir, seen.Start, seen.Snapshot)}
+		diff := e.diff(ctx, at.dir, seen.Start, seen.Snapshot)
+		e.addOutside(ctx, diff, at, judged)
+		seen.Diffs = map[string]*plan.Diff{seen.Start: diff}
 	}
 	err = e.changeAt(ctx, at, seen, func(t *txn, p *plan.Plan, call plan.Call) error {
 		s, err := p.Find(args.StepID)

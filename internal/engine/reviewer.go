@@ -188,6 +188,7 @@ func (e *Engine) ReviewBetween(planID, dir string, r plan.Report, before, after 
 			work.Case = reviewer.Case{Subject: reviewer.Step, PlanID: planID, ReviewCase: p.ReviewOfReport(r)}
 			return nil
 		})
+		dir := e.holdingAll(ctx, planID, dir, before, after)
 		span := plan.Span{
 			Before: e.snapshotAt(ctx, planID, dir, before).Tree, After: e.snapshotAt(ctx, planID, dir, after).Tree,
 		}

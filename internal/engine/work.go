@@ -10,6 +10,7 @@ import (
 
 	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -79,10 +80,13 @@ func (e *Engine) WorkOf(ctx context.Context, planID, stepID string) (work Work, 
 				spans[i].After = cmp.Or(e.glanceAt(ctx, planID, s.dir).Tree, span.After) // the folder may be gone
 			}
 		}
-		net, known := e.netChanges(ctx, s.dir, spans)
+		prefix := prefixOf(spans)
+		net, known := e.netFromRoot(ctx, s.dir, prefix, spans)
 		folder := FolderWork{Dir: s.dir, Unknown: !known || len(spans) == 0, Recorded: s.recorded}
-		if living := existing(append([]string{s.dir}, home...)); len(living) > 0 { // it is the same in every worktree
-			folder.Prefix = repo.Prefix(living[0])
+		if prefix != "" && known {
+			folder.Dir = workspace.CheckoutRoot(s.dir)
+		} else if living := existing(append([]string{s.dir}, home...)); len(living) > 0 {
+			folder.Prefix = repo.Prefix(living[0]) // it is the same in every worktree
 		}
 		for _, path := range slices.Sorted(maps.Keys(net)) {
 			folder.Changes = append(folder.Changes, net[path])

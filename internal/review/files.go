@@ -59,7 +59,7 @@ func (r *reading) supersededWork(ctx context.Context) (commits []string, works [
 	for _, commit := range r.commits {
 		isLatest := slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Commit == commit.ID && !s.Unlanded })
 		if !isLatest && slices.ContainsFunc(commit.Trailers, namesPlan) {
-			folder := r.engine.WorkBetween(ctx, r.PlanID, r.home(), commit.ID+"^", commit.ID)
+			folder := r.engine.WorkOnBranch(ctx, r.PlanID, r.home(), commit.ID+"^", commit.ID)
 			commits = append(commits, commit.ID)
 			works = append(works, engine.Work{Folders: []engine.FolderWork{folder}})
 		}

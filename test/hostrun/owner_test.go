@@ -1,6 +1,7 @@
 package hostrun_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -94,4 +95,39 @@ func TestWorkOutsideAPlansSubFolderIsShownBeforeTheMerge(t *testing.T) {
 	assert.Contains(t, patch, "+++ b/shared.txt")
 	assert.Contains(t, patch, "b/svc/water")
 	assert.Contains(t, p.Run("review", p.planID, "--json"), "shared.txt")
+}
+
+func TestWorkWhollyOutsideAPlansSubFolderIsItsSteps(t *testing.T) {
+	shared := act{Write: "../shared.txt", Text: "mine\n"}
+	for name, test := range map[string]struct {
+		second []act
+		code   int
+	}{
+		"kept":   {[]act{{Write: "../other.txt"}, done}, 0},
+		"mixed":  {[]act{{Write: "../other.txt"}, {Write: "water"}, done}, 0},
+		"undone": {[]act{{Write: "../other.txt"}, {Exec: []string{"git", "rm", "-q", shared.Write}}, done}, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t, script{"1": {{shared, done}}, "2": {test.second}}, files{
+				"svc/tasks.md": checklist, "svc/.planstep.toml": "[checks.own]\nrun = ['git', 'version']\nrequired = true",
+			})
+			p.Dir += "/svc"
+			p.Run("trust", "--yes")
+			said := p.runFile(test.code, "--review", "claude-code")
+			assert.NotRegexp(t, "No file was changed|changed no file", said)
+			assert.Equal(t, test.code != 0, strings.Contains(said, `step "2" undid its work`), said)
+			assert.Contains(t, p.reviews()[0].Prompt, "b/shared.txt")
+			assert.Contains(t, p.Run("diff", p.planID, "1"), "+++ b/shared.txt")
+			second := p.Run("diff", p.planID, "2")
+			assert.Equal(t, name == "mixed", strings.Contains(second, "+++ b/svc/water"), second)
+			assert.NotContains(t, second, "tasks.md")
+
+			var review struct {
+				Steps []struct{ Files []struct{ Path string } }
+			}
+			require.NoError(t, json.Unmarshal([]byte(p.Run("review", p.planID, "--json")), &review))
+			require.Len(t, review.Steps[0].Files, 1)
+			assert.Equal(t, "shared.txt", review.Steps[0].Files[0].Path)
+		})
+	}
 }
