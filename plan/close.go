@@ -61,6 +61,16 @@ func (p *Plan) RefuseUnread(call Call) Refusal {
 		Advise(remedy.HeedMessages{Checklist: p.Checklist})
 }
 
+// RefuseUnreadNotes is RefuseUnread for a run, whose agents come and go: it holds until one has been given them.
+func (p *Plan) RefuseUnreadNotes() Refusal {
+	notes := p.UnreadNotes()
+	if p.State.Closed() || len(notes) == 0 {
+		return nil
+	}
+	return Refuse(UnreadMessage, "", "No agent has read the note %s. A run that may replan gives it to the replanner.",
+		excerpt(notes[0].Text))
+}
+
 // StopsClosing reports whether RefuseUnread would refuse.
 func (p *Plan) StopsClosing(call Call) bool {
 	return p.hasMessageFor(call) && deliveries.read(p, recipient(call)).Stopped < p.LastMessage

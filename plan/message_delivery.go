@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/planstep/planstep/internal/sys/text"
@@ -68,4 +69,11 @@ func (p *Plan) MarkDelivered(call Call, seq int, write string) {
 
 func (p *Plan) hasMessageFor(call Call) bool {
 	return p.LastMessage > 0 && len(p.refsAfter(deliveries.read(p, recipient(call)).Seq)) > 0
+}
+
+// UnreadNotes returns the notes that no agent has been given.
+func (p *Plan) UnreadNotes() []Message { return p.notesAfter(p.Delivered) }
+
+func (p *Plan) notesAfter(seq int) []Message {
+	return slices.DeleteFunc(p.MessagesAfter(seq), func(m Message) bool { return m.Kind != noteMessage })
 }

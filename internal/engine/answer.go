@@ -15,13 +15,19 @@ func (e *Engine) Answer(
 ) (overview plan.Overview, repeated bool, err error) {
 	for {
 		c := e.answering(planID, answer, partial)
-		c.heedless = true
+		c.heedless, c.forRun = true, e.caller.heedsNotes
 		if outcome, err := e.close(ctx, c); !errors.Is(err, jobs.ErrRunning) {
 			return outcome.Overview, outcome.repeated, err
 		} else if ctx.Err() != nil {
 			return outcome.Overview, false, ctx.Err()
 		}
 	}
+}
+
+// HeedingNotes returns the engine whose Answer is refused while a note has reached no agent.
+func (e Engine) HeedingNotes() *Engine {
+	e.caller.heedsNotes = true
+	return &e
 }
 
 // TryAnswer is Answer for a host. It returns jobs.ErrRunning if the checks outlast its patience,

@@ -74,6 +74,8 @@ type caller struct {
 	onBranch bool
 	// tipDir is where such a run has checked out the tip for closing.
 	tipDir string
+	// heedsNotes is set by HeedingNotes.
+	heedsNotes bool
 }
 
 // Principal returns whom the engine acts for.

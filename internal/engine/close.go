@@ -18,6 +18,8 @@ type closer struct {
 	partial       bool
 	// heedless is true for a caller that reads no messages, which therefore do not stop it.
 	heedless bool
+	// forRun is true for a heedless caller that is stopped by a note which nobody has read.
+	forRun bool
 	// apply reports false for a repeat.
 	apply func(*plan.Plan, plan.Call) (bool, error)
 }
@@ -119,7 +121,12 @@ func (e *Engine) beginClosing(ctx context.Context, key string, c *closer) (task 
 
 // refuseUnread leaves a plan that could not close anyway to the refusal that says so.
 func (c *closer) refuseUnread(p *plan.Plan, call plan.Call) plan.Refusal {
-	if c.heedless || p.Aggregable(call.Now, c.partial) != nil {
+	switch {
+	case p.Aggregable(call.Now, c.partial) != nil:
+		return nil
+	case c.forRun:
+		return p.RefuseUnreadNotes()
+	case c.heedless:
 		return nil
 	}
 	return p.RefuseUnread(call)

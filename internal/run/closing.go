@@ -11,7 +11,9 @@ import (
 // closing is how far a session has come with a plan that has no step left.
 type closing struct {
 	lookedOver lookOver
-	draft      draft
+	// passedOn is the plan's latest message when the replanner was last asked about a note.
+	passedOn int
+	draft    draft
 	// refusal is why the plan did not close when its history had the length refusedAt.
 	refusal   error
 	refusedAt int
@@ -45,6 +47,13 @@ func (r *session) startClosing(ctx context.Context, now standing) error {
 	case due && r.closing.lookedOver != (lookOver{now.Revision, why}) && !now.State.Closed():
 		r.closing.lookedOver, r.triggers = lookOver{now.Revision, why}, append(r.triggers, why)
 		return r.startReplanner(ctx)
+	case now.unread != nil && r.closing.passedOn < now.LastMessage && r.Replan != Never:
+		r.closing.passedOn, r.closing.draft = now.LastMessage, draft{} // the note may be about the answer
+		r.triggers = append(r.triggers, Trigger{kind: noteUnread})
+		return r.startReplanner(ctx)
+	case now.unread != nil:
+		r.closing.refusal, r.closing.refusedAt = now.unread, now.Events
+		return nil
 	case r.closing.refusal != nil && r.closing.refusedAt == now.Events:
 		return nil
 	}
@@ -90,12 +99,18 @@ func (r *session) close(ctx context.Context, written *draft) (answer string, err
 			return "", err
 		}
 	}
+	if r.Host != "" {
+		closer = closer.HeedingNotes()
+	}
 	return written.store(ctx, closer, r.Worker, r.planID, false)
 }
 
 // settleClosing sends a failed check to the replanner, and lets the run wait for an approval.
 func (r *session) settleClosing(ctx context.Context, err error) error {
 	problems := plan.Problems(err)
+	if problems.Has(plan.UnreadMessage) {
+		return nil // the next look finds the note
+	}
 	if !problems.Has(plan.CheckFailed) && !problems.Has(plan.ApprovalRequired) {
 		return err
 	}

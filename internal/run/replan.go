@@ -28,6 +28,7 @@ const (
 	closingFailed
 	reopened
 	filesDenied
+	noteUnread
 )
 
 func (t Trigger) String() string {
@@ -43,6 +44,8 @@ func (t Trigger) String() string {
 		return "A person has reopened the finished plan. Add the steps that their message asks for."
 	case filesDenied:
 		return "A person has denied the change to protected files. Add a step that undoes it, as their message says."
+	case noteUnread:
+		return "Every step is finished, but a person has sent a note that nobody has read. Add any steps that it asks for."
 	case closingFailed:
 		return "Every step is finished, but a check that must pass at closing fails. Add a step that repairs the cause."
 	}

@@ -62,6 +62,8 @@ type standing struct {
 	overview plan.Overview
 	// leftAside are the unfinished steps, if their file has put every one of them aside.
 	leftAside []string
+	// unread refuses closing for a note that no host has read. Models are shown every note in every prompt.
+	unread plan.Refusal
 }
 
 func (r *session) run(ctx context.Context) (string, error) {
@@ -162,6 +164,9 @@ func (r *session) look(ctx context.Context) (now standing, known bool) {
 			return nil
 		}
 		now = standing{Header: p.Header, overview: p.Overview(at), leftAside: leftAside(p)}
+		if r.Host != "" {
+			now.unread = p.RefuseUnreadNotes()
+		}
 		r.order.update(p)
 		r.noteStarved(p)
 		r.triggers = slices.DeleteFunc(r.triggers, func(t Trigger) bool { return !t.stands(p) })

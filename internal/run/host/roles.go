@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/internal/run/host/launch"
@@ -88,15 +89,26 @@ func (w *Worker) Revise(ctx context.Context, planID string, why run.Trigger) (bo
 	if why.Evidence != "" {
 		shown = shown.with("failure", why.Evidence)
 	}
-	end, err := w.start(ctx, t, prompt(revisePlan, shown))
-	if err != nil || t.revised {
-		return t.revised, err
-	}
-	if err := w.checkHealth(ctx, end); err != nil {
+	var notes []plan.Message
+	err = t.engine().View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
+		if notes = p.UnreadNotes(); len(notes) > 0 {
+			shown = shown.with("unread_notes", notes)
+		}
+		return nil
+	})
+	if err != nil {
 		return false, err
 	}
-	w.Progress.Tell("the plan stays as it is: %s", w.describe(end, "revising it"))
-	return false, nil
+	end, err := w.start(ctx, t, prompt(revisePlan, shown))
+	if err == nil && !t.revised {
+		if err = w.checkHealth(ctx, end); err == nil {
+			w.Progress.Tell("the plan stays as it is: %s", w.describe(end, "revising it"))
+		}
+	}
+	if heard := t.revised || end.Exit == "" && !end.TimedOut; err == nil && heard && len(notes) > 0 {
+		err = t.engine().MarkDelivered(ctx, planID, t.agent, notes[len(notes)-1].Seq, "")
+	}
+	return t.revised, err
 }
 
 // Answer has the host write the answer of a plan that has no step left, and returns it.

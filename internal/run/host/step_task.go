@@ -97,7 +97,17 @@ func (s *stepTask) execute(ctx context.Context, args object, call caller) (objec
 		reply, err := call(args.with("step_id", s.stepID))
 		s.noted = s.noted || err == nil && !text.Blank(asked.Result)
 		return reply.without("ready"), err
-	case s.keepsReport:
+	}
+	// The reply to a report that is taken would bring people's messages when the host can do no more.
+	if held && !s.checking {
+		if inbox, err := s.engine().Inbox(ctx, s.planID, s.agent, ""); err != nil {
+			return nil, err
+		} else if len(inbox.Messages) > 0 {
+			reply, err := s.briefAsShown(ctx)
+			return reply.without("step", "goal", "constraints").thenSay(beforeReport), err
+		}
+	}
+	if s.keepsReport {
 		return s.keep(ctx, args, asked.Report)
 	}
 	return s.send(ctx, args)
@@ -124,22 +134,17 @@ func (s *stepTask) send(ctx context.Context, args object) (object, error) {
 	return reply.thenSay(afterReport), nil
 }
 
-// keep holds a report back if the engine would accept it, and the host has heard all that people have said.
+// keep holds a report back if the engine would accept it.
 func (s *stepTask) keep(ctx context.Context, args object, report plan.Report) (object, error) {
 	kept := object{}.with("plan_id", s.planID).thenSay(afterKeptReport)
 	if s.sent != nil {
 		return kept, nil
 	}
-	inbox, err := s.engine().Inbox(ctx, s.planID, s.agent, "")
-	if err == nil && len(inbox.Messages) > 0 {
-		reply, err := s.briefAsShown(ctx)
-		return reply.without("step", "goal", "constraints").thenSay(beforeReport), err
-	}
 	report.StepID = s.stepID
-	err = cmp.Or(err, s.engine().ViewAs(ctx, s.planID, s.agent, func(p *plan.Plan, call plan.Call) error {
+	err := s.engine().ViewAs(ctx, s.planID, s.agent, func(p *plan.Plan, call plan.Call) error {
 		_, err := p.Report(call, report, nil) // a view stores nothing
 		return err
-	}))
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,46 @@
+package hostrun_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var sendNote = act{Run: []string{"note", "$PLAN", "The header is missing."}}
+
+func TestANoteSentJustBeforeClosingReachesTheReplannerOnce(t *testing.T) {
+	for name, test := range map[string]struct {
+		replan []act
+		landed []string
+	}{
+		"acted on": {[]act{revise(`{"op": "add", "id": "header", "title": "Add it"}`)}, []string{"a", "header"}},
+		"let be":   {nil, []string{"a"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t, script{"answer": {{sendNote, answer[0]}, answer}, "replan": {test.replan}}, nil)
+			p.steps("a").finish()
+			require.Len(t, p.startsOf("replan"), 1)
+			assert.Contains(t, p.startsOf("replan")[0].Prompt, "The header is missing.")
+			assert.Equal(t, test.landed, p.landed())
+			require.Len(t, p.startsOf("answer"), 2)
+			assert.Contains(t, p.startsOf("answer")[1].Prompt, "The header is missing.")
+		})
+	}
+}
+
+func TestAnUnreadNoteKeepsThePlanOpenIfNoReplannerCanBeAsked(t *testing.T) {
+	p := newProject(t, script{"a": {{{Write: "tea"}, done, sendNote}}}, nil).steps("a")
+	assert.Contains(t, p.stops("--replan", "never"), "The header is missing.")
+	assert.Contains(t, p.stops("--max-replans", "0"), "No agent has read")
+	assert.Len(t, p.starts(), 1)
+	p.finish()
+	assert.Len(t, p.startsOf("replan"), 1)
+}
+
+func TestInPlaceANoteComesBeforeTheReportIsTaken(t *testing.T) {
+	r := newRig(t, []act{sendNote, done, done}, answer).plan("Boil the water")
+	r.finish()
+	assert.Regexp(t, "The header is missing.*your report was not taken", r.starts()[0].Replies[0])
+	assert.Len(t, r.starts(), 2)
+}
