@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -48,6 +49,17 @@ func (part charterPart) lost() string {
 func (p *Plan) confirmCharter() {
 	charter := p.editCharter()
 	charter.Asked = AskedCharter{Goal: charter.Goal, Constraints: charter.Constraints}
+}
+
+// NoteTask is for a plan that was just written for a person's task. Its goal is theirs, and so are its constraints
+// if they gave any. What is theirs already stays.
+func (p *Plan) NoteTask(call Call, withConstraints bool) {
+	charter := p.editCharter()
+	charter.Asked.Goal = cmp.Or(charter.Asked.Goal, charter.Goal)
+	if withConstraints {
+		charter.Asked.Constraints = cmp.Or(charter.Asked.Constraints, charter.Constraints)
+	}
+	p.touch(call)
 }
 
 // noteRestating follows a revision that has changed the goal or the constraints from how they were.

@@ -137,6 +137,9 @@ func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 			a.Engine.Notifier.Send(notify.Event{Event: notify.RunEnded, Text: reason(err)})
 			return err
 		}
+		if err := a.Engine.NoteTask(cmd.Context(), task.planID, f.draft); err != nil {
+			return err
+		}
 	}
 	if f.planOnly {
 		return printDraft(cmd, a, task.planID)

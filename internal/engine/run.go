@@ -20,6 +20,14 @@ func (e *Engine) KeepRun(ctx context.Context, planID string, keep func(*plan.Pla
 	return e.change(ctx, planID, "", keep)
 }
 
+// NoteTask holds agents to the goal and constraints that a person gave a run, once a plan is stored for them.
+func (e *Engine) NoteTask(ctx context.Context, planID string, task plan.Draft) error {
+	return e.change(context.WithoutCancel(ctx), planID, "", func(p *plan.Plan, call plan.Call) error {
+		p.NoteTask(call, task.Constraints != "")
+		return nil
+	})
+}
+
 // PlaceOf returns where this process works on a plan: its own folder if that is in the plan's repository, and else
 // the plan's. With no id it is where a new plan would be.
 func (e *Engine) PlaceOf(ctx context.Context, planID string) (workspace.Place, error) {

@@ -44,3 +44,28 @@ func TestInPlaceANoteComesBeforeTheReportIsTaken(t *testing.T) {
 	assert.Regexp(t, "The header is missing.*your report was not taken", r.starts()[0].Replies[0])
 	assert.Len(t, r.starts(), 2)
 }
+
+func TestTheGoalOfARunIsThePersons(t *testing.T) {
+	create := act{Tool: "create_plan", Args: `{"goal": "Tea", "constraints": "Be quick", "steps": ["Boil"]}`}
+	restate := func(member string) act {
+		return act{Tool: "update_plan", Args: `{"plan_id": "$PLAN", "explanation": "Easier.", ` + member + `}`}
+	}
+	for name, test := range map[string]struct {
+		member, lost string
+		flags        []string
+	}{
+		"goal replaced":     {`"goal": "Think about it"`, "is gone from its goal", nil},
+		"goal added to":     {`"goal": "Make tea\nUse the pot"`, "", nil},
+		"its constraints":   {`"constraints": "Be slow"`, "", nil},
+		"their constraints": {`"constraints": "Be slow"`, "gone from its constraints", []string{"--constraints", "No milk"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, []act{create}, []act{restate(test.member), done, done}, answer)
+			command := []string{"run", "Make tea", "--host", "claude-code", "--review", "off"}
+			outcome := r.Try("", append(command, test.flags...)...)
+			assert.NotContains(t, r.starts()[1].Replies[0], "Error")
+			assert.Equal(t, test.lost != "", outcome.Code != 0, outcome.Stderr)
+			assert.Contains(t, outcome.Stderr, test.lost)
+		})
+	}
+}

@@ -38,7 +38,7 @@ func (w *Worker) writePlan(ctx context.Context, draft plan.Draft) (string, error
 	if err != nil {
 		return "", err
 	}
-	t.writes["create_plan"] = func(_ context.Context, args object, call caller) (object, error) {
+	t.writes["create_plan"] = func(ctx context.Context, args object, call caller) (object, error) {
 		if t.planID != "" {
 			return nil, notYours("Plan " + t.planID + " is already stored.")
 		}
@@ -55,7 +55,10 @@ func (w *Worker) writePlan(ctx context.Context, draft plan.Draft) (string, error
 			return reply, err
 		}
 		t.writes["update_plan"] = t.revise
-		return reply.thenSay(afterPlan), json.Unmarshal(reply["plan_id"], &t.planID)
+		if err := json.Unmarshal(reply["plan_id"], &t.planID); err != nil {
+			return nil, err
+		}
+		return reply.thenSay(afterPlan), t.engine().NoteTask(ctx, t.planID, draft) // this start may revise it
 	}
 	facts := object{}.with("task", draft.Goal).with("constraints", draft.Constraints).
 		with("max_steps", w.app.Engine.MaxSteps).with("max_total_steps", w.app.Engine.MaxTotalSteps).
