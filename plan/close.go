@@ -37,8 +37,33 @@ func (p *Plan) Answer(call Call, answer string, partial bool) (bool, error) {
 	}
 	p.close()
 	p.editCharter().Answer = answer
+	if p.ruling().Waiting.Text != "" {
+		p.editRuling(call).Waiting = waitingAnswer{}
+	}
 	p.record(call, EventAnswered, nil, "")
 	return true, nil
+}
+
+// waitingAnswer holds while the plan has the same revision and steps done, and no note after Heard.
+type waitingAnswer struct {
+	Text     string `json:"text"`
+	Revision int    `json:"revision"`
+	Done     int    `json:"done"`
+	Heard    int    `json:"heard,omitempty"`
+}
+
+// KeepAnswer keeps an answer whose closing waits for a person, so that the next run need not have it written again.
+func (p *Plan) KeepAnswer(call Call, answer string) {
+	p.editRuling(call).Waiting = waitingAnswer{answer, p.Revision, p.Done, p.Delivered}
+}
+
+// KeptAnswer returns that answer, or "" if it is out of date.
+func (p *Plan) KeptAnswer() string {
+	kept := p.ruling().Waiting
+	if kept.Text == "" || kept.Revision != p.Revision || kept.Done != p.Done || len(p.notesAfter(kept.Heard)) > 0 {
+		return ""
+	}
+	return kept.Text
 }
 
 // close is the one way to the states completed and partial, by an answer, a checklist or an import.

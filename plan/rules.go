@@ -29,6 +29,8 @@ type ruling struct {
 	// Difference waits for a person. Denial is their word against it.
 	Difference Difference `json:"difference,omitzero"`
 	Denial     string     `json:"denial,omitempty"`
+	// Waiting is the answer that a run could not close the plan with.
+	Waiting waitingAnswer `json:"waiting,omitzero"`
 	// Approved are the latest differences that a person has said yes to, as they were shown.
 	Approved []string `json:"approved,omitempty"`
 	// Runs are those of the required checks at the last try to close.

@@ -117,6 +117,14 @@ func (r *session) settleClosing(ctx context.Context, err error) error {
 	if problems.Has(plan.CheckFailed) && r.Replan != Never {
 		r.triggers = append(r.triggers, Trigger{kind: closingFailed, Evidence: problems.Error()})
 	}
+	if !problems.Has(plan.CheckFailed) {
+		_ = r.Engine.KeepRun(ctx, r.planID, func(p *plan.Plan, call plan.Call) error { // or else it is written again
+			if r.closing.draft.isOf(p.Header) {
+				p.KeepAnswer(call, r.closing.draft.text)
+			}
+			return nil
+		})
+	}
 	now, _ := r.look(ctx) // if it is not known, closing is only tried again
 	r.closing.refusal, r.closing.refusedAt = err, now.Events
 	return nil

@@ -49,6 +49,7 @@ func (r *session) pickUp(ctx context.Context) error {
 		r.order.update(p)
 		oneByOne = p.File != "" && r.order.isChain(p)
 		retry.Revision = new(p.Revision)
+		r.closing.draft = draft{p.KeptAnswer(), p.Revision, p.Done}
 		if r.Replan != Never {
 			r.triggers = append(r.triggers, openTriggers(p)...)
 		}

@@ -69,3 +69,20 @@ func TestTheGoalOfARunIsThePersons(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAnswerThatWaitsForApprovalIsWrittenOnce(t *testing.T) {
+	for name, answers := range map[string]int{"approved": 1, "with a note": 2} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t, script{"a": {{{Write: "it_test.go", Text: "package p\n"}, done}}},
+				files{"it_test.go": "package p\n\nfunc TestIt(t *testing.T) { t.Log() }\n"}).steps("a")
+			p.stops()
+			assert.NotContains(t, p.Run("export", p.planID, "--format", "json"), "Tea is served.")
+			if answers > 1 {
+				p.Run("note", p.planID, "Answer in French.")
+			}
+			p.Run("approve", p.planID, "--yes")
+			p.finish()
+			assert.Len(t, p.startsOf("answer"), answers)
+		})
+	}
+}
