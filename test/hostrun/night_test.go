@@ -183,3 +183,23 @@ func TestThePersonIsToldOfAPauseAndOfTheEnd(t *testing.T) {
 	assert.Regexp(t, `(?s)"run_paused","plan_id":"`+p.planID+`.*usage limit.*"run_ended".*is completed.*git merge`,
 		string(must(os.ReadFile(told))))
 }
+
+func TestThePersonIsToldOnceOfAStepThatIsBlockedWhileARunWaits(t *testing.T) {
+	p := newProject(t, script{
+		"a": {{standin.Report("needs_input")}}, "b": {{{Await: "asked"}, standin.Report("blocked")}},
+	}, nil).steps("a", "b")
+	file := p.Write(filepath.Join(p.folder, "told"), "")
+	p.Configure(fmt.Sprintf("notify = [%q, 'append', %q]", must(os.Executable()), file))
+	told := func(words string) int { return strings.Count(string(must(os.ReadFile(file))), words) }
+	run, log := p.begin("--wait")
+	p.eventually(func() bool { return told("asks") > 0 })
+	p.signal("asked")
+	p.eventually(func() bool { return told("is blocked: Make b") > 0 })
+
+	// Neither a change to the plan nor the end of the run tells of it again.
+	p.hears(log, "waiting:")
+	p.Run("note", p.planID, "I will look later.")
+	p.Run("step", "skip", p.planID, "a", "--reason", "Not now")
+	assert.Error(t, run.Wait())
+	assert.Equal(t, 1, told("is blocked: Make b"), string(must(os.ReadFile(file))))
+}
