@@ -91,6 +91,9 @@ func tryCommand(
 	switch {
 	case cmd.Context().Err() != nil:
 		return errors.New("it was interrupted, so nothing was written")
+	case run.Passed && gate.RanNoTests(run.Output):
+		fmt.Fprintf(out, "%s\nIt RAN NO TESTS, so as a check it verifies nothing until it finds some. If this project "+
+			"has tests, correct `run` in %s and run `planstep trust`.\n", text.Printable(run.Output), gate.ProjectFile)
 	case run.Passed:
 		fmt.Fprintf(out, "It passed in %.1f s.\n", float64(run.DurationMS)/1000)
 	default:

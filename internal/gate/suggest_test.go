@@ -46,3 +46,25 @@ func TestSuggest(t *testing.T) {
 		}
 	}
 }
+
+func TestRanNoTests(t *testing.T) {
+	t.Parallel()
+	const noFiles = "?   \tapp\t[no test files]\n"
+	for output, want := range map[string]bool{
+		"-----\nRan 0 tests in 0.000s\n\nOK":            true,
+		"-----\nRan 10 tests in 0.001s\n\nOK":           false,
+		noFiles + "ok  \tapp/b\t0.1s [no tests to run]": true,
+		noFiles + "ok  \tapp/b\t(cached)":               false,
+		"…" + noFiles:                                   false,
+		"running 0 tests\n\ntest result: ok. 0 passed":  true,
+		"running 2 tests\n\nrunning 0 tests":            false,
+		"# tests 0\n# pass 0":                           true,
+		"ℹ tests 3\nℹ pass 3":                           false,
+		"\n  0 passing (1ms)":                           true,
+		"\n  10 passing (1ms)":                          false,
+		"No tests found, exiting with code 0":           true,
+		"":                                              false,
+	} {
+		assert.Equal(t, want, RanNoTests(output), output)
+	}
+}

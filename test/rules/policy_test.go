@@ -155,3 +155,11 @@ func TestInitWritesNothingWithoutAYes(t *testing.T) {
 	p.staysOpen("check_failed", p.finished("Mend add"))
 	assert.Contains(t, p.Machine.Try("", "init", "--yes").Stderr, "was left as it is")
 }
+
+func TestInitSaysThatNoTestRan(t *testing.T) {
+	p := newProject(t, "")
+	p.Write("Makefile", "test:\n\t@echo 'Ran 0 tests in 0.000s'\n")
+	shown := p.Machine.Try("n\n", "init").Stdout
+	assert.Contains(t, shown, "It RAN NO TESTS")
+	assert.NotContains(t, shown, "It passed")
+}
