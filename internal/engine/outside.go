@@ -54,7 +54,7 @@ func prefixOf(spans []plan.Span) string {
 	return ""
 }
 
-// netFromRoot is netChanges with the work outside a folder, and with paths from the root. With no prefix it is the same.
+// netFromRoot is netChanges. Given a prefix, it adds the work outside the folder, and its paths are from the root.
 func (e *Engine) netFromRoot(
 	ctx context.Context, dir, prefix string, spans []plan.Span,
 ) (_ map[string]repo.Change, known bool) {
