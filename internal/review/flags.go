@@ -20,9 +20,10 @@ var (
 		`\.(netrc|pgpass|pypirc|htpasswd|git-credentials))$`)
 	sampleName = text.LazyRegexp(`(^|[._-])(example|sample|template|dist|defaults)([._-]|$)`)
 	// credential is tried only on a file that has one of its beginnings, which are far quicker to find.
-	beginnings = strings.Fields("-----BEGIN AKIA ghp_ github_pat_ glpat- sk-ant- sk-proj- sk_live_ xox")
+	beginnings = strings.Fields("-----BEGIN AKIA AIza npm_ ghp_ gho_ ghs_ github_pat_ glpat- sk-ant- sk-proj- sk_live_ xox")
 	credential = text.LazyRegexp(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\n)+[\w+/:-]+|\bAKIA[0-9A-Z]{16}\b|` +
-		`\b(ghp_|github_pat_|glpat-|sk-ant-|sk-proj-|sk_live_|xox[bp]-)[\w-]{20,}`)
+		`\bAIza[\w-]{35}|\bnpm_[A-Za-z0-9]{36}\b|` +
+		`\b(gh[pos]_|github_pat_|glpat-|sk-ant-|sk-proj-|sk_live_|xox[bp]-)[\w-]{20,}`)
 )
 
 func (f *File) flagName() {
