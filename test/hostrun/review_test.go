@@ -103,7 +103,7 @@ func TestOnlyTheToolGivesAVerdict(t *testing.T) {
 func TestAReviewerThatWritesChangesNothing(t *testing.T) {
 	p := newProject(t, script{"review-a": {{
 		{Write: "files/a.txt", Text: "spoilt"}, {Write: "files/extra"}, revise(`{"op": "skip", "id": "b"}`), done,
-		approves[0], refuses[0],
+		approves[0], refuses[0], {Tool: "get_plan", Args: `{"plan_id": "$PLAN"}`},
 	}}}, nil).steps("a", "b: a")
 	p.finish(reviewed...)
 
@@ -115,6 +115,8 @@ func TestAReviewerThatWritesChangesNothing(t *testing.T) {
 	assert.Contains(t, replies[0], "not found")
 	assert.Contains(t, replies[1], "not found")
 	assert.Contains(t, replies[3], "has been given")
+	assert.Contains(t, replies[4], "Make b")
+	assert.NotContains(t, replies[4], "execute_step")
 }
 
 func TestAReviewHoldsUpNoOtherStep(t *testing.T) {

@@ -124,7 +124,11 @@ func (t *task) apply(ctx context.Context, tool string, raw json.RawMessage) (obj
 		return rule(ctx, args, call)
 	}
 	if tool == "get_plan" {
-		return call(args)
+		reply, err := call(args)
+		if t.role == launch.Review { // it would be told to call tools that it does not have
+			reply = reply.without("next")
+		}
+		return reply, err
 	}
 	return nil, notYours("Leave " + tool + " to the run.")
 }
