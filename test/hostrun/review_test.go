@@ -142,6 +142,13 @@ func TestAHostThatHasWorkedIsWaitedForInItsFirstReview(t *testing.T) {
 	assert.NotContains(t, p.startsOf("probe")[0].Args, "--model=large", "it is probed as a reviewer")
 }
 
+func TestAReviewerThatCannotSignInStopsTheRun(t *testing.T) {
+	p := newProject(t, script{"review-a": {{{Fail: 401}}}}, nil).steps("a")
+	said := p.stops(reviewed...)
+	assert.Contains(t, said, "a reviewer gets none of the flags after --")
+	assert.NotContains(t, said, "paused")
+}
+
 func TestARenamedInstructionFileHidesNoOther(t *testing.T) {
 	finds := func(word string) act { return act{Exec: []string{"git", "grep", "--no-index", "-q", word, "files"}} }
 	p := newProject(t, script{

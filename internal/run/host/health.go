@@ -28,7 +28,9 @@ func (w *Worker) checkHealth(ctx context.Context, end ending) error {
 		}
 		end.Outage, end.LastWords = probed.Outage, cmp.Or(end.LastWords, probed.LastWords)
 	}
-	if w.hasWorked.Load() || end.Outage != nil && end.Outage.Kind == launch.Limit {
+	// A host may sign in by the flags after --, which a reviewer does not get. No wait mends that.
+	neverSignedIn := end.Outage != nil && end.Outage.Kind == launch.SignIn && w.hasReviewed != nil && !w.hasReviewed.Load()
+	if w.hasWorked.Load() && !neverSignedIn || end.Outage != nil && end.Outage.Kind == launch.Limit {
 		return w.outage(end)
 	}
 	flags := "flags for it go after --"

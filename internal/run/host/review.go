@@ -58,7 +58,11 @@ func (r *Reviewers) review(ctx context.Context, e *engine.Engine, request review
 	w := New(r.app.Through(e), found, Options{
 		Timeout: request.Timeout, Access: launch.Access{Level: launch.ReadOnly}, Meter: r.meter, Reviewers: r,
 	})
+	w.hasReviewed = r.hasWorked(found.Name + " as a reviewer")
 	answer, err := w.In(request.Dir).review(ctx, request)
+	if answer.Verdict != nil {
+		w.hasReviewed.Store(true)
+	}
 	if outage, ok := errors.AsType[*run.Outage](err); ok {
 		outage.Probe = w.Probe // not in the review's folder, which will be gone
 	}

@@ -49,6 +49,8 @@ type hired struct {
 	revisions atomic.Int64
 	// hasWorked is set once the host has shown that it can start and is signed in.
 	hasWorked *atomic.Bool
+	// hasReviewed is nil but for a reviewer, and is set by its first verdict.
+	hasReviewed *atomic.Bool
 	// written is the plan that the host has stored, so that an outage in its review brings no second one.
 	written string
 }
