@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -37,7 +38,26 @@ func (r *Repository) AddWorktree(ctx context.Context, root, commit string) (*Wor
 
 // Worktree returns the one that was made in a folder, in whatever state it was left.
 func (r *Repository) Worktree(root string) *Worktree {
-	w := &Worktree{Root: root, repository: r}
+	return &Worktree{Root: root, repository: r, entry: r.worktreeEntries()[root]}
+}
+
+// WorktreesIn lists the roots of those in a folder. After a kill, one may be only on the disk or only known to git.
+func (r *Repository) WorktreesIn(folder string) (roots []string) {
+	onDisk, _ := os.ReadDir(folder) // what cannot be listed cannot be removed either
+	for _, each := range onDisk {
+		roots = append(roots, filepath.Join(folder, each.Name()))
+	}
+	for root := range r.worktreeEntries() {
+		if filepath.Dir(root) == folder && !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
+// worktreeEntries has each linked worktree's folder inside the repository, by its root.
+func (r *Repository) worktreeEntries() map[string]string {
+	byRoot := map[string]string{}
 	entries, _ := os.ReadDir(filepath.Join(r.common, "worktrees")) // there may be none
 	for _, each := range entries {
 		entry := filepath.Join(r.common, "worktrees", each.Name())
@@ -46,11 +66,9 @@ func (r *Repository) Worktree(root string) *Worktree {
 		if !filepath.IsAbs(target) {
 			target = filepath.Join(entry, target)
 		}
-		if filepath.Dir(target) == root {
-			w.entry = entry
-		}
+		byRoot[filepath.Dir(target)] = entry
 	}
-	return w
+	return byRoot
 }
 
 // Dir is the counterpart of the folder in which the repository was opened.

@@ -38,3 +38,16 @@ func (s Scheduler) Alone(ctx context.Context, planID string, work func(context.C
 	}
 	return nil
 }
+
+// tidyAfterKill removes what a run left that was killed after it had closed its plan.
+func (r *session) tidyAfterKill(ctx context.Context) {
+	var killed bool
+	err := r.Engine.View(ctx, r.planID, func(p *plan.Plan, _ time.Time) error {
+		killed = p.Run().ID != "" && p.Run().Ended.IsZero() && p.Branch().Name != ""
+		return nil
+	})
+	if err == nil && killed && r.Site != nil {
+		// It is refused if that run still lives, which then tidies up by itself.
+		_ = r.Alone(ctx, r.planID, func(ctx context.Context) error { return r.Site.Recover(ctx, r.planID) })
+	}
+}

@@ -65,6 +65,8 @@ type Scheduler struct {
 type Site interface {
 	// Open is called once the plan is this run's alone, and before any step is taken.
 	Open(ctx context.Context, planID string) error
+	// Recover is the part of Open that mends what a crash has left.
+	Recover(ctx context.Context, planID string) error
 	// Gather puts all the work in one folder, and returns the engine that closes the plan on it.
 	// It refuses with check_failed if some of the work does not pass there.
 	Gather(ctx context.Context) (*engine.Engine, error)

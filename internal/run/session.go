@@ -71,6 +71,7 @@ func (r *session) run(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	} else if closed {
+		r.tidyAfterKill(ctx)
 		return r.answerClosed(ctx)
 	}
 	if err := r.claim(ctx); err != nil {

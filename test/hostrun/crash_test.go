@@ -39,6 +39,22 @@ func TestAKillJustAfterTheBranchMovesLandsNothingTwice(t *testing.T) {
 	assert.True(t, p.step("a").Verified)
 }
 
+func TestAKillAfterClosingLeavesNoWorktree(t *testing.T) {
+	p := newProject(t, nil, nil).steps("a")
+	// The run is killed by the first git command that it starts once the plan is closed.
+	remove := p.wrapGit(fmt.Sprintf(`if [ -e '%s/answer.1' ] && '%s' list --json | grep -q '"completed"'; then `+
+		`kill -9 $PPID; exit; fi`, p.folder, p.Command().Path))
+	require.Equal(t, -1, p.resume().Code)
+	remove()
+	// A kill can also come between the removal of a worktree's files and of git's entry for it.
+	gone := filepath.Join(p.Home, ".local", "share", "planstep", "runs", p.planID, "gone")
+	p.git("worktree", "add", "--quiet", "--detach", gone)
+	require.NoError(t, os.RemoveAll(gone))
+
+	p.finish()
+	p.isSound()
+}
+
 // A test cannot fill a disk, so each command with which git writes fails in turn as it would on one.
 func TestAFullDiskLosesNoWork(t *testing.T) {
 	for _, command := range []string{"add", "commit-tree", "update-ref", "checkout"} {

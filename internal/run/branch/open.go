@@ -57,6 +57,12 @@ func (w *Worker) Open(ctx context.Context, planID string) (err error) {
 	})
 }
 
+// Recover mends what a crash has left, and starts nothing.
+func (w *Worker) Recover(ctx context.Context, planID string) error {
+	_, _, err := w.attach(ctx, planID)
+	return err
+}
+
 // attach finds the plan's branch, which need not exist yet, and mends what a crash has left.
 func (w *Worker) attach(ctx context.Context, planID string) (known plan.Branch, tip repo.Branch, err error) {
 	w.planID = planID

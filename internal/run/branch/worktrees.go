@@ -99,19 +99,10 @@ func (ws *worktrees) fill(ctx context.Context, tree *worktree, name, commit stri
 	return &worktree{Worktree: made}, nil
 }
 
-// existing lists the roots of those that are on the disk, whichever run made them.
-func (ws *worktrees) existing() (roots []string) {
-	entries, _ := os.ReadDir(ws.folder) // what cannot be listed cannot be removed either
-	for _, entry := range entries {
-		roots = append(roots, filepath.Join(ws.folder, entry.Name()))
-	}
-	return roots
-}
-
 // removeAllBut removes every worktree that does not hold unsaved work.
 func (ws *worktrees) removeAllBut(unsaved []string) error {
 	ws.checking, ws.free = nil, nil
-	roots := without(ws.existing(), unsaved...)
+	roots := without(ws.repo.WorktreesIn(ws.folder), unsaved...)
 	problems := make([]error, len(roots))
 	var removing sync.WaitGroup
 	for i, root := range roots {
