@@ -12,18 +12,20 @@ import (
 func TestAPersonsCommandsAreDeniedAndNoOthers(t *testing.T) {
 	t.Parallel()
 	c := newChat(t, claude, "")
-	const guarded = "approve deny answer note step abandon trust init delete prune import sync migrate token install uninstall"
+	const guarded = "approve deny answer note step abandon trust init delete prune import sync migrate token install " +
+		"uninstall run"
 	for name := range strings.FieldsSeq(guarded) {
 		assert.Contains(t, c.tries(c.shell("sudo /opt/planstep --store x "+name+" p")), "`planstep "+name+"`")
 	}
 	for _, line := range []string{
 		"planstep show p step", "planstep list approve", "planstep approve --help", "npm install",
-		"planstep step add --help",
+		"planstep step add --help", "planstep run --help", "planstep list run", "go run ./planstep list",
 	} {
 		assert.Empty(t, c.tries(c.shell(line)), line)
 	}
 	for _, line := range []string{
 		"planstep deny p --reason --help", "planstep note p -- --help", "go run ./planstep init",
+		"planstep run --resume p --retry s", "nohup planstep run tasks.md --host codex &",
 	} {
 		assert.Contains(t, c.tries(c.shell(line)), "for a person", line)
 	}
@@ -140,6 +142,40 @@ func TestTheAgentCannotSwitchTheHooksOff(t *testing.T) {
 	assert.NotEmpty(t, c.tries(c.shell("jq .disableAllHooks=true "+local+" > new && mv new "+local)))
 	c.Write(local, `{"disableAllHooks": false}`)
 	assert.NotEmpty(t, c.tries(c.shell("sed -i s/false/true/ "+local)))
+}
+
+func TestTheAgentCannotHaveAHostSwitchPlanstepOff(t *testing.T) {
+	t.Parallel()
+	c := newChat(t, claude, "")
+	for _, line := range []string{
+		"claude plugin disable planstep@planstep", "claude plugin uninstall -s user planstep",
+		"claude plugin disable --all", "claude plugin marketplace rm planstep", "claude mcp remove planstep",
+		"codex plugin remove planstep@planstep", "codex features disable hooks", "copilot plugin uninstall planstep",
+		"npx @google/gemini-cli extensions disable planstep",
+	} {
+		assert.Contains(t, c.tries(c.shell(line)), "switches planstep off", line)
+	}
+	for _, line := range []string{
+		"claude plugin disable other@planstep", "claude plugin list --all", "claude mcp get planstep",
+		"claude plugin disable planstep --help", `claude -p "disable planstep"`, "git rm planstep",
+		"echo claude plugin disable planstep",
+	} {
+		assert.Empty(t, c.tries(c.shell(line)), line)
+	}
+}
+
+func TestTheHelpOfAListedCommandIsFree(t *testing.T) {
+	t.Parallel()
+	c := newChat(t, claude, `policy.approve_commands = ["git push", "shutdown", "./deploy", "sh deploy.sh", "rm -rf"]`)
+	for _, line := range []string{"git push --help", "git -C x push -h | head", "git help push", "shutdown --help"} {
+		assert.Empty(t, c.tries(c.shell(line)), line)
+	}
+	for _, line := range []string{
+		"git push --help; git push", "git push -o --help", "git push -- push --help",
+		"shutdown -h", "./deploy --help", "sh deploy.sh --help", "rm -rf build --help",
+	} {
+		assert.Contains(t, c.tries(c.shell(line)), "needs a person's approval", line)
+	}
 }
 
 func TestACommandIsGuardedInAnyToolThatTakesOne(t *testing.T) {

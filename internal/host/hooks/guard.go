@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/config"
+	"github.com/planstep/planstep/internal/host/hostsetup"
 	"github.com/planstep/planstep/internal/sys/shellline"
+	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/toolcall"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/internal/view/advice"
@@ -19,6 +21,9 @@ func (h *hook) guard() verdict {
 	deny := func(reason string) verdict { return verdict{block: true, text: reason} }
 	if name := personsCommand(h.tool.line); name != "" {
 		return deny(advice.NotYourCommand(name))
+	}
+	if slices.ContainsFunc(h.tool.line.Commands, switchesOff) {
+		return deny("This switches planstep off in a host, like uninstalling it. " + advice.NotYourCommand("uninstall"))
 	}
 	if file := h.protectedFile(); file != "" {
 		return deny(advice.NotYourFile(file))
@@ -53,12 +58,26 @@ func personsCommand(line shellline.Line) string {
 		}
 		c.Program = "planstep"
 		for _, name := range c.Args {
-			if _, guarded := advice.PersonsCommands[name]; guarded && c.Is("planstep "+name) {
+			// A run syncs its file, retries steps and ends other runs, all on a person's word.
+			if _, guarded := advice.PersonsCommands[name]; (guarded || name == "run") && c.Is("planstep "+name) {
 				return name
 			}
 		}
 	}
 	return ""
+}
+
+var offVerb = text.LazyRegexp(`^(disable|uninstall|remove|rm)$`)
+
+// switchesOff reports whether a host's own command line is told to drop something that is planstep's or includes it:
+// a plugin, an extension, a marketplace, a server or the hooks.
+func switchesOff(c shellline.Command) bool {
+	verb := slices.IndexFunc(c.Args, offVerb().MatchString)
+	return verb >= 0 && hostsetup.IsHostsProgram(c.Program) && !c.AsksForHelp() &&
+		slices.ContainsFunc(c.Args[verb+1:], func(arg string) bool {
+			name, _, _ := strings.Cut(arg, "@")
+			return slices.Contains([]string{"planstep", "hooks", "--all", "-a"}, name)
+		})
 }
 
 // gatedCommands returns those of approve_commands that the tool would run.
@@ -71,11 +90,25 @@ func (h *hook) gatedCommands() (patterns []string) {
 		h.fault = err // so no approval counts for the commands that are known
 	}
 	for _, pattern := range rules.ApproveCommands {
-		if slices.ContainsFunc(h.tool.line.Commands, func(c shellline.Command) bool { return c.Is(pattern) }) {
+		runs := func(c shellline.Command) bool { return c.Is(pattern) && !onlyExplains(c, pattern) }
+		if slices.ContainsFunc(h.tool.line.Commands, runs) {
 			patterns = append(patterns, pattern)
 		}
 	}
 	return patterns
+}
+
+// onlyExplains reports whether a listed command ends with its own name and a flag for help. Elsewhere the flag may
+// be an operand, -h straight after a program may mean "host" or "halt", and a script may ignore its arguments.
+func onlyExplains(c shellline.Command, pattern string) bool {
+	words, n := strings.Fields(pattern), len(c.Args)
+	switch {
+	case !c.AsksForHelp() || strings.ContainsAny(pattern, `./\`):
+		return false
+	case len(words) == 1:
+		return slices.Equal(c.Args, []string{"--help"})
+	}
+	return n > 1 && c.Args[n-2] == words[len(words)-1] && (c.Args[n-1] == "--help" || c.Args[n-1] == "-h")
 }
 
 func (s standing) allows(pattern string) bool {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/planstep/planstep/internal/sys/text"
@@ -87,6 +88,12 @@ func Names() []string {
 		names = append(names, host.Name)
 	}
 	return names
+}
+
+// IsHostsProgram reports whether a program or its package has a host's name, as claude and gemini-cli do.
+func IsHostsProgram(program string) bool {
+	family, _, _ := strings.Cut(program, "-")
+	return slices.ContainsFunc(Hosts(), func(h Host) bool { return strings.HasPrefix(h.Name+"-", family+"-") })
 }
 
 // Find returns the host with the given name.
