@@ -83,7 +83,7 @@ func trustProject(cmd *cobra.Command, catalog gate.Catalog, place workspace.Plac
 	}
 	showEndedRules(out, kept, project.Rules())
 	showOwnWorkspace(out, catalog, place)
-	if err := confirm(cmd, "Let plans run these commands under your account?"); err != nil {
+	if err := confirm(cmd, "Let plans run all this under your account?"); err != nil {
 		return err
 	}
 	if err := catalog.Trust(project); err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/gate"
+	"github.com/planstep/planstep/internal/gate/reviewer"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/workspace"
 )
@@ -19,15 +20,33 @@ func showProjectChecks(out io.Writer, project gate.Project, operator gate.Catalo
 		if _, clash := operator.Commands[name]; clash {
 			note = "; your configuration's check of this name runs instead"
 		}
-		// Quoting shows where each argument ends, and spells out what a terminal would act on or hide.
-		fmt.Fprintf(out, "  %s (time-out %s%s)\n    %q\n",
-			name, cmp.Or(command.Timeout, gate.DefaultTimeout), note, command.Words())
+		fmt.Fprintf(out, "  %s (time-out %s%s)\n    %s\n",
+			name, cmp.Or(command.Timeout, gate.DefaultTimeout), note, describeCheck(command))
+		if command.Review != "" {
+			fmt.Fprintln(out, "    That reviewer is given the change and can read all the project's files, at your cost.")
+		}
 	}
 	if len(project.Setup) > 0 {
 		fmt.Fprintf(out, "\nIt sets up each worktree of a run with:\n\n    %q\n", project.Setup)
 	}
 	fmt.Fprintln(out)
 	showRules(out, "It sets these rules for every plan in the workspace:", ruleLines(project.Rules()))
+}
+
+// describeCheck quotes all that the file supplies. That shows where each argument ends, and spells out what
+// a terminal would act on or hide.
+func describeCheck(command gate.Command) string {
+	if command.Review == "" {
+		return fmt.Sprintf("%q", command.Run)
+	}
+	review := fmt.Sprintf("a review by the host %q", command.Review)
+	if command.Review == reviewer.Model {
+		review = "a review by your model, [models.review]"
+	}
+	if command.Instructions != "" {
+		review += fmt.Sprintf(", which is also told %q", command.Instructions)
+	}
+	return review
 }
 
 func showRules(out io.Writer, heading string, lines []string) {
@@ -44,8 +63,8 @@ func showRules(out io.Writer, heading string, lines []string) {
 // ruleLines words each rule by itself, so that two sets of rules can be compared line by line.
 func ruleLines(rules gate.Kept) (lines []string) {
 	for _, name := range slices.Sorted(maps.Keys(rules.Required)) {
-		lines = append(lines, fmt.Sprintf("%s must pass for a plan to be completed: %q", name,
-			rules.Required[name].Words()))
+		lines = append(lines, fmt.Sprintf("%s must pass for a plan to be completed: %s", name,
+			describeCheck(rules.Required[name])))
 	}
 	for _, pattern := range rules.Protect {
 		lines = append(lines, fmt.Sprintf("a change to %q needs your approval", pattern))
