@@ -212,10 +212,10 @@ func (r *reference) commands(root *cobra.Command) {
 		usage := strings.TrimSuffix(cmd.UseLine(), " [flags]")
 		var rows [][]string
 		for _, flag := range flagsOf(cmd) {
-			if row := rowOf(flag); uses[row] >= common {
-				usage += " [--" + flag.Name + "]"
-			} else {
+			if row := rowOf(flag); uses[row] < common {
 				rows = append(rows, row[:])
+			} else if !slices.Contains(strings.Fields(usage), "--"+flag.Name) {
+				usage += " [--" + flag.Name + "]"
 			}
 		}
 		r.say("### %s\n\n%s\n\n%s", strings.TrimPrefix(cmd.CommandPath(), "planstep "), code(usage),
