@@ -17,7 +17,7 @@ func (e *Engine) Hold(ctx context.Context, planID, stepID string) (hold *plan.Ho
 	if stepID == "" {
 		e.refreshDifference(ctx, planID)
 	}
-	beside := e.exhibitsFromFiles(ctx, planID)
+	beside := e.workExhibits(ctx, planID)
 	err = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
 		p.ShowBeside(beside...)
 		hold, err = p.Hold(stepID)
@@ -29,18 +29,13 @@ func (e *Engine) Hold(ctx context.Context, planID, stepID string) (hold *plan.Ho
 // HoldBefore returns what must be decided next for a step to start, or with no id for
 // the first held one. It is nil if nothing can be.
 func (e *Engine) HoldBefore(ctx context.Context, planID, stepID string) (hold *plan.Hold, err error) {
-	beside := e.exhibitsFromFiles(ctx, planID)
+	beside := e.workExhibits(ctx, planID)
 	err = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
 		p.ShowBeside(beside...)
 		hold = p.HoldBefore(stepID)
 		return nil
 	})
 	return hold, err
-}
-
-// exhibitsFromFiles are those of a plan's holds that take a look at files, which no transaction may.
-func (e *Engine) exhibitsFromFiles(ctx context.Context, planID string) []plan.Exhibit {
-	return e.workExhibits(ctx, planID)
 }
 
 // Decide applies a person's decision, made through via: "the command line", say.
@@ -50,7 +45,7 @@ func (e *Engine) Decide(ctx context.Context, planID string, decision plan.Decisi
 		return false, plan.Refuse(plan.TooLarge, "reason", "It has %d bytes, and the limit is %d. Shorten it.",
 			size, validate.MaxTextBytes)
 	}
-	beside := e.exhibitsFromFiles(ctx, planID)
+	beside := e.workExhibits(ctx, planID)
 	err = e.asPerson(via).write(ctx, Approver, func(t *txn) error {
 		return t.change(planID, "", func(p *plan.Plan, call plan.Call) error {
 			p.ShowBeside(beside...)

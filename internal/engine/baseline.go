@@ -2,13 +2,11 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/planstep/planstep/internal/gate"
-	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 )
@@ -18,14 +16,8 @@ import (
 
 const baselinePatience = 5 * time.Second
 
-// PassedAtStartWarnings words the checks that passed before any work was done.
-func PassedAtStartWarnings(names []string) []string {
-	var warnings []string
-	for _, name := range names {
-		warnings = append(warnings, fmt.Sprintf("Check %s already passed before any work was done, so passing it does not "+
-			"show that a step did anything.", text.Quote(name)))
-	}
-	return warnings
+func passedAtStartWarnings(names []string) []string {
+	return plan.Charter{PassedAtStart: names}.PassedAtStartFindings().Texts(len(names))
 }
 
 // runBaseline runs once each command of the steps that wait for no approval, and returns those known to
@@ -39,7 +31,7 @@ func (e *Engine) runBaseline(ctx context.Context, planID, dir string) []string {
 		if commands, place = p.ChecksFreeToRun(), e.placeOf(p); commands == nil {
 			return nil
 		}
-		rules, err := e.rulesOf(p)
+		rules, err := e.RulesOf(p)
 		commands, _ = e.Checks.SplitReviews(place, commands)
 		commands = slices.DeleteFunc(commands, func(name string) bool {
 			return !gate.IsCommand(name) || slices.Contains(rules.Required(), name)

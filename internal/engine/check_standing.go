@@ -65,6 +65,7 @@ func (e *Engine) noteChanges(ctx context.Context, planID string, standings []Che
 }
 
 // workExhibits show a person what has been done so far: the files changed, and how the checks stand.
+// It starts git, and so must not be called inside a transaction.
 func (e *Engine) workExhibits(ctx context.Context, planID string) (exhibits []plan.Exhibit) {
 	var standings []CheckStanding
 	// If the plan cannot be read, the hold cannot be either.

@@ -60,7 +60,7 @@ func (e *Engine) storeChecklist(ctx context.Context, planID string, list plan.Ch
 
 func (e *Engine) applyChecklist(p *plan.Plan, call plan.Call, list plan.Checklist) (Revised, error) {
 	if finishes(list) {
-		rules, err := e.rulesOf(p)
+		rules, err := e.RulesOf(p)
 		if err != nil {
 			return Revised{}, err
 		}

@@ -145,7 +145,7 @@ func (t *txn) inspectionOf(p *plan.Plan, call plan.Call, partial bool) (*inspect
 	if err := p.Aggregable(call.Now, partial); err != nil {
 		return nil, err
 	}
-	rules, err := t.engine.rulesOf(p)
+	rules, err := t.engine.RulesOf(p)
 	if err == nil && rules.ApprovePlans {
 		err = p.RefuseUnapproved()
 	}

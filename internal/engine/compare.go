@@ -68,7 +68,7 @@ func (e *Engine) guardIn(ctx context.Context, g protect.Guard, dir string) prote
 func (e *Engine) JudgeChange(ctx context.Context, planID, dir, from, to string) (protect.Judgement, error) {
 	var g guard
 	err := e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
-		rules, err := e.rulesOf(p)
+		rules, err := e.RulesOf(p)
 		g = e.guardOf(p, rules)
 		return err
 	})
@@ -227,7 +227,7 @@ func (e *Engine) refreshDifference(ctx context.Context, planID string) {
 		if err != nil || p.State != plan.StateReadyToAggregate && len(p.Difference().Files) == 0 {
 			return err
 		}
-		rules, err := e.rulesOf(p)
+		rules, err := e.RulesOf(p)
 		if err != nil || !rules.OnFiles() || p.Branch().Name != "" { // no folder need have a branch's files
 			return err
 		}

@@ -117,7 +117,7 @@ func (e *Engine) CreateAs(ctx context.Context, args validate.CreateArgs, fingerp
 		created.Repeated = true
 	}
 	created.Warnings = slices.Concat(e.denialWarnings(ctx, created.PlanID, args.Draft), created.Warnings,
-		plan.Charter{PassedAtStart: passed}.PassedAtStartFindings().Texts(len(passed)))
+		passedAtStartWarnings(passed))
 	if !solved {
 		created.Warnings = append(created.Warnings, validate.Lint(args.Draft)...)
 	}

@@ -110,17 +110,22 @@ func (e *Engine) Ping(ctx context.Context) error {
 // View reads a plan at one moment, by the store's clock. The plan's texts are
 // loaded as fn asks for them, so it must not be kept.
 func (e *Engine) View(ctx context.Context, id string, fn func(p *plan.Plan, now time.Time) error) error {
+	return e.ViewAs(ctx, id, "", func(p *plan.Plan, call plan.Call) error { return fn(p, call.Now) })
+}
+
+// ViewAs is View for what depends on which agent reads.
+func (e *Engine) ViewAs(ctx context.Context, planID, agent string, fn func(*plan.Plan, plan.Call) error) error {
 	return e.read(ctx, func(t *txn) error {
-		p, call, err := t.open(id, "")
+		p, call, err := t.open(planID, agent)
 		if err != nil {
 			return err
 		}
-		return fn(p, call.Now)
+		return fn(p, call)
 	})
 }
 
-// viewWhole is View for an fn that reads much of a plan. It runs after the transaction, so that no writer waits for it.
-func (e *Engine) viewWhole(ctx context.Context, id string, fn func(p *plan.Plan, now time.Time) error) error {
+// ViewWhole is View for an fn that reads much of a plan. It runs after the transaction, so that no writer waits for it.
+func (e *Engine) ViewWhole(ctx context.Context, id string, fn func(p *plan.Plan, now time.Time) error) error {
 	var ended *txn
 	var p *plan.Plan
 	var now time.Time

@@ -51,7 +51,7 @@ func (e *Engine) Take(ctx context.Context, args validate.ExecuteArgs) (Turn, err
 		err = e.changeAt(ctx, at, e.observe(ctx, at), take)
 	}
 	if err == nil && startsApproved && turn.Next != nil && !e.caller.onBranch {
-		for _, warning := range PassedAtStartWarnings(e.runBaseline(ctx, at.planID, at.dir)) {
+		for _, warning := range passedAtStartWarnings(e.runBaseline(ctx, at.planID, at.dir)) {
 			e.Warn(warning)
 		}
 	}

@@ -65,15 +65,6 @@ func (e *Engine) changes(ctx context.Context, dir, from, to string) (changes []r
 	return e.withoutMarks(ctx, dir, changes), err == nil
 }
 
-// changedPaths is changes, by their paths.
-func (e *Engine) changedPaths(ctx context.Context, dir, from, to string) (paths []string, known bool) {
-	changes, known := e.changes(ctx, dir, from, to)
-	for _, change := range changes {
-		paths = append(paths, change.Path)
-	}
-	return paths, known
-}
-
 // noteFiles writes into the runs of a plan's checks which files they were made on.
 func (e *Engine) noteFiles(ctx context.Context, planID, dir string, runs []plan.CheckRun) {
 	on := e.snapshotOf(ctx, planID, dir)

@@ -15,7 +15,7 @@ func (e *Engine) Findings(ctx context.Context, planID string) (found plan.Findin
 	var done *work
 	err = e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
 		if found, standings = p.Findings(), latestRuns(p); p.State == plan.StateReadyToAggregate {
-			rules, _ := e.rulesOf(p) // closing reports rules that cannot be read
+			rules, _ := e.RulesOf(p) // closing reports rules that cannot be read
 			done = e.workOf(p, len(rules.Required()) > 0)
 		}
 		return nil

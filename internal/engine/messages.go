@@ -15,17 +15,6 @@ func (e *Engine) Inbox(ctx context.Context, planID, agent, repeatOf string) (inb
 	return inbox, err
 }
 
-// ViewAs is View for what depends on which agent reads.
-func (e *Engine) ViewAs(ctx context.Context, planID, agent string, fn func(*plan.Plan, plan.Call) error) error {
-	return e.read(ctx, func(t *txn) error {
-		p, call, err := t.open(planID, agent)
-		if err != nil {
-			return err
-		}
-		return fn(p, call)
-	})
-}
-
 // MarkDelivered is for whoever has built the reply to an agent's accepted write. It is no part of
 // that write, which may be committed by a job after its call has returned without the messages.
 func (e *Engine) MarkDelivered(ctx context.Context, planID, agent string, seq int, write string) error {

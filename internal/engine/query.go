@@ -135,7 +135,7 @@ func (e *Engine) Overview(ctx context.Context, id string) (overview plan.Overvie
 
 // Document reads a whole plan.
 func (e *Engine) Document(ctx context.Context, id string) (doc *plan.Document, err error) {
-	err = e.viewWhole(ctx, id, func(p *plan.Plan, _ time.Time) error {
+	err = e.ViewWhole(ctx, id, func(p *plan.Plan, _ time.Time) error {
 		doc = p.Document()
 		return nil
 	})

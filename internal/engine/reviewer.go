@@ -5,8 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/planstep/planstep/internal/gate"
@@ -46,8 +44,8 @@ func (e *Engine) reviewing(gather func(context.Context) (underReview, error)) ga
 		work.Instructions, work.Passed = check.Instructions, passed
 		run, err := e.review(ctx, name, check, work)
 		if err == nil && run.Passed && work.dir != "" {
-			paths, known := e.changedPaths(ctx, work.dir, work.tree, e.snapshotOf(ctx, work.PlanID, work.dir).Tree)
-			if !known || paths != nil {
+			since := e.workFrom(ctx, work.dir, work.tree, e.snapshotOf(ctx, work.PlanID, work.dir).Tree)
+			if paths := since.Paths(); since.Unknown || paths != nil {
 				err = worded(plan.Refuse(plan.StaleRevision, "", "Files changed while check %s reviewed them (%s), so "+
 					"its approval does not count. No attempt was counted.",
 					text.Quote(name), text.Clip(text.List(paths), 300)).Advise(remedy.LeaveFilesAlone{}))
@@ -171,9 +169,7 @@ func (e *Engine) reviewOfReport(planID, dir string, r plan.Report) gate.Reviewin
 
 func (e *Engine) withChanges(ctx context.Context, work underReview, dir string, spans []plan.Span) underReview {
 	net, known := e.netChanges(ctx, dir, spans)
-	for _, path := range slices.Sorted(maps.Keys(net)) {
-		work.changes = append(work.changes, net[path])
-	}
+	work.changes = inPathOrder(net)
 	if known && len(spans) > 0 {
 		work.tree = spans[len(spans)-1].After
 	}
@@ -222,9 +218,7 @@ func (e *Engine) reviewOfWhole(planID, dir string) gate.Reviewing {
 				}
 			}
 		}
-		for _, path := range slices.Sorted(maps.Keys(net)) {
-			work.changes = append(work.changes, net[path])
-		}
+		work.changes = inPathOrder(net)
 		if len(done.Folders) == 1 {
 			work.dir = dir
 			return work, nil

@@ -127,12 +127,12 @@ func (e *Engine) DescribeRules(p *plan.Plan) string {
 		rules, _ := e.Checks.Rules(e.Place)
 		return e.describe(rules)
 	}
-	rules, _ := e.rulesOf(p)
+	rules, _ := e.RulesOf(p)
 	return e.describe(rules)
 }
 
-// rulesOf returns the rules that a stored plan is under. It reads two small files.
-func (e *Engine) rulesOf(p *plan.Plan) (gate.Rules, error) {
+// RulesOf returns the rules that a stored plan is under. It reads two small files.
+func (e *Engine) RulesOf(p *plan.Plan) (gate.Rules, error) {
 	rules, err := e.Checks.Rules(e.placeOf(p))
 	return rules.Keeping(p.NotedRules()), rulesUnknown(err)
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
@@ -42,15 +41,12 @@ func (e *Engine) PlaceOf(ctx context.Context, planID string) (workspace.Place, e
 	return place, err
 }
 
-// RulesOf returns the rules that a stored plan is under.
-func (e *Engine) RulesOf(p *plan.Plan) (gate.Rules, error) { return e.rulesOf(p) }
-
 // CompareTip puts to a person the protected files that have changed on a plan's branch, as closing would.
 // checkOut returns a folder with the tip's files. It is called only if there is something to compare.
 func (e *Engine) CompareTip(ctx context.Context, planID string, checkOut func() (string, error)) error {
 	var g *guard
 	err := e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
-		rules, err := e.rulesOf(p)
+		rules, err := e.RulesOf(p)
 		if branch := p.Branch(); err == nil && rules.OnFiles() && !p.State.Closed() && branch.Tip != branch.Base {
 			g = new(e.guardOf(p, rules))
 		}

@@ -57,7 +57,7 @@ type WholeStep struct {
 // WholeStep reads a step.
 func (e *Engine) WholeStep(ctx context.Context, planID, stepID string) (step WholeStep, err error) {
 	// Its time is worked out from the whole history.
-	err = e.viewWhole(ctx, planID, func(p *plan.Plan, now time.Time) error {
+	err = e.ViewWhole(ctx, planID, func(p *plan.Plan, now time.Time) error {
 		s, err := p.Find(stepID)
 		if err != nil {
 			return err

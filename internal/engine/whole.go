@@ -89,7 +89,7 @@ func (e *Engine) WholePlan(ctx context.Context, id, seen string) (*WholePlan, er
 	if err != nil || s.Version == seen {
 		return nil, err
 	}
-	err = e.viewWhole(ctx, id, func(p *plan.Plan, now time.Time) error {
+	err = e.ViewWhole(ctx, id, func(p *plan.Plan, now time.Time) error {
 		o := p.Overview(now)
 		s = WholePlan{
 			Document: p.Document(), Done: p.Done, Total: p.Total, Skipped: p.Skipped, CheckFailed: p.CheckFailed,

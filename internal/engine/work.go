@@ -88,9 +88,7 @@ func (e *Engine) WorkOf(ctx context.Context, planID, stepID string) (work Work, 
 		} else if living := existing(append([]string{s.dir}, home...)); len(living) > 0 {
 			folder.Prefix = repo.Prefix(living[0]) // it is the same in every worktree
 		}
-		for _, path := range slices.Sorted(maps.Keys(net)) {
-			folder.Changes = append(folder.Changes, net[path])
-		}
+		folder.Changes = inPathOrder(net)
 		work.Folders = append(work.Folders, folder)
 	}
 	return work, err
@@ -143,6 +141,10 @@ func (e *Engine) netChanges(ctx context.Context, dir string, spans []plan.Span) 
 		}
 	}
 	return net, true
+}
+
+func inPathOrder(net map[string]repo.Change) []repo.Change {
+	return slices.SortedFunc(maps.Values(net), func(a, b repo.Change) int { return strings.Compare(a.Path, b.Path) })
 }
 
 // FileDiffs lists a folder's changed files with their lines. Where that is unknown, it lists what the plan recorded.

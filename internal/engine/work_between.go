@@ -4,22 +4,20 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/sys/workspace"
-	"github.com/planstep/planstep/plan"
 )
-
-// ViewWhole is View for a reader of most of a plan's records.
-func (e *Engine) ViewWhole(ctx context.Context, planID string, read func(*plan.Plan, time.Time) error) error {
-	return e.viewWhole(ctx, planID, read)
-}
 
 // WorkBetween returns what changed in a folder between two commits. An empty one has no files.
 func (e *Engine) WorkBetween(ctx context.Context, planID, dir, from, to string) FolderWork {
 	before, after := e.snapshotAt(ctx, planID, dir, from), e.snapshotAt(ctx, planID, dir, to)
-	changes, known := e.changes(ctx, dir, before.Tree, after.Tree)
+	return e.workFrom(ctx, dir, before.Tree, after.Tree)
+}
+
+// workFrom returns what changed in a folder between two snapshots.
+func (e *Engine) workFrom(ctx context.Context, dir, before, after string) FolderWork {
+	changes, known := e.changes(ctx, dir, before, after)
 	return FolderWork{Dir: dir, Changes: changes, Unknown: !known}
 }
 
@@ -47,6 +45,5 @@ func (e *Engine) WorkSince(ctx context.Context, planID, dir, snapshot string) Fo
 	if !e.snapshots.Has(snapshot) { // the folder may be another machine's
 		return FolderWork{Dir: dir, Unknown: true}
 	}
-	changes, known := e.changes(ctx, dir, snapshot, e.glanceAt(ctx, planID, dir).Tree)
-	return FolderWork{Dir: dir, Changes: changes, Unknown: !known}
+	return e.workFrom(ctx, dir, snapshot, e.glanceAt(ctx, planID, dir).Tree)
 }
