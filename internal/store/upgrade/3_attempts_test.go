@@ -11,11 +11,11 @@ func TestReceiptsAndWorktreesBecomeAttempts(t *testing.T) {
 	t.Parallel()
 	const ended = `"ended":"2026-01-02T03:04:05Z"`
 	p := &Plan{
-		Stored: Stored{Header: Object{"updated": []byte(`"2026-01-02T03:04:05Z"`)}, Records: map[string][]byte{
+		Header: Object{"updated": []byte(`"2026-01-02T03:04:05Z"`)}, Records: map[string][]byte{
 			"wdone":     []byte(`{"result":"Did it","dir":"/side","last_report":{"digest":"d","claim":1,"handed_over":"again"}}`),
 			"wagain":    []byte(`{"set_aside":["old"],"untold":"u","last_report":{"digest":"f","claim":2}}`),
 			"wimported": []byte(`{"result":"Said so","dir":"/anywhere"}`),
-		}},
+		},
 		Steps: []*Step{
 			{ID: "done", Status: "completed", Claim: 1, Marks: Elsewhere | Checked},
 			{ID: "again", Status: "in_progress", Claim: 3, Agent: "ann"},

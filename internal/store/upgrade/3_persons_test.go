@@ -10,7 +10,7 @@ import (
 
 func planWithHistory(events ...string) *Plan {
 	p := &Plan{
-		Stored: Stored{Header: Object{}, Records: map[string][]byte{"c": []byte(`{"goal":"G","constraints":"C"}`)}},
+		Header: Object{}, Records: map[string][]byte{"c": []byte(`{"goal":"G","constraints":"C"}`)},
 		Steps: []*Step{
 			{ID: "first", Status: "pending"}, {ID: "later", Status: "completed"},
 			{ID: "agents", Status: "pending"}, {ID: "skipped", Status: "skipped"},

@@ -11,11 +11,11 @@ func TestFactsThatWereOnlyWordedBecomeMembers(t *testing.T) {
 	t.Parallel()
 	const large = `"result":"x\n[The answer is too large for a step's output.]"`
 	p := &Plan{
-		Stored: Stored{Header: Object{"checklist": []byte("true")}, Records: map[string][]byte{
+		Header: Object{"checklist": []byte("true")}, Records: map[string][]byte{
 			"c":      []byte(`{"goal":"Checklist: Read"}`),
 			"wlarge": []byte(`{"trajectory":[{"tool":"a"},{` + large + `}]}`),
 			"wsmall": []byte(`{"trajectory":[{"result":"x"}]}`),
-		}},
+		},
 		Steps: []*Step{{ID: "large"}, {ID: "small"}, {ID: "untouched"}},
 	}
 	flagUntitled(p)

@@ -14,7 +14,7 @@ func OnFirstWrite(tx store.Tx, format int, fn func(store.Tx) error) error {
 	if format == store.Format {
 		return fn(tx)
 	}
-	l := &lazy{Tx: tx, format: format, read: map[string]*store.Write{}}
+	l := &lazy{Tx: tx, format: format, read: map[string]store.Write{}}
 	err := fn(l)
 	return cmp.Or(l.failure, err)
 }
@@ -23,7 +23,7 @@ type lazy struct {
 	store.Tx
 	// format becomes today's at the first write.
 	format int
-	read   map[string]*store.Write
+	read   map[string]store.Write
 	// failure is that of All. It undoes the transaction, whatever fn makes of it.
 	failure error
 }
@@ -32,18 +32,19 @@ func (l *lazy) Whole(id string) (store.Write, error) {
 	if l.format == store.Format {
 		return l.Tx.Whole(id)
 	}
-	if l.read[id] == nil {
-		old, err := l.Tx.Whole(id)
-		if err != nil {
-			return store.Write{}, err
-		}
-		if l.read[id], err = migrate(old, l.format); err != nil {
-			return store.Write{}, fmt.Errorf("the stored plan %s cannot be read, and was left as it is: %w", id, err)
-		} else if l.read[id] == nil {
-			return store.Write{}, store.ErrNotFound
-		}
+	if w, migrated := l.read[id]; migrated {
+		return w, nil
 	}
-	return *l.read[id], nil
+	old, err := l.Tx.Whole(id)
+	if err != nil {
+		return store.Write{}, err
+	}
+	w, err := migrate(old, l.format)
+	if err != nil {
+		return w, fmt.Errorf("the stored plan %s cannot be read, and was left as it is: %w", id, err)
+	}
+	l.read[id] = w
+	return w, nil
 }
 
 func (l *lazy) Head(id string) (store.Head, error) {
@@ -76,9 +77,6 @@ func (l *lazy) Scan(tag string, visit func(id string, header []byte) bool) error
 	err := l.Tx.Scan(tag, func(id string, _ []byte) bool {
 		defer delete(l.read, id) // or a list would hold the whole store in memory
 		head, err := l.Head(id)
-		if errors.Is(err, store.ErrNotFound) {
-			return true
-		}
 		failure = err
 		return err == nil && visit(id, head.Header)
 	})

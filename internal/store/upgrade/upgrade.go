@@ -10,26 +10,18 @@ import (
 	"maps"
 
 	"github.com/planstep/planstep/internal/store"
+	"github.com/planstep/planstep/internal/sys/text"
 )
 
-// migration takes plans and shared records from the format before its own. Its steps run in order.
-type migration struct {
-	plan   []func(*Plan)
-	shared []func(*Shared)
-}
-
-// migrations are by the format that they lead to. One that has been released never changes.
-var migrations = map[int]migration{
+// migrations have the steps that take a plan to a format from the one before. One that has been released never changes.
+var migrations = map[int][]func(*Plan){
 	2: {}, // it only added to format 1
 	3: {
-		plan: []func(*Plan){
-			flagsForFeatures,
-			bindWhatCameFromAFile, flagUntitled, flagLargeAnswers,
-			attemptsForReceipts,
-			typeHolds, countSkips, dateClosingRuns,
-			noteDelivered,
-		},
-		shared: []func(*Shared){},
+		flagsForFeatures,
+		bindWhatCameFromAFile, flagUntitled, flagLargeAnswers,
+		attemptsForReceipts,
+		typeHolds, countSkips, dateClosingRuns,
+		noteDelivered,
 	},
 }
 
@@ -50,22 +42,22 @@ func All(tx store.Tx, format int) error {
 // rewrite saves only the records that change, since a transaction holds all its writes in memory.
 func rewrite(tx store.Tx, id string, format int) error {
 	old, err := tx.Whole(id)
-	if err != nil {
+	if err != nil || store.IsShared(id) {
 		return err
 	}
 	w, err := migrate(old, format)
 	if err != nil {
 		return err
 	}
-	if w == nil || dropsARecord(old, *w) {
-		if err := tx.Delete(id); err != nil || w == nil {
+	if dropsARecord(old, w) {
+		if err := tx.Delete(id); err != nil {
 			return err
 		}
-		return tx.Save(*w)
+		return tx.Save(w)
 	}
 	maps.DeleteFunc(w.Records, func(key string, value []byte) bool { return bytes.Equal(value, old.Records[key]) })
 	w.Tags = nil
-	return tx.Save(*w)
+	return tx.Save(w)
 }
 
 func dropsARecord(old, w store.Write) bool {
@@ -77,38 +69,23 @@ func dropsARecord(old, w store.Write) bool {
 	return false
 }
 
-// migrate returns a plan or a shared record in today's format, or nil for one that is no longer kept.
-func migrate(old store.Write, format int) (*store.Write, error) {
+// migrate returns a plan in today's format. Shared records are the same in every format.
+func migrate(old store.Write, format int) (store.Write, error) {
 	if store.IsShared(old.ID) {
-		return migrateShared(old, format)
+		return old, nil
 	}
 	p := readPlan(old)
 	for next := format + 1; next <= store.Format; next++ {
-		for _, step := range migrations[next].plan {
+		for _, step := range migrations[next] {
 			if p.failure == nil {
 				step(p)
 			}
 		}
 	}
 	if p.failure != nil {
-		return nil, p.failure
+		return store.Write{}, p.failure
 	}
-	w := p.write()
-	w.Graph = encodeGraph(p.Steps)
+	w := old
+	w.Header, w.Graph, w.Records = text.JSON(p.Header), encodeGraph(p.Steps), p.Records
 	return w, nil
-}
-
-func migrateShared(old store.Write, format int) (*store.Write, error) {
-	s := readShared(old)
-	for next := format + 1; next <= store.Format; next++ {
-		for _, step := range migrations[next].shared {
-			if s.failure == nil && !s.Drop {
-				step(s)
-			}
-		}
-	}
-	if s.failure != nil || s.Drop {
-		return nil, s.failure
-	}
-	return s.write(), nil
 }
