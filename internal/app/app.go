@@ -31,16 +31,11 @@ type App struct {
 // Open does not touch the store, so that a server starts even when that is
 // out of order, and can say so in its replies.
 func Open(settings config.Settings) (*App, error) {
-	a := &App{Settings: settings}
-	engineConfig, err := configureEngine(settings)
+	e, err := OpenEngine(settings)
 	if err != nil {
 		return nil, err
 	}
-	plans, err := OpenStore(settings.Store)
-	if err != nil {
-		return nil, err
-	}
-	a.Engine = engine.New(plans, engineConfig)
+	a := &App{Settings: settings, Engine: e}
 	a.Links = &link.Service{Engine: a.Engine}
 	a.Engine.Files = func(e *engine.Engine) engine.Files { return &link.Service{Engine: e} }
 	a.Formal = formal.NewService(a.Engine, Planner(settings))
