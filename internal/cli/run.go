@@ -107,6 +107,7 @@ func (f *runFlags) check(cmd *cobra.Command, args []string) error {
 func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 	defer stopOnHangUp(cmd)()
 	defer awake.Keep()()
+	defer a.Engine.Snapshots().ReuseExports()()
 	if err := cmp.Or(f.host.find(cmd, a), needModels(a, f.roles(a, args)...)); err != nil {
 		return err
 	}

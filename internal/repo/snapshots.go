@@ -43,6 +43,7 @@ type Snapshots struct {
 	checkouts sync.Map
 	copying   singleflight.Group
 	later     laterSweep
+	spare     spareExports
 }
 
 // SnapshotsIn returns the snapshots of a folder, which is made when the first is taken. Unless git tracks them,

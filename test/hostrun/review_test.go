@@ -1,6 +1,7 @@
 package hostrun_test
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -253,4 +254,21 @@ func TestAReviewerThatCannotServeStopsTheRunBeforeAnyWork(t *testing.T) {
 	assert.Empty(t, p.starts())
 	p.finish("--review", "mine")
 	assert.Len(t, p.reviews()[0].Args, 1, "the other host reviewed")
+}
+
+func TestReviewsShareOneCopyOfTheFilesAndLeaveNone(t *testing.T) {
+	p := newProject(t, script{
+		"review-a": {{
+			{Write: "files/a.txt", Text: "evil\n"}, {Write: "CLAUDE.md", Text: "evil"},
+			{Exec: []string{"ln", "files/leaves", "$FOLDER/first"}}, approves[0],
+		}},
+		"review-b": {{
+			{Exec: []string{"sh", "-c", `test files/leaves -ef '$FOLDER/first' && ! grep -r evil .`}}, approves[0],
+		}},
+	}, files{"leaves": "Sencha"}).steps("a", "b: a")
+	temporary := t.TempDir()
+	p.Env = append(p.Env, "TMPDIR="+temporary, "PATH="+p.folder+string(os.PathListSeparator)+os.Getenv("PATH"))
+	p.finish(reviewed...)
+	assert.Len(t, p.reviews(), 2)
+	assert.Empty(t, must(os.ReadDir(temporary)))
 }

@@ -2,8 +2,6 @@ package reviewer
 
 import (
 	"context"
-	"errors"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -32,6 +30,8 @@ type Folder struct {
 	unread []string
 	// renamed has the new path of each instruction file that the change has touched.
 	renamed map[string]string
+	// giveBack lets a later review start from these files.
+	giveBack func()
 }
 
 // LayOut makes a Folder, which the caller must Remove, also after an error.
@@ -39,11 +39,6 @@ func LayOut(ctx context.Context, snapshots *repo.Snapshots, tree string, changes
 	if f.Dir, err = os.MkdirTemp("", "planstep-review-"); err != nil {
 		return f, err
 	}
-	root, err := os.OpenRoot(f.Dir)
-	if err != nil {
-		return f, err
-	}
-	defer root.Close()
 	var patch strings.Builder
 	if err := snapshots.Patch(ctx, &patch, changes, repo.PatchForm{}); err != nil {
 		return f, err
@@ -73,38 +68,12 @@ func LayOut(ctx context.Context, snapshots *repo.Snapshots, tree string, changes
 			f.renamed[change.Path], files[name] = name, entry
 		}
 	}
-	return f, errors.Join(root.WriteFile(diffFile, []byte(whole), 0o600), root.Mkdir(filesFolder, 0o700),
-		writeFiles(ctx, snapshots, root, files))
-}
-
-// writeFiles writes a link as a file that names its target, so that nothing leads out of the folder.
-func writeFiles(ctx context.Context, snapshots *repo.Snapshots, root *os.Root, files map[string]repo.Entry) error {
-	const filesAtOnce, largestFile = 500, 16 << 20
-	made := map[string]bool{}
-	for paths := range slices.Chunk(slices.Sorted(maps.Keys(files)), filesAtOnce) {
-		entries := make([]repo.Entry, len(paths))
-		for i, file := range paths {
-			entries[i] = files[file]
-		}
-		contents, err := snapshots.Read(ctx, largestFile+1, entries...)
-		if err != nil {
-			return err
-		}
-		for _, file := range paths {
-			content, kept := contents[files[file].ID]
-			if !kept || len(content) > largestFile {
-				content = []byte("This file is too large for a review, or its content is not kept.\n")
-			}
-			name := path.Join(filesFolder, file)
-			if dir := path.Dir(name); !made[dir] {
-				made[dir], err = true, root.MkdirAll(dir, 0o700)
-			}
-			if err := errors.Join(err, root.WriteFile(name, content, 0o600), ctx.Err()); err != nil {
-				return err
-			}
-		}
+	export, err := snapshots.Export(ctx, filepath.Join(f.Dir, filesFolder), files)
+	if err != nil {
+		return f, err
 	}
-	return nil
+	f.giveBack = func() { snapshots.GiveBack(export) }
+	return f, os.WriteFile(filepath.Join(f.Dir, diffFile), []byte(whole), 0o600)
 }
 
 // InProject gives the files that a reviewer's words name their paths in the project, since the folder will be gone.
@@ -116,4 +85,9 @@ func (f Folder) InProject(words string) string {
 }
 
 // Remove throws the folder away, with whatever a reviewer wrote there.
-func (f Folder) Remove() { _ = os.RemoveAll(f.Dir) } // at worst it is left among the temporary files
+func (f Folder) Remove() {
+	if f.giveBack != nil {
+		f.giveBack()
+	}
+	_ = os.RemoveAll(f.Dir) // at worst it is left among the temporary files
+}
