@@ -61,8 +61,8 @@ func TestFaultsEndInBoundedRetriesAndAClearError(t *testing.T) {
 		"200 with 401":      {mt.Raw(200, `{"error":{"message":"who?","code":401}}`), 1, "API key was refused"},
 		"200, error text":   {mt.Raw(200, `{"error":"loading"}`), 4, "(loading)"},
 		"empty":             {mt.Text("<think>and on and on"), 4, "reply was empty"},
-		"wrong key":         {mt.Fail(401, "Incorrect API key provided: "+mt.Key), 1, "provided: [redacted]); the API key was refused"},
-		"key at the cut":    {mt.Fail(401, strings.Repeat("x", 285)+mt.Key), 1, "[redacted]"},
+		"wrong key":         {mt.Fail(401, "Incorrect API key provided: "+mt.Key), 1, "provided: [redacted-by-planstep]); the API key was refused"},
+		"key at the cut":    {mt.Fail(401, strings.Repeat("x", 285)+mt.Key), 1, "[redacted-by-planstep]"},
 		"wrong path":        {mt.Raw(404, ""), 1, "ends in /v1"},
 		"redirect":          {mt.Raw(307, "", "Location: /elsewhere"), 1, "redirects are not followed"},
 		"endless body":      {mt.Raw(200, strings.Repeat(" ", 9<<20)), 1, "larger than 8 MiB"},
@@ -205,7 +205,7 @@ func TestReplyText(t *testing.T) {
 		"opened in the prompt\n</think>\nanswer":     "answer",
 		`{"result":"ends with </think> always"}`:     `{"result":"ends with </think> always"}`,
 		"Write <think>x</think>\nto reason.":         "Write <think>x</think>\nto reason.",
-		"your key is " + mt.Key:                      "your key is [redacted]",
+		"your key is " + mt.Key:                      "your key is [redacted-by-planstep]",
 	} {
 		team, _ := start(t, mt.InTurn(mt.Text(sent)))
 		assert.Equal(t, want, ask(t, team, hello).Text)

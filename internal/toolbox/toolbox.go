@@ -2,6 +2,7 @@
 package toolbox
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -147,6 +148,9 @@ func (b *Toolbox) Close() {
 // Call runs the tool. An error means that no answer came, so the call may or
 // may not have had its effect.
 func (t *Tool) Call(ctx context.Context, arguments json.RawMessage) (Result, error) {
+	if !t.ReadOnly && bytes.Contains(arguments, []byte(secret.Mark)) {
+		return notCalled(wouldWriteMark), nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	reach := t.connection.answering
@@ -155,7 +159,7 @@ func (t *Tool) Call(ctx context.Context, arguments json.RawMessage) (Result, err
 	}
 	server, err := reach(ctx)
 	if err != nil {
-		return Result{Text: "The tool was not called: " + err.Error(), IsError: true}, nil
+		return notCalled(err.Error()), nil
 	}
 	answer, err := server.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: t.ownName, Arguments: arguments}})
 	t.connection.noteEnd(server, err)
@@ -163,9 +167,18 @@ func (t *Tool) Call(ctx context.Context, arguments json.RawMessage) (Result, err
 	case err == nil:
 		return resultOf(answer), nil
 	case turnedAway(err):
-		return Result{Text: "The tool was not called: " + bounded(describe(err)), IsError: true}, nil
+		return notCalled(bounded(describe(err))), nil
 	case unanswered(ctx, err):
 		return Result{}, fmt.Errorf("the tool %s of %q gave no answer: %s", t.Name, t.connection.name, describe(err))
 	}
 	return Result{Text: bounded(secret.Mask(err.Error())), IsError: true}, nil
+}
+
+// wouldWriteMark is for text that was read with its secrets masked, and is about to be written back.
+const wouldWriteMark = "its arguments have " + secret.Mark + ", which stands for a hidden secret and would be " +
+	"written in its place. Change only the parts that have no such mark, or leave the mark out of a new text. " +
+	"If the work needs the secret itself, report the step as blocked."
+
+func notCalled(why string) Result {
+	return Result{Text: "The tool was not called: " + why, IsError: true}
 }

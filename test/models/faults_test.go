@@ -72,7 +72,7 @@ func TestAFaultInTheAnswerCostsOnlyTheAnswer(t *testing.T) {
 
 func TestAKeyThatAModelRepeatsIsNotKept(t *testing.T) {
 	r := newRig(t, script{Plan: planOf(1, `,"details":"use `+mt.Key+`"`), Execute: says("I used " + mt.Key)})
-	assert.Contains(t, r.finishes(task), "I used [redacted]")
+	assert.Contains(t, r.finishes(task), "I used [redacted-by-planstep]")
 }
 
 func TestAnEndpointWithoutStructuredOutputIsAskedPlainly(t *testing.T) {

@@ -198,7 +198,7 @@ func TestAModelsFaultIsARefusalThatARepeatGetsPast(t *testing.T) {
 	faultOnce := mt.InTurn(mt.Fail(401, "Incorrect API key provided: "+mt.Key), nil)
 	host := newRig(t, script{Plan: faultOnce, Execute: faultOnce, Aggregate: faultOnce}).Stdio()
 	twice := func(tool string, arguments args) mcptest.Reply {
-		assert.Contains(t, host.Refused("model_unavailable", tool, arguments), "[redacted]); the API key was refused")
+		assert.Contains(t, host.Refused("model_unavailable", tool, arguments), "[redacted-by-planstep]); the API key was refused")
 		return host.Call(tool, arguments)
 	}
 	planID := twice("create_plan", args{"goal": task}).PlanID

@@ -150,7 +150,7 @@ func (s *seen) checksAndHooks() {
 	}
 	assert.Contains(s.t, s.command("", "show", planID, "1", "--json"), "edit:.env")
 	report := args{"plan_id": planID, "step_id": "1", "status": "completed", "result": "done"}
-	assert.Contains(s.t, s.keep(host.Refused("check_failed", "execute_step", report)), "mysql://app:[redacted]@db/shop")
+	assert.Contains(s.t, s.keep(host.Refused("check_failed", "execute_step", report)), "mysql://app:[redacted-by-planstep]@db/shop")
 	report["status"], report["result"] = "needs_input", "What now?" // which starts the notify command
 	s.keep(host.Call("execute_step", report).Text)
 	s.keep(server.Log.String())
@@ -169,7 +169,7 @@ func (s *seen) startsOtherPrograms(program string) {
 
 	s.withShop()
 	planID = s.planIn(s.keep(s.finishes(task, "--methods", "calls")))
-	assert.Contains(s.t, s.command("", "export", planID, "--format", "json"), "GITHUB_TOKEN=[redacted]")
+	assert.Contains(s.t, s.command("", "export", planID, "--format", "json"), "GITHUB_TOKEN=[redacted-by-planstep]")
 }
 
 // deletes has an agent write a secret into a plan, which only deleting it can take back.

@@ -139,7 +139,7 @@ func TestAKeyThatACheckPrintsIsNotStored(t *testing.T) {
 	r := newRig(t, script{Plan: planOf(1, `,"checks":["env"]`)}, fmt.Sprintf("[checks.env]\nrun = [%q, %q]", self, printEnv))
 	r.Env = append(r.Env, "PATH=", "A_COPY="+mt.Key)
 	planID := r.planIn(r.stops(task, "--replan", "never"))
-	assert.Contains(t, r.export(planID).Steps[0].Failures[0].CheckRuns[0].Output, "A_COPY=[redacted]")
+	assert.Contains(t, r.export(planID).Steps[0].Failures[0].CheckRuns[0].Output, "A_COPY=[redacted-by-planstep]")
 }
 
 func TestAKeyVariableReachesAToolServerOnlyIfItsEntryAsks(t *testing.T) {
@@ -162,6 +162,6 @@ func TestAKeyVariableReachesAToolServerOnlyIfItsEntryAsks(t *testing.T) {
 	require.True(t, json.Valid([]byte(asking)))
 	r.Write(path, asking)
 	given := environment()
-	assert.Contains(t, given, "TEAM_KEY=[redacted]", "the server has the key, and the model is not shown it")
+	assert.Contains(t, given, "TEAM_KEY=[redacted-by-planstep]", "the server has the key, and the model is not shown it")
 	assert.NotContains(t, given, "Writer_Key")
 }

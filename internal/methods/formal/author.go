@@ -55,7 +55,7 @@ func (s *Service) Plan(ctx context.Context, author Author, draft plan.Draft) (st
 		if err != nil {
 			return "", err
 		}
-		args.Problem = secret.MaskKnown(problemIn(reply.Text))
+		args.Problem = problemIn(reply.Text)
 		tell("the planning model's problem:\n" + args.Problem)
 		if args.Steps, err = s.steps(ctx, author.Domain, args.Problem); err == nil {
 			break

@@ -57,7 +57,7 @@ func TestAKeyThatAToolReturnsIsNotStored(t *testing.T) {
 	f := newFixture(t, script{Plan: usingTools("read_env"), Execute: mt.InTurn(mt.CallTool("read_env", "{}"), mt.Text("done"))})
 	f.connect(tooltest.NewShop(t), "LEAK="+mt.Key)
 	require.NoError(t, f.run())
-	assert.Contains(t, f.document().Steps[0].Trajectory[0].Result, "LEAK=[redacted]")
+	assert.Contains(t, f.document().Steps[0].Trajectory[0].Result, "LEAK=[redacted-by-planstep]")
 	assert.NotContains(t, f.requests(llm.Execution)[1].Body, mt.Key)
 }
 

@@ -12,8 +12,9 @@ import (
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
-// Mark stands where a secret was.
-const Mark = "[redacted]"
+// Mark stands where a secret was. Nobody else writes it, so a text that has it is known to have lost something.
+// It has no space or colon, since masking it again must change nothing.
+const Mark = "[redacted-by-planstep]"
 
 // Mask is for what another program printed. It hides the known secrets, and those that show by their shape:
 // a password in a URL or a connection string, and a line such as API_KEY=value.
@@ -73,7 +74,7 @@ var (
 		`(?:\\?["'])?((?:[^\s"'\\]|\\[^nr"])+)`)
 	// placeholder is a variable, a blank to fill in, or the start of code that fetches the value.
 	placeholder = text.LazyRegexp(`(?i)^(\$[{(].*|\$[a-z_]+|[a-z_.]+[(\[]|` +
-		`[{<].*[}>]|%[svq]|[*x.…]+|pass(word)?|\[redacted\])$`)
+		`[{<].*[}>]|%[svq]|[*x.…]+|pass(word)?|\[redacted[a-z-]*\])$`)
 )
 
 func shapedIn(s string) []span {

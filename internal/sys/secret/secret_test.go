@@ -26,9 +26,9 @@ func TestTheValuesOfSecretLookingVariablesAreMaskedAnywhere(t *testing.T) {
 			encoder := json.NewEncoder(inJSON)
 			encoder.SetEscapeHTML(false)
 			require.NoError(t, encoder.Encode(value))
-			assert.Equal(t, "<[redacted]>", MaskKnown("<"+value+">"))
-			assert.Equal(t, "\"[redacted]\"\n", Mask(inJSON.String()))
-			assert.Equal(t, "?k=[redacted]", Mask("?k="+url.QueryEscape(value)))
+			assert.Equal(t, "<[redacted-by-planstep]>", MaskKnown("<"+value+">"))
+			assert.Equal(t, "\"[redacted-by-planstep]\"\n", Mask(inJSON.String()))
+			assert.Equal(t, "?k=[redacted-by-planstep]", Mask("?k="+url.QueryEscape(value)))
 		})
 	}
 }
@@ -58,7 +58,7 @@ API_KEY=os.getenv("API_KEY")
 
 func TestAWordIsMaskedOnlyBesideItsName(t *testing.T) {
 	t.Setenv("PGPASSWORD", "postgres")
-	assert.Equal(t, `postgres is down [A=1 PGPASSWORD=[redacted]] {"PGPASSWORD": "[redacted]"}`,
+	assert.Equal(t, `postgres is down [A=1 PGPASSWORD=[redacted-by-planstep]] {"PGPASSWORD": "[redacted-by-planstep]"}`,
 		Mask(`postgres is down [A=1 PGPASSWORD=postgres] {"PGPASSWORD": "postgres"}`))
 	Add("ollama")
 	assert.Equal(t, "install ollama", Mask("install ollama"))
@@ -67,12 +67,12 @@ func TestAWordIsMaskedOnlyBesideItsName(t *testing.T) {
 func TestSecretsThatShowByTheirShape(t *testing.T) {
 	t.Parallel()
 	for printed, want := range map[string]string{
-		"dial postgres://app:swordfish@db:5432/x failed": "dial postgres://app:[redacted]@db:5432/x failed",
-		"redis://:p@ss@cache and me@example.com":         "redis://:[redacted]@cache and me@example.com",
-		"postgres://db/x?user=a&password=abc&ssl=1":      "postgres://db/x?user=a&password=[redacted]&ssl=1",
-		"A=b\r\nSTRIPE_KEY=from-d0tenv\r\n":              "A=b\r\nSTRIPE_KEY=[redacted]\r\n",
-		`{"env":"A_TOKEN=abc\nB_TOKEN=\"def\""}`:         `{"env":"A_TOKEN=[redacted]\nB_TOKEN=\"[redacted]\""}`,
-		`declare -x NPM_TOKEN="abc"`:                     `declare -x NPM_TOKEN="[redacted]"`,
+		"dial postgres://app:swordfish@db:5432/x failed": "dial postgres://app:[redacted-by-planstep]@db:5432/x failed",
+		"redis://:p@ss@cache and me@example.com":         "redis://:[redacted-by-planstep]@cache and me@example.com",
+		"postgres://db/x?user=a&password=abc&ssl=1":      "postgres://db/x?user=a&password=[redacted-by-planstep]&ssl=1",
+		"A=b\r\nSTRIPE_KEY=from-d0tenv\r\n":              "A=b\r\nSTRIPE_KEY=[redacted-by-planstep]\r\n",
+		`{"env":"A_TOKEN=abc\nB_TOKEN=\"def\""}`:         `{"env":"A_TOKEN=[redacted-by-planstep]\nB_TOKEN=\"[redacted-by-planstep]\""}`,
+		`declare -x NPM_TOKEN="abc"`:                     `declare -x NPM_TOKEN="[redacted-by-planstep]"`,
 	} {
 		assert.Equal(t, want, Mask(printed))
 		assert.Equal(t, want, Mask(want))
@@ -85,7 +85,7 @@ func TestPartsOfAVariableAreMasked(t *testing.T) {
 	t.Setenv("DEPLOY_KEY",
 		"-----BEGIN KEY-----\nMIIEvQIBADANBgkqhkiG9w0B\nAQEFAASCBKcwggSjAgEAAoIB\n-----END KEY-----\n")
 	AddVariable("Authorization", "Bearer header-token-0123456789")
-	assert.Equal(t, "[redacted]\n  [redacted]\n  [redacted] [redacted]",
+	assert.Equal(t, "[redacted-by-planstep]\n  [redacted-by-planstep]\n  [redacted-by-planstep] [redacted-by-planstep]",
 		Mask("pa$s9word\n  MIIEvQIBADANBgkqhkiG9w0B\n  AQEFAASCBKcwggSjAgEAAoIB header-token-0123456789"))
 }
 
@@ -93,7 +93,7 @@ func TestSecretsThatOverlapAreMaskedWhole(t *testing.T) {
 	t.Parallel()
 	Add("first-1-shared")
 	Add("shared-2-second")
-	assert.Equal(t, "a [redacted] b", Mask("a first-1-shared-2-second b"))
+	assert.Equal(t, "a [redacted-by-planstep] b", Mask("a first-1-shared-2-second b"))
 }
 
 func TestNoCutOrWriteSplitsASecret(t *testing.T) {
@@ -141,13 +141,13 @@ func TestOutputIsCutBetweenCharacters(t *testing.T) {
 }
 
 func TestAConnectionStringsPasswordIsMasked(t *testing.T) {
-	assert.Equal(t, "host=db password=[redacted] user=me", Mask("host=db password=hunter2 user=me"))
-	assert.Equal(t, "Server=db;Pwd=[redacted];Uid=me", Mask("Server=db;Pwd=hunter2;Uid=me"))
+	assert.Equal(t, "host=db password=[redacted-by-planstep] user=me", Mask("host=db password=hunter2 user=me"))
+	assert.Equal(t, "Server=db;Pwd=[redacted-by-planstep];Uid=me", Mask("Server=db;Pwd=hunter2;Uid=me"))
 	const code = "connect(host=h, password=pw) with host=db password=$PW"
 	assert.Equal(t, code, Mask(code))
 
 	t.Setenv("CONNECTION", "host=db password=hunter2")
-	assert.Equal(t, "refused: [redacted]", Mask("refused: hunter2"))
+	assert.Equal(t, "refused: [redacted-by-planstep]", Mask("refused: hunter2"))
 }
 
 func TestAnIssuedKeyIsMaskedUnderAnyName(t *testing.T) {
