@@ -90,7 +90,7 @@ func (a *Attempt) unreportedAnswer(tool *toolbox.Tool, call toolcall.Call) (tool
 	if calls := a.Brief.Trajectory; len(calls) > 0 {
 		last := calls[len(calls)-1]
 		same := last.Tool == tool.Name && last.Arguments == Canonical(string(call.Arguments))
-		if same && !tool.ReadOnly && !last.Reported && !last.Ended.IsZero() && last.Result != notCalled {
+		if same && !tool.ReadOnly && !last.Reported && !last.Ended.IsZero() {
 			return toolbox.Result{
 				Text: last.Result, IsError: last.IsError, Output: last.Output, TooLarge: last.TooLarge,
 			}, true

@@ -16,9 +16,6 @@ import (
 	"github.com/planstep/planstep/validate"
 )
 
-// notCalled is the result of a call that was recorded, and then not made.
-const notCalled = "The tool was not called: the work was stopped first."
-
 // quotedBytes is how much of a call's arguments a report quotes.
 const quotedBytes = 2000
 
@@ -33,11 +30,20 @@ func (d inDoubt) Error() string {
 	return fmt.Sprintf("Call %d of the trajectory, to %s, began and never ended.", d.index+1, d.call.Tool)
 }
 
-// interruptedReport has as its evidence the words by which callInDoubt knows
-// that the call has been reported.
+// doubted is the output of the report that blocks a step for a call in doubt. Calls count from 1.
+type doubted struct {
+	Call int `json:"call_in_doubt"`
+}
+
+func (d inDoubt) isReportedIn(failure plan.Failure) bool {
+	var output doubted
+	return failure.Reason == run.ReasonInterrupted && json.Unmarshal(failure.Output, &output) == nil &&
+		output.Call == d.index+1
+}
+
 func interruptedReport(doubt inDoubt) plan.Report {
 	return plan.Report{
-		Status: plan.Blocked, Reason: run.ReasonInterrupted, Evidence: doubt.Error(),
+		Status: plan.Blocked, Reason: run.ReasonInterrupted, Output: text.JSON(doubted{doubt.index + 1}),
 		Result: fmt.Sprintf("A call to the tool %s began and never ended, and was not repeated: the tool is not "+
 			"marked as safe to repeat. Find out whether it took effect before the step is tried again. "+
 			"Its arguments: %s", doubt.call.Tool, text.Clip(doubt.call.Arguments, quotedBytes)),
@@ -56,9 +62,7 @@ func (a *Attempt) callInDoubt() (inDoubt, bool) {
 		if tool := a.Tools.Find(call.Tool); !call.Ended.IsZero() || tool != nil && a.mayRepeat(tool) {
 			continue
 		}
-		doubt := inDoubt{i, call}
-		reported := func(f plan.Failure) bool { return f.Reason == run.ReasonInterrupted && f.Evidence == doubt.Error() }
-		if !slices.ContainsFunc(a.Brief.Failures, reported) {
+		if doubt := (inDoubt{i, call}); !slices.ContainsFunc(a.Brief.Failures, doubt.isReportedIn) {
 			return doubt, true
 		}
 	}
@@ -77,10 +81,10 @@ func callsBeforeInterruption(p *plan.Plan, brief *plan.Brief) []plan.ToolCall {
 	claimBefore := brief.Claim
 	for seq := p.Events; seq > 0; seq-- {
 		event := p.Event(seq)
-		if event.StepID != brief.ID || event.Kind == "check_failed" {
+		if event.StepID != brief.ID || event.Kind == plan.EventCheckFailed {
 			continue
 		}
-		if event.Kind != "taken" {
+		if event.Kind != plan.EventTaken {
 			break
 		}
 		claimBefore--
@@ -110,7 +114,8 @@ func (a *Attempt) Use(ctx context.Context, tool *toolbox.Tool, arguments string)
 		return toolbox.Result{}, err
 	}
 	if ctx.Err() != nil { // the record may have waited for the store
-		call.Result, call.IsError = notCalled, true
+		call.Result, call.IsError = "The tool was not called: the work was stopped first.", true
+		call.Reported = true // it leaves no answer for a later attempt to report
 		_, err = a.Engine.RecordToolCall(ctx, a.Args.PlanID, a.Brief.ID, a.Args.Agent, index, call)
 		return toolbox.Result{}, cmp.Or(err, context.Cause(ctx))
 	}
