@@ -27,6 +27,8 @@ type Meter struct {
 
 	mu    sync.Mutex
 	spent plan.Spending
+	// store, if set, keeps the spending where a kill cannot lose it.
+	store func()
 }
 
 // Spent returns the reason that nothing more may start, if there is one.
@@ -66,25 +68,37 @@ func (m *Meter) tooLate(at time.Time) error {
 }
 
 // Admit counts a start, unless the budget is spent. Starts under way then finish, so a run can end above its budget.
+// What it uses is unknown until Add, and stays so if the run is killed.
 func (m *Meter) Admit(role string) error {
 	m.mu.Lock()
-	defer m.mu.Unlock()
 	if err := m.overrun(); err != nil && role != probeRole && (role != reviewRole || m.outOfStarts()) {
+		m.mu.Unlock()
 		return err
 	}
-	m.spent = m.spent.Plus(plan.Spending{role: {Starts: 1}})
+	m.spent = m.spent.Plus(plan.Spending{role: {Starts: 1, Unknown: 1}})
+	store := m.store
+	m.mu.Unlock()
+	if store != nil {
+		store()
+	}
 	return nil
 }
 
 // Add counts what an admitted start has used.
 func (m *Meter) Add(role string, used plan.Usage) {
-	tally := plan.Tally{Usage: used}
-	if used == (plan.Usage{}) {
-		tally.Unknown = 1
-	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.spent = m.spent.Plus(plan.Spending{role: tally})
+	if used != (plan.Usage{}) {
+		m.spent = m.spent.Plus(plan.Spending{role: {Unknown: -1, Usage: used}})
+	}
+}
+
+func (m *Meter) storeBy(store func()) {
+	if m != nil {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.store = store
+	}
 }
 
 // Spending returns what has been counted so far, which the caller must not change.

@@ -60,8 +60,8 @@ func (r *session) claim(ctx context.Context) (err error) {
 	err = r.Engine.KeepRun(ctx, r.planID, func(p *plan.Plan, call plan.Call) error {
 		last = p.Run()
 		if taken = !r.TakeOver && own.seesAlive(last, call.Now); !taken {
-			own.Began, own.before, own.Spent = call.Now, last.Spent, last.Spent
-			p.KeepRun(call, own.Run)
+			own.Began, own.before = call.Now, last.Spent
+			r.keepRun(p, call, own.Run)
 		}
 		return nil
 	})
@@ -73,8 +73,26 @@ func (r *session) claim(ctx context.Context) (err error) {
 	}
 	if err != nil {
 		own.unlock()
+		return err
 	}
-	return err
+	r.Meter.storeBy(func() { r.storeSpending(context.WithoutCancel(ctx)) })
+	return nil
+}
+
+// keepRun reads the meter inside the transaction, so that no count replaces a newer one.
+func (r *session) keepRun(p *plan.Plan, call plan.Call, state plan.Run) {
+	state.Spent = r.record.before.Plus(r.Meter.Spending())
+	p.KeepRun(call, state)
+}
+
+// storeSpending is called by the goroutine that is about to start a host. After a fault, publish tries again.
+func (r *session) storeSpending(ctx context.Context) {
+	_ = r.Engine.KeepRun(ctx, r.planID, func(p *plan.Plan, call plan.Call) error {
+		if stored := p.Run(); stored.ID == r.record.ID {
+			r.keepRun(p, call, stored)
+		}
+		return nil
+	})
 }
 
 // seesAlive is exact for a run on this machine, where a lock goes with its process.
@@ -140,7 +158,7 @@ func (r *session) publish(ctx context.Context) (tried bool, _ error) {
 	own.stored, own.storedAt = own.Run, time.Now()
 	return true, r.Engine.KeepRun(context.WithoutCancel(ctx), r.planID, func(p *plan.Plan, call plan.Call) error {
 		if own.stands(p) {
-			p.KeepRun(call, own.Run)
+			r.keepRun(p, call, own.Run)
 		}
 		return nil
 	})

@@ -39,6 +39,13 @@ func TestAKillJustAfterTheBranchMovesLandsNothingTwice(t *testing.T) {
 	assert.True(t, p.step("a").Verified)
 }
 
+func TestAStartThatAKillCutsShortStillCounts(t *testing.T) {
+	p := newProject(t, nil, nil).steps("a")
+	p.Configure("[hosts.killer]\nrun = ['/bin/sh', '-c', 'kill -9 $PPID']")
+	require.Equal(t, -1, p.resume("--host", "killer").Code)
+	assert.Contains(t, p.finish(), "3 starts, 220 tokens, $0.50, and 1 whose cost is unknown")
+}
+
 func TestAKillAfterClosingLeavesNoWorktree(t *testing.T) {
 	p := newProject(t, nil, nil).steps("a")
 	// The run is killed by the first git command that it starts once the plan is closed.
