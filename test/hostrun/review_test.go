@@ -150,6 +150,15 @@ func TestAReviewerThatCannotSignInStopsTheRun(t *testing.T) {
 	assert.NotContains(t, said, "paused")
 }
 
+func TestAnotherHostIsTriedAsTheReviewerBeforeAnyStep(t *testing.T) {
+	p := newProject(t, script{"probe": {{{Fail: 401}}, {{Limit: time.Hour}}}}, nil).steps("a")
+	p.Configure("[hosts.other]\nkind = 'claude-code'")
+	assert.Contains(t, p.stops("--review", "other"), "cannot start or sign in")
+	assert.Empty(t, p.startsOf("a"))
+	assert.NotContains(t, p.finish("--review", "other"), "paused", "a limit may be over by the first review")
+	assert.Len(t, p.startsOf("probe"), 2)
+}
+
 func TestARenamedInstructionFileHidesNoOther(t *testing.T) {
 	finds := func(word string) act { return act{Exec: []string{"git", "grep", "--no-index", "-q", word, "files"}} }
 	p := newProject(t, script{

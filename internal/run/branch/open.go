@@ -19,7 +19,7 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-// Open mends what a crash has left, tries the required checks, and makes the branch if the plan has none.
+// Open mends what a crash has left, tries the required checks and the reviewer, and makes the branch if the plan has none.
 func (w *Worker) Open(ctx context.Context, planID string) (err error) {
 	known, tip, err := w.attach(ctx, planID)
 	if err != nil {
@@ -40,6 +40,9 @@ func (w *Worker) Open(ctx context.Context, planID string) (err error) {
 		return err
 	}
 	failing, err := w.tryStart(ctx, start, hasChecks)
+	if err == nil {
+		err = w.host.TryReviewer(ctx, w.Reviewer)
+	}
 	if err != nil {
 		return err
 	}

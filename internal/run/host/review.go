@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -50,15 +51,10 @@ func (r *Reviewers) review(ctx context.Context, e *engine.Engine, request review
 	if request.By == reviewer.Model {
 		return r.askModel(ctx, request)
 	}
-	found, err := launch.Find(request.By, r.app.Settings.Hosts)
+	w, err := r.hire(e, request.By, request.Timeout)
 	if err != nil {
 		return reviewer.Answer{}, err
 	}
-	// It gets none of the user's flags, which could lift its limits.
-	w := New(r.app.Through(e), found, Options{
-		Timeout: request.Timeout, Access: launch.Access{Level: launch.ReadOnly}, Meter: r.meter, Reviewers: r,
-	})
-	w.hasReviewed = r.hasWorked(found.Name + " as a reviewer")
 	answer, err := w.In(request.Dir).review(ctx, request)
 	if answer.Verdict != nil {
 		w.hasReviewed.Store(true)
@@ -67,6 +63,38 @@ func (r *Reviewers) review(ctx context.Context, e *engine.Engine, request review
 		outage.Probe = w.Probe // not in the review's folder, which will be gone
 	}
 	return answer, err
+}
+
+// hire gives a host none of the user's flags, which could lift a reviewer's limits.
+func (r *Reviewers) hire(e *engine.Engine, name string, timeout time.Duration) (*Worker, error) {
+	found, err := launch.Find(name, r.app.Settings.Hosts)
+	if err != nil {
+		return nil, err
+	}
+	w := New(r.app.Through(e), found, Options{
+		Timeout: timeout, Access: launch.Access{Level: launch.ReadOnly}, Meter: r.meter, Reviewers: r,
+	})
+	w.hasReviewed = r.hasWorked(found.Name + " as a reviewer")
+	return w, nil
+}
+
+// TryReviewer probes another host that is to review, so that no step is paid for before it is found signed out.
+// An outage that can be waited out is left to the first review. An operator's own command may do nothing but review.
+func (w *Worker) TryReviewer(ctx context.Context, name string) error {
+	if name == "" || name == reviewer.Model || name == w.host.Name || w.app.Settings.Hosts[name].Run != nil ||
+		w.Reviewers.hasWorked(name).Load() {
+		return nil
+	}
+	other, err := w.Reviewers.hire(w.app.Engine, name, probeLimit)
+	if err != nil {
+		return err
+	}
+	w.Progress.Tell("trying the reviewer")
+	err = other.checkHealth(ctx, ending{})
+	if _, isOutage := errors.AsType[*run.Outage](err); isOutage {
+		return nil
+	}
+	return err
 }
 
 // hasWorked is one flag for all of a host's roles, so that an outage in its first review is waited out too.
