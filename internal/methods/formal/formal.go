@@ -15,22 +15,17 @@ import (
 	"github.com/planstep/planstep/validate"
 )
 
-// maxSolving bounds the searches under way at once, and so their memory.
-const maxSolving = 2
-
 // Service solves problems in the background.
 type Service struct {
 	engine  *engine.Engine
 	planner pddl.Planner
 	jobs    *jobs.Group[engine.Created]
-	turns   chan struct{}
+	turns   *turns
 }
 
 // NewService returns a service that stores its plans through the engine.
 func NewService(e *engine.Engine, planner pddl.Planner) *Service {
-	return &Service{
-		engine: e, planner: planner, jobs: &jobs.Group[engine.Created]{}, turns: make(chan struct{}, maxSolving),
-	}
+	return &Service{engine: e, planner: planner, jobs: &jobs.Group[engine.Created]{}, turns: newTurns()}
 }
 
 // Through returns the service for an engine's caller.
@@ -89,12 +84,11 @@ func (s *Service) steps(ctx context.Context, domain *pddl.Domain, source string)
 	if err != nil {
 		return nil, err
 	}
-	select {
-	case s.turns <- struct{}{}:
-		defer func() { <-s.turns }()
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+	done, err := s.turns.wait(ctx, s.engine.Tenant())
+	if err != nil {
+		return nil, err
 	}
+	defer done()
 	actions, err := s.planner.Solve(ctx, problem)
 	switch most := s.engine.MaxTotalSteps; {
 	case err != nil:
