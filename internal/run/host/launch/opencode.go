@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+
+	"github.com/planstep/planstep/plan"
 )
 
 var opencode = kind{
@@ -78,7 +80,7 @@ func readOpencode(t *transcript, line []byte) {
 	case "step_finish":
 		tokens := part.Tokens
 		t.spends(tokens.Input+tokens.Cache.Read+tokens.Cache.Write, tokens.Output+tokens.Reasoning)
-		t.usage.CostUSD = sum(t.usage.CostUSD, part.Cost)
+		t.usage = t.usage.Plus(plan.Usage{CostUSD: &part.Cost})
 	case "error":
 		switch complaint := cmp.Or(event.Error.Data.Message, event.Error.Name); event.Error.Name {
 		case "APIError":

@@ -150,14 +150,7 @@ func (t *transcript) stopTimer() {
 
 // spends adds tokens. Those read from a cache count as input.
 func (t *transcript) spends(input, output int64) {
-	t.usage.InputTokens, t.usage.OutputTokens = sum(t.usage.InputTokens, input), sum(t.usage.OutputTokens, output)
-}
-
-func sum[N int64 | float64](soFar *N, more N) *N {
-	if soFar != nil {
-		more += *soFar
-	}
-	return &more
+	t.usage = t.usage.Plus(plan.Usage{InputTokens: &input, OutputTokens: &output})
 }
 
 // clutter is colour codes, and the frames of a stack trace, which would push its cause out of a quote.
