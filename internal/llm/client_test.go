@@ -62,7 +62,7 @@ func TestFaultsEndInBoundedRetriesAndAClearError(t *testing.T) {
 		"200, error text":   {mt.Raw(200, `{"error":"loading"}`), 4, "(loading)"},
 		"empty":             {mt.Text("<think>and on and on"), 4, "reply was empty"},
 		"wrong key":         {mt.Fail(401, "Incorrect API key provided: "+mt.Key), 1, "provided: [redacted-by-planstep]); the API key was refused"},
-		"key at the cut":    {mt.Fail(401, strings.Repeat("x", 285)+mt.Key), 1, "[redacted-by-planstep]"},
+		"key at the cut":    {mt.Fail(401, strings.Repeat("x", 285)+mt.Key), 1, "x[redacted"},
 		"wrong path":        {mt.Raw(404, ""), 1, "ends in /v1"},
 		"redirect":          {mt.Raw(307, "", "Location: /elsewhere"), 1, "redirects are not followed"},
 		"endless body":      {mt.Raw(200, strings.Repeat(" ", 9<<20)), 1, "larger than 8 MiB"},
