@@ -125,6 +125,9 @@ func (f *runFlags) run(cmd *cobra.Command, a *app.App, args []string) error {
 	s := models.Scheduler(f.Options)
 	s.Folder, s.Show = a.Settings.RunDir, live.show
 	s.Meter = &run.Meter{Budget: run.Budget{Starts: f.budget.Calls, Tokens: f.budget.Tokens, Until: f.until}}
+	if f.host.name == "" {
+		s.Meter.Models = meter
+	}
 	f.host.Reviewers = host.ServeReviews(a, s.Meter)
 	s.Paused = func(planID, why string) {
 		a.Engine.Notifier.Send(notify.Event{Event: notify.RunPaused, PlanID: planID, Text: why})

@@ -80,7 +80,8 @@ type Meter struct {
 // under way then finish, so tokens can end above their budget.
 func NewMeter(budget Budget) *Meter { return &Meter{budget: budget, roles: map[Role]Usage{}} }
 
-func (m *Meter) admit(role Role) error {
+// Admit counts a call, unless the budget is spent.
+func (m *Meter) Admit(role Role) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	switch {
@@ -93,7 +94,8 @@ func (m *Meter) admit(role Role) error {
 	return nil
 }
 
-func (m *Meter) add(role Role, used Usage) {
+// Add counts the tokens of an admitted call.
+func (m *Meter) Add(role Role, used Usage) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.count(role, used)

@@ -89,7 +89,7 @@ func (t *Team) Ask(ctx context.Context, role Role, request Request) (Reply, erro
 	if ctx.Err() != nil {
 		return Reply{}, context.Cause(ctx)
 	}
-	if err := t.meter.admit(role); err != nil {
+	if err := t.meter.Admit(role); err != nil {
 		return Reply{}, err
 	}
 	c := t.clients[role]
@@ -98,7 +98,7 @@ func (t *Team) Ask(ctx context.Context, role Role, request Request) (Reply, erro
 		t.notify(secret.MaskKnown(fmt.Sprintf("%s: %s; trying again in %s", who, cause,
 			wait.Round(100*time.Millisecond))))
 	})
-	t.meter.add(role, used)
+	t.meter.Add(role, used)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return Reply{}, context.Cause(ctx)

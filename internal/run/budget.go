@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/planstep/planstep/internal/llm"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -24,6 +25,8 @@ const probeRole, reviewRole = "probe", "review"
 // Meter counts the starts of hosts against a budget. It is safe for concurrent use, and nil bounds nothing.
 type Meter struct {
 	Budget
+	// Models is set in a run by models, where the only starts are reviews. Each counts as a call in that budget.
+	Models *llm.Meter
 
 	mu    sync.Mutex
 	spent plan.Spending
@@ -70,18 +73,26 @@ func (m *Meter) tooLate(at time.Time) error {
 // Admit counts a start, unless the budget is spent. Starts under way then finish, so a run can end above its budget.
 // What it uses is unknown until Add, and stays so if the run is killed.
 func (m *Meter) Admit(role string) error {
-	m.mu.Lock()
-	if err := m.overrun(); err != nil && role != probeRole && (role != reviewRole || m.outOfStarts()) {
-		m.mu.Unlock()
-		return err
-	}
-	m.spent = m.spent.Plus(plan.Spending{role: {Starts: 1, Unknown: 1}})
-	store := m.store
-	m.mu.Unlock()
+	store, err := m.count(role)
 	if store != nil {
 		store()
 	}
-	return nil
+	return err
+}
+
+func (m *Meter) count(role string) (store func(), _ error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if err := m.overrun(); err != nil && role != probeRole && (role != reviewRole || m.outOfStarts()) {
+		return nil, err
+	}
+	if m.Models != nil && role == reviewRole {
+		if err := m.Models.Admit(llm.Review); err != nil {
+			return nil, err
+		}
+	}
+	m.spent = m.spent.Plus(plan.Spending{role: {Starts: 1, Unknown: 1}})
+	return m.store, nil
 }
 
 // Add counts what an admitted start has used.
@@ -90,6 +101,9 @@ func (m *Meter) Add(role string, used plan.Usage) {
 	defer m.mu.Unlock()
 	if used != (plan.Usage{}) {
 		m.spent = m.spent.Plus(plan.Spending{role: {Unknown: -1, Usage: used}})
+	}
+	if m.Models != nil && used.InputTokens != nil && used.OutputTokens != nil {
+		m.Models.Add(llm.Review, llm.Usage{InputTokens: int(*used.InputTokens), OutputTokens: int(*used.OutputTokens)})
 	}
 }
 

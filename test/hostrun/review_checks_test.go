@@ -207,6 +207,17 @@ func TestAReviewGoesToTheExecutorAndNeverToTheModelReplanner(t *testing.T) {
 	}
 }
 
+func TestAReviewCountsInTheBudgetOfARunByModels(t *testing.T) {
+	p := newProject(t, nil, nil)
+	endpoint := p.withModels(modeltest.Parts{
+		Review: func(modeltest.Request) modeltest.Response { return verdict(true, "It is done.") },
+	}.Respond)
+	p.plan(args{"id": "a", "title": "Make a", "checks": []string{"eyes"}})
+	assert.Contains(t, p.Try("", "run", "--resume", p.planID, "--call-budget", "2").Stderr, "budget of 2 is spent")
+	assert.Len(t, endpoint.Requests(), 2)
+	assert.Equal(t, "completed", p.step("a").Status)
+}
+
 func TestScoringAReviewer(t *testing.T) {
 	p := newProject(t, nil, nil)
 	p.withModels(func(r modeltest.Request) modeltest.Response {
