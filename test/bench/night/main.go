@@ -1,5 +1,5 @@
 // Command night measures `planstep run --host` on a branch beside a plan's critical path, and prints a Markdown table.
-// It is also the stand-in host, and the project's required check, which passes at once.
+// It is also the stand-in host, whose reviews approve at once, and the project's required check, which passes at once.
 package main
 
 import (
@@ -22,6 +22,7 @@ import (
 const (
 	stepTime = 2 * time.Second
 	workers  = 8
+	host     = "claude-code"
 )
 
 // shape is a plan in levels, in a repository of some size.
@@ -49,15 +50,17 @@ func main() {
 	if *small {
 		shapes = shapes[:1]
 	}
-	fmt.Println("| Plan | Critical path | Run | Ratio | Processor time |\n|---|---|---|---|---|")
+	fmt.Println("| Plan | `--review` | Critical path | Run | Ratio | Processor time |\n|---|---|--:|--:|--:|--:|")
 	for _, s := range shapes {
-		took, used, err := s.measure(*dir, *binary)
-		if err != nil {
-			log.Fatal(err)
+		for _, reviewer := range []string{"off", host} {
+			took, used, err := s.measure(*dir, *binary, reviewer)
+			if err != nil {
+				log.Fatal(err)
+			}
+			path := stepTime * time.Duration(len(s.levels))
+			fmt.Printf("| %s | `%s` | %.0f s | %.1f s | %.2f× | %.1f s |\n",
+				s.name, reviewer, path.Seconds(), took.Seconds(), took.Seconds()/path.Seconds(), used.Seconds())
 		}
-		path := stepTime * time.Duration(len(s.levels))
-		fmt.Printf("| %s | %s | %.1f s | %.2f× | %.1f s |\n",
-			s.name, path, took.Seconds(), took.Seconds()/path.Seconds(), used.Seconds())
 	}
 }
 
@@ -88,7 +91,7 @@ func (p *project) run(program string, args ...string) (output string, used time.
 }
 
 // measure times the whole command, from its first worktree to its answer.
-func (s shape) measure(dir, binary string) (took, used time.Duration, err error) {
+func (s shape) measure(dir, binary, reviewer string) (took, used time.Duration, err error) {
 	home, err := os.MkdirTemp(dir, "")
 	if err != nil {
 		return 0, 0, err
@@ -114,8 +117,7 @@ func (s shape) measure(dir, binary string) (took, used time.Duration, err error)
 	planID := regexp.MustCompile(`"plan_id": ?"(\w+)"|$`).FindStringSubmatch(imported)[1]
 
 	began := time.Now()
-	// This measures scheduling and landing. A review adds a model's time, and a copy of all the files for each step.
-	_, used = p.run(binary, "run", "--resume", planID, "--host", "claude-code", "--review", "off",
+	_, used = p.run(binary, "run", "--resume", planID, "--host", host, "--review", reviewer,
 		"--parallel", strconv.Itoa(workers))
 	return time.Since(began), used, p.err
 }
