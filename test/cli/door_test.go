@@ -183,5 +183,11 @@ func TestSettingUpLeadsFromInstallToInit(t *testing.T) {
 
 	m.Run("trust", "--yes")
 	assertFinding(t, examine(t, m)["rules"], doctor.OK, `must pass "unit"`)
+
+	for _, check := range []string{"run = ['no-such-program']", "review = 'no-such-host'"} {
+		m.Write(".planstep.toml", "[checks.unit]\nrequired = true\n"+check)
+		m.Run("trust", "--yes")
+		assertFinding(t, examine(t, m)["rules"], doctor.Warning, "no-such-")
+	}
 	assert.NotContains(t, m.Run("install", "codex"), "init")
 }

@@ -2,6 +2,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -10,6 +11,8 @@ import (
 	"github.com/planstep/planstep/internal/config"
 	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/host/hostsetup"
+	"github.com/planstep/planstep/internal/run"
+	"github.com/planstep/planstep/internal/run/host"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 )
@@ -81,12 +84,19 @@ func checkRules(a *app.App) Finding {
 	if err != nil {
 		return found(subject, Failed, "%v", err)
 	}
+	host.ServeReviews(a, &run.Meter{}) // so that a reviewer is looked for as a server would
+	var unusable error
+	for _, name := range rules.Required() {
+		unusable = cmp.Or(unusable, a.Engine.Checks.Usable(place, name))
+	}
 	project, unreadable := gate.ReadProject(place)
 	switch hasFile := gate.HasProjectFile(place.Dir); {
 	case hasFile && unreadable != nil:
 		return found(subject, Warning, "%v", unreadable)
 	case hasFile && !catalog.Trusts(project):
 		return found(subject, Warning, "%s is not trusted as it stands; run `planstep trust`", gate.ProjectFile)
+	case unusable != nil: // a host may have another PATH
+		return found(subject, Warning, "%v", unusable)
 	case len(rules.Required()) > 0:
 		return found(subject, OK, "every plan here must pass %s", text.List(rules.Required()))
 	case hasFile:
