@@ -71,7 +71,7 @@ func upgradeStore(cmd *cobra.Command, s store.Store) error {
 	if err != nil {
 		return err
 	}
-	outcome := "The store %s has format %d already.\n"
+	outcome := "The store %s is ready, with format %d.\n" // an empty database has just got its tables
 	if upgraded {
 		outcome = "Upgraded %s to format %d.\n"
 	}
