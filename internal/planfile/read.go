@@ -61,13 +61,19 @@ func (e *PlanError) Unwrap() error { return e.Err }
 type Options struct {
 	// Path names the plan where the file does not. It is never opened.
 	Path string
+	// Folder is where a format that keeps its progress in another file looks for that.
+	Folder Folder
 	// Strict does a file no favours. A cycle or an unknown id is refused, with a plan.Refusal, and a task that is
 	// marked done past a gate or an unfinished prerequisite is pending, with a note.
 	Strict bool
 }
 
 // Read is Parse for a stream, of which it takes no more than a file may hold, unless that is an export.
+// Its Folder is that of Path, on disk.
 func Read(r io.Reader, options Options) (*File, error) {
+	options.Folder = Folder{filepath.ToSlash(options.Path), func(path string) ([]byte, error) {
+		return textfile.ReadPlain(filepath.FromSlash(path), MaxFileBytes)
+	}}
 	data, err := io.ReadAll(io.LimitReader(r, MaxFileBytes+1))
 	if err != nil {
 		return nil, err
@@ -96,6 +102,9 @@ func Parse(data []byte, options Options) (*File, error) {
 		return nil, err
 	}
 	file := &File{Format: format}
+	if format == draft.FormatGSD {
+		file.readGSDProgress(drafts[0], options.Folder)
+	}
 	for _, d := range drafts {
 		if err := file.add(d, options); err != nil {
 			if d.Name != "" {

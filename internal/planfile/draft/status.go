@@ -70,6 +70,16 @@ func (it *Item) SetStatus(word string) {
 	}
 }
 
+// CompleteUnmarked is for a plan that is said to be done as a whole. A task keeps any status of its own, and one
+// that is set aside stays open.
+func (d *Draft) CompleteUnmarked() {
+	for _, it := range d.Items {
+		if len(it.Marks) == 0 && it.Status == plan.Pending && !it.Detached {
+			it.Status, it.Marked = plan.Completed, plan.Completed
+		}
+	}
+}
+
 // KeepStatusWord has a status go into the details as it is written, without making it a part of the item's wording.
 func (it *Item) KeepStatusWord(written string) { it.statusWord = written }
 

@@ -55,10 +55,11 @@ func (st *state) compare(v *version, reach reach) *comparison {
 	doc := v.doc()
 	c.next = reading{EndsLine: v.endsLine()}
 	c.compareCharter(doc)
-	written := map[string]plan.DocumentStep{}
-	for _, step := range doc.Steps {
-		written[step.ID] = step
-	}
+	written := stepsByID(v)
+	// That a whole plan is done says nothing of a task that it has gained since.
+	doneBefore := v.file.Format == draft.FormatGSD && slices.ContainsFunc(c.catalogue().Entries, func(e entry) bool {
+		return !e.Markable && e.Mark == plan.Completed
+	})
 	for at, it := range v.items() {
 		step := written[it.ID]
 		now := entry{Item: it, Step: c.stepOf[it.ID], Fields: fieldDigests(step.Spec)}
@@ -68,7 +69,12 @@ func (st *state) compare(v *version, reach reach) *comparison {
 		}
 		if v.was[at] == nil {
 			c.add(at, now, step)
-			c.compareMark(&now, plan.Pending)
+			if doneBefore && v.followsWhole(it) && it.Mark == plan.Completed {
+				c.warnings = append(c.warnings,
+					"Step "+text.Quote(now.Step)+" is new since the file's plan was done, so it is open.")
+			} else {
+				c.compareMark(&now, plan.Pending)
+			}
 		} else {
 			c.compareItem(at, &now, step)
 		}

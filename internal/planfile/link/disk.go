@@ -29,14 +29,15 @@ type content struct {
 	name, path string
 	data       []byte
 	modified   time.Time
+	folder planfile.Folder
 	// These are worked out once, however many plans the file has.
 	digest string
-	parsed map[planfile.Options]parsed
+	parsed map[parsing]parsed
 	branch func() string
 }
 
 func contentOf(name string, data []byte) *content {
-	return &content{name: name, data: data, digest: digest(data), parsed: map[planfile.Options]parsed{}}
+	return &content{name: name, data: data, digest: digest(data), parsed: map[parsing]parsed{}}
 }
 
 func digest[T string | []byte](data T) string {
@@ -64,17 +65,21 @@ func read(ctx context.Context, dir, name string) (*content, error) {
 		return nil, err
 	}
 	info, err := os.Stat(path)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case !info.Mode().IsRegular(): // opening a FIFO would wait for a writer
-		return nil, errors.New("it is not a plain file")
-	case info.Size() > planfile.MaxFileBytes:
-		return nil, fmt.Errorf("it is larger than %d MiB", planfile.MaxFileBytes>>20)
 	}
-	data, err := os.ReadFile(path)
+	data, err := textfile.ReadPlain(path, planfile.MaxFileBytes)
 	c := contentOf(name, data)
 	c.path, c.modified = path, info.ModTime()
+	c.folder = planfile.Folder{Own: name, Read: func(name string) ([]byte, error) {
+		path, err := resolve(dir, name)
+		if errors.Is(err, errMissing) {
+			return nil, fs.ErrNotExist
+		} else if err != nil {
+			return nil, err
+		}
+		return textfile.ReadPlain(path, planfile.MaxFileBytes)
+	}}
 	c.branch = sync.OnceValue(func() string { return branchOf(ctx, dir) })
 	return c, err
 }

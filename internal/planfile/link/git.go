@@ -35,11 +35,18 @@ func noteSynced(p *plan.Plan, call plan.Call, branch string) {
 
 // asCommitted returns the same plan as the checked-out commit has it, or nil.
 func (v *version) asCommitted(ctx context.Context, dir string) *version {
-	var data bytes.Buffer
-	if (repo.Git{Dir: dir}).Pipe(ctx, nil, &data, "cat-file", "blob", "HEAD:./"+v.name) != nil {
+	read := func(name string) ([]byte, error) {
+		var data bytes.Buffer
+		if (repo.Git{Dir: dir}).Pipe(ctx, nil, &data, "cat-file", "blob", "HEAD:./"+name) != nil {
+			return nil, fs.ErrNotExist
+		}
+		return data.Bytes(), nil
+	}
+	data, err := read(v.name)
+	if err != nil {
 		return nil
 	}
-	file, err := planfile.Parse(data.Bytes(), planfile.Options{})
+	file, err := planfile.Parse(data, planfile.Options{Folder: planfile.Folder{Own: v.name, Read: read}})
 	if err != nil || file.Index(v.file.Names[v.nth]) < 0 {
 		return nil
 	}

@@ -163,7 +163,7 @@ func (st *state) marking(v *version, marked planfile.Marked, unplaced map[string
 	m.boxes = boxes{Digest: digest(marked.Data), Revision: st.header.Revision, Empty: map[string]planfile.Box{}}
 	for at, it := range v.items() {
 		was := v.was[at]
-		if was == nil {
+		if was == nil || v.followsWhole(it) {
 			continue
 		}
 		if st.due[was.Step] || marked.Marks[at] != it.Mark {

@@ -27,6 +27,17 @@ type version struct {
 func (v *version) items() []planfile.Item { return v.file.Items[v.nth] }
 func (v *version) doc() *plan.Document    { return v.file.Plans[v.nth] }
 
+// followsWhole reports whether an item has no status but that of its whole plan, as in GSD.
+func (v *version) followsWhole(it planfile.Item) bool {
+	return v.file.Format == draft.FormatGSD && !it.Markable
+}
+
+// parsing is a way to parse a content.
+type parsing struct {
+	path   string
+	strict bool
+}
+
 type parsed struct {
 	file *planfile.File
 	err  error
@@ -34,13 +45,13 @@ type parsed struct {
 
 // parse names the file by its place in the workspace, so that every worktree reads the same goal.
 func (c *content) parse(workspace, name string, strict bool) (*planfile.File, error) {
-	options := planfile.Options{Path: filepath.Join(workspace, name), Strict: strict}
-	p, done := c.parsed[options]
+	how := parsing{filepath.Join(workspace, name), strict}
+	p, done := c.parsed[how]
 	if !done {
 		if p.err = planfile.CheckSettled(c.data); p.err == nil {
-			p.file, p.err = planfile.Parse(c.data, options)
+			p.file, p.err = planfile.Parse(c.data, planfile.Options{Path: how.path, Folder: c.folder, Strict: strict})
 		}
-		c.parsed[options] = p
+		c.parsed[how] = p
 	}
 	return p.file, p.err
 }

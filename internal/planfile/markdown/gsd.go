@@ -81,11 +81,7 @@ func readGSD(source string, front frontMatter, file outline, first sourceLine) (
 	if header, err := front.parse(); err == nil {
 		doubtOtherFiles(d, header)
 		if status := header.get("status"); draft.StatusOf(status.Value) == plan.Completed {
-			for _, it := range d.Items {
-				if len(it.Marks) == 0 {
-					it.Status, it.Marked = plan.Completed, plan.Completed
-				}
-			}
+			d.CompleteUnmarked()
 		}
 	}
 	return d, nil

@@ -24,6 +24,22 @@ func Read(path string) ([]byte, error) {
 	return data, nil
 }
 
+// ReadPlain returns the bytes of a regular file that has no more than so many. It opens nothing else, since opening a
+// FIFO would wait for a writer.
+func ReadPlain(path string, most int64) ([]byte, error) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file")
+	case info.Size() > most && most >= 1<<20:
+		return nil, fmt.Errorf("it is larger than %d MiB", most>>20)
+	case info.Size() > most:
+		return nil, fmt.Errorf("it is larger than %d KiB", most>>10)
+	}
+	return os.ReadFile(path)
+}
+
 // lineEnds also drops what joining files on Windows leaves: a byte-order mark before each part, and a ^Z at the end.
 var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\uFEFF", "", "\x1a", "")
 
