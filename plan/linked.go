@@ -42,7 +42,17 @@ type FileEdits struct {
 }
 
 // MarksOnBranch reports whether the marks are written in a run's commits, and in no worktree's copy.
-func (p *Plan) MarksOnBranch() bool { return p.Branch().Name != "" }
+// A file that git ignores is in no commit, so its marks go to the person's copy.
+func (p *Plan) MarksOnBranch() bool { return p.Branch().Name != "" && !ignoredFile.read(p, "") }
+
+var ignoredFile = recordKind[bool]{name: "ignored"}
+
+// NoteFileIgnored records whether git ignores the linked file.
+func (p *Plan) NoteFileIgnored(call Call, ignored bool) {
+	if ignoredFile.read(p, "") != ignored {
+		*ignoredFile.edit(p, call, "") = ignored
+	}
+}
 
 // FileNews is what has changed in the linked file, for a take or a report to bring in. A refusal discards it.
 type FileNews interface {

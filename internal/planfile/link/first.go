@@ -80,7 +80,7 @@ func (s *syncing) link(ctx context.Context, c *content, parts []int) error {
 		}
 		unlinked.keepReading(p, call, readings[i], glance{c.digest})
 		keepNote(p, call, catalogueKey, readings[i])
-		noteSynced(p, call, branch)
+		s.noteSynced(p, call, branch)
 		return nil
 	})
 	for _, h := range headers {

@@ -20,13 +20,22 @@ func branchOf(ctx context.Context, dir string) string {
 	return branch
 }
 
+// isIgnored is false of a file that git tracks, whatever the patterns say.
+func isIgnored(ctx context.Context, dir, name string) bool {
+	git := repo.Git{Dir: dir, Env: []string{"GIT_LITERAL_PATHSPECS=0"}} // check-ignore refuses that setting
+	_, err := git.Run(context.WithoutCancel(ctx), "check-ignore", "--quiet", "--", "./"+name)
+	return err == nil
+}
+
 // synced reports whether the file was ever linked or synced on a branch.
 func (w whereabouts) synced(branch string) bool {
 	return branch == "" || slices.Contains(w.Branches, branch)
 }
 
-func noteSynced(p *plan.Plan, call plan.Call, branch string) {
+// noteSynced records how the file stands with git.
+func (s *syncing) noteSynced(p *plan.Plan, call plan.Call, branch string) {
 	const mostBranches = 200
+	p.NoteFileIgnored(call, s.ignored)
 	if w := note[whereabouts](p.FileNote(whereaboutsKey)); !w.synced(branch) {
 		w.Branches = append(w.Branches[max(0, len(w.Branches)-mostBranches+1):], branch)
 		keepNote(p, call, whereaboutsKey, w)

@@ -21,8 +21,6 @@ func WithMarks(p *plan.Plan, data []byte, alsoCompleted ...string) ([]byte, erro
 	for id, step := range st.steps {
 		if st.due[id] = true; slices.Contains(alsoCompleted, id) {
 			step.Status = plan.Completed
-		} else if step.Status == plan.Skipped && p.Spec(p.Step(id)).Aside == plan.Deferred {
-			step.Status = plan.Pending // it is left out of this plan, and still to be done some day
 		}
 		st.steps[id] = step
 	}
@@ -133,7 +131,11 @@ func (st *state) wantedMarks(v *version) (wanted marks, unplaced []string) {
 			continue
 		}
 		delete(due, was.Step)
-		switch want := markOf(st.steps[was.Step].Status); {
+		want := markOf(st.steps[was.Step].Status)
+		if st.leftForLater[was.Step] && it.Mark != plan.Skipped {
+			want = plan.Pending
+		}
+		switch {
 		case !it.Markable || want == markOf(it.Mark): // other marks of open work, such as "blocked", are the author's
 		case want == plan.Pending || planfile.SameTitle(st.known()[was.Step].Item, it):
 			wanted[it.ID] = want

@@ -113,12 +113,18 @@ type progress struct {
 	due map[string]bool
 	// unmarked is true if the marks go elsewhere, so that their absence says nothing.
 	unmarked bool
+	// leftForLater are the deferred steps that a run on a branch has skipped. Their items stay open.
+	leftForLater map[string]bool
 }
 
 func progressOf(p *plan.Plan, dir string) progress {
 	now := progress{header: p.Header, charter: p.Charter(), steps: make(map[string]plan.Step, len(p.Steps))}
+	now.leftForLater = map[string]bool{}
 	for _, step := range p.Steps {
 		now.steps[step.ID] = *step
+		if step.Status == plan.Skipped && p.Branch().Name != "" && p.Spec(step).Aside == plan.Deferred {
+			now.leftForLater[step.ID] = true
+		}
 	}
 	now.due, now.unmarked = setOf(engine.MarksDueOf(p)[dir]), p.MarksOnBranch()
 	return now

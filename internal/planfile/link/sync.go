@@ -68,7 +68,7 @@ func (s *Service) Sync(ctx context.Context, request Request) (Report, error) {
 	if err := s.Engine.MayLink(ctx, dir, name); err != nil {
 		return Report{}, err
 	}
-	run := &syncing{Service: s, Request: request, dir: dir, name: name}
+	run := &syncing{Service: s, Request: request, dir: dir, name: name, ignored: isIgnored(ctx, dir, name)}
 	question, err := run.attempt(ctx)
 	if question != nil { // no lock is held while a person thinks
 		if err := request.Confirm(question); err != nil {

@@ -17,6 +17,8 @@ type syncing struct {
 	*Service
 	Request
 	dir, name string
+	// ignored is true if git ignores the file.
+	ignored bool
 	// agreed are the edits that a person has confirmed.
 	agreed []Edit
 	report Report
@@ -165,7 +167,7 @@ func (s *syncing) follow(ctx context.Context, part *linkedPart) error {
 		if p.Revision != st.header.Revision || st.overtaken(p) {
 			return plan.Refuse(plan.StaleRevision, "", "The plan was revised while its file was read. Try again.")
 		}
-		noteSynced(p, call, branch)
+		s.noteSynced(p, call, branch)
 		outcome, err = st.compareNow(p, part.v, part.reach).apply(p, call)
 		return err
 	}
