@@ -13,10 +13,10 @@ const mostActivity = 50
 // RecordActivity adds what a host was seen to do to the trajectory of a step that is still under
 // this claim, and renews the lease. Each entry's Tool starts with "shell:" or "edit:".
 func (p *Plan) RecordActivity(call Call, stepID string, claim int, seen []ToolCall) {
-	s := p.byID[stepID]
-	if s == nil || s.Status != InProgress || s.Claim != claim || p.State.Closed() {
+	if !p.Holds(stepID, claim) {
 		return
 	}
+	s := p.byID[stepID]
 	s.LeaseUntil = call.Now.Add(call.Lease)
 	p.touch(call)
 	if p.Spec(s).Call != nil {

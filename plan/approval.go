@@ -228,7 +228,7 @@ func (p *Plan) Decide(call Call, d Decision) (bool, error) {
 			}
 		case hold.StepID != "" && hold.StepID != s.ID: // a sub-step, which its denied parent holds
 		case p.Approved || s.Status == NeedsApproval:
-			// Of a plan never approved, blocking its first steps stops the rest.
+			// In a plan that was never approved only the first steps are blocked, since the rest wait for those.
 			p.deny(call, s, reasons.of(d.Reason, p.Revision))
 			s.set(deniedWithPlan, hold.StepID == "")
 			s.set(watched, s.has(watched) || hold.StepID != "")

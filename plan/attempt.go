@@ -41,12 +41,13 @@ type Attempt struct {
 
 	Account
 
-	// Report identifies the report that ended the attempt, so that a repeat gets the same answer: HandedOver.
+	// Report is a digest of the report that ended the attempt, and HandedOver the step that its reply gave next.
+	// With them a repeat gets the same reply.
 	Report     string `json:"report,omitempty"`
 	HandedOver string `json:"handed_over,omitempty"`
-	// SetAside identifies its result, once a reopen has undone that.
+	// SetAside is a digest of its result, once a reopen has undone that, so that a late report cannot bring it back.
 	SetAside string `json:"set_aside,omitempty"`
-	// UnheardBy identifies whoever has yet to hear that its checks failed.
+	// UnheardBy is set, by askerOf, until its agent has been told that its checks failed.
 	UnheardBy string `json:"unheard_by,omitempty"`
 }
 

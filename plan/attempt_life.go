@@ -11,6 +11,13 @@ func (a Attempt) open() bool { return a.Number > 0 && a.Ended.IsZero() }
 
 func (p *Plan) editAttempt(s *Step) *Attempt { return &p.editWork(s).Attempt }
 
+func (p *Plan) editAttemptNumbered(call Call, s *Step, number int) *Attempt {
+	if number == p.LatestAttempt(s).Number {
+		return p.editAttempt(s)
+	}
+	return earlierAttempts.edit(p, call, attemptID(s, number))
+}
+
 // dirOf is the folder in which a call works.
 func (p *Plan) dirOf(call Call) string { return cmp.Or(call.Worktree, p.Dir) }
 
@@ -67,10 +74,10 @@ func (p *Plan) moveAttempt(call Call, s *Step, dir string) {
 // FollowAgent moves the attempt under a claim, when its agent is seen to have gone from one worktree to another.
 // With no from, the agent is seen for the first time, and was thought to be where its server is.
 func (p *Plan) FollowAgent(call Call, stepID string, claim int, from, to string) {
-	s := p.byID[stepID]
-	if s == nil || s.Status != InProgress || s.Claim != claim || p.State.Closed() {
+	if !p.Holds(stepID, claim) {
 		return
 	}
+	s := p.byID[stepID]
 	attempt := p.LatestAttempt(s)
 	choseFolder := attempt.Via != "" && attempt.Dir != attempt.Via
 	if attempt.open() && attempt.Dir != to && from != to && (from != "" || !choseFolder) {
@@ -116,16 +123,11 @@ func (p *Plan) Account(call Call, stepID string, claim int, edit func(*Account))
 		return err
 	}
 	for attempt := range p.attemptsBackward(s) {
-		if attempt.Claim != claim {
-			continue
+		if attempt.Claim == claim {
+			edit(&p.editAttemptNumbered(call, s, attempt.Number).Account)
+			p.touch(call)
+			return nil
 		}
-		if attempt.Number == p.LatestAttempt(s).Number {
-			edit(&p.editAttempt(s).Account)
-		} else {
-			edit(&earlierAttempts.edit(p, call, attemptID(s, attempt.Number)).Account)
-		}
-		p.touch(call)
-		return nil
 	}
 	return Refuse(StaleClaim, at(s), "It has had no claim %d.", claim)
 }

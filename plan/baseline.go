@@ -1,5 +1,7 @@
 package plan
 
+import "github.com/planstep/planstep/internal/sys/lists"
+
 // ChecksFreeToRun names the checks of the steps that wait for no approval, their own or the plan's.
 func (p *Plan) ChecksFreeToRun() (names []string) {
 	for _, s := range p.Steps {
@@ -10,7 +12,7 @@ func (p *Plan) ChecksFreeToRun() (names []string) {
 	if names == nil {
 		return nil
 	}
-	return distinct(names)
+	return lists.Distinct(names)
 }
 
 // Untouched reports whether no step has been taken or reported yet.

@@ -22,16 +22,17 @@ func (r *revision) bypassSkips() {
 	r.skips = nil
 }
 
-// junction is an id in a bypass. Its step is nil if the id is unknown.
+// junction is what a bypass knows of one id among the prerequisites. Its step is nil if the id is unknown.
 type junction struct {
 	id   string
 	step *Step
-	// turn counts from 1 which skip it went with, and passable says that this skip rewires.
+	// turn is the place, from 1, of the skip that took the step. passable says that this skip rewires its dependents.
 	turn     int
 	passable bool
 	// own is the step's own prerequisites, once they are looked up.
 	own []*junction
-	// listedBy and followedBy are the latest dependents to have done so.
+	// listedBy is the latest dependent to have met it, and followedBy the latest to have taken its prerequisites.
+	// They stand in for a set of visits for each dependent.
 	listedBy, followedBy *Step
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan/remedy"
 )
@@ -32,10 +33,7 @@ type Change struct {
 }
 
 // Gives reports whether the change has a value for a field, even an empty list or false.
-func (c Change) Gives(field Field) bool { return c.gives(field) }
-
-// gives spares a loop over the fields a copy of the change on the heap for each.
-func (c *Change) gives(field Field) bool {
+func (c *Change) Gives(field Field) bool {
 	switch value := field.In(&c.Spec).(type) {
 	case *[]string:
 		return *value != nil
@@ -101,7 +99,7 @@ func refuseFinished(s *Step) Refusal {
 func (r *revision) add(c Change) Refusal {
 	var problems Refusal
 	var followers []*Step
-	for _, id := range distinct(c.Before) {
+	for _, id := range lists.Distinct(c.Before) {
 		switch s, err := r.find(id); {
 		case err != nil:
 			problems = append(problems, Problems(err)...)
@@ -161,7 +159,7 @@ func (r *revision) noteAdded(s *Step) {
 
 // rewire gives a step other prerequisites, and so other inputs than were approved.
 func (r *revision) rewire(s *Step, dependsOn []string) {
-	dependsOn = distinct(dependsOn)
+	dependsOn = lists.Distinct(dependsOn)
 	if slices.Equal(s.DependsOn, dependsOn) {
 		return
 	}
@@ -185,12 +183,12 @@ func (r *revision) rewrite(s *Step, c Change) fieldChanges {
 	r.effort += lookup * (len(old.Checks) + len(old.OutputSchema) + len(old.Call)) // each is gone through
 	var changes fieldChanges
 	for _, field := range fields {
-		if c.gives(field) || !field.Required && slices.Contains(c.Clear, field.Name) {
+		if c.Gives(field) || !field.Required && slices.Contains(c.Clear, field.Name) {
 			field.copy(&spec, &sent)
 			changes.note(field.Name, field.recorded(old), field.recorded(spec))
 		}
 		if field.Name == edgesFollow && c.setsEdges() {
-			dependsOn := distinct(c.DependsOn)
+			dependsOn := lists.Distinct(c.DependsOn)
 			changes.note("depends_on", asJSON(s.DependsOn), asJSON(dependsOn))
 			s.DependsOn = dependsOn
 		}

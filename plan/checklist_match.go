@@ -33,8 +33,8 @@ func (p *Plan) ContinuedBy(list Checklist) bool {
 
 // Shared counts the items that have a step of the same text.
 func (p *Plan) Shared(items []Item) int {
-	matched, _ := p.matchByText(items)
-	return len(slices.DeleteFunc(matched, func(s *Step) bool { return s == nil }))
+	_, taken := p.matchByText(items)
+	return len(taken)
 }
 
 // matchByText pairs items with steps of the same text. Among equal texts it pairs

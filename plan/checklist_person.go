@@ -56,7 +56,7 @@ func (p *Plan) reopenedBy(message Message) bool {
 	return false
 }
 
-// abandonedByPerson goes by the message of their edit, which is then of the latest revision.
+// abandonedByPerson can tell because only a person's edit comes with a message, and no revision follows abandoning.
 func (p *Plan) abandonedByPerson() bool {
 	return p.State == StateAbandoned && p.LastMessage > 0 && p.Event(p.LastMessage).Revision == p.Revision
 }

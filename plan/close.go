@@ -44,7 +44,8 @@ func (p *Plan) Answer(call Call, answer string, partial bool) (bool, error) {
 	return true, nil
 }
 
-// waitingAnswer holds while the plan has the same revision and steps done, and no note after Heard.
+// waitingAnswer is an answer that could not close the plan yet. It stays good while the plan has this revision and
+// count of steps done, and no person's note after the message Heard.
 type waitingAnswer struct {
 	Text     string `json:"text"`
 	Revision int    `json:"revision"`

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -72,25 +72,13 @@ func (p *Plan) insert(position int, d DraftStep, where string) Refusal {
 	if old := p.byID[d.ID]; old != nil {
 		return Refuse(DuplicateID, where, "A %s step already has the id %s, and ids are never reused. Choose another.", old.Status, text.Quote(d.ID))
 	}
-	s := &Step{ID: d.ID, Parent: d.Parent, DependsOn: distinct(d.DependsOn), Status: Pending}
+	s := &Step{ID: d.ID, Parent: d.Parent, DependsOn: lists.Distinct(d.DependsOn), Status: Pending}
 	p.Steps = slices.Insert(p.Steps, position, s)
 	p.byID[s.ID] = s
 	p.setSpec(s, d.Spec)
-	s.DependsOn = distinct(append(s.DependsOn, p.sources(s)...))
+	s.DependsOn = lists.Distinct(append(s.DependsOn, p.sources(s)...))
 	p.read.Works[s.ID] = &Work{}
 	return nil
-}
-
-func distinct(ids []string) []string {
-	out := make([]string, 0, len(ids))
-	seen := make(map[string]bool, len(ids))
-	for _, id := range ids {
-		if !seen[id] {
-			seen[id] = true
-			out = append(out, id)
-		}
-	}
-	return out
 }
 
 // NotePassedAtStart records a check that passed before any work was done. Once
@@ -101,6 +89,6 @@ func (p *Plan) NotePassedAtStart(call Call, check string) {
 	}
 	charter := p.editCharter()
 	charter.PassedAtStart = append(charter.PassedAtStart, check)
-	slices.SortFunc(charter.PassedAtStart, strings.Compare)
+	slices.Sort(charter.PassedAtStart)
 	p.record(call, EventBaseline, nil, fmt.Sprintf("Check %s already passes.", text.Quote(check)))
 }

@@ -22,7 +22,7 @@ type Document struct {
 	Created       time.Time `json:"created,omitzero"`
 	Updated       time.Time `json:"updated,omitzero"`
 	PassedAtStart []string  `json:"passed_at_start,omitempty"`
-	// Unmet is that of the Charter, and Findings are those that count and that the steps do not show.
+	// Findings are those that count, and that an import could not work out from the steps. Unmet is the Charter's.
 	Findings Findings       `json:"findings,omitempty"`
 	Unmet    []string       `json:"shortfall,omitempty"`
 	Steps    []DocumentStep `json:"steps"`

@@ -42,7 +42,7 @@ func (p *Plan) Edit(call Call, c Change, reason string, revision *int) (Effect, 
 // settleOwnGate spares a person the question about what they have just written themselves.
 func (p *Plan) settleOwnGate(s *Step, c Change, wasApproved bool) {
 	// They have not seen what the references of a new call stand for.
-	sameInputs := c.DependsOn == nil && !slices.Contains(c.Clear, "depends_on") && (c.Call == nil || !s.has(refers))
+	sameInputs := !c.setsEdges() && (c.Call == nil || !s.has(refers))
 	switch {
 	case c.Approval != nil && !*c.Approval || slices.Contains(c.Clear, "approval"):
 		if s.has(watched) {

@@ -10,7 +10,7 @@ import (
 // send. Those that go through the graph, or write more than they send, are counted here.
 
 const (
-	// mostEffort is counted in visits to a step or an edge. A visit by id counts as lookup.
+	// mostEffort is counted in visits to a step or an edge. A visit by id costs lookup times as much.
 	mostEffort, lookup = 50_000_000, 8
 	// mostRewired bounds the bytes of depends_on that a revision works out and records.
 	mostRewired = 16 << 20

@@ -34,8 +34,7 @@ func (p *Plan) checkFailure(call Call, s *Step) Move {
 		way = remedy.Replan{JustBlocked: true}
 	}
 	var problems Refusal
-	failures := p.Work(s).Failures
-	for _, run := range failures[len(failures)-1].CheckRuns {
+	for _, run := range p.Work(s).lastFailure().CheckRuns {
 		if !run.Passed {
 			problems = append(problems, run.refusal(s, way)...)
 		}

@@ -13,7 +13,6 @@ type shelf struct {
 	CheckMS  int64 `json:"check_ms,omitempty"`
 }
 
-// These name no feature: a build that knows nothing of them shows the latest failures, and leaves the pages alone.
 var (
 	shelves      = recordKind[shelf]{name: "shelf"}
 	failurePages = recordKind[[]Failure]{name: "failures"}
@@ -55,6 +54,14 @@ func (p *Plan) allFailures(s *Step) []Failure {
 		earlier = append(earlier, failurePages.read(p, pageID(s, page))...)
 	}
 	return append(earlier, p.Work(s).Failures...)
+}
+
+// lastFailure is the zero value for a step that has had none.
+func (w Work) lastFailure() Failure {
+	if len(w.Failures) == 0 {
+		return Failure{}
+	}
+	return w.Failures[len(w.Failures)-1]
 }
 
 func checkTime(attempts []Failure) (ms int64) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -118,7 +119,7 @@ func (p *Plan) CountingFindings() Findings { return p.findingsThatMayCount().Cou
 // FindingsCausedBy returns the findings that count about what the latest revision touched.
 func (p *Plan) FindingsCausedBy(effect Effect) Findings {
 	var steps []*Step
-	for _, id := range distinct(slices.Concat(effect.Skipped, effect.Edited, effect.Reopened)) {
+	for _, id := range lists.Distinct(slices.Concat(effect.Skipped, effect.Edited, effect.Reopened)) {
 		steps = append(steps, p.byID[id])
 	}
 	found := p.stepFindings(steps).Counting()

@@ -93,9 +93,7 @@ func (p *Plan) sendBackFindings(call Call, found Findings, reason string) {
 		}
 	}
 	r.passSkipped()
-	r.keepReferences()
-	r.voidAround()
-	r.releaseShutOut()
+	r.spreadChanges(guards{})       // a person may loosen any gate
 	p.editCharter().LastUpdate = "" // an agent that sends its skip again is not repeating itself
 	p.settle()
 	p.widenCaps()

@@ -65,7 +65,7 @@ func (p *Plan) exportedFindings() Findings {
 	return append(found, p.notedFindings()...).Counting()
 }
 
-// importFindings keeps a file's word against its plan.
+// importFindings keeps all that an export says against its own plan, so that importing it clears nothing.
 func (p *Plan) importFindings(call Call, doc *Document) {
 	const mostBytes, mostReasons, mostFindings = 1000, 10, 1000
 	for _, d := range doc.Steps {

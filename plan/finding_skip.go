@@ -93,7 +93,7 @@ func (p *Plan) lastPassesOnce() func() map[string]int {
 	})
 }
 
-// WhySkipsCount returns a function that gives the Dodged of a DocumentStep.
+// WhySkipsCount returns a function that says why a step's skip counts against the plan, or "" if it does not.
 func (p *Plan) WhySkipsCount() func(*Step) string {
 	passes := p.lastPassesOnce()
 	return func(s *Step) string { return p.whySkipCounts(s, passes) }

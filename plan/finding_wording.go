@@ -37,6 +37,13 @@ func (w *Wording) parts() []wordingPart {
 	}
 }
 
+// askedWording is the person's wording of a step that has been rewritten, and else the step's own.
+func (p *Plan) askedWording(s *Step) Wording {
+	asked := *cmp.Or(p.Work(s).Asked, new(wordingOf(p.Spec(s))))
+	asked.InFile = false
+	return asked
+}
+
 // confirmWording makes a step a person's, as it now reads.
 func (p *Plan) confirmWording(s *Step) {
 	s.set(persons, true)
@@ -163,7 +170,7 @@ func (p *Plan) LeftByAgent() (a Abandoned) {
 		if s.Status == Completed || !s.has(persons|agreed) || s.skipped() && s.has(excused) || p.dispensable(s) {
 			continue
 		}
-		asked := cmp.Or(p.Work(s).Asked, new(wordingOf(p.Spec(s))))
+		asked := p.askedWording(s)
 		a.Left = append(a.Left, Spec{Title: asked.Title, Details: asked.Details, DoneWhen: asked.DoneWhen})
 	}
 	return a

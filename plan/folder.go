@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/planstep/planstep/internal/sys/lists"
 )
 
 // Folder is one in which a plan has been worked on.
@@ -51,7 +53,7 @@ func (p *Plan) Worktrees() []string {
 	for _, f := range p.Folders() {
 		dirs = append(dirs, f.Dir)
 	}
-	return distinct(dirs)
+	return lists.Distinct(dirs)
 }
 
 // CompletedIn returns the folders in which the completed steps were done.
@@ -65,7 +67,7 @@ func (p *Plan) CompletedIn() (dirs []string) {
 		}
 		dirs = append(dirs, cmp.Or(p.LatestAttempt(s).Dir, p.Dir))
 	}
-	return distinct(dirs)
+	return lists.Distinct(dirs)
 }
 
 // NoteEnd records a folder's snapshot as the plan closed, which has what was mended after the last report.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -38,7 +39,7 @@ func (r *revision) voidApproval(s *Step) {
 // lostGates says which of its own gates a rewritten step is left without. Two
 // schemas cannot be compared for strictness, so any other schema counts.
 func lostGates(old, spec Spec) (causes []HoldCause) {
-	kept := setOf(spec.Checks)
+	kept := lists.Set(spec.Checks)
 	for _, check := range old.Checks {
 		if !kept[check] {
 			causes = append(causes, HoldCause{
@@ -54,14 +55,6 @@ func lostGates(old, spec Spec) (causes []HoldCause) {
 		causes = append(causes, HoldCause{Kind: causeLostSchema, Reason: "Its output_schema was removed or changed."})
 	}
 	return causes
-}
-
-func setOf(names []string) map[string]bool {
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[name] = true
-	}
-	return set
 }
 
 // guards is the graph as it was before a revision: which steps had a check or

@@ -31,7 +31,7 @@ func (p *Plan) LatestRuns() (latest []StepRun) {
 			continue
 		}
 		if work := p.Work(s); s.Status != Completed && len(work.Failures) > 0 {
-			consider(s.ID, work.Failures[len(work.Failures)-1].CheckRuns, work.FinishedAt)
+			consider(s.ID, work.lastFailure().CheckRuns, work.FinishedAt)
 		} else if work.Verified {
 			consider(s.ID, work.CheckRuns, work.FinishedAt)
 		}
@@ -50,12 +50,8 @@ func (p *Plan) checkFindings() (found Findings) {
 			continue
 		}
 		work := p.Work(s)
-		var before []CheckRun
-		if len(work.Failures) > 0 {
-			before = work.Failures[len(work.Failures)-1].CheckRuns
-		}
 		for _, run := range work.CheckRuns {
-			if work.Verified && run.retries(before) {
+			if work.Verified && run.retries(work.lastFailure().CheckRuns) {
 				found = append(found, s.finding(FindingSecondTry, false,
 					"passed its check %s only on a second try, with the same files.", text.Quote(run.Name))...)
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -95,14 +96,11 @@ func (p *Plan) FollowFile(call Call, edits FileEdits) (_ Effect, warnings []stri
 		if tooMuch := r.pastLimits(); tooMuch != nil {
 			return Effect{}, nil, tooMuch
 		}
-		r.keepReferences()
-		r.voidAround()
-		r.keepGates(guards)
-		r.releaseShutOut()
+		r.spreadChanges(guards)
 	}
 	// Ticks come last, so that they meet the holds that the other edits have earned.
 	r.ticks = map[string]completion{}
-	committed := setOf(edits.Committed)
+	committed := lists.Set(edits.Committed)
 	for _, tick := range edits.Ticked {
 		r.ticks[tick.ID] = completion{route: ByTick, result: tick.Result, committed: committed[tick.ID]}
 	}
@@ -176,7 +174,7 @@ func (r *following) addItem(c Change) Refusal {
 	for parent := r.byID[c.Parent]; parent != nil && parent.finished(); parent = r.byID[c.Parent] {
 		c.Parent = parent.Parent
 	}
-	before := setOf(c.Before)
+	before := lists.Set(c.Before)
 	position := slices.IndexFunc(r.Steps, func(s *Step) bool { return before[s.ID] })
 	if position < 0 {
 		position = len(r.Steps)
@@ -253,10 +251,7 @@ func (r *following) putOff(deferred, resumed []string) {
 
 // drop skips steps. A removed parent stays while any of its unfinished sub-steps does.
 func (r *following) drop(removed, skipped []string) {
-	gone := map[string]bool{}
-	for _, id := range removed {
-		gone[id] = true
-	}
+	gone := lists.Set(removed)
 	stays := func(s *Step) bool { return s.unfinished() && !gone[s.ID] }
 	for _, id := range slices.Concat(skipped, removed) {
 		switch s := r.byID[id]; {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -104,7 +105,7 @@ func (p *Plan) tell(call Call, seq int, kind, stepID, words string) {
 		Seq: seq, From: text.Clip(call.Caller, longestName), Kind: kind, StepID: stepID, Text: shortened(words),
 	}
 	index := messageIndex.edit(p, call, "")
-	*index = append((*index)[max(len(*index)+1-mostMessages, 0):], messageRef{seq, stepID})
+	*index = lists.AppendLatest(*index, messageRef{seq, stepID}, mostMessages)
 	p.LastMessage = seq
 }
 

@@ -22,7 +22,7 @@ func (p *Plan) noteProgress(call Call, s *Step, r Report) Move {
 		note += "\n" + string(r.Output)
 	}
 	if !claimed {
-		p.hold(call, s, false)
+		p.putInHand(call, s, false)
 	}
 	p.joinAttempt(call, s)
 	if !claimed {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"time"
 
 	"github.com/planstep/planstep/plan/remedy"
@@ -60,6 +61,15 @@ func (p *Plan) Overview(now time.Time) Overview {
 		}
 	}
 	return o
+}
+
+// NextUp names the step that an agent would be handed, or else the first that waits for a person. It may be nil.
+func (p *Plan) NextUp(now time.Time) *StepRef {
+	o := p.Overview(now)
+	if next := slices.Concat(o.Ready, o.Held); len(next) > 0 {
+		return &StepRef{ID: next[0], Title: p.Spec(p.byID[next[0]]).Title}
+	}
+	return nil
 }
 
 // Situation is the overview as advice to an agent needs it.

@@ -1,5 +1,7 @@
 package plan
 
+import "github.com/planstep/planstep/internal/sys/lists"
+
 // Placement is where a step stands in the graph.
 type Placement struct {
 	ID     string `json:"id"`
@@ -18,7 +20,7 @@ func (p *Plan) Placements(ids []string) []Placement {
 		if s := p.byID[id]; s != nil {
 			index[id] = len(placements)
 			placements = append(placements,
-				Placement{ID: id, Parent: s.Parent, WaitsFor: distinct(p.prerequisites(s)), AwaitedBy: []string{}})
+				Placement{ID: id, Parent: s.Parent, WaitsFor: lists.Distinct(p.prerequisites(s)), AwaitedBy: []string{}})
 		}
 	}
 	for _, s := range p.Steps {

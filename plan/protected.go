@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan/remedy"
 )
@@ -65,7 +66,7 @@ func (d Difference) sentence() string {
 	for i, file := range d.Files {
 		paths[i] = file.Path
 	}
-	return "Protected files were changed or deleted: " + text.List(distinct(paths)) + "."
+	return "Protected files were changed or deleted: " + text.List(lists.Distinct(paths)) + "."
 }
 
 func (p *Plan) refuseDifference() Refusal {
@@ -125,8 +126,7 @@ func (p *Plan) decideDifference(call Call, d Decision) {
 	ruling := p.editRuling(call)
 	if d.Approve {
 		const mostKept = 5
-		kept := ruling.Approved[max(len(ruling.Approved)+1-mostKept, 0):]
-		ruling.Approved = append(slices.Clip(kept), ruling.Difference.Text)
+		ruling.Approved = lists.AppendLatest(ruling.Approved, ruling.Difference.Text, mostKept)
 		ruling.Difference, ruling.Denial = Difference{}, ""
 		return
 	}

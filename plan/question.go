@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan/remedy"
 )
@@ -30,12 +31,8 @@ func (p *Plan) ask(call Call, s *Step, r Report) {
 	s.Status = NeedsInput
 	s.set(questioned, true)
 	work := p.editWork(s)
-	kept := work.Questions[max(len(work.Questions)+1-mostExchanges, 0):]
-	work.Questions = append(slices.Clip(kept), Exchange{Question: r.Result})
-	var sent fieldChanges
-	sent.note("evidence", "", r.Evidence)
-	sent.note("output", "", string(r.Output))
-	p.record(call, EventNeedsInput, s, r.Result, sent...)
+	work.Questions = lists.AppendLatest(work.Questions, Exchange{Question: r.Result}, mostExchanges)
+	p.record(call, EventNeedsInput, s, r.Result, r.attachments()...)
 }
 
 // settleQuestion withdraws the question of a step that could no longer be taken,

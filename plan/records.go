@@ -1,11 +1,5 @@
 package plan
 
-// recordSource is a Source that also has records of the kinds that Source does not name.
-type recordSource interface {
-	// Record decodes a record into a pointer, and leaves that alone if there is no such record.
-	Record(key string, into any)
-}
-
 // recordKind is a kind of JSON record that a plan keeps beside its specs, works
 // and events. A plan may have any number of each kind, told apart by an id.
 type recordKind[T any] struct {
@@ -31,8 +25,8 @@ func (k recordKind[T]) load(p *Plan, id string) *T {
 	record, ok := p.read.Records[key].(*T)
 	if !ok {
 		record = new(T)
-		if source, ok := p.source.(recordSource); ok {
-			source.Record(key, record)
+		if p.source != nil { // a new plan has none
+			p.source.Record(key, record)
 		}
 		p.read.Records[key] = record
 	}

@@ -19,7 +19,7 @@ func (p *Plan) repeats(call Call, s *Step, r Report) bool {
 	return last.Report == r.Digest(call.Agent) && (r.Claim != nil || r.Status != Failed && last.Claim == s.Claim)
 }
 
-// lastEnded is the attempt whose report may come again, though the step has been taken since.
+// lastEnded is the step's latest attempt to have ended. Its report may come again, though the step was taken since.
 func (p *Plan) lastEnded(s *Step) Attempt {
 	latest := p.LatestAttempt(s)
 	if latest.open() && latest.Number > 1 {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan/remedy"
@@ -40,7 +41,14 @@ func (r Report) Steps() []string {
 	if len(r.StepIDs) == 0 && r.StepID != "" {
 		return []string{r.StepID}
 	}
-	return distinct(r.StepIDs)
+	return lists.Distinct(r.StepIDs)
+}
+
+// attachments are what the history keeps beside the result of a report that asks a person something.
+func (r Report) attachments() (sent fieldChanges) {
+	sent.note("evidence", "", r.Evidence)
+	sent.note("output", "", string(r.Output))
+	return sent
 }
 
 // Digest is the same for a report and its repeats by the same agent.
@@ -293,10 +301,7 @@ func (p *Plan) giveBack(call Call, s *Step, r Report) {
 		p.setSpec(s, spec)
 		s.set(approved, false)
 		p.editWork(s).askApproval(r.Result)
-		var kept fieldChanges
-		kept.note("evidence", "", r.Evidence)
-		kept.note("output", "", string(r.Output))
-		p.record(call, EventNeedsApproval, s, r.Result, kept...)
+		p.record(call, EventNeedsApproval, s, r.Result, r.attachments()...)
 	case NeedsInput:
 		p.ask(call, s, r)
 	case Blocked:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/plan/remedy"
 )
 
@@ -79,7 +80,7 @@ func (p *Plan) split(call Call, r Report) (steps []*Step, reports []Report) {
 // A parent with children that were completed earlier is left to be summed up, unless the report goes on past it.
 func (p *Plan) withGroupingParents(r Report) (steps []*Step) {
 	ids := r.Steps()
-	named, reached := setOf(ids), map[*Step]bool{}
+	named, reached := lists.Set(ids), map[*Step]bool{}
 	for i, id := range ids {
 		s := p.byID[id]
 		steps, reached[s] = append(steps, s), true
@@ -96,8 +97,7 @@ func (p *Plan) withGroupingParents(r Report) (steps []*Step) {
 
 // onlyGroups reports whether a parent is pending, and asks for nothing beyond its sub-steps.
 func (p *Plan) onlyGroups(s *Step) bool {
-	return s.Status == Pending && !p.awaitsApproval(s) && p.Gates(s) == nil && p.Spec(s).DoneWhen == "" &&
-		p.Spec(s).OutputSchema == nil && p.Spec(s).Call == nil
+	return s.Status == Pending && !p.awaitsApproval(s) && p.Gates(s) == nil && p.Spec(s).DoneWhen == "" && !p.hasCall(s)
 }
 
 // rehearse says why the steps could not be completed in turn, or else which checks
@@ -129,7 +129,7 @@ func (p *Plan) rehearse(call Call, steps []*Step, reports []Report) (due Move, _
 		p.noteOpenParents()
 	}
 	if due.Status = before[0]; due.ChecksDue != nil {
-		due.ChecksDue = distinct(due.ChecksDue)
+		due.ChecksDue = lists.Distinct(due.ChecksDue)
 	}
 	return due, nil
 }

@@ -45,12 +45,8 @@ func (p *Plan) ApplyRevert(call Call, r Revert) (Effect, error) {
 }
 
 func (p *Plan) editAttempts(call Call, s *Step, edit func(*Attempt)) {
-	latest := p.LatestAttempt(s).Number
-	for number := 1; number < latest; number++ {
-		edit(earlierAttempts.edit(p, call, attemptID(s, number)))
-	}
-	if latest > 0 {
-		edit(p.editAttempt(s))
+	for number := range p.LatestAttempt(s).Number {
+		edit(p.editAttemptNumbered(call, s, number+1))
 	}
 }
 

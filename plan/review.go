@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -17,7 +18,7 @@ var (
 	overruled = recordKind[[]CheckRun]{name: "overruled"}
 )
 
-// Refused reports whether the run is a reviewer's no. One that gave no verdict has not passed either.
+// Refused reports whether the run is a reviewer's no. A review with no verdict fails too, but is no refusal.
 func (r CheckRun) Refused() bool { return r.Review && !r.Passed && r.ExitCode > 0 }
 
 // Outcome words a run, to follow its check's name.
@@ -73,11 +74,10 @@ func (p *Plan) overruledFeedback(stepID string) (feedback []string) {
 func (p *Plan) lastReview(stepID string) (run CheckRun, failed bool) {
 	runs := p.ruling().Runs
 	if s := p.byID[stepID]; s != nil {
-		if s.finished() || s.FailureCount == 0 && len(overruled.read(p, stepID)) == 0 || len(p.Work(s).Failures) == 0 {
+		if s.finished() || s.FailureCount == 0 && len(overruled.read(p, stepID)) == 0 {
 			return run, false
 		}
-		failures := p.Work(s).Failures
-		runs = failures[len(failures)-1].CheckRuns
+		runs = p.Work(s).lastFailure().CheckRuns
 	} else if p.State != StateReadyToAggregate {
 		return run, false
 	}
@@ -136,9 +136,9 @@ func (p *Plan) decideReview(call Call, d Decision, stepID string) {
 		run.Output = ""
 	}
 	passed := overruled.edit(p, call, stepID)
-	*passed = append((*passed)[max(len(*passed)+1-mostKept, 0):], CheckRun{
+	*passed = lists.AppendLatest(*passed, CheckRun{
 		Name: run.Name, Passed: true, Review: true, Overruled: true, Change: run.Change, Output: run.Output,
-	})
+	}, mostKept)
 	if s != nil {
 		if s.FailureCount = 0; s.Status == Blocked && !s.Denied() {
 			s.endClaim(Pending)

@@ -1,9 +1,9 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 )
 
@@ -43,7 +43,7 @@ type OtherStep struct {
 // ReviewOfReport is the case of the steps that a report would complete.
 func (p *Plan) ReviewOfReport(r Report) ReviewCase {
 	const mostOthers, longestClaim = 100, 8000
-	c, judged := p.newReviewCase(), setOf(r.Steps())
+	c, judged := p.newReviewCase(), lists.Set(r.Steps())
 	for _, s := range p.Steps {
 		if judged[s.ID] {
 			step := p.reviewed(s)
@@ -86,11 +86,8 @@ func (p *Plan) newReviewCase() ReviewCase {
 }
 
 func (p *Plan) reviewed(s *Step) ReviewedStep {
-	spec := p.Spec(s)
-	asked := *cmp.Or(p.Work(s).Asked, new(wordingOf(spec)))
-	asked.InFile = false
 	return ReviewedStep{
-		ID: s.ID, Parent: s.Parent, Wording: asked, DependsOn: s.DependsOn, Checks: spec.Checks,
+		ID: s.ID, Parent: s.Parent, Wording: p.askedWording(s), DependsOn: s.DependsOn, Checks: p.Spec(s).Checks,
 		Persons: s.has(persons | agreed),
 	}
 }

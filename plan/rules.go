@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan/remedy"
 )
@@ -91,7 +92,7 @@ func (p *Plan) NoteInspection(call Call, found Inspection, partial bool) (proble
 		runs[i].SecondTry = run.retries(ruling.Runs)
 	}
 	ruling.Runs, ruling.RunsAt = runs, p.Events
-	written := distinct(slices.Concat(ruling.Written, found.Written))
+	written := lists.Distinct(slices.Concat(ruling.Written, found.Written))
 	ruling.Written = written[:min(len(written), mostWritten)]
 	p.NoteDifference(call, found.Difference)
 	var unmet []string

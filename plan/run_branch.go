@@ -93,5 +93,5 @@ func (p *Plan) Holds(stepID string, claim int) bool {
 	return s != nil && s.Status == InProgress && s.Claim == claim && !p.State.Closed()
 }
 
-// NoteParked takes back the mark of a verified step, whose checks have passed only without its tests.
+// NoteParked ends Verified for a step whose tests wait to land, since its checks ran without them.
 func (p *Plan) NoteParked(s *Step) { p.editWork(s).Verified = false }

@@ -1,6 +1,10 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/planstep/planstep/internal/sys/lists"
+)
 
 // sentKeys identify the latest acts that people have sent with a key.
 var sentKeys = recordKind[[]string]{name: "sent"}
@@ -14,6 +18,6 @@ func (p *Plan) SentBefore(call Call, key string) bool {
 		return true
 	}
 	keys := sentKeys.edit(p, call, "")
-	*keys = append((*keys)[max(len(*keys)+1-mostKept, 0):], act)
+	*keys = lists.AppendLatest(*keys, act, mostKept)
 	return false
 }

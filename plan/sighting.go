@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/planstep/planstep/internal/sys/lists"
 )
 
 // Sighting is how a call's folder stood just before the call. Looking at files is
@@ -17,7 +19,7 @@ type Sighting struct {
 	Diffs map[string]*Diff
 	// Given is true if the caller vouches that Start to Snapshot is the reported step's own work, as a run does.
 	Given bool
-	// Outlook is the one that it was made for.
+	// Outlook is what the plan asked to be looked at, before the call had the lock.
 	Outlook Outlook
 }
 
@@ -70,7 +72,7 @@ func (p *Plan) Outlook(call Call, steps []*Step, reports bool) Outlook {
 	if f.First == "" && f.Dir != p.Dir {
 		o.StartAt = began
 	}
-	o.Since = slices.DeleteFunc(distinct(o.Since), func(id string) bool { return id == "" })
+	o.Since = slices.DeleteFunc(lists.Distinct(o.Since), func(id string) bool { return id == "" })
 	o.Since = o.Since[:min(len(o.Since), mostDiffs)]
 	return o
 }

@@ -134,7 +134,7 @@ type Work struct {
 	Trajectory []ToolCall  `json:"trajectory,omitempty"`
 	// Questions are those that agents have asked about the step, oldest first.
 	Questions []Exchange `json:"questions,omitempty"`
-	// ImportedSkip is the word of the file that the step came in for why its skip counts.
+	// ImportedSkip is why its skip counts, as the export that it was imported from says.
 	ImportedSkip string `json:"imported_skip,omitempty"`
 	// FinishedAt is where in the history the step's checks last ended, and SkippedAt where it was last skipped.
 	FinishedAt int `json:"finished_at,omitempty"`

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/planstep/planstep/internal/sys/lists"
 )
 
 // StepChange is what a step has done to the files, over all of its attempts in its latest folder.
@@ -47,7 +49,7 @@ func (p *Plan) changeUpTo(s *Step, last Attempt) StepChange {
 		}
 		span := Span{attempt.Before, attempt.After, attempt.open(), attempt.outside()}
 		change.Spans = slices.Insert(change.Spans, 0, span)
-		change.SharedWith = distinct(slices.Concat(attempt.SharedWith, change.SharedWith))
+		change.SharedWith = lists.Distinct(slices.Concat(attempt.SharedWith, change.SharedWith))
 		diffs = slices.Insert(diffs, 0, attempt.Diff)
 	}
 	if !slices.Contains(diffs, nil) {
@@ -174,7 +176,7 @@ func (p *Plan) SpansUpTo(stepIDs []string, dir, now string) (spans []Span, share
 		if change.Dir != dir {
 			continue
 		}
-		sharedWith = distinct(slices.Concat(sharedWith, change.SharedWith))
+		sharedWith = lists.Distinct(slices.Concat(sharedWith, change.SharedWith))
 		for _, span := range change.Spans {
 			if !span.Open {
 				spans = append(spans, span)

@@ -9,7 +9,8 @@ type sweep struct {
 	reached []bool
 }
 
-// newlyBehind is downstream for a reopened step and its parts, less what the run has been through.
+// newlyBehind returns the steps downstream of a reopened step and its parts, but for those that an earlier reopen
+// of the same sweep has reached.
 func (r *revision) newlyBehind(s *Step, parts []*Step, wasSkipped bool) (steps []*Step) {
 	if r.sweep == nil {
 		r.spendOnGraph()

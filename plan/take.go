@@ -163,7 +163,7 @@ func (p *Plan) claim(call Call, s *Step, byName bool) *Brief {
 	resumed := s.Status == InProgress
 	attempt := p.LatestAttempt(s)
 	goesOn := s.claimedBy(call.Agent) && attempt.open() && attempt.Dir == p.dirOf(call)
-	p.hold(call, s, byName)
+	p.putInHand(call, s, byName)
 	if !goesOn {
 		p.beginAttempt(call, s, call.Seen.snapshot())
 	}
@@ -173,8 +173,8 @@ func (p *Plan) claim(call Call, s *Step, byName bool) *Brief {
 	return brief
 }
 
-// hold puts a step in the agent's hands, or renews its lease there.
-func (p *Plan) hold(call Call, s *Step, byName bool) {
+// putInHand puts a step in the agent's hands, or renews its lease there.
+func (p *Plan) putInHand(call Call, s *Step, byName bool) {
 	asked := s.Status == NeedsInput
 	if !s.claimedBy(call.Agent) {
 		from := ""

@@ -8,6 +8,8 @@ type Source interface {
 	Spec(stepID string) Spec
 	Work(stepID string) Work
 	Event(seq int) Event
+	// Record decodes one of any other kind into a pointer, and leaves that alone if there is none.
+	Record(key string, into any)
 }
 
 // Texts is some of a plan's texts, with those of steps by id.

@@ -11,7 +11,7 @@ func (p *Plan) RecordToolCall(call Call, stepID string, index int, tool ToolCall
 	if err != nil {
 		return 0, err
 	}
-	current := s.claimedBy(call.Agent) && s.Claim == tool.Claim && !p.State.Closed()
+	current := p.Holds(stepID, tool.Claim) && s.Agent == call.Agent
 	work := p.editWork(s)
 	switch {
 	case index >= len(work.Trajectory):

@@ -1,6 +1,10 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/planstep/planstep/internal/sys/lists"
+)
 
 // This file says how sub-steps wait. A step's DependsOn has only what was written
 // for it. Beside that, a step waits for its ancestors' prerequisites and approvals,
@@ -77,7 +81,7 @@ func (p *Plan) prerequisites(s *Step) []string {
 	if s.parent == nil {
 		return p.own(s)
 	}
-	return distinct(slices.Concat(p.own(s), p.prerequisites(s.parent)))
+	return lists.Distinct(slices.Concat(p.own(s), p.prerequisites(s.parent)))
 }
 
 // waitsFor returns all that must be completed before a step itself is: its prerequisites and its children.

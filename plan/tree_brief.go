@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 	"time"
+
+	"github.com/planstep/planstep/internal/sys/lists"
 )
 
 // Enclosing is what the brief of a sub-step says of its parent.
@@ -25,7 +27,7 @@ func (p *Plan) enclosing(s *Step, known []string, dir string) *Enclosing {
 	if s.parent == nil {
 		return nil
 	}
-	all := distinct(slices.Concat(known, p.own(s.parent)))
+	all := lists.Distinct(slices.Concat(known, p.own(s.parent)))
 	spec := p.Spec(s.parent)
 	return &Enclosing{
 		ID: s.Parent, Title: spec.Title, Details: spec.Details, Inputs: p.inputsFrom(all[len(known):], dir),
@@ -36,7 +38,7 @@ func (p *Plan) enclosing(s *Step, known []string, dir string) *Enclosing {
 
 // inputs are the outcomes of a step's own prerequisites and of its children, for an agent in a folder.
 func (p *Plan) inputs(s *Step, dir string) []Input {
-	return p.inputsFrom(distinct(slices.Concat(s.DependsOn, idsOf(s.children))), dir)
+	return p.inputsFrom(lists.Distinct(slices.Concat(s.DependsOn, idsOf(s.children))), dir)
 }
 
 func (p *Plan) inputsFrom(ids []string, dir string) []Input {

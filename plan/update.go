@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan/remedy"
 )
@@ -87,15 +88,20 @@ func (p *Plan) Update(call Call, u Update) (Effect, error) {
 	if tooMuch := r.pastLimits(); tooMuch != nil {
 		return Effect{}, tooMuch
 	}
-	r.keepReferences()
-	r.voidAround()
-	r.keepGates(guards)
-	r.releaseShutOut()
+	r.spreadChanges(guards)
 	if r.abandon {
 		p.State = StateAbandoned
 		p.record(call, EventAbandoned, nil, "")
 	}
 	return r.finish(fingerprint), problems.Err()
+}
+
+// spreadChanges follows the last change, with what the changes mean for references, approvals, gates and claims.
+func (r *revision) spreadChanges(before guards) {
+	r.keepReferences()
+	r.voidAround()
+	r.keepGates(before)
+	r.releaseShutOut()
 }
 
 func (p *Plan) staleRevision(sent int) Refusal {
@@ -150,7 +156,7 @@ func (r *revision) find(id string) (*Step, error) {
 func (r *revision) finish(fingerprint string) Effect {
 	for _, ids := range []*[]string{&r.effect.Edited, &r.effect.Skipped, &r.effect.Reopened} {
 		if *ids != nil {
-			*ids = distinct(*ids)
+			*ids = lists.Distinct(*ids)
 		}
 	}
 	charter := r.editCharter()

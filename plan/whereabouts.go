@@ -61,7 +61,7 @@ func (p *Plan) unnamedCaller(call Call, r Request, named []*Step) string {
 	}
 	dir, own := p.dirOf(call), ""
 	if dir != p.Dir {
-		own = unnamedPrefix + filepath.Base(dir) + "-" + strings.ToLower(digest(dir)[:4])
+		own = remedy.UnnamedPrefix + filepath.Base(dir) + "-" + strings.ToLower(digest(dir)[:4])
 	}
 	if p.first(func(s *Step) bool { return s.claimedBy(own) }) != nil {
 		return own
@@ -75,11 +75,11 @@ func (p *Plan) unnamedCaller(call Call, r Request, named []*Step) string {
 	return own
 }
 
-// unnamedPrefix starts the name of an agent that gave none, and works in another worktree than the plan's.
-const unnamedPrefix = remedy.UnnamedPrefix
-
 // IsUnnamed reports whether an agent did not choose its name.
-func IsUnnamed(agent string) bool { return agent == "" || strings.HasPrefix(agent, unnamedPrefix) }
+func IsUnnamed(agent string) bool {
+	return agent == "" || strings.HasPrefix(agent, remedy.UnnamedPrefix)
+}
 
-// cameVia is true in doubt, since a server outside the workspace may serve any worktree.
+// cameVia reports whether the attempt's agent used the server in a folder. It is true if either is not known, since
+// a server outside the workspace may serve any worktree.
 func (a Attempt) cameVia(server string) bool { return a.Via == server || a.Via == "" || server == "" }

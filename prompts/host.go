@@ -5,8 +5,14 @@ import (
 	"strings"
 )
 
-//go:embed host/*.md
-var hostFiles embed.FS
+//go:embed host/*.md reviewer/*.md roles
+var files embed.FS
+
+// read returns nothing for a text that there is not.
+func read(name string) string {
+	data, _ := files.ReadFile(name + ".md")
+	return strings.TrimSpace(string(data))
+}
 
 // Guidance says when to plan, and how.
 func Guidance() string { return Host("guidance", "") }
@@ -15,9 +21,5 @@ func Guidance() string { return Host("guidance", "") }
 // "instructions", or the prompt "plan", "resume", "review" or "plan_and_solve"
 // about a subject, which is a task or a plan.
 func Host(name, subject string) string {
-	read := func(name string) string {
-		data, _ := hostFiles.ReadFile("host/" + name + ".md")
-		return strings.TrimSpace(string(data))
-	}
-	return strings.NewReplacer("{guidance}", read("guidance"), "{subject}", subject).Replace(read(name))
+	return strings.NewReplacer("{guidance}", read("host/guidance"), "{subject}", subject).Replace(read("host/" + name))
 }

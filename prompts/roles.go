@@ -1,16 +1,12 @@
 package prompts
 
 import (
-	"embed"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 )
-
-//go:embed roles
-var roleFiles embed.FS
 
 // Step names the prompt of one model role.
 type Step string
@@ -72,7 +68,7 @@ type Roles struct {
 func LoadRoles(overrides Overrides) (*Roles, error) {
 	roles := &Roles{templates: map[Step]Prompt{}, custom: strings.TrimSpace(overrides.CustomInstructions)}
 	for _, step := range roleSteps {
-		roles.templates[step] = Prompt{System: embeddedRole(step, "system.md"), User: embeddedRole(step, "user.md")}
+		roles.templates[step] = Prompt{System: embeddedRole(step, "system"), User: embeddedRole(step, "user")}
 	}
 	var problems []error
 	if overrides.Dir != "" {
@@ -87,11 +83,7 @@ func LoadRoles(overrides Overrides) (*Roles, error) {
 	return roles, nil
 }
 
-// embeddedRole returns nothing for a file that the step does not have.
-func embeddedRole(step Step, file string) string {
-	text, _ := roleFiles.ReadFile("roles/" + string(step) + "/" + file)
-	return strings.TrimSpace(string(text))
-}
+func embeddedRole(step Step, part string) string { return read("roles/" + string(step) + "/" + part) }
 
 func (r *Roles) override(step Step, with Prompt, source string) error {
 	template, known := r.templates[step]
@@ -121,7 +113,7 @@ func (r *Roles) override(step Step, with Prompt, source string) error {
 func (r *Roles) Render(step Step, values map[string]string, notes ...string) Prompt {
 	template := r.templates[step]
 	lookUp := func(name string) string { return values[name] }
-	system := slices.Concat([]string{expand(template.System, lookUp), embeddedRole(step, "reply.md")}, notes, []string{r.custom})
+	system := slices.Concat([]string{expand(template.System, lookUp), embeddedRole(step, "reply")}, notes, []string{r.custom})
 	system = slices.DeleteFunc(system, func(part string) bool { return part == "" })
 	return Prompt{System: strings.Join(system, "\n\n"), User: expand(template.User, lookUp)}
 }

@@ -45,9 +45,9 @@ func TestOverridingOneHalfKeepsTheOther(t *testing.T) {
 		require.NoError(t, err)
 		values := map[string]string{"task": "T", "step": "S", "results": "R"}
 
-		assert.Equal(t, Prompt{"From the folder.\n\n" + embeddedRole(PlanStep, "reply.md"), "Task:\nT"}, roles.Render(PlanStep, values))
+		assert.Equal(t, Prompt{"From the folder.\n\n" + embeddedRole(PlanStep, "reply"), "Task:\nT"}, roles.Render(PlanStep, values))
 		assert.Equal(t, "Do S.", roles.Render(ExecuteStep, values).User)
-		assert.Contains(t, roles.Render(ExecuteStep, values).System, embeddedRole(ExecuteStep, "system.md"))
+		assert.Contains(t, roles.Render(ExecuteStep, values).System, embeddedRole(ExecuteStep, "system"))
 		assert.Equal(t, Prompt{"From the table.", "Sum R."}, roles.Render(AggregateStep, values))
 		assert.Contains(t, roles.Render(ReviewStep, values).System, "Be strict about T.")
 	}

@@ -94,8 +94,7 @@ func (c *call) storeAnswer(ctx context.Context, args validate.AggregateArgs) ([]
 		return err
 	})
 	if errors.Is(err, jobs.ErrRunning) {
-		waiting := executeReply{head: c.headOfRead(ctx, overview), Checking: true, foot: foot{Next: advice.WaitToClose}}
-		return text.JSON(waiting), nil
+		return stillWorking(c.headOfRead(ctx, overview), advice.WaitToClose), nil
 	} else if err != nil {
 		return nil, err
 	}

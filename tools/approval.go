@@ -19,10 +19,15 @@ type mover func(context.Context, validate.ExecuteArgs) (engine.Turn, error)
 
 func (c *call) forms() forms.Asker { return forms.Asker{Engine: c.Engine} }
 
+// hasAnswer reports whether the call comes with a form that its user has filled in.
+func (c *call) hasAnswer() bool {
+	return c.request.Params.RequestState != "" || c.request.Params.InputResponses != nil
+}
+
 // withApproval makes a move. If a person is all that stands in its way and the host
 // can ask its user, it asks once, and then makes the move again.
 func (c *call) withApproval(ctx context.Context, args validate.ExecuteArgs, move mover) (engine.Turn, error) {
-	answered := c.request.Params.RequestState != "" || c.request.Params.InputResponses != nil
+	answered := c.hasAnswer()
 	if answered && !c.answerApplied {
 		c.answerApplied, c.formRefusal = true, c.forms().ApplyAnswer(ctx, c.request, args.PlanID)
 	}

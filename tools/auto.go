@@ -33,7 +33,7 @@ func (c *call) planFromGoal(ctx context.Context, args validate.CreateArgs) ([]by
 	}
 	created, err := c.Models.Plan(ctx, args)
 	if errors.Is(err, jobs.ErrRunning) {
-		return stillWorking(head{}, "the plan"), nil
+		return stillWorking(head{}, advice.WaitForModel("the plan")), nil
 	} else if err != nil {
 		return nil, modelFailure(err, "Call again, or write the steps yourself.")
 	}
@@ -90,7 +90,8 @@ func (c *call) executeByModel(ctx context.Context, args validate.ExecuteArgs) ([
 		return nil, err
 	}
 	if running {
-		return stillWorking(c.headOfRead(ctx, attempt.Overview), "step "+text.Quote(report.StepID)), nil
+		sentence := advice.WaitForModel("step " + text.Quote(report.StepID))
+		return stillWorking(c.headOfRead(ctx, attempt.Overview), sentence), nil
 	}
 	sentence := c.advise(ctx, attempt.Turn)
 	start := c.headOfTurn(ctx, attempt.Turn, report)
@@ -125,7 +126,7 @@ func (c *call) aggregateByModel(ctx context.Context, args validate.AggregateArgs
 	err = c.Engine.ViewAs(ctx, args.PlanID, args.Agent, func(p *plan.Plan, reader plan.Call) error {
 		start := headIn(p, reader)
 		if running {
-			reply = stillWorking(start, "the answer")
+			reply = stillWorking(start, advice.WaitForModel("the answer"))
 			return nil
 		}
 		warnings := findingWarnings(p.ID, p.State, found)
@@ -138,9 +139,8 @@ func (c *call) aggregateByModel(ctx context.Context, args validate.AggregateArgs
 	return reply, err
 }
 
-// stillWorking has the mark of a slow check, so that a host needs one rule for both.
-func stillWorking(start head, on string) []byte {
-	sentence := advice.WaitForModel(on)
+// stillWorking says "checking" of any slow work, so that a host needs one rule: to call again.
+func stillWorking(start head, sentence string) []byte {
 	return text.JSON(executeReply{head: start, Checking: true, foot: foot{Next: sentence}})
 }
 

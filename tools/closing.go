@@ -14,8 +14,7 @@ import (
 // withPlanApproval is withApproval for a call on a plan as a whole: an answer, or a checklist.
 // A checklist may learn its plan only from try, which then sets c.planID.
 func (c *call) withPlanApproval(ctx context.Context, try func() error) error {
-	answered := c.request.Params.RequestState != "" || c.request.Params.InputResponses != nil
-	named := c.planID != ""
+	answered, named := c.hasAnswer(), c.planID != ""
 	if answered && named {
 		_ = c.forms().ApplyAnswer(ctx, c.request, c.planID) // an answer that is not stored leaves the refusal in place
 	}

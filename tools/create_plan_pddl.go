@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/planstep/planstep/internal/engine/jobs"
-	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/validate"
 )
@@ -13,7 +12,7 @@ import (
 func (c *call) planFromProblem(ctx context.Context, args validate.CreateArgs) ([]byte, error) {
 	created, err := c.Formal.Create(ctx, args)
 	if errors.Is(err, jobs.ErrRunning) {
-		return text.JSON(executeReply{Checking: true, foot: foot{Next: advice.WaitForPlanner}}), nil
+		return stillWorking(head{}, advice.WaitForPlanner), nil
 	} else if err != nil {
 		return nil, err
 	}

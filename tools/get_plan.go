@@ -70,15 +70,15 @@ func (c *call) getPlan(ctx context.Context, raw json.RawMessage) (reply []byte, 
 		if around.found {
 			around.Rules = c.Engine.DescribeRules(p)
 		}
-		r := reading{Plan: p, overview: p.Overview(reader.Now), start: headIn(p, reader), agent: reader.Agent}
+		r := planView{Plan: p, overview: p.Overview(reader.Now), start: headIn(p, reader), agent: reader.Agent}
 		reply, err = r.page(args, from, around, left)
 		return err
 	})
 	return reply, err
 }
 
-// reading is a plan at one moment.
-type reading struct {
+// planView is a plan at one moment, as one agent reads it.
+type planView struct {
 	*plan.Plan
 	overview plan.Overview
 	// start begins each reply to the agent that reads.
@@ -88,7 +88,7 @@ type reading struct {
 	held inHand
 }
 
-func (r reading) page(
+func (r planView) page(
 	args validate.GetArgs, from paging.Cursor, around surroundings, left map[string]plan.FileList,
 ) ([]byte, error) {
 	var step *plan.Step
@@ -128,7 +128,7 @@ func (r reading) page(
 }
 
 // finish adds what every reply about the plan has.
-func (r reading) finish(reply getReply, c *paging.Cutter, next paging.Cursor) getReply {
+func (r planView) finish(reply getReply, c *paging.Cutter, next paging.Cursor) getReply {
 	earlier := reply.Messages
 	reply.head = r.start
 	reply.Messages = append(earlier, r.start.Messages...)
@@ -137,7 +137,7 @@ func (r reading) finish(reply getReply, c *paging.Cutter, next paging.Cursor) ge
 }
 
 // stepsPage also reports whether it reaches the last step.
-func (r reading) stepsPage(from int, around surroundings) (_ []byte, whole bool) {
+func (r planView) stepsPage(from int, around surroundings) (_ []byte, whole bool) {
 	var charter plan.Charter
 	var ready []string
 	var heard []plan.Message
@@ -170,7 +170,7 @@ func (r reading) stepsPage(from int, around surroundings) (_ []byte, whole bool)
 	return encoded, whole
 }
 
-func (r reading) charterPage(from paging.Cursor) []byte {
+func (r planView) charterPage(from paging.Cursor) []byte {
 	charter := r.Charter()
 	return paging.TextPage(from, func(w *paging.Window, next paging.Cursor) any {
 		return r.finish(getReply{Goal: w.Text(charter.Goal), Constraints: w.Text(charter.Constraints),

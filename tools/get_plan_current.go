@@ -29,7 +29,7 @@ func cutCurrent(c *paging.Cutter, held inHand) (briefs []*brief) {
 }
 
 // advise spares an agent that has its brief the call that would fetch it.
-func (r reading) advise() string {
+func (r planView) advise() string {
 	// A checklist that was last revised by changes may have gained what a list cannot show.
 	if r.Checklist && r.State == plan.StateActive && r.Charter().LastUpdate == "" {
 		return advice.KeepChecklist(false, false)
@@ -43,7 +43,7 @@ func (r reading) advise() string {
 }
 
 // summaryPage stands in for a list of steps that would not fit one reply.
-func (r reading) summaryPage(around surroundings) []byte {
+func (r planView) summaryPage(around surroundings) []byte {
 	const mostReady, mostPlans = 5, 2
 	counts := map[plan.Status]int{}
 	for _, s := range r.Steps {

@@ -7,7 +7,7 @@ import (
 )
 
 // historyPage lists the events of the plan, or with an id those of one step.
-func (r reading) historyPage(stepID string, from int) []byte {
+func (r planView) historyPage(stepID string, from int) []byte {
 	count, event := r.Events, func(i int) plan.Event { return r.Event(i + 1) }
 	if stepID != "" {
 		var own []plan.Event
@@ -32,7 +32,7 @@ func (r reading) historyPage(stepID string, from int) []byte {
 }
 
 // eventPage pages the texts of one event.
-func (r reading) eventPage(from paging.Cursor) []byte {
+func (r planView) eventPage(from paging.Cursor) []byte {
 	e := r.Event(from.Event)
 	return paging.TextPage(from, func(w *paging.Window, next paging.Cursor) any {
 		return r.finish(getReply{Events: items{text.JSON(rewordEvent(e, w.Text))}}, paging.Uncut(), next)

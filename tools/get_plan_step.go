@@ -22,7 +22,7 @@ type toolCall struct {
 	plan.ToolCall
 }
 
-func (r reading) stepPage(s *plan.Step, offset int) []byte {
+func (r planView) stepPage(s *plan.Step, offset int) []byte {
 	whole := r.Whole(s)
 	whole.Agent = r.agentOf(s)
 	messages := r.MessagesOn(s.ID)

@@ -95,13 +95,13 @@ func (c *call) messagesAfter(ctx context.Context, refusal plan.Refusal) string {
 }
 
 // heardOnPlan are the messages about the whole plan that the reader has had already.
-func (r reading) heardOnPlan() []plan.Message {
+func (r planView) heardOnPlan() []plan.Message {
 	return slices.DeleteFunc(r.MessagesOn(""), func(m plan.Message) bool {
 		return r.start.Messages != nil && m.Seq >= r.start.Messages[0].Seq
 	})
 }
 
-// latest keeps the end of a list, where cutList keeps the start.
+// latest keeps the end of a list, where CutList keeps the start.
 func latest[T any](c *paging.Cutter, name string, list []T, rest string) []T {
 	return list[len(list)-len(paging.CutList(c, name, list, rest)):]
 }

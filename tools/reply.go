@@ -171,7 +171,7 @@ func reword(spec plan.Spec, by rewording) plan.Spec {
 }
 
 // agentOf names who holds a step.
-func (r reading) agentOf(s *plan.Step) string {
+func (r planView) agentOf(s *plan.Step) string {
 	if s.Status == plan.InProgress && plan.IsUnnamed(s.Agent) {
 		if s.Agent == r.agent || s.Agent == "" && !plan.IsUnnamed(r.agent) {
 			return "you"

@@ -27,7 +27,7 @@ type call struct {
 	// planID and agent say whose messages the reply or the refusal brings.
 	planID, agent string
 	delivering    *delivering
-	// answerApplied is true once a form that came with the call has been, and formRefusal is why that failed.
+	// answerApplied is true once the call's form has been applied, and formRefusal says why that failed, if it did.
 	answerApplied bool
 	formRefusal   error
 	// heard are the warnings about linked files so far.
@@ -69,7 +69,7 @@ func Call(ctx context.Context, a *app.App, request mcp.CallToolRequest) (*mcp.Ca
 	}
 	c.markDelivered(ctx)
 	for _, warning := range slices.Backward(c.fileWarnings()) {
-		addWarning(&reply, warning)
+		reply = addWarning(reply, warning)
 	}
 	// Some hosts show the model only the text, and others only the structure.
 	content := []mcp.Content{mcp.NewTextContent(string(reply))}

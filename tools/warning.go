@@ -7,18 +7,16 @@ import (
 	"github.com/planstep/planstep/tools/paging"
 )
 
-// addWarning puts a warning first in a finished reply, and reports whether that had room.
-func addWarning(reply *[]byte, warning string) bool {
+// addWarning puts a warning first in a finished reply, if that has room.
+func addWarning(reply []byte, warning string) []byte {
 	var members map[string]json.RawMessage
 	var f foot
-	if json.Unmarshal(*reply, &members) != nil || json.Unmarshal(*reply, &f) != nil {
-		return false
+	if json.Unmarshal(reply, &members) != nil || json.Unmarshal(reply, &f) != nil {
+		return reply
 	}
 	members["warnings"] = text.JSON(append([]string{warning}, f.Warnings...))
-	longer := text.JSON(members)
-	if len(longer) > paging.MaxReply {
-		return false
+	if longer := text.JSON(members); len(longer) <= paging.MaxReply {
+		return longer
 	}
-	*reply = longer
-	return true
+	return reply
 }

@@ -11,12 +11,9 @@ import (
 )
 
 func TestAWarningJoinsThoseOfAReplyWithRoom(t *testing.T) {
-	reply := []byte(`{"warnings":["Mind the step."],"next":"Go on."}`)
-	assert.True(t, addWarning(&reply, "News."))
+	reply := addWarning([]byte(`{"warnings":["Mind the step."],"next":"Go on."}`), "News.")
 	assert.JSONEq(t, `{"warnings":["News.","Mind the step."],"next":"Go on."}`, string(reply))
 
 	full := []byte(text.JSON(foot{Next: strings.Repeat("x", paging.MaxReply-20)}))
-	reply = full
-	assert.False(t, addWarning(&reply, "News."))
-	assert.Equal(t, full, reply)
+	assert.Equal(t, full, addWarning(full, "News."))
 }

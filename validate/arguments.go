@@ -32,7 +32,7 @@ type CreateArgs struct {
 }
 
 // CreatePlan reads the arguments of create_plan. With a refusal it still
-// returns what it could read, in which Draft may find more problems.
+// returns what it could read, in which the engine may find more problems.
 func CreatePlan(raw json.RawMessage) (CreateArgs, error) {
 	var args CreateArgs
 	problems := read(raw, createSchema(), &args)

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
@@ -53,13 +54,9 @@ func (c Catalog) Names(place workspace.Place) []string {
 		return nil
 	}
 	names := slices.Collect(maps.Keys(c.Commands))
-	if project, err := ReadProject(place); err == nil && c.Trusts(project) {
-		names = slices.AppendSeq(names, maps.Keys(project.Commands))
-	}
+	names = slices.AppendSeq(names, maps.Keys(c.trustedProject(place).Commands))
 	kept, _ := c.Kept(place) // Rules tells of a record that cannot be read
-	names = slices.AppendSeq(names, maps.Keys(kept.Required))
-	slices.Sort(names)
-	return slices.Compact(names)
+	return lists.SortedSet(slices.AppendSeq(names, maps.Keys(kept.Required)))
 }
 
 // Usable returns nil if a plan in place may name the check, and else a

@@ -1,6 +1,10 @@
 package gate
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/planstep/planstep/internal/sys/lists"
+)
 
 // Policy is the part of the [policy] table that a project may set too. Each member only ever tightens a rule.
 type Policy struct {
@@ -14,6 +18,6 @@ type Policy struct {
 func (p Policy) with(other Policy) Policy {
 	return Policy{
 		ApprovePlans:    p.ApprovePlans || other.ApprovePlans,
-		ApproveCommands: distinct(slices.Concat(p.ApproveCommands, other.ApproveCommands)),
+		ApproveCommands: lists.SortedSet(slices.Concat(p.ApproveCommands, other.ApproveCommands)),
 	}
 }

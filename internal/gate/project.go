@@ -5,9 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -42,9 +40,10 @@ func ReadProject(place workspace.Place) (Project, error) {
 	if place.Dir == "" {
 		return Project{}, fs.ErrNotExist
 	}
-	content, err := readProjectFile(filepath.Join(place.Dir, ProjectFile))
+	path := filepath.Join(place.Dir, ProjectFile)
+	content, err := textfile.ReadPlain(path, maxProjectFileSize)
 	if err != nil {
-		return Project{}, err
+		return Project{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return ParseProject(place, content)
 }
@@ -58,23 +57,6 @@ func ParseProject(place workspace.Place, content []byte) (Project, error) {
 		return Project{}, fmt.Errorf("%s: %w", project.Path, err)
 	}
 	return project, nil
-}
-
-func readProjectFile(path string) ([]byte, error) {
-	// Opening a FIFO would wait for a writer.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxProjectFileSize+1))
-	if len(content) > maxProjectFileSize {
-		return nil, fmt.Errorf("%s is larger than %d KiB", path, maxProjectFileSize>>10)
-	}
-	return content, err
 }
 
 // ProjectTables are all that a project's file may hold.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 )
@@ -34,13 +35,10 @@ func (c Catalog) Rules(place workspace.Place) (Rules, error) {
 	if err != nil {
 		return rules, err
 	}
-	var trusted Project
-	if project, err := ReadProject(place); err == nil && c.Trusts(project) {
-		trusted = project // perhaps a branch's, and trusted before the last one
-	}
+	trusted := c.trustedProject(place) // perhaps a branch's, and trusted before the last one
 	rules.Policy = rules.with(kept.Policy).with(trusted.Policy)
 	ofProject := ruleSet("trust:"+c.TrustDir, time.Now(), kept.Required, trusted.Commands)
-	ofProject.Protect = distinct(append(ofProject.Protect, kept.Protect...))
+	ofProject.Protect = lists.SortedSet(append(ofProject.Protect, kept.Protect...))
 	rules.Sets = append(rules.Sets, ofProject)
 	return rules, nil
 }
@@ -55,7 +53,7 @@ func ruleSet(source string, read time.Time, tables ...map[string]Command) plan.R
 			set.Protect = append(set.Protect, command.Protect...)
 		}
 	}
-	set.Required, set.Protect = distinct(set.Required), distinct(set.Protect)
+	set.Required, set.Protect = lists.SortedSet(set.Required), lists.SortedSet(set.Protect)
 	return set
 }
 
@@ -64,7 +62,7 @@ func (r Rules) Required() (names []string) {
 	for _, set := range r.Sets {
 		names = append(names, set.Required...)
 	}
-	return distinct(names)
+	return lists.SortedSet(names)
 }
 
 // Protect returns the patterns of the protected files.
@@ -72,7 +70,7 @@ func (r Rules) Protect() (patterns []string) {
 	for _, set := range r.Sets {
 		patterns = append(patterns, set.Protect...)
 	}
-	return distinct(patterns)
+	return lists.SortedSet(patterns)
 }
 
 // Guarded returns the commands that the rules rest on: those of the checks that are required, or protect files.
@@ -114,5 +112,3 @@ func (p Project) Rules() Kept {
 	maps.DeleteFunc(kept.Required, func(_ string, command Command) bool { return !command.Required })
 	return kept
 }
-
-func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }

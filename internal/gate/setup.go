@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 )
@@ -20,12 +20,7 @@ const SetupName = "setup"
 const setupTimeout = 30 * time.Minute
 
 // Setup returns the command that makes a new worktree ready for work, if the project's file is trusted and has one.
-func (c Catalog) Setup(place workspace.Place) []string {
-	if project, err := ReadProject(place); err == nil && c.Trusts(project) {
-		return project.Setup
-	}
-	return nil
-}
+func (c Catalog) Setup(place workspace.Place) []string { return c.trustedProject(place).Setup }
 
 // RunSetup runs a setup command in dir, as a check is run.
 func (c Catalog) RunSetup(ctx context.Context, place workspace.Place, dir string, command []string) plan.CheckRun {
@@ -45,7 +40,7 @@ func (c Catalog) Programs(place workspace.Place) (programs []string) {
 			programs = append(programs, line[0])
 		}
 	}
-	return distinct(programs)
+	return lists.SortedSet(programs)
 }
 
 // shells run anything, so to allow one is to allow all.
@@ -53,14 +48,11 @@ var shells = []string{"sh", "bash", "dash", "zsh", "env", "cmd", "pwsh", "powers
 
 // SuggestSetup returns the line of a project file that installs what its tests need, or "" if they need nothing.
 func SuggestSetup(dir string, tests Command) string {
-	var words []string
-	for _, word := range projectFolder(dir).setupFor(tests.Run[0]) {
-		words = append(words, string(text.JSON(word)))
-	}
+	words := projectFolder(dir).setupFor(tests.Run[0])
 	if words == nil {
 		return ""
 	}
-	return fmt.Sprintf("# `planstep run` runs this in each new worktree.\nsetup = [%s]\n\n", strings.Join(words, ", "))
+	return fmt.Sprintf("# `planstep run` runs this in each new worktree.\nsetup = %s\n\n", tomlList(words))
 }
 
 func (p projectFolder) setupFor(program string) []string {

@@ -63,15 +63,16 @@ var testTarget = text.LazyRegexp(`(?m)^(?:[^\s:#=]+ +)*test(?: +[^\s:=]+)* *::?(
 
 // Table writes a suggested command as the table of a project file.
 func (c Command) Table(name string) string {
-	list := func(items []string) string {
-		quoted := make([]string, len(items))
-		for i, item := range items {
-			quoted[i] = string(text.JSON(item))
-		}
-		return "[" + strings.Join(quoted, ", ") + "]"
+	return fmt.Sprintf("[checks.%s]\nrun = %s\nrequired = %t\nprotect = %s\n",
+		name, tomlList(c.Run), c.Required, tomlList(c.Protect))
+}
+
+func tomlList(items []string) string {
+	quoted := make([]string, len(items))
+	for i, item := range items {
+		quoted[i] = string(text.JSON(item))
 	}
-	return fmt.Sprintf("[checks.%s]\nrun = %s\nrequired = %t\nprotect = %s\n", name, list(c.Run), c.Required,
-		list(c.Protect))
+	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
 type projectFolder string

@@ -22,6 +22,14 @@ func (c Catalog) Trusts(project Project) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
+// trustedProject is the zero value unless a place has a project file that is trusted.
+func (c Catalog) trustedProject(place workspace.Place) Project {
+	if project, err := ReadProject(place); err == nil && c.Trusts(project) {
+		return project
+	}
+	return Project{}
+}
+
 // Trust records that the project's commands may run, in its workspace and in
 // each worktree whose project file has the same content. Its rules become the workspace's.
 func (c Catalog) Trust(project Project) error {
@@ -83,8 +91,7 @@ func (c Catalog) Finder() workspace.Finder {
 		if _, err := os.Stat(c.keptRecord(place.Workspace)); err == nil {
 			return true
 		}
-		project, err := ReadProject(place)
-		return err == nil && c.Trusts(project)
+		return c.trustedProject(place).Path != ""
 	}}
 }
 

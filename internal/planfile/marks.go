@@ -134,13 +134,16 @@ func decodeSettled(data []byte) ([]byte, error) {
 	return decoded, nil
 }
 
+func readSettled(data []byte) (decoded []byte, drafts []*draft.Draft, err error) {
+	if decoded, err = decodeSettled(data); err == nil {
+		_, drafts, err = readDrafts(decoded)
+	}
+	return decoded, drafts, err
+}
+
 // readToMark reads no further than the ids, since marks do not depend on the graph.
 func readToMark(data []byte, nth int) ([]byte, []*draft.Item, error) {
-	decoded, err := decodeSettled(data)
-	if err != nil {
-		return nil, nil, err
-	}
-	_, drafts, err := readDrafts(decoded)
+	decoded, drafts, err := readSettled(data)
 	if err != nil {
 		return nil, nil, err
 	}

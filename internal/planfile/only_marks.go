@@ -26,11 +26,7 @@ func Unmarked(data []byte) []byte {
 
 // withoutMarks writes every mark as pending.
 func withoutMarks(data []byte) ([]byte, error) {
-	decoded, err := decodeSettled(data)
-	if err != nil {
-		return nil, err
-	}
-	_, drafts, err := readDrafts(decoded)
+	decoded, drafts, err := readSettled(data)
 	if err != nil {
 		return nil, err
 	}

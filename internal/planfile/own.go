@@ -170,7 +170,7 @@ func draftOf(doc *plan.Document) (*draft.Draft, error) {
 	d.Steps = nil
 	for at, step := range doc.Steps {
 		step.ID, step.Status = cmp.Or(step.ID, strconv.Itoa(at+1)), cmp.Or(step.Status, plan.Pending)
-		if _, err := d.Add(&draft.Item{DocumentStep: step, Outer: draft.NoParent}); err != nil {
+		if _, err := d.Add(&draft.Item{DocumentStep: step}); err != nil {
 			return nil, err
 		}
 	}

@@ -2,7 +2,6 @@ package planfile
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/planstep/planstep/internal/sys/text"
@@ -33,10 +32,7 @@ func Summarize(doc *plan.Document) Summary {
 		}
 	}
 	p, _ := plan.Import(plan.Call{}, plan.Header{}, &plan.Document{Steps: doc.Steps}) // a plan comes back even so
-	now := p.Overview(time.Time{})
-	if next := slices.Concat(now.Ready, now.Held); len(next) > 0 {
-		summary.First = &plan.StepRef{ID: next[0], Title: p.Spec(p.Step(next[0])).Title}
-	}
+	summary.First = p.NextUp(time.Time{})
 	return summary
 }
 

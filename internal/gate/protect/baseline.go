@@ -167,8 +167,8 @@ func (g Guard) compareWithNothing(ctx context.Context, base plan.Baseline, now F
 	return Judgement{{Change: whole, Kind: TestChanged, Why: notKept}}, nil
 }
 
-// Begin returns the baseline of a plan that begins now. held is the folder's, under which owners have worked, unless
-// the last work there was completed. Nothing that would ask for approval becomes part of it.
+// Begin returns the baseline of a plan that begins now. held is the one that the folder has from the earlier plans
+// named by owners, or zero if their work was completed. No change that would ask for approval becomes part of it.
 func (g Guard) Begin(ctx context.Context, held plan.Baseline, now Folder, owners []string) (plan.Baseline, error) {
 	base := plan.Baseline{Commit: now.Commit, Committed: now.Tree, Walked: now.Walked}
 	var err error
@@ -230,7 +230,7 @@ func (g Guard) advanceFiles(
 }
 
 // advance returns a later snapshot with the files that ask for approval as an earlier one has them.
-// only may narrow those.
+// If only is set, it picks which of those files are put back.
 func (g Guard) advance(
 	ctx context.Context, from string, approved map[string]repo.Entry, to string, only func(context.Context, File) bool,
 ) (string, error) {
@@ -249,8 +249,8 @@ func (g Guard) advance(
 	return g.Snapshots.Edit(ctx, g.Owner, to, back)
 }
 
-// isWeaker picks the uncommitted changes that may be undone unasked. Any other may be the owner's stricter test, so
-// that both keeping it and undoing it ask.
+// isWeaker reports whether an uncommitted change plainly weakens the tests, so that the baseline leaves it out. Any
+// other may be the owner's stricter test, and goes in: undoing it then asks too.
 func (g Guard) isWeaker(ctx context.Context, file File) bool {
 	if !file.After.Exists() || file.Why == gainedBypass || file.Kind == RunnerChanged {
 		return true

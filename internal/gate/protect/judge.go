@@ -160,9 +160,7 @@ func (j *judging) load(ctx context.Context, files ...repo.Entry) {
 	files = slices.DeleteFunc(files, func(file repo.Entry) bool { return j.contents[file.ID] != nil })
 	contents, err := j.Snapshots.Read(ctx, largestRead+1, files...)
 	j.failure = cmp.Or(j.failure, err)
-	for id, content := range contents {
-		j.contents[id] = content
-	}
+	maps.Copy(j.contents, contents)
 }
 
 // source returns a file that was loaded. It is not known if it is large, binary, a link or only noted.

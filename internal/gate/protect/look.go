@@ -2,10 +2,10 @@ package protect
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 
 	"github.com/planstep/planstep/internal/repo"
+	"github.com/planstep/planstep/internal/sys/textfile"
 )
 
 // Folder is a folder as it is now.
@@ -27,12 +27,8 @@ func (g Guard) Look(ctx context.Context, dir string, walk bool) (Folder, error) 
 	}
 	named := map[string]bool{}
 	r := runnerOf(g.Commands, func(file string) (string, bool) {
-		onDisk := filepath.Join(dir, filepath.FromSlash(file))
-		if info, err := os.Stat(onDisk); err != nil || !info.Mode().IsRegular() || info.Size() > largestRead {
-			return "", false
-		}
-		named[file] = true
-		content, err := os.ReadFile(onDisk)
+		content, err := textfile.ReadPlain(filepath.Join(dir, filepath.FromSlash(file)), largestRead)
+		named[file] = err == nil
 		return string(content), err == nil
 	})
 	taken, err := g.Snapshots.Walk(ctx, g.Owner, dir, func(file string) bool {

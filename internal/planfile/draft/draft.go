@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -28,7 +29,7 @@ type Draft struct {
 	Locator func(refusal error) error
 	// TreeIsImplied is true if the file, like a plan, leaves unsaid what its sub-steps imply.
 	TreeIsImplied bool
-	// repairs and notes are both warnings, but only repairs fail a strict import.
+	// repairs and Notes are both warnings, but only repairs fail a strict import.
 	repairs  []repair
 	Notes    []string
 	doubts   []doubt
@@ -43,7 +44,7 @@ type Item struct {
 	// MadeUpID marks an id that the file did not state, and so may change unannounced.
 	MadeUpID bool
 	Renamed  bool
-	// Marked is the status that the item itself shows, and marks are where it does.
+	// Marked is the status that the item itself shows, and Marks are where it does.
 	Marked plan.Status
 	Marks  []Mark
 	// statusWord is the file's word for the status, if it says more than ours.
@@ -55,7 +56,7 @@ type Item struct {
 	Detached bool
 	Outer    int
 	Wants    []edge
-	// kept is what is left of wants after repair.
+	// kept is what is left of Wants after repair.
 	kept []int
 }
 
@@ -108,7 +109,7 @@ var (
 	}
 )
 
-// Add appends an item and returns its position.
+// Add appends an item, as yet under no other, and returns its position. One with no id is numbered by its place.
 func (d *Draft) Add(it *Item) (int, error) {
 	if len(d.Items) == validate.MaxSteps {
 		return 0, ErrTooManyItems
@@ -117,7 +118,10 @@ func (d *Draft) Add(it *Item) (int, error) {
 		d.ByID = map[string][]int{}
 	}
 	at := len(d.Items)
-	it.Marked = cmp.Or(it.Marked, it.Status)
+	if it.ID == "" {
+		it.ID, it.MadeUpID = strconv.Itoa(at+1), true
+	}
+	it.Marked, it.Outer = cmp.Or(it.Marked, it.Status), NoParent
 	d.Items = append(d.Items, it)
 	d.ByID[it.ID] = append(d.ByID[it.ID], at)
 	return at, nil
@@ -138,7 +142,7 @@ func (d *Draft) Find(id string, from int) (int, bool) {
 	return all[0], true
 }
 
-// Want records an edge. Past maxEdges it only counts, and the draft is refused.
+// Want records an edge. Past MaxEdges it only counts, and the draft is refused.
 func (d *Draft) Want(from, to int, kind edgeKind) {
 	if d.Edges++; d.Edges <= MaxEdges {
 		d.Items[from].Wants = append(d.Items[from].Wants, edge{from, to, kind})

@@ -13,7 +13,7 @@ import (
 )
 
 // JSON writes a value for people and programs alike. A plan.Document written so
-// is an export, which Read takes back whole.
+// is an export, which planfile.Read takes back whole.
 func JSON(v any) (string, error) {
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"strconv"
 	"strings"
 
 	"github.com/planstep/planstep/internal/planfile/draft"
@@ -34,7 +33,7 @@ func ReadBeads(values iter.Seq2[jsonvalue.Value, error]) (*draft.Draft, error) {
 			others++
 			continue
 		}
-		if _, err := d.Add(beadsItem(v, len(issues)+1)); err != nil {
+		if _, err := d.Add(beadsItem(v)); err != nil {
 			return nil, v.Errorf("%v", err)
 		}
 		issues = append(issues, issue)
@@ -53,16 +52,13 @@ func ReadBeads(values iter.Seq2[jsonvalue.Value, error]) (*draft.Draft, error) {
 	return d, nil
 }
 
-func beadsItem(v jsonvalue.Value, position int) *draft.Item {
+func beadsItem(v jsonvalue.Value) *draft.Item {
 	issue := v.Record()
-	it := &draft.Item{Outer: draft.NoParent}
+	it := &draft.Item{}
 	it.ID, it.Spec = issue.Get("id").ID(), plan.Spec{
 		Title:    issue.Text("title"),
 		Details:  issue.Text("description"),
 		DoneWhen: issue.Text("acceptancecriteria"),
-	}
-	if it.ID == "" {
-		it.ID, it.MadeUpID = strconv.Itoa(position), true
 	}
 	it.AddDetail("Design", issue.Text("design"))
 	it.AddDetail("Notes", issue.Text("notes"))

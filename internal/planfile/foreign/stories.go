@@ -3,7 +3,6 @@ package foreign
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/planstep/planstep/internal/planfile/draft"
@@ -71,7 +70,7 @@ func (s Stories) Read() (*draft.Draft, error) {
 			return nil, story.Errorf("a story must be an object with an id and a title")
 		}
 		stories = append(stories, story.Record())
-		if _, err := d.Add(storyItem(story, len(stories), words)); err != nil {
+		if _, err := d.Add(storyItem(story, words)); err != nil {
 			return nil, story.Errorf("%v", err)
 		}
 	}
@@ -90,9 +89,9 @@ func (s Stories) Read() (*draft.Draft, error) {
 	return d, nil
 }
 
-func storyItem(story jsonvalue.Value, position int, words draft.MarkWords) *draft.Item {
+func storyItem(story jsonvalue.Value, words draft.MarkWords) *draft.Item {
 	fields := story.Record()
-	it := &draft.Item{Outer: draft.NoParent}
+	it := &draft.Item{}
 	read := slices.Concat([]string{"id", "title", "description", "passes"}, criteriaNames, dependencyNames)
 	it.ID, it.Title, it.Details = fields.Get("id").ID(), fields.Text("title"), fields.Text("description")
 	if it.Title == "" {
@@ -100,9 +99,6 @@ func storyItem(story jsonvalue.Value, position int, words draft.MarkWords) *draf
 	}
 	if it.Title == "" {
 		it.Title, it.Details, _ = strings.Cut(it.Details, "\n")
-	}
-	if it.ID == "" {
-		it.ID, it.MadeUpID = strconv.Itoa(position), true
 	}
 	if fields.Has("status") && !fields.Has("passes") {
 		it.SetStatus(fields.Text("status"))

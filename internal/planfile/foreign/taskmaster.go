@@ -138,7 +138,7 @@ func (r *taskReader) readTask(task jsonvalue.Value, position, parent, depth int)
 	default:
 		return task.Errorf("a task must be an object with an id and a title")
 	}
-	it := &draft.Item{Outer: draft.NoParent}
+	it := &draft.Item{}
 	it.ID, it.Spec = fields.Get("id").ID(), plan.Spec{
 		Title:    cmp.Or(fields.Text("title"), fields.Text("name")),
 		Details:  fields.Text("description", "details", "notes"),

@@ -19,8 +19,8 @@ type boxes struct {
 	Empty    map[string]planfile.Box `json:"empty"`
 }
 
-// tickKnownBoxes is not done if any mark that is due needs more than a tick in a known box.
-// Its caller holds the lock.
+// tickKnownBoxes writes the marks that are due without parsing the file. If any needs more than a tick in a known
+// box, it writes none and reports false. Its caller holds the lock.
 func (s *Service) tickKnownBoxes(ctx context.Context, of engine.Copy) (done bool, _ error) {
 	var due []string
 	var known boxes
@@ -40,7 +40,7 @@ func (s *Service) tickKnownBoxes(ctx context.Context, of engine.Copy) (done bool
 	if err != nil || !fit {
 		return done, err
 	}
-	// The long way names any fault in the file.
+	// A fault is left for markOnce, which parses the file and says what is wrong.
 	c, err := s.readLocked(ctx, of.Dir, of.File)
 	if err != nil || c.digest != known.Digest {
 		return false, nil

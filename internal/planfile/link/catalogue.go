@@ -1,8 +1,12 @@
 package link
 
-import "slices"
+import (
+	"slices"
 
-// newCatalogue adds what this reading has taken in.
+	"github.com/planstep/planstep/internal/sys/lists"
+)
+
+// newCatalogue returns the catalogue with the items, wordings and removals that the comparison brings in.
 func (c *comparison) newCatalogue() reading {
 	catalogue, at := c.catalogue(), map[string]int{}
 	catalogue.Entries = slices.Clone(catalogue.Entries)
@@ -37,11 +41,11 @@ func (c *comparison) newCatalogue() reading {
 	return catalogue
 }
 
-// remember adds a wording to the latest few.
+// remember adds a wording to the latest few, unless they have it.
 func remember(former []string, wording string) []string {
 	const mostFormer = 20
 	if slices.Contains(former, wording) {
 		return former
 	}
-	return append(slices.Clone(former[max(0, len(former)-mostFormer+1):]), wording)
+	return lists.AppendLatest(former, wording, mostFormer)
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/planfile/draft"
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -16,14 +18,14 @@ import (
 type reach int
 
 const (
-	// unasked is for a take or a report, and has the additions and rewordings.
+	// unasked is what a take or a report brings in: additions and rewordings.
 	unasked reach = iota
-	// unconfirmed is for a sync that nobody confirmed, and has all that neither reopens nor drops a step.
+	// unconfirmed is what a sync brings in that nobody confirmed: all that neither reopens nor drops a step.
 	unconfirmed
 	confirmed
 )
 
-// These are two of the changes that wait. A stale buffer makes both.
+// These name two of the changes that wait for a sync. Saving an editor's stale buffer makes both.
 const (
 	unticked       = "unticked"
 	wordedAsBefore = "worded as it once was"
@@ -42,7 +44,7 @@ type comparison struct {
 	reworded map[string]bool
 
 	edits plan.FileEdits
-	// next leaves out the changes that are out of reach, so that they are found again.
+	// next is the reading to store. It leaves out the changes that are out of reach, so that they are found again.
 	next reading
 	// waiting has the steps of those changes, by what happened to them.
 	waiting  map[string][]string
@@ -231,9 +233,9 @@ func (c *comparison) rewired(was entry, now *entry) []string {
 	return slices.Concat(step.DependsOn, toFresh)
 }
 
-// without never returns nil.
+// without never returns nil, which a plan.Change takes for prerequisites that are not given.
 func without(ids, others []string) []string {
-	out := setOf(others)
+	out := lists.Set(others)
 	return slices.DeleteFunc(append([]string{}, ids...), func(id string) bool { return out[id] })
 }
 

@@ -18,6 +18,7 @@ import (
 
 	"github.com/planstep/planstep/internal/planfile"
 	"github.com/planstep/planstep/internal/sys/inplace"
+	"github.com/planstep/planstep/internal/sys/textfile"
 	"github.com/planstep/planstep/internal/sys/workspace"
 )
 
@@ -29,7 +30,7 @@ type content struct {
 	name, path string
 	data       []byte
 	modified   time.Time
-	folder planfile.Folder
+	folder     planfile.Folder
 	// These are worked out once, however many plans the file has.
 	digest string
 	parsed map[parsing]parsed
@@ -94,7 +95,7 @@ func (s *Service) readLocked(ctx context.Context, dir, name string) (*content, e
 	return read(ctx, dir, name)
 }
 
-// endsLine allows for UTF-16.
+// endsLine reports whether the copy ends in a line break, also in UTF-16.
 func (c *content) endsLine() bool {
 	return bytes.HasSuffix(bytes.TrimRight(c.data, "\x00"), []byte("\n"))
 }

@@ -108,7 +108,8 @@ func withoutMarks(v *version) []string {
 		", so it will not show when that is done."}
 }
 
-// asAgents keeps of a document what an agent could have sent as steps, and sets its ticks apart for the plan to judge.
+// asAgents keeps of a document only what an agent could have sent to create_plan. It returns the ticks apart, for
+// the plan to judge as it does any agent's.
 func (s *Service) asAgents(
 	doc *plan.Document, charter plan.Draft,
 ) (_ *plan.Document, ticks []plan.DocumentStep, _ error) {

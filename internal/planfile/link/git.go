@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io/fs"
 	"slices"
 
 	"github.com/planstep/planstep/internal/planfile"
 	"github.com/planstep/planstep/internal/repo"
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -37,7 +39,7 @@ func (s *syncing) noteSynced(p *plan.Plan, call plan.Call, branch string) {
 	const mostBranches = 200
 	p.NoteFileIgnored(call, s.ignored)
 	if w := note[whereabouts](p.FileNote(whereaboutsKey)); !w.synced(branch) {
-		w.Branches = append(w.Branches[max(0, len(w.Branches)-mostBranches+1):], branch)
+		w.Branches = lists.AppendLatest(w.Branches, branch, mostBranches)
 		keepNote(p, call, whereaboutsKey, w)
 	}
 }

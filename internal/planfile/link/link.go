@@ -32,11 +32,3 @@ func (s *Service) cause(err error) string {
 	}
 	return words
 }
-
-func setOf(ids []string) map[string]bool {
-	set := make(map[string]bool, len(ids))
-	for _, id := range ids {
-		set[id] = true
-	}
-	return set
-}

@@ -11,7 +11,7 @@ import (
 )
 
 // This file finds the tasks that an agent could have taken out of a file just before it linked it.
-// Where the list has been replaced whole, they are only listed.
+// Where the whole list has been replaced, the file is for other work, so the finding does not count.
 
 func (s *syncing) lostBeforeLinking(ctx context.Context, v *version) (plan.Findings, error) {
 	lost := v.lostSinceCommit(ctx, s.dir)

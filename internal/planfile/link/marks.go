@@ -10,6 +10,7 @@ import (
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/planfile"
 	"github.com/planstep/planstep/internal/sys/inplace"
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -114,7 +115,7 @@ func (s *Service) markOnce(ctx context.Context, of engine.Copy, st *state) error
 			return err
 		}
 	}
-	if err := s.settle(ctx, of, st.marking(v, marked, setOf(unplaced))); err != nil || unplaced == nil {
+	if err := s.settle(ctx, of, st.marking(v, marked, lists.Set(unplaced))); err != nil || unplaced == nil {
 		return err
 	}
 	return errors.New("it lacks " + text.List(unplaced) + " as the plan has that worded, " +

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -35,7 +36,7 @@ func (s *Service) readNews(ctx context.Context, of engine.Copy) (*news, error) {
 	err = s.Engine.TryFromFile(ctx, of, func(p *plan.Plan, call plan.Call) error {
 		outcome, err := st.compareNow(p, v, unasked).apply(p, call)
 		n.changes = outcome.changed()
-		edited := setOf(outcome.Edited)
+		edited := lists.Set(outcome.Edited)
 		for at, it := range v.items() {
 			if was := v.was[at]; was != nil && found.reworded[was.Step] && edited[was.Step] &&
 				it.Mark != plan.Completed {
@@ -131,7 +132,7 @@ func (n *news) Tell(refused bool) {
 	}
 }
 
-// changed is empty if the plan is as it was.
+// changed words what came in, and is empty if the plan is as it was.
 func (f followed) changed() string {
 	switch {
 	case f.Added != nil && f.Edited != nil:

@@ -14,6 +14,7 @@ import (
 
 	"github.com/planstep/planstep/internal/engine"
 	"github.com/planstep/planstep/internal/planfile"
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -49,9 +50,9 @@ type reading struct {
 	Repaired bool `json:"repaired,omitempty"`
 }
 
-// glance spares a call the reading of a copy that has nothing to bring in.
+// glance lets a call see by a digest that a copy has nothing to bring in, and so need not be parsed.
 type glance struct {
-	// Digest is that of such a copy, or else empty.
+	// Digest is empty while some of its edits wait.
 	Digest string `json:"digest"`
 }
 
@@ -126,7 +127,7 @@ func progressOf(p *plan.Plan, dir string) progress {
 			now.leftForLater[step.ID] = true
 		}
 	}
-	now.due, now.unmarked = setOf(engine.MarksDueOf(p)[dir]), p.MarksOnBranch()
+	now.due, now.unmarked = lists.Set(engine.MarksDueOf(p)[dir]), p.MarksOnBranch()
 	return now
 }
 

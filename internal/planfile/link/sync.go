@@ -94,10 +94,7 @@ func (s *Service) Sync(ctx context.Context, request Request) (Report, error) {
 				report.Warnings = append(report.Warnings, "Some of the file's edits came in unconfirmed. "+
 					s.Engine.Word("The user confirms", "Confirm")+" them with `planstep approve "+p.ID+"`.")
 			}
-			overview := p.Overview(now)
-			if next := slices.Concat(overview.Ready, overview.Held); len(next) > 0 && p.Step(next[0]) != nil {
-				synced.First = &plan.StepRef{ID: next[0], Title: p.Spec(p.Step(next[0])).Title}
-			}
+			synced.First = p.NextUp(now)
 			return nil
 		})
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/engine"
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -145,7 +146,7 @@ func (s *syncing) try(ctx context.Context, part *linkedPart) (question []Edit, e
 	if found := st.compare(part.v, tried); !found.hasEdits() {
 		return nil, nil
 	} else if found.edits.Ticked != nil && !s.ByAgent { // an agent can commit its own ticks
-		part.v.committed = setOf(part.v.committedTicks(ctx, s.dir))
+		part.v.committed = lists.Set(part.v.committedTicks(ctx, s.dir))
 	}
 	var edits []Edit
 	err = s.Engine.TryFromFile(ctx, s.copyOf(st.header.ID), func(p *plan.Plan, call plan.Call) (err error) {

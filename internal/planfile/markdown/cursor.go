@@ -3,7 +3,6 @@ package markdown
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -23,13 +22,10 @@ func readCursor(source string, front frontMatter, header yamlMap) (*draft.Draft,
 	}
 	d, titles := &draft.Draft{}, map[string]bool{}
 	var needs [][]string
-	for at, node := range todos.Content {
-		todo, it := yamlMap{node}, &draft.Item{Outer: draft.NoParent}
+	for _, node := range todos.Content {
+		todo, it := yamlMap{node}, &draft.Item{}
 		it.ID, it.Title = todo.text("id"), cmp.Or(todo.text("content"), todo.text("title"), node.Value)
 		it.Details = todo.others("id content status dependencies dependson")
-		if it.ID == "" {
-			it.ID, it.MadeUpID = strconv.Itoa(at+1), true
-		}
 		it.SetStatus(todo.text("status"))
 		it.SetPriority(todo.text("priority"))
 		it.Marks, titles[draft.Squash(it.Title)] = front.markOf(todo.get("status"), cursorMarks), true

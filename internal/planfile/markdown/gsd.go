@@ -3,7 +3,6 @@ package markdown
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/planstep/planstep/internal/planfile/draft"
@@ -54,9 +53,6 @@ func readGSD(source string, front frontMatter, file outline, first sourceLine) (
 			return nil, draft.ErrorAt(line, "this task is never closed; close it with </task>")
 		}
 		it := gsdItem(source[at+opener[0]:at+opener[1]], content, at+opener[0])
-		if it.ID == "" {
-			it.ID, it.MadeUpID = strconv.Itoa(len(d.Items)+1), true
-		}
 		if _, err := d.Add(it); err != nil {
 			return nil, draft.ErrorAt(line, "%v", err)
 		}
@@ -130,7 +126,7 @@ func elementsOf(content string) (all []element) {
 
 // gsdItem reads a task whose opening tag starts at this offset in the file.
 func gsdItem(opener, content string, offset int) *draft.Item {
-	it := &draft.Item{Outer: draft.NoParent}
+	it := &draft.Item{}
 	it.Status = plan.Pending
 	setStatus := func(written string, start int) {
 		word := strings.TrimSpace(written)

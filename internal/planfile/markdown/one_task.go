@@ -33,11 +33,8 @@ func readOneTask(source string, first outline, front frontMatter, header yamlMap
 	if err != nil {
 		return nil, err
 	}
-	c, it := checklist{Draft: &draft.Draft{Notes: file.notes}}, &draft.Item{Outer: draft.NoParent}
+	c, it := checklist{Draft: &draft.Draft{Notes: file.notes}}, &draft.Item{}
 	it.ID, it.Title = header.text("id"), header.text("title")
-	if it.ID == "" {
-		it.ID, it.MadeUpID = "1", true
-	}
 	it.Details, it.DoneWhen = splitBody(c.takeChecks(it, file.boxes[0].body))
 	it.Details = draft.Paragraphs(it.Details, header.others("id title status"))
 	status, words := header.text("status"), backlogMarks

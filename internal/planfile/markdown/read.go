@@ -190,7 +190,7 @@ func (c *checklist) read(box *checkbox) *draft.Item {
 	}
 	text, _ = unwrap(text, "**")
 
-	it := &draft.Item{Outer: draft.NoParent, Marks: box.marks}
+	it := &draft.Item{Marks: box.marks}
 	it.Section = box.section.title
 	if box.optional || starred {
 		it.SetAside(plan.Optional)

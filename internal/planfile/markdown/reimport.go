@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"github.com/planstep/planstep/internal/planfile/draft"
@@ -17,7 +16,7 @@ var (
 	escapedPattern = text.LazyRegexp(`\\[[:punct:]]|&[lg]t;`)
 )
 
-// isExport recognises what Markdown wrote. Its ids may be any text and its
+// isExport recognises what export.Markdown wrote. Its ids may be any text and its
 // texts are escaped, so the rules for other checklists would misread it.
 func isExport(file outline) bool {
 	return len(file.boxes) > 0 && len(file.prose) > 0 && strings.HasPrefix(file.prose[0], export.Byline)
@@ -29,13 +28,10 @@ func readMarkdownExport(file outline) (*draft.Draft, error) {
 		"imported, nor are tools and output schemas. A JSON export keeps them.")
 	prerequisites := map[int][][]string{}
 	for at, box := range file.boxes {
-		it := &draft.Item{Outer: draft.NoParent, Marks: box.marks}
+		it := &draft.Item{Marks: box.marks}
 		title := box.text
 		if span := boldIDPattern().FindStringSubmatchIndex(title); span != nil && span[0] == 0 {
 			it.ID, title = unescape(title[span[2]:span[3]]), strings.TrimSpace(title[span[1]:])
-		}
-		if it.ID == "" {
-			it.ID, it.MadeUpID = strconv.Itoa(at+1), true
 		}
 		title, struck := unwrap(title, "~~")
 		it.Title, it.Status = unescape(title), box.status(struck)

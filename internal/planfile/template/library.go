@@ -11,6 +11,7 @@ import (
 
 	"github.com/planstep/planstep/internal/planfile"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/internal/sys/textfile"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -101,11 +102,7 @@ func open(name string, files []string) (*Template, error) {
 }
 
 func read(path string) (*Template, error) {
-	// Opening a FIFO would wait for a writer.
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileBytes) {
-		return nil, fmt.Errorf("it must be a plain file of at most %d MiB", maxFileBytes>>20)
-	}
-	data, err := os.ReadFile(path)
+	data, err := textfile.ReadPlain(path, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/planstep/planstep/internal/sys/lists"
 )
 
 // unknown stands in a word for a part that only a running shell could fill in.
@@ -45,7 +47,7 @@ type Command struct {
 func Read(line string) Line {
 	var l Line
 	l.read(windowsHome().ReplaceAllLiteralString(line, "$HOME"), 0)
-	l.Writes, l.Replaces = distinct(l.Writes), distinct(l.Replaces)
+	l.Writes, l.Replaces = lists.Distinct(l.Writes), lists.Distinct(l.Replaces)
 	return l
 }
 

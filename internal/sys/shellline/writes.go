@@ -133,16 +133,6 @@ func (l *Line) from(file string) string {
 	return path.Join(l.dir, file)
 }
 
-// distinct keeps the first of each.
-func distinct(list []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(list, func(s string) bool {
-		again := seen[s]
-		seen[s] = true
-		return again
-	})
-}
-
 // Patched returns the files that a patch in the form of apply_patch changes.
 func Patched(patch string) (files []string) {
 	for line := range strings.Lines(patch) {

@@ -3,7 +3,9 @@ package textfile
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -27,17 +29,22 @@ func Read(path string) ([]byte, error) {
 // ReadPlain returns the bytes of a regular file that has no more than so many. It opens nothing else, since opening a
 // FIFO would wait for a writer.
 func ReadPlain(path string, most int64) ([]byte, error) {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
-	case info.Size() > most && most >= 1<<20:
-		return nil, fmt.Errorf("it is larger than %d MiB", most>>20)
-	case info.Size() > most:
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, most+1))
+	switch {
+	case int64(len(data)) <= most:
+		return data, err
+	case most < 1<<20:
 		return nil, fmt.Errorf("it is larger than %d KiB", most>>10)
 	}
-	return os.ReadFile(path)
+	return nil, fmt.Errorf("it is larger than %d MiB", most>>20)
 }
 
 // lineEnds also drops what joining files on Windows leaves: a byte-order mark before each part, and a ^Z at the end.

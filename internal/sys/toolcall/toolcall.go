@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/schema"
 	"github.com/planstep/planstep/internal/sys/text"
 )
@@ -75,8 +76,7 @@ func (t Template) Sources() []string {
 	for i, reference := range t.References {
 		ids[i] = reference.From
 	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
+	return lists.SortedSet(ids)
 }
 
 func hasOnly(object map[string]any, names ...string) bool {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/planstep/planstep/internal/sys/textfile"
 )
 
 const (
@@ -143,10 +145,6 @@ func follow(base, target string) string {
 
 // readGitFile returns the text of one of git's small files, or "".
 func readGitFile(dir, name string) string {
-	path := filepath.Join(dir, name)
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxGitFileSize {
-		return ""
-	}
-	text, _ := os.ReadFile(path)
+	text, _ := textfile.ReadPlain(filepath.Join(dir, name), maxGitFileSize)
 	return strings.TrimRight(string(text), "\r\n")
 }
