@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/planstep/planstep/internal/sys/lists"
@@ -80,9 +81,11 @@ func (p *Plan) ReviewOfWhole() ReviewCase {
 	return c
 }
 
+// newReviewCase has the person's goal and constraints, if an agent has since taken something from them.
 func (p *Plan) newReviewCase() ReviewCase {
 	charter := p.Charter()
-	return ReviewCase{Goal: charter.Goal, Constraints: charter.Constraints}
+	goal, constraints := p.charterToRestore()
+	return ReviewCase{Goal: cmp.Or(goal, charter.Goal), Constraints: cmp.Or(constraints, charter.Constraints)}
 }
 
 func (p *Plan) reviewed(s *Step) ReviewedStep {
