@@ -36,12 +36,12 @@ func (f *File) readGSDProgress(d *draft.Draft, folder Folder) {
 		return
 	} else if at < 0 {
 		f.Notes = append(f.Notes, "GSD keeps progress in a SUMMARY.md beside a PLAN.md. "+
-			"Under another name, finished tasks are read as open.")
+			"From a stream or a file of another name, finished tasks are read as open.")
 		return
 	}
 	doubt := func(file, cause string) {
 		f.Doubts = append(f.Doubts, fmt.Sprintf(`%s %s, so tasks that are read as open may be done. `+
-			`Give each that is status="done".`, text.Quote(file), cause))
+			`Add status="done" to each finished <task>.`, text.Quote(file), cause))
 	}
 	name := own[:at] + "SUMMARY" + own[at+len("PLAN"):]
 	summary, err := folder.Read(dir + name)
