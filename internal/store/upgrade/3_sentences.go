@@ -1,6 +1,9 @@
 package upgrade
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // This file stores as members the facts that formats 1 and 2 kept only in the wording of a text.
 
@@ -15,8 +18,9 @@ func flagUntitled(p *Plan) {
 	}
 }
 
-// flagLargeAnswers marks an answer that was too large for an output, where a crash has left it to be reported.
-func flagLargeAnswers(p *Plan) {
+// flagUnreportedCalls marks a last call that a crash has left to be reported: one whose answer was too large for an
+// output, and one that was never made, and so has no answer to report.
+func flagUnreportedCalls(p *Plan) {
 	for _, s := range p.Steps {
 		var work struct{ Trajectory []Object }
 		if p.Decode(p.Records["w"+s.ID], &work); len(work.Trajectory) == 0 {
@@ -24,10 +28,35 @@ func flagLargeAnswers(p *Plan) {
 		}
 		last := work.Trajectory[len(work.Trajectory)-1]
 		var result string
-		p.Decode(last["result"], &result)
-		if last["reported"] == nil && strings.HasSuffix(result, "\n[The answer is too large for a step's output.]") {
+		switch p.Decode(last["result"], &result); {
+		case last["reported"] != nil:
+			continue
+		case strings.HasSuffix(result, "\n[The answer is too large for a step's output.]"):
 			last.Set("too_large", true)
-			p.Edit("w"+s.ID, func(edited Object) { edited.Set("trajectory", work.Trajectory) })
+		case result == "The tool was not called: the work was stopped first.":
+			last.Set("reported", true)
+		default:
+			continue
+		}
+		p.Edit("w"+s.ID, func(edited Object) { edited.Set("trajectory", work.Trajectory) })
+	}
+}
+
+// numberCallsInDoubt gives the failure that blocked a step for a call that never ended the number of that call.
+func numberCallsInDoubt(p *Plan) {
+	for _, s := range p.Steps {
+		var work struct{ Failures []Object }
+		p.Decode(p.Records["w"+s.ID], &work)
+		for _, failure := range work.Failures {
+			var reason, evidence string
+			p.Decode(failure["reason"], &reason)
+			p.Decode(failure["evidence"], &evidence)
+			var call int
+			_, err := fmt.Sscanf(evidence, "Call %d of the trajectory,", &call)
+			if err == nil && reason == "interrupted_call" && failure["output"] == nil {
+				failure.Set("output", map[string]int{"call_in_doubt": call})
+				p.Edit("w"+s.ID, func(edited Object) { edited.Set("failures", work.Failures) })
+			}
 		}
 	}
 }

@@ -18,7 +18,7 @@ var migrations = map[int][]func(*Plan){
 	2: {}, // it only added to format 1
 	3: {
 		flagsForFeatures,
-		bindWhatCameFromAFile, flagUntitled, flagLargeAnswers,
+		bindWhatCameFromAFile, flagUntitled, flagUnreportedCalls, numberCallsInDoubt,
 		attemptsForReceipts,
 		typeHolds, countSkips, dateClosingRuns,
 		noteDelivered,
