@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/planstep/planstep/internal/engine/jobs"
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -247,7 +248,7 @@ func (e *Engine) closingDirs(p *plan.Plan) []string {
 
 // existing returns those of the folders that exist, once each.
 func existing(dirs []string) []string {
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(dirs))), func(dir string) bool {
+	return slices.DeleteFunc(lists.SortedSet(dirs), func(dir string) bool {
 		info, err := os.Stat(dir)
 		return errors.Is(err, os.ErrNotExist) || err == nil && !info.IsDir()
 	})

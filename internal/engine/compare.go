@@ -10,6 +10,7 @@ import (
 	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/gate/protect"
 	"github.com/planstep/planstep/internal/repo"
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/secret"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/workspace"
@@ -143,7 +144,7 @@ func (c comparison) testsAdded() plan.Findings {
 	if len(c.addedTo) == 0 {
 		return nil
 	}
-	files := text.List(slices.Compact(slices.Sorted(slices.Values(c.addedTo))))
+	files := text.List(lists.SortedSet(c.addedTo))
 	return plan.Findings{{Kind: plan.FindingTestsAdded, Text: "Protected tests were added to: " + files + "."}}
 }
 

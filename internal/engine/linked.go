@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/store/layout"
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
@@ -93,7 +94,7 @@ func (t *txn) changeLinked(p *plan.Plan, call plan.Call, fn func(*plan.Plan, pla
 		}
 	}
 	for other := range owed {
-		due[other] = slices.Compact(slices.Sorted(slices.Values(due[other])))
+		due[other] = lists.SortedSet(due[other])
 	}
 	if len(owed) > 0 {
 		due.Keep(p, call)

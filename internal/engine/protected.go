@@ -8,6 +8,7 @@ import (
 
 	"github.com/planstep/planstep/internal/gate/protect"
 	"github.com/planstep/planstep/internal/store/layout"
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/plan"
 )
 
@@ -56,7 +57,7 @@ func (r *folderRecord) join(planID string, base plan.Baseline) {
 	const mostPlans = 20
 	r.Baseline, r.Settled = cmp.Or(r.Baseline, base), ""
 	if !slices.Contains(r.Plans, planID) {
-		r.Plans = append(r.Plans[max(0, len(r.Plans)+1-mostPlans):], planID)
+		r.Plans = lists.AppendLatest(r.Plans, planID, mostPlans)
 	}
 }
 

@@ -65,11 +65,9 @@ func (e *Engine) MayLink(ctx context.Context, dir, name string) error {
 		if root == "" {
 			break
 		}
-		git := repo.Git{Dir: root, Env: []string{"GIT_LITERAL_PATHSPECS=0"}} // check-ignore refuses that setting
-		_, err := git.Run(ctx, "check-ignore", "--quiet", "--", path)
-		if failed, ok := errors.AsType[*repo.Error](err); err == nil {
+		if ignored, err := (repo.Git{Dir: root}).Ignores(ctx, path); ignored {
 			return refusal
-		} else if !ok || failed.Exit != 1 {
+		} else if err != nil {
 			return fmt.Errorf("git cannot tell whether it is ignored: %w", err)
 		}
 		if _, inside := workspace.Rel(dir, root); !inside {

@@ -68,9 +68,9 @@ func (c *checkout) take(ctx context.Context) (Snapshot, error) {
 
 func (c *checkout) isIgnored(ctx context.Context) bool {
 	git := c.git
-	git.Dir, git.Env = c.root, append([]string{"GIT_LITERAL_PATHSPECS=0"}, git.Env...) // check-ignore refuses that
-	_, err := git.Run(ctx, "check-ignore", "--quiet", "--", "./"+strings.TrimSuffix(c.prefix, "/"))
-	return err == nil
+	git.Dir = c.root
+	ignored, _ := git.Ignores(ctx, "./"+strings.TrimSuffix(c.prefix, "/"))
+	return ignored
 }
 
 // Ignored lists the files that git ignores in a folder, but for those in a subfolder that it ignores whole.

@@ -176,14 +176,14 @@ func (w *Worktree) Include(ctx context.Context) error {
 	if err != nil || named == nil {
 		return err
 	}
-	// They must be ignored here, or they would be committed. check-ignore takes no literal paths.
-	git := w.git()
-	git.Env = append(git.Env, "GIT_LITERAL_PATHSPECS=0")
-	ignored, err := git.feed(ctx, "./"+strings.Join(named, "\x00./")+"\x00", "check-ignore", "-z", "--stdin")
-	if err != nil && !exitedWith(err, 1) {
+	for i := range named {
+		named[i] = "./" + named[i]
+	}
+	ignored, err := w.git().ignoredAmong(ctx, named...) // any other would be committed
+	if err != nil {
 		return err
 	}
-	for _, path := range splitFields(ignored, "\x00") {
+	for _, path := range ignored {
 		from, to := filepath.Join(r.Root, path), filepath.Join(w.Root, path)
 		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 			return err

@@ -51,8 +51,7 @@ type facts struct {
 	Renamed  map[string]string `json:"renamed_in_your_copy_so_that_your_host_does_not_obey_them,omitempty"`
 }
 
-// Prompt keeps all that others wrote inside JSON, after our own words, so that none of it reads as ours.
-// Hosts attach the file that follows an @, so that is written as JSON's escape for it.
+// Prompt is all that a reviewer is told.
 func (c Case) Prompt(f Folder) string {
 	all := facts{Case: c, Renamed: f.renamed}
 	for _, run := range c.Passed {
@@ -63,7 +62,7 @@ func (c Case) Prompt(f Folder) string {
 	}
 	var indented bytes.Buffer
 	_ = json.Indent(&indented, text.JSON(all), "", "") // it was written just now
-	return prompts.Reviewer(string(c.Subject)) + "\n\n" + strings.ReplaceAll(indented.String(), "@", `\u0040`) + "\n"
+	return prompts.WithFacts(prompts.Reviewer(string(c.Subject)), indented.Bytes())
 }
 
 // excerpt returns the lines of the files' diffs that fit a prompt, and says where each of the others is.

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/planstep/planstep/internal/sys/lists"
 )
 
 // How far-fetched it is that the author left a fact out. A trace looks for the lowest sum.
@@ -245,7 +247,7 @@ func (t *tracer) tryBindings(s *schema, arguments []string, conditions []literal
 }
 
 func (t *tracer) weigh(l literal) int {
-	repeats := len(slices.Compact(slices.Sorted(slices.Values(l.terms)))) < len(l.terms)
+	repeats := len(lists.SortedSet(l.terms)) < len(l.terms)
 	switch {
 	case t.ruledOut[l.String()] || repeats || t.displaces(l):
 		return contrary

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/internal/methods/pddl/strips"
+	"github.com/planstep/planstep/internal/sys/lists"
 )
 
 // grounding is a problem as a task for the search. The task's facts are the
@@ -58,7 +59,7 @@ func (p *Problem) ground(ctx context.Context) (*grounding, error) {
 }
 
 func set(facts []strips.Fact) []strips.Fact {
-	return slices.Compact(slices.Sorted(slices.Values(facts)))
+	return lists.SortedSet(facts)
 }
 
 func (g *grounding) with(facts []strips.Fact, f strips.Fact) []strips.Fact {

@@ -24,9 +24,8 @@ func branchOf(ctx context.Context, dir string) string {
 
 // isIgnored is false of a file that git tracks, whatever the patterns say.
 func isIgnored(ctx context.Context, dir, name string) bool {
-	git := repo.Git{Dir: dir, Env: []string{"GIT_LITERAL_PATHSPECS=0"}} // check-ignore refuses that setting
-	_, err := git.Run(context.WithoutCancel(ctx), "check-ignore", "--quiet", "--", "./"+name)
-	return err == nil
+	ignored, _ := repo.Git{Dir: dir}.Ignores(context.WithoutCancel(ctx), "./"+name)
+	return ignored
 }
 
 // synced reports whether the file was ever linked or synced on a branch.

@@ -8,7 +8,6 @@ package branch
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/internal/run/host"
 	"github.com/planstep/planstep/internal/run/queue"
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/workspace"
 	"github.com/planstep/planstep/plan"
 )
@@ -166,10 +166,7 @@ func (w *Worker) keep(ctx context.Context, edit func(*plan.Plan, plan.Call)) err
 
 // without returns a copy of a list that lacks some items, or nil if none is left.
 func without(list []string, gone ...string) (kept []string) {
-	lacks := make(map[string]bool, len(gone))
-	for _, item := range gone {
-		lacks[item] = true
-	}
+	lacks := lists.Set(gone)
 	for _, item := range list {
 		if !lacks[item] {
 			kept = append(kept, item)
@@ -177,5 +174,3 @@ func without(list []string, gone ...string) (kept []string) {
 	}
 	return kept
 }
-
-func distinct(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }

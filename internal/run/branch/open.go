@@ -15,6 +15,7 @@ import (
 	"github.com/planstep/planstep/internal/gate"
 	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/run"
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 )
@@ -176,7 +177,7 @@ func (w *Worker) leaveOut(ctx context.Context, files []string) error {
 	})
 	if work != nil {
 		return fmt.Errorf("finished steps have left work uncommitted, which a branch would lack: %s. "+
-			"Commit it, or go on in this folder with --in-place", text.List(distinct(work)))
+			"Commit it, or go on in this folder with --in-place", text.List(lists.SortedSet(work)))
 	}
 	if files != nil {
 		w.Progress.Tell("left out of the branch, since they are not committed: %s", text.List(files))

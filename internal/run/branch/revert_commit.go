@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/repo"
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/plan"
@@ -73,7 +74,7 @@ func (w *Worker) draftRevert(ctx context.Context, tip repo.Branch, r *Reversal) 
 		return err
 	}
 	var trailers []string
-	for _, id := range distinct(gone) {
+	for _, id := range lists.SortedSet(gone) {
 		trailers = append(trailers, revertTrailer+id)
 	}
 	subject := fmt.Sprintf("Revert step %s: %s", r.StepID, r.Titles[slices.Index(r.Steps, r.StepID)])

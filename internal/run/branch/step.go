@@ -12,6 +12,7 @@ import (
 	"github.com/planstep/planstep/internal/repo"
 	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/internal/run/host"
+	"github.com/planstep/planstep/internal/sys/lists"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/plan"
 	"github.com/planstep/planstep/validate"
@@ -198,7 +199,7 @@ func (s *step) rebase(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		files, s.work.Conflicts = merged.Tree, distinct(append(s.work.Conflicts, merged.Conflicts...))
+		files, s.work.Conflicts = merged.Tree, lists.SortedSet(append(s.work.Conflicts, merged.Conflicts...))
 	}
 	if own != nil {
 		s.work.Commit, err = s.commitUnlanded(ctx, files)
@@ -254,7 +255,7 @@ func (s *step) save(ctx context.Context, tree *worktree) (changed bool, err erro
 func (s *step) refuseWorkInSubmodules(ctx context.Context, tree *worktree, files string) error {
 	inner, err := tree.InSubmodules(ctx, s.work.Base, files)
 	if inner = without(inner, tree.bySetup...); err == nil && inner != nil {
-		err = fmt.Errorf("it writes %s in a submodule, which only --in-place can keep", text.List(distinct(inner)))
+		err = fmt.Errorf("it writes %s in a submodule, which only --in-place can keep", text.List(lists.SortedSet(inner)))
 	}
 	return err
 }

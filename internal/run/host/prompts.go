@@ -2,10 +2,10 @@ package host
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/planstep/planstep/plan"
+	"github.com/planstep/planstep/prompts"
 )
 
 const (
@@ -45,10 +45,8 @@ const (
 	afterRevision   = "The revision is stored. Go on with a step that you hold and did not change, or end your turn."
 )
 
-// prompt keeps what others wrote inside JSON, and after our own words, so that no host takes it for a command.
-// Hosts attach the file that follows an @, so that is written as JSON's escape for it.
 func prompt(instructions string, facts object) string {
-	return instructions + "\n\n" + strings.ReplaceAll(string(facts.json()), "@", `\u0040`) + "\n"
+	return prompts.WithFacts(instructions, facts.json())
 }
 
 // withRules adds the owner's rules, which only the reply that made the plan has stated.

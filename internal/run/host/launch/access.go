@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/planstep/planstep/internal/sys/lists"
 )
 
 // Level is how much a host may do beside calling planstep's tools.
@@ -35,7 +37,7 @@ func (a Access) programs() []string {
 	names := slices.DeleteFunc(slices.Clone(a.Programs), func(name string) bool {
 		return name == "" || strings.ContainsAny(name, " \t\n,()*?\"")
 	})
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return lists.SortedSet(names)
 }
 
 // commands are the starts of the command lines that a host with no sandbox may run at the level Worktree.

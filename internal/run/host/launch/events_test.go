@@ -106,8 +106,8 @@ func TestTheLogIsShortAndMasked(t *testing.T) {
 		`{"type":"message","role":"assistant","content":"Use postgres://app:hunt"}`,
 		`{"type":"message","role":"assistant","content":"er2222@db/x"}`,
 		"\x1b[31ma warning\x1b[0m")
-	assert.Equal(t, "Use postgres://app:[redacted-by-planstep]@db/x", end.Said)
-	assert.Equal(t, "> read_file {\"path\":\"a\"}\n"+end.Said+"\na warning", end.Log)
+	const said = "Use postgres://app:[redacted-by-planstep]@db/x"
+	assert.Equal(t, "> read_file {\"path\":\"a\"}\n"+said+"\na warning", end.Log)
 }
 
 func TestAPlainHostAnswersAProbeOnlyWithTheWord(t *testing.T) {

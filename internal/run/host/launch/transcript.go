@@ -31,8 +31,8 @@ type Ending struct {
 	TimedOut bool
 	// Answered is true if the model said or did something.
 	Answered bool
-	// Said is the model's last text, and LastWords the end of what explains a failure best.
-	Said, LastWords string
+	// LastWords is the end of what explains a failure best.
+	LastWords string
 	// Log is the end of what was said, called and complained of.
 	Log   string
 	Usage plan.Usage
@@ -167,7 +167,7 @@ func (t *transcript) ending() Ending {
 	}
 	fmt.Fprint(t.log, "\n"+printed)
 	return Ending{
-		Answered: t.answered, Said: secret.End(t.said, logBytes), LastWords: quote(cmp.Or(t.fault, t.said, printed)),
+		Answered: t.answered, LastWords: quote(cmp.Or(t.fault, t.said, printed)),
 		Log: t.log.String(), Usage: t.usage, Outage: t.outage,
 	}
 }
