@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/planstep/planstep/internal/testkit/mcptest"
@@ -42,6 +43,26 @@ func TestWhatIsTypedOutlastsTheAgentAndIsSentOnce(t *testing.T) {
 	m.Run("abandon", id)
 	b.sees("#noting", "The plan has closed")
 	assert.Equal(t, "And one more thing", b.value("#step-note"))
+}
+
+func TestAnAnswerOutlastsAReloadWithTheQuestionThatItWasFor(t *testing.T) {
+	m := mcptest.New(t)
+	c := m.Stdio()
+	id := c.Create("Deploy", "Build")
+	ask := func(question string) {
+		c.Call("execute_step", args{"plan_id": id, "step_id": "1"})
+		c.Call("execute_step", args{"plan_id": id, "step_id": "1", "status": "needs_input", "result": question})
+	}
+	ask("Keep the data?")
+	b := open(t, m.Listen("inspect").URL)
+	b.typeInto("#reply", "Yes")
+	address := eval[string](b, "location.href")
+	b.do(chromedp.Navigate("about:blank"))
+	ask("Delete the data?")
+	b.do(chromedp.Navigate(address))
+	b.sees("#asking .notice", "Keep", "Delete")
+	b.sees("#send-answer:disabled")
+	assert.Equal(t, "Yes", b.value("#reply"))
 }
 
 func TestARefusalStaysWithItsStepAndSpeaksOfTheForm(t *testing.T) {

@@ -27,19 +27,29 @@ func TestSigningOutEndsEveryCopyOfTheTabAndLeavesNoGoalInItsHistory(t *testing.T
 		eval[string](b, fmt.Sprintf("location.hash = 'plan=%s'", visit[0]))
 		b.sees("#plan", visit[1])
 	}
+	b.click("#tab-messages")
+	b.typeInto("#plan-note", "Bid low")
+	b.do(chromedp.Reload())
+	b.sees("#plan-note")
+	assert.Equal(t, "Bid low", b.value("#plan-note"))
 	// A window that the page opens starts with a copy of its storage, as a duplicated tab does.
 	b.until("window.shown = open(location.href)")
 	b.until("window.away = open(location.href)")
 	const signedIn = ".document.body?.textContent.includes('rival')"
 	const asksForToken = ".document.querySelector('#sign-in')?.hidden === false"
 	b.until("shown" + signedIn + " && away" + signedIn)
+	b.until(`(box => box && (box.value = 'Bid high', box.dispatchEvent(new Event('input'))))
+		(away.document.querySelector('#plan-note'))`)
 	eval[string](b, "away.location.href = 'theme.css'")
-	b.until("away.document.contentType === 'text/css'")
+	b.until("away.document.contentType === 'text/css' && away.sessionStorage['planstep-drafts']")
 
 	_, err := chromedp.Call(b.ctx, page.BringToFront, cdp.Empty{})
 	require.NoError(t, err)
 	b.click("#sign-out")
 	b.until("shown" + asksForToken + " && !shown" + signedIn)
+	assert.Equal(t, []string{"planstep-signed-out"}, eval[[]string](b, "Object.keys(localStorage)"))
+	assert.NotContains(t, eval[string](b, "JSON.stringify([sessionStorage, shown.sessionStorage, away.sessionStorage])"),
+		"Bid ")
 	eval[bool](b, "(away.history.back(), true)")
 	b.until("away" + asksForToken + " && !away" + signedIn)
 	assert.NotContains(t, eval[string](b, "JSON.stringify([localStorage, shown.sessionStorage, away.sessionStorage])"),

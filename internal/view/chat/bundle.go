@@ -38,6 +38,7 @@ func source(name string) (string, error) {
 var standIns = map[string]string{
 	"inspector/page/transport.js": "chat/page/transport.js",
 	"inspector/page/theme.js":     "chat/page/theme.js",
+	"inspector/page/reload.js":    "chat/page/reload.js",
 }
 
 var (

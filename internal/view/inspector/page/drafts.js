@@ -1,8 +1,8 @@
-// What a person has entered and not yet sent. It outlasts redrawing, and closing the form.
+// What a person has entered and not yet sent. It outlasts redrawing, closing the form, and a reload.
 import { h } from './dom.js';
 
 /** @type {Map<string, Record<string, any>>} */
-const drafts = new Map();
+export const drafts = new Map();
 
 /**
  * The values of one form, by name. A control that has not been touched has none.
@@ -15,7 +15,7 @@ export function draft(key) {
 }
 
 /** @type {Map<string, {content: string, name: string}>} */
-const sent = new Map();
+export const sent = new Map();
 
 /**
  * Names a draft as it now is, so that the server takes it once however often it is sent.

@@ -10,6 +10,7 @@ import { showPanel } from './panel.js';
 import { enter, followPlace, leave, loadAnew, move, place } from './place.js';
 import { poll } from './poll.js';
 import { pressEnded } from './press.js';
+import { forgetDrafts, keepDrafts, restoreDrafts } from './reload.js';
 import { followSending } from './sending.js';
 import { beginSession, endSession, followToken, session } from './session.js';
 import { showPlans } from './sidebar.js';
@@ -42,6 +43,7 @@ const openPlan = () => state.plan?.plan_id === place.plan ? state.plan : null;
 // shutOut asks for another token. The place is kept only if nobody has been at it.
 function shutOut(message, refused) {
   endSession();
+  if (session.token) forgetDrafts();
   if (state.listing || state.plan) move({ plan: '', view: '', step: '', menu: '' });
   document.title = 'Sign in · planstep';
   showCountInIcon(0);
@@ -180,6 +182,11 @@ function followSigningOut() {
   if (session.token && !credentials.token && !session.ended) shutOut('You have signed out in another tab.');
 }
 
+// A phone may end a hidden page without another event.
+function putAway() {
+  if (session.token && session.token === credentials.token && !session.ended) keepDrafts(session.token);
+}
+
 function closePanel() {
   const { step } = place;
   leave(step && place.form ? { form: '' } : { step: '' });
@@ -203,6 +210,8 @@ byId('menu').addEventListener('click', () => {
 });
 addEventListener('storage', followSigningOut);
 addEventListener('pageshow', followSigningOut);
+addEventListener('pagehide', putAway);
+addEventListener('visibilitychange', putAway);
 addEventListener('focus', () => state.returned = true);
 addEventListener('keydown', event => {
   if (session.ended || event.isComposing) return;
@@ -230,5 +239,6 @@ followSending(wrote => {
   if (wrote) refreshPlan();
 });
 beginSession();
+restoreDrafts(session.token);
 refreshList();
 refreshPlan();

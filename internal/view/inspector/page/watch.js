@@ -11,7 +11,7 @@ import { redraw } from './sending.js';
  * first is what the person is taken to know, and read a later version that they have acknowledged.
  * @type {Map<string, {first: Version, read?: Version}>}
  */
-const watched = new Map();
+export const watched = new Map();
 
 const contextLength = 40;
 
