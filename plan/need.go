@@ -27,11 +27,12 @@ const (
 
 // MayNeed is false for a plan that has no Needs, so that a list need not load it.
 func (h Header) MayNeed() bool {
-	return h.Held > 0 || h.State == StateNeedsReplan || h.State == StatePartial && h.Counting > 0
+	return h.Held > 0 || h.State == StateNeedsReplan || h.State == StatePartial && h.Counting > 0 ||
+		h.State == StateReadyToAggregate && h.CheckFailed
 }
 
-// Needs lists what waits for a person. It leaves out what they have denied, and blocked steps for as long as
-// other work goes on, since an agent may yet replan round them.
+// Needs lists what waits for a person. It leaves out what they have denied, and what has failed for as long as
+// other work goes on, since an agent may yet replan round it.
 func (p *Plan) Needs(now time.Time) (needs []Need) {
 	add := func(kind NeedKind, stepID, what, detail string) {
 		needs = append(needs, Need{kind, stepID, what + ": " + text.Clip(text.Line(detail), 300)})
@@ -64,11 +65,17 @@ func (p *Plan) Needs(now time.Time) (needs []Need) {
 			add(NeedAnswer, id, "Step "+text.Quote(id)+" asks", question.Text)
 		}
 	}
-	if o.Blocked == nil || p.State == StateActive {
+	refused := !o.PlanHeld && !o.FilesDenied && p.refusalWaits() // the files are decided first
+	if o.Blocked == nil && !refused || p.State == StateActive {
 		return needs
 	}
 	if run := p.Run(); run.Live(now) && len(run.Tasks) > 0 { // one that only waits will replan nothing
 		return needs
+	}
+	if refused {
+		review, _ := p.lastReview("")
+		add(NeedApproval, "", "Closing is blocked by a review, which you can overrule",
+			"check "+text.Quote(review.Name)+" "+review.Outcome())
 	}
 	for _, id := range o.Blocked {
 		if review, _ := p.lastReview(id); p.CanOverrule(id) {
@@ -79,4 +86,18 @@ func (p *Plan) Needs(now time.Time) (needs []Need) {
 		}
 	}
 	return needs
+}
+
+// refusalWaits reports whether a review has kept the plan from closing, and neither a step nor a person has answered
+// it since. A person who upholds a review leaves a note.
+func (p *Plan) refusalWaits() bool {
+	if !p.CanOverrule("") {
+		return false
+	}
+	for seq := p.ruling().RunsAt + 1; seq <= p.Events; seq++ {
+		if event := p.Event(seq); event.Kind == EventCompleted || event.Kind == EventNoted && event.StepID == "" {
+			return false
+		}
+	}
+	return true
 }

@@ -26,10 +26,16 @@ func named(runs []plan.CheckRun, name string) []plan.CheckRun {
 }
 
 func reviewOf(run plan.CheckRun) *Review {
-	return &Review{
-		Approved: run.Passed && !run.Overruled, Overruled: run.Overruled, Silent: !run.Passed && run.ExitCode < 0,
-		Feedback: secret.MaskKnown(run.Output),
+	review := &Review{Overruled: run.Overruled, Text: "reviewer gave no verdict", Feedback: secret.MaskKnown(run.Output)}
+	switch {
+	case run.Overruled:
+		review.Text = "reviewer overruled"
+	case run.Passed:
+		review.Approved, review.Text = true, "reviewer approved"
+	case run.Refused():
+		review.Text = "reviewer refused"
 	}
+	return review
 }
 
 // readRuns notes the required checks, and the runs that may speak for the work as it stands.
@@ -63,6 +69,9 @@ func (r *reading) readRuns(p *plan.Plan) {
 	for _, name := range reviews {
 		if !p.Checklist { // which is never reviewed
 			names, r.runs[name] = append(names, name), named(p.ClosingRuns(), name) // a step's review is not the whole's
+		}
+		if at := slices.IndexFunc(r.runs[name], failed); at >= 0 && p.Overruled("") { // and closing is yet to be tried
+			r.runs[name][at].Passed, r.runs[name][at].Overruled = true, true
 		}
 	}
 	for _, name := range names {

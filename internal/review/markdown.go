@@ -13,8 +13,6 @@ const (
 	// mostMarkdown keeps within the 65,536 characters that GitHub takes for a pull request's body.
 	mostMarkdown = 60_000
 	mostListed   = 20
-	// A plan of more than fewSteps is shown without its steps' results.
-	fewSteps = 30
 )
 
 // Markdown is the body of a pull request. It leaves out commands, and whatever a check or a host printed.
@@ -52,7 +50,7 @@ func (s *Summary) Markdown() string {
 			if step.Notable() != notable {
 				continue
 			}
-			if row := step.row(safe, len(s.Steps) <= fewSteps); len(row) <= room {
+			if row := step.row(safe, !s.Long()); len(row) <= room {
 				rows[i], room, left = row, room-len(row), left-1
 			}
 		}

@@ -18,6 +18,8 @@ type merging struct {
 	target string
 	// done is true if that has it all, and diverged if it has commits which the work lacks.
 	done, diverged bool
+	// restore is the command that brings back a deleted branch, if the target lacks its commits.
+	restore string
 	// uncommitted is true if some of the work is in no commit.
 	uncommitted bool
 	// lines are the commands, or nil if there is nothing to merge, or no way that is safe.
@@ -86,7 +88,8 @@ func (r *reading) lookAtBranch(ctx context.Context) error {
 	}
 	r.merge.target = cmp.Or(target, "HEAD")
 	if tip.Tip == "" && !checkout.Contains(ctx, head, r.Tip) {
-		r.merge.lines = nil
+		restore := "git branch " + text.ShellWord(r.Branch) + " " + r.Tip
+		r.merge.lines, r.merge.restore = nil, strings.Join(append(r.merge.lines, restore), " && ")
 		r.object(Unknown, "the branch has been deleted, and %s lacks its commits", r.merge.target)
 		return nil
 	}

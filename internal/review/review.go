@@ -25,6 +25,8 @@ type reading struct {
 	branch plan.Branch
 	run    plan.Run
 	live   bool
+	// unreviewed is true if hosts have landed work, and none of it was put to a reviewer.
+	unreviewed bool
 	// workedIn are the folders of the completed steps.
 	workedIn     []string
 	inRepository bool
@@ -70,16 +72,17 @@ func (r *reading) readPlan(p *plan.Plan, now time.Time) error {
 		r.Branch, r.Base, r.Tip = r.branch.Name, r.branch.Base, r.branch.Tip
 	}
 	r.folders = slices.Concat(p.Worktrees(), []string{p.Workspace, filepath.Join(r.engine.RunDir, p.ID, anyFolder)})
+	for _, s := range p.Steps {
+		r.Steps = append(r.Steps, stepOf(p, s))
+	}
+	landedByHost := func(s *plan.Step) bool {
+		return s.Status == plan.Completed && p.LatestAttempt(s).Commit != "" && p.Spec(s).Call == nil
+	}
+	r.unreviewed = r.Branch != "" && slices.ContainsFunc(p.Steps, landedByHost) && r.run.Spent["review"].Starts == 0 &&
+		!slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Review != nil })
 	for _, need := range p.Needs(now) {
 		need.Text = secret.MaskKnown(need.Text)
 		r.Needs = append(r.Needs, Need{need, r.settling(need)})
-	}
-	if p.CanOverrule("") && len(r.Needs) == 0 { // else `approve` has something to ask first
-		need := plan.Need{Kind: plan.NeedApproval, Text: "The review of the whole change failed, which you can overrule"}
-		r.Needs = append(r.Needs, Need{need, r.settling(need)})
-	}
-	for _, s := range p.Steps {
-		r.Steps = append(r.Steps, stepOf(p, s))
 	}
 	r.readRuns(p)
 	return nil
@@ -107,6 +110,7 @@ func (r *reading) settling(need plan.Need) string {
 	return advice.Command("step reopen", r.PlanID, need.StepID)
 }
 
+// resuming has those of the run's flags that its work shows. The plan does not keep the others.
 func (r *reading) resuming() string {
 	line := "planstep run --resume " + r.PlanID
 	if r.run.Host != "" {
@@ -114,6 +118,8 @@ func (r *reading) resuming() string {
 	}
 	if r.run.Host != "" && r.Branch == "" && r.inRepository {
 		line += " --in-place"
+	} else if r.run.Host != "" && r.unreviewed {
+		line += " --review off"
 	}
 	return line
 }

@@ -141,10 +141,11 @@ const (
 // Review is a reviewer's verdict.
 type Review struct {
 	Approved bool `json:"approved"`
-	// Overruled is true if a person let the work pass all the same, and Silent if the reviewer gave no verdict.
-	Overruled bool   `json:"overruled,omitempty"`
-	Silent    bool   `json:"silent,omitempty"`
-	Feedback  string `json:"feedback,omitempty"`
+	// Overruled is true if a person let the work pass all the same.
+	Overruled bool `json:"overruled,omitempty"`
+	// Text words it, as in "reviewer gave no verdict".
+	Text     string `json:"text"`
+	Feedback string `json:"feedback,omitempty"`
 }
 
 // Usage is what all of a plan's runs have spent. What no host reported is null, which is not zero.
@@ -163,6 +164,6 @@ type Usage struct {
 type Command struct {
 	Purpose string `json:"purpose"`
 	Line    string `json:"line"`
-	// Note says what it does to the person's uncommitted files, if anything.
+	// Note is what to know before running it, such as what it does to uncommitted files.
 	Note string `json:"note,omitempty"`
 }

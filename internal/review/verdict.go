@@ -136,13 +136,22 @@ const ToMerge = "To merge"
 
 func (r *reading) advise() {
 	add := func(purpose, line string) { r.Commands = append(r.Commands, Command{Purpose: purpose, Line: line}) }
+	resume := func(line string) {
+		r.Commands = append(r.Commands, Command{"To go on", line, "Add any other flags that the run had, such as a " +
+			"budget or a reviewer: the plan does not keep them."})
+	}
 	has := func(kind ObstacleKind) bool {
 		return slices.ContainsFunc(r.Obstacles, func(o Obstacle) bool { return o.Kind == kind })
 	}
 	if len(r.Files) > 0 {
 		add("To read the change", advice.Command("diff", r.PlanID, ""))
 	}
-	if r.Branch != "" && !r.live && !r.merge.done && len(r.Files) > 0 {
+	landed := slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Status == plan.Completed && s.Commit != "" })
+	switch {
+	case r.merge.done:
+	case r.merge.restore != "":
+		add("To bring the branch back", r.merge.restore)
+	case r.Branch != "" && !r.live && landed && len(r.Files) > 0:
 		add("To take a step back", advice.Command("step revert", r.PlanID, "STEP"))
 	}
 	reopening := advice.Command("step reopen", r.PlanID, "")
@@ -153,11 +162,11 @@ func (r *reading) advise() {
 	case r.branch.Reverting != nil:
 		add("To go on", advice.Command("step revert", r.PlanID, r.branch.Reverting.StepID))
 	case again && r.run.ID != "":
-		add("To go on", reopening+" && "+r.resuming())
+		resume(reopening + " && " + r.resuming())
 	case again:
 		add("To have an agent go on, and close it again", reopening)
 	case !r.State.Closed() && r.run.ID != "":
-		add("To go on", r.resuming())
+		resume(r.resuming())
 	}
 	if r.merge.lines == nil || len(r.Files) == 0 {
 		return

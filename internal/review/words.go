@@ -74,17 +74,10 @@ func (s Step) Verdicts() (words []string) {
 	for _, check := range s.Checks {
 		words = append(words, check.String())
 	}
-	switch {
-	case s.Review == nil:
-		return words
-	case s.Review.Approved:
-		return append(words, "reviewer approved")
-	case s.Review.Overruled:
-		return append(words, "reviewer overruled")
-	case s.Review.Silent:
-		return append(words, "reviewer gave no verdict")
+	if s.Review != nil {
+		words = append(words, s.Review.Text)
 	}
-	return append(words, "reviewer refused")
+	return words
 }
 
 // Effort words what a step took, and leaves out what is unknown or goes without saying.
@@ -102,6 +95,9 @@ func (s Step) Effort() (words []string) {
 	}
 	return words
 }
+
+// Long reports whether there are too many steps to show each in full.
+func (s *Summary) Long() bool { return len(s.Steps) > 30 }
 
 // Notable reports whether a reader who skims should stop at a step.
 func (s Step) Notable() bool {

@@ -241,6 +241,24 @@ func TestAPersonOverrulesAReviewer(t *testing.T) {
 	b.sees("#step", "overruled by a person")
 }
 
+func TestARefusalAtClosingNeedsAPersonUntilTheyDecide(t *testing.T) {
+	r := newRepository(t, nil)
+	r.Configure("[checks.eyes]\nreview = 'claude-code'\nrequired = true\n")
+	r.withHost(map[string][][]standin.Act{"review": {{standin.Verdict(false, "The tea is cold.")}}})
+	id := r.Stdio().Create("Make tea", "Boil")
+	require.Equal(t, 1, r.resume(id)())
+	b := open(t, r.Listen("inspect").URL)
+	b.sees("#needs", "you can overrule")
+	b.sees("#question", "The tea is cold.")
+	b.picture("refused")
+	b.click("#approve")
+	b.until("!" + element(".need"))
+	require.Zero(t, r.resume(id)())
+	b.click("#tab-changes")
+	b.sees("#verdict .mark", "eyes", "reviewer overruled")
+	b.picture("overruled")
+}
+
 func TestAPausedRunSaysWhenItGoesOn(t *testing.T) {
 	r := newRepository(t, nil)
 	r.withHost(map[string][][]standin.Act{"1": {{{Limit: time.Hour}}}})

@@ -168,6 +168,49 @@ func TestWithoutTheSnapshotsNothingIsVouchedFor(t *testing.T) {
 	assert.Equal(t, "prod.env", summary.Flagged[0].Path)
 }
 
+func TestTheWayOnKeepsReviewsOffAndBringsBackADeletedBranch(t *testing.T) {
+	p := newProject(t, nil, nil).steps("a", "b: a")
+	p.run(1, "--call-budget", "1")
+	assert.Contains(t, p.Run("review"), "step revert")
+	p.sh("git branch -D " + p.branch())
+	assert.NotContains(t, p.Run("review"), "step revert")
+	p.sh(p.command("To bring the branch back"))
+	p.sh(p.command("To go on"))
+	summary := p.review()
+	assert.Equal(t, ready, summary.Headline)
+	assert.Nil(t, summary.Steps[1].Review)
+}
+
+func TestTheWayOnKeepsReviewsOnAfterARevert(t *testing.T) {
+	p := newProject(t, nil, nil).steps("a")
+	p.run(0, "--review", "claude-code")
+	p.revert("a")
+	assert.NotContains(t, p.command("To go on"), "--review")
+}
+
+func TestARefusalAtClosingWaitsUntilSomebodyAnswersIt(t *testing.T) {
+	p := newProject(t, script{"review": {{standin.Verdict(false, "It is a stub.")}}}, nil)
+	p.sh(`printf '[checks.eyes]\nreview = "claude-code"\nrequired = true\n' >> .planstep.toml; git commit -qam Eyes`)
+	p.Run("trust", "--yes")
+	p.steps("a").run(1, "--replan", "never")
+	require.Len(t, p.review().Needs, 1)
+	p.Run("deny", p.planID, "--reason", "It is.", "--yes")
+	assert.Empty(t, p.review().Needs)
+
+	p.run(1)
+	require.Len(t, p.review().Needs, 1)
+	p.Run("step", "add", p.planID, "b", "--title", "Mend it")
+	p.Run("step", "done", p.planID, "b")
+	assert.Empty(t, p.review().Needs, "closing must be tried again first")
+
+	p.run(1)
+	p.sh(p.review().Needs[0].Command + " --yes")
+	summary := p.review()
+	assert.Empty(t, summary.Needs)
+	assert.Equal(t, "Not ready: the plan is not closed yet.", summary.Headline)
+	p.run(0)
+}
+
 func TestAReviewersVerdictIsShown(t *testing.T) {
 	verdict := func(args string) []standin.Act { return []standin.Act{{Tool: "give_verdict", Args: args}} }
 	refuses, approves := verdict(`{"approved": false, "feedback": "It is a stub."}`), verdict(`{"approved": true}`)

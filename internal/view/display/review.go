@@ -11,9 +11,6 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
-// In a review of more than fewSteps, one that went as it should gets a single line.
-const fewSteps = 30
-
 // Review leads with whether the work can be merged, and ends with the commands that go on.
 func (s Screen) Review(r *review.Summary) string {
 	var b strings.Builder
@@ -47,7 +44,7 @@ func (s Screen) Review(r *review.Summary) string {
 		idWidth = min(max(idWidth, runewidth.StringWidth(text.Line(step.ID))), 16)
 	}
 	for _, step := range r.Steps {
-		s.reviewedStep(&b, step, idWidth, len(r.Steps) <= fewSteps || step.Notable())
+		s.reviewedStep(&b, step, idWidth, !r.Long() || step.Notable())
 	}
 	b.WriteString("\n")
 	if s.Height > 0 && strings.Count(b.String(), "\n") > s.Height { // the first line has scrolled away

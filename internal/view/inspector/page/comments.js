@@ -83,10 +83,9 @@ export function showUnsent(region, plan) {
   const onclick = () => send('send-comments', 'What you wrote', async () => {
     await sendComments(plan.plan_id, comments, once(key));
     clear();
-    const worker = plan.run && !plan.run.live ? `planstep run --resume ${plan.plan_id}` : 'an agent';
-    return `Sent. The plan has a new step for each step commented on, for ${worker} to do.`;
+    return 'Sent. The plan has a new step for each step commented on, for an agent or a run to do.';
   });
-  draw(region, [key, comments, plan.run?.live, sending.busy], () => comments.length > 0 && [
+  draw(region, [key, comments, sending.busy], () => comments.length > 0 && [
     h('span', { class: 'clipped muted' }, comments.map(({ path, line }) => `${path}:${line}`).join(', ')),
     h('button', { class: 'quiet', onclick: clear }, 'Discard'),
     sendButton('send-comments', `Send ${count(comments.length, 'comment')}`, { primary: true, onclick }),

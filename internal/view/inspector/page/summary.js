@@ -26,7 +26,7 @@ function callouts(plan) {
       : held && callout('needs_approval', `${waiting(plan.held)} for approval`, plan.byId.get(held).title, 'review', 'Review', review),
     asking && callout('needs_input', `${waiting(plan.asking)} for an answer`, withoutMarkup(plan.standing[asking].question?.question.slice(0, 500) ?? ''), 'to-question', 'Answer', { step: asking }),
     stuck(plan),
-    plan.refused.includes('') && callout('blocked', 'The reviewer has refused the whole change', '', 'to-refusal', 'See why', { step: '', form: 'review' }),
+    plan.refused.includes('') && callout('blocked', 'The review of the whole change failed', '', 'to-refusal', 'See why', { step: '', form: 'review' }),
     plan.answer && !['answer', 'changes'].includes(place.view) &&
       callout(plan.state === 'completed' ? 'completed' : 'unfinished', 'The answer has arrived', '', 'to-answer', 'Read it', { view: 'answer', step: '' }),
   ];

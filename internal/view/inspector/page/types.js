@@ -120,6 +120,10 @@
 
 /** @typedef {{patch: string, whole: boolean}} Patch */
 
+/** @typedef {{approved: boolean, overruled?: boolean, text: string, feedback?: string}} Verdict */
+
+/** @typedef {{name: string, outcome: string, review?: Verdict}} ReviewedCheck */
+
 /**
  * @typedef {object} ReviewedStep
  * @property {string} id
@@ -130,8 +134,8 @@
  * @property {boolean} [unlanded]
  * @property {ChangedFile[]} files
  * @property {boolean} [files_unknown]
- * @property {{name: string, outcome: string}[]} checks
- * @property {{approved: boolean, feedback?: string}} [review]
+ * @property {ReviewedCheck[]} checks
+ * @property {Verdict} [review]
  * @property {number} attempts
  * @property {number} seconds
  * @property {Usage} usage
@@ -142,7 +146,7 @@
  * @property {string} plan_id
  * @property {boolean} ready
  * @property {string} headline
- * @property {ReviewedStep['checks']} required_checks
+ * @property {ReviewedCheck[]} required_checks
  * @property {ReviewedStep[]} steps
  * @property {ChangedFile[]} files
  * @property {ChangedFile[]} flagged

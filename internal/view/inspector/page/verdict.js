@@ -1,6 +1,6 @@
 // The summary that `planstep review` prints: whether the work can be merged, and what came of each step.
 // What waits for the person, and the findings, are in the head of the plan.
-/** @import { Plan, Review, ReviewedStep } from './types.js' */
+/** @import { Plan, Review, ReviewedCheck, ReviewedStep, Verdict } from './types.js' */
 import { h } from './dom.js';
 import { paragraph } from './fields.js';
 import { count, sizes, words } from './format.js';
@@ -9,8 +9,13 @@ import { cost } from './run.js';
 import { icon } from './status.js';
 import { span } from './timing.js';
 
-/** @param {{name: string, outcome: string}} check */
-const checkMark = ({ name, outcome }) => h('span', { class: 'mark' },
+/** @type {(review: Verdict, name?: string) => HTMLElement} */
+const reviewMark = ({ approved, overruled, text }, name) => h('span', { class: 'mark' },
+  icon(approved ? 'completed' : overruled ? 'partial' : 'blocked'), name && h('code', {}, name), ` ${text}`);
+
+/** @param {ReviewedCheck} check */
+const checkMark = ({ name, outcome, review }) => review && outcome !== 'outdated' ? reviewMark(review, name) : h('span',
+  { class: 'mark' },
   icon({ passed: 'completed', failed: 'blocked' }[outcome] ?? 'partial'), h('code', {}, name),
   h('span', { class: outcome === 'passed' ? 'unseen' : '' }, ` ${words(outcome)}`));
 
@@ -22,16 +27,15 @@ export function verdict({ ready, headline, required_checks: required, flagged, c
     h('div', { class: 'reasons' },
       h('h2', { class: 'text' }, headline),
       required.length > 0 && h('p', { class: 'marks' }, 'Required:', required.map(checkMark)),
+      required.map(({ review }) => review?.feedback && !review.approved && paragraph(`The reviewer: ${review.feedback}`)),
       flagged.slice(0, most).map(({ path, why }) => h('p', { class: 'text' }, h('code', {}, path), ` ${why}.`)),
       flagged.length > most && h('p', {}, `And ${flagged.length - most} more such files.`),
       commands.map(({ purpose, line, note }) => h('div', { class: 'command' },
-        h('span', { class: 'muted' }, purpose), h('pre', {}, line), note && h('span', { class: 'muted' }, note)))));
+        h('span', { class: 'muted' }, purpose), h('pre', {}, line), note && h('span', { class: 'remark muted' }, note)))));
 }
 
 /** @param {ReviewedStep} step */
-const marks = ({ checks, review }) => h('span', { class: 'marks' }, checks.map(checkMark),
-  review && h('span', { class: 'mark' }, icon(review.approved ? 'completed' : 'blocked'),
-    review.approved ? 'reviewed' : 'refused in review'));
+const marks = ({ checks, review }) => h('span', { class: 'marks' }, checks.map(checkMark), review && reviewMark(review));
 
 /** @param {ReviewedStep} step */
 const effort = ({ attempts, seconds, usage }) =>
