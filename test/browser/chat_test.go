@@ -48,6 +48,7 @@ func steerInTheChat(t *testing.T, host, agent *mcptest.Client) {
 	execute("build", "completed", "All 412 tests pass.")
 	view.click("#review")
 	view.sees("#question", "Tag the release", "All 412 tests pass.")
+	chat.host.picture("chat")
 	view.until("![...document.querySelectorAll('.edits, #sidebar')].some(e => e.checkVisibility())")
 	act("#reason", "Not on a Friday", "#deny")
 	assert.Equal(t, []string{"denial tag: Not on a Friday"}, execute("", "", "").Said())
