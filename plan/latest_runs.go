@@ -43,6 +43,13 @@ func (p *Plan) LatestRuns() (latest []StepRun) {
 // ClosingRuns returns the runs of the required checks at the last try to close, in every folder.
 func (p *Plan) ClosingRuns() []CheckRun { return p.ruling().Runs }
 
+// ClosedVerified reports whether the plan was completed under required checks, and they passed.
+func (p *Plan) ClosedVerified() bool {
+	runs := p.ClosingRuns()
+	failed := func(run CheckRun) bool { return !run.Passed }
+	return p.State == StateCompleted && verifies(runs, nil) && !slices.ContainsFunc(runs, failed)
+}
+
 // checkFindings say where a pass shows less than it seems to.
 func (p *Plan) checkFindings() (found Findings) {
 	for _, s := range p.Steps {

@@ -11,8 +11,8 @@ import (
 func (p *Plan) pastCaps(rules Rules) Refusal {
 	p.Cap = max(p.Cap, rules.MaxSteps)
 	total := max(p.TotalCap, rules.MaxTotalSteps, p.Cap)
-	way := remedy.FewerSteps{KeepsCompletedItems: p.Checklist && p.Done > 0}
-	if !p.Checklist && p.Total < total {
+	way := remedy.FewerSteps{Checklist: p.Checklist, KeepsCompletedItems: p.Checklist && p.Done > 0}
+	if p.Total < total {
 		way.InPhases = total
 	}
 	if p.first(func(s *Step) bool { return s.Parent != "" }) == nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/planstep/planstep/internal/engine/jobs"
 	"github.com/planstep/planstep/internal/sys/text"
@@ -24,6 +25,7 @@ var aggregate = tool{
 type aggregateReply struct {
 	head
 	Repeated    bool   `json:"repeated,omitempty"`
+	Verified    bool   `json:"verified,omitempty"`
 	Goal        string `json:"goal,omitempty"`
 	Constraints string `json:"constraints,omitempty"`
 	Answer      string `json:"answer,omitempty"`
@@ -98,12 +100,17 @@ func (c *call) storeAnswer(ctx context.Context, args validate.AggregateArgs) ([]
 	} else if err != nil {
 		return nil, err
 	}
-	// The answer is stored, so failing to read the findings must not look like a refusal.
+	// The answer is stored, so failing to read the plan again must not look like a refusal.
 	found, _ := c.Engine.Findings(ctx, args.PlanID)
+	var verified bool
+	_ = c.Engine.View(ctx, args.PlanID, func(p *plan.Plan, _ time.Time) error {
+		verified = p.ClosedVerified()
+		return nil
+	})
 	warnings := findingWarnings(args.PlanID, overview.State, found)
 	start := c.headOfWrite(ctx, overview, args.Answer, repeated)
 	return paging.Fit(paging.MaxReply, func(cut *paging.Cutter) any {
-		return aggregateReply{head: start, Repeated: repeated,
+		return aggregateReply{head: start, Repeated: repeated, Verified: verified,
 			foot: cutFoot(cut, advice.GiveAnswer, warnings, paging.Cursor{})}
 	}), nil
 }

@@ -131,7 +131,7 @@ func (c *call) aggregateByModel(ctx context.Context, args validate.AggregateArgs
 		}
 		warnings := findingWarnings(p.ID, p.State, found)
 		reply = paging.Fit(paging.MaxReply, func(cut *paging.Cutter) any {
-			return aggregateReply{head: start, Answer: cut.Text(answer, inCharter),
+			return aggregateReply{head: start, Answer: cut.Text(answer, inCharter), Verified: p.ClosedVerified(),
 				foot: cutFoot(cut, advice.GiveAnswer, warnings, paging.Cursor{})}
 		})
 		return nil

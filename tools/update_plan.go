@@ -17,8 +17,8 @@ import (
 var updatePlan = tool{
 	name: "update_plan",
 	description: "Revise a plan, all or nothing: plan_id, explanation, changes. reopen also resets steps downstream. " +
-		"Or, with no create_plan, keep a simple to-do list: send it whole as plan each time; cancelled drops an item; " +
-		"undoing one needs explanation.",
+		"Or, with no create_plan, keep a simple to-do list (cap 20 by default): send it whole as plan each time; " +
+		"cancelled drops an item; undoing one needs explanation.",
 	handle: (*call).updatePlan,
 }
 

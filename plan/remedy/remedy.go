@@ -20,7 +20,7 @@ type (
 	FinishOrSettle struct{ Now *Situation }
 	// FewerSteps is for a plan past its cap.
 	FewerSteps struct {
-		KeepsCompletedItems bool
+		Checklist, KeepsCompletedItems bool
 		// InPhases is how many steps fit as sub-steps, if that would help. InAll is true if that number is passed.
 		InPhases int
 		InAll    bool

@@ -33,6 +33,7 @@ func TestARequiredCheckIsAnnouncedAndCanBeMended(t *testing.T) {
 	runs := p.runs()
 	assert.True(t, p.Call("aggregate", answer(id)).Repeated)
 	assert.Equal(t, runs, p.runs())
+	assert.Contains(t, p.Call("aggregate", answer(id)).Text, `"verified":true`)
 }
 
 func TestPartialNamesTheCheckUntilThePlanIsReopened(t *testing.T) {
@@ -41,6 +42,7 @@ func TestPartialNamesTheCheckUntilThePlanIsReopened(t *testing.T) {
 	closed := p.Call("aggregate", args{"plan_id": id, "answer": "I could not.", "partial": true})
 	assert.Equal(t, "partial", closed.State)
 	assert.Contains(t, closed.Text, `required check \"unit\" failed`)
+	assert.NotContains(t, closed.Text, `"verified"`)
 	p.change(id, args{"op": "reopen"})
 	p.Write("add.sh", mended)
 	p.closes(id)

@@ -27,12 +27,16 @@ func Model(r remedy.Remedy) string {
 		switch {
 		case r.InAll:
 			return "Merge or skip some, or leave the rest to another plan; only the operator can raise the cap (--max-total-steps)."
-		case r.InPhases > 0:
-			return fmt.Sprintf("Group them into phases: write a step for each phase, and give its id as parent to the steps in it "+
-				"(%d steps fit in all). Merge or skip some otherwise", r.InPhases) + onlyOperator
 		case r.KeepsCompletedItems:
 			return "Completed items count even when left out, so merge some, " +
 				"or finish this list and start another with new items" + onlyOperator
+		case r.InPhases > 0:
+			lead := "Group them into phases"
+			if r.Checklist {
+				lead = "A to-do list is flat, so call create_plan instead and group them into phases"
+			}
+			return fmt.Sprintf("%s: write a step for each phase, and give its id as parent to the steps in it "+
+				"(%d steps fit in all). Merge or skip some otherwise", lead, r.InPhases) + onlyOperator
 		}
 		return "Merge or skip some" + onlyOperator
 	case remedy.LeaveChecklistForm:
