@@ -98,14 +98,14 @@ func (p *Plan) NoteInspection(call Call, found Inspection, partial bool) (proble
 	var unmet []string
 	for _, run := range found.Runs {
 		if run.Passed {
-			p.record(call, eventChecked, nil, requiredOutcome(run))
+			p.record(call, eventChecked, nil, p.requiredOutcome(run))
 			continue
 		}
 		output := strings.TrimSpace(run.Output)
-		p.record(call, EventCheckFailed, nil, requiredOutcome(run), FieldChange{Field: "output", To: output})
-		if unmet = append(unmet, requiredOutcome(run)); !partial {
+		p.record(call, EventCheckFailed, nil, p.requiredOutcome(run), FieldChange{Field: "output", To: output})
+		if unmet = append(unmet, p.requiredOutcome(run)); !partial {
 			remedy := remedy.MendAndClose{PlanID: p.ID, Checklist: p.Checklist}
-			failed := Refuse(CheckFailed, "", "%s", requiredOutcome(run))
+			failed := Refuse(CheckFailed, "", "%s", p.requiredOutcome(run))
 			problems = failed.adviseAndQuote(remedy, run.printed())
 		}
 	}
@@ -126,7 +126,7 @@ func (p *Plan) closingFindings() (found Findings) {
 	if slices.ContainsFunc(ruling.Runs, func(run CheckRun) bool { return !run.Passed }) {
 		for _, latest := range p.LatestRuns() {
 			if latest.StepID == "" && !latest.Run.Passed && !p.Overruled("") {
-				words := requiredOutcome(latest.Run)
+				words := p.requiredOutcome(latest.Run)
 				found = append(found, Finding{Kind: FindingCheckFailed, Text: words, Counts: true})
 			}
 		}
@@ -149,9 +149,13 @@ func (r CheckRun) printed() string {
 	return "It printed nothing."
 }
 
-func requiredOutcome(run CheckRun) string {
-	return strings.TrimSpace(fmt.Sprintf("The required check %s %s %s", text.Quote(run.Name), run.Outcome(),
-		run.Where())) + "."
+// requiredOutcome names no folder for a plan on a branch, whose worktrees go when their run ends.
+func (p *Plan) requiredOutcome(run CheckRun) string {
+	where := run.Where()
+	if run.Commit != "" && p.Branch().Tip != "" {
+		where = fmt.Sprintf("at commit %.8s", run.Commit)
+	}
+	return strings.TrimSpace(fmt.Sprintf("The required check %s %s %s", text.Quote(run.Name), run.Outcome(), where)) + "."
 }
 
 // finishedUnapproved is true of a plan that no person has approved, and that has no step left to wait

@@ -174,7 +174,7 @@ func TestAPersonIsToldHowToOverruleTheWholeReview(t *testing.T) {
 	p := newProject(t, script{"review": {refuses}}, files{".planstep.toml": checks}).steps("a")
 	assert.NotContains(t, p.stops("--replan", "never"), "the user")
 	assert.Contains(t, p.Run("review", p.planID), "planstep approve "+p.planID+"\n")
-	assert.Contains(t, p.Run("review", p.planID, "--markdown"), "refused the work in (a local path) at")
+	assert.Contains(t, p.Run("review", p.planID, "--markdown"), "refused the work at commit")
 
 	p.Run("approve", p.planID, "--yes")
 	p.finish()
