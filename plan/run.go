@@ -13,8 +13,7 @@ type Run struct {
 	Machine string `json:"machine,omitempty"`
 	PID     int    `json:"pid,omitempty"`
 	Lock    string `json:"lock,omitempty"`
-	// Host is empty for a run by models.
-	Host  string    `json:"host,omitempty"`
+	RunBy
 	Began time.Time `json:"began,omitzero"`
 	// Seen is the last sign of life. Ended stays zero if the run was killed.
 	Seen  time.Time `json:"seen,omitzero"`
@@ -24,6 +23,14 @@ type Run struct {
 	Pause *Pause    `json:"pause,omitempty"`
 	// Spent is what the starts of hosts have cost, in this run and all before it.
 	Spent Spending `json:"spent,omitempty"`
+}
+
+// RunBy says who does a run's work. It is the zero value for a run by models.
+type RunBy struct {
+	Host string `json:"host,omitempty"`
+	// Review and InPlace are the flags of those names, as they were given.
+	Review  string `json:"review,omitempty"`
+	InPlace bool   `json:"in_place,omitempty"`
 }
 
 // RunSilence is how long a run may give no sign of life before it is taken for dead.

@@ -21,6 +21,7 @@ import (
 	"github.com/planstep/planstep/internal/run/toolstep"
 	"github.com/planstep/planstep/internal/sys/text"
 	"github.com/planstep/planstep/internal/sys/workspace"
+	"github.com/planstep/planstep/plan"
 )
 
 // spinLimit is how many steps a host may get blocked in a row.
@@ -142,7 +143,8 @@ func (f *hostFlags) hire(
 	if err != nil {
 		return nil, err
 	}
-	s.Host, s.SpinLimit, s.Meter.CostUSD = f.found.Name, spinLimit, f.costBudget
+	s.By = plan.RunBy{Host: f.found.Name, Review: f.review, InPlace: f.inPlace}
+	s.SpinLimit, s.Meter.CostUSD = spinLimit, f.costBudget
 	f.Meter, f.Progress = s.Meter, s.Progress
 	if s.Replan != run.Never {
 		f.Revisions = s.MaxReplans

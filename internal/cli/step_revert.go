@@ -10,10 +10,10 @@ import (
 
 	"github.com/planstep/planstep/internal/app"
 	"github.com/planstep/planstep/internal/repo"
+	"github.com/planstep/planstep/internal/review"
 	"github.com/planstep/planstep/internal/run"
 	"github.com/planstep/planstep/internal/run/branch"
 	"github.com/planstep/planstep/internal/sys/text"
-	"github.com/planstep/planstep/internal/view/advice"
 	"github.com/planstep/planstep/internal/view/display"
 	"github.com/planstep/planstep/plan"
 )
@@ -33,9 +33,10 @@ func newRevertCommand() *cobra.Command {
 
 func revertStep(cmd *cobra.Command, a *app.App, planID, stepID, reason string) error {
 	ctx, e := cmd.Context(), a.Engine.OnBranch()
-	var name, tip, host string
+	var name, tip string
+	var by plan.RunBy
 	err := e.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
-		name, tip, host = p.Branch().Name, p.Branch().Tip, p.Run().Host
+		name, tip, by = p.Branch().Name, p.Branch().Tip, p.Run().RunBy
 		_, err := p.Find(stepID)
 		return err
 	})
@@ -80,7 +81,7 @@ func revertStep(cmd *cobra.Command, a *app.App, planID, stepID, reason string) e
 	} else if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Reverted and reopened %s, in commit %.12s.\nTo go on: %s --host %s\n",
-		text.Line(text.List(done.Steps)), done.Commit, advice.Resume(planID, nil), text.Line(text.ShellWord(host)))
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Reverted and reopened %s, in commit %.12s.\nTo go on: %s\n",
+		text.Line(text.List(done.Steps)), done.Commit, text.Line(review.ResumeCommand(planID, by)))
 	return err
 }

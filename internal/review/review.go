@@ -25,8 +25,6 @@ type reading struct {
 	branch plan.Branch
 	run    plan.Run
 	live   bool
-	// unreviewed is true if hosts have landed work, and none of it was put to a reviewer.
-	unreviewed bool
 	// workedIn are the folders of the completed steps.
 	workedIn     []string
 	inRepository bool
@@ -75,11 +73,6 @@ func (r *reading) readPlan(p *plan.Plan, now time.Time) error {
 	for _, s := range p.Steps {
 		r.Steps = append(r.Steps, stepOf(p, s))
 	}
-	landedByHost := func(s *plan.Step) bool {
-		return s.Status == plan.Completed && p.LatestAttempt(s).Commit != "" && p.Spec(s).Call == nil
-	}
-	r.unreviewed = r.Branch != "" && slices.ContainsFunc(p.Steps, landedByHost) && r.run.Spent["review"].Starts == 0 &&
-		!slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Review != nil })
 	for _, need := range p.Needs(now) {
 		need.Text = secret.MaskKnown(need.Text)
 		r.Needs = append(r.Needs, Need{need, r.settling(need)})
@@ -110,16 +103,19 @@ func (r *reading) settling(need plan.Need) string {
 	return advice.Command("step reopen", r.PlanID, need.StepID)
 }
 
-// resuming has those of the run's flags that its work shows. The plan does not keep the others.
-func (r *reading) resuming() string {
-	line := "planstep run --resume " + r.PlanID
-	if r.run.Host != "" {
-		line += " --host " + text.ShellWord(r.run.Host)
+func (r *reading) resuming() string { return ResumeCommand(r.PlanID, r.run.RunBy) }
+
+// ResumeCommand goes on with a run as it was worked. The plan keeps no other flag.
+func ResumeCommand(planID string, by plan.RunBy) string {
+	line := advice.Resume(planID, nil)
+	if by.Host != "" {
+		line += " --host " + text.ShellWord(by.Host)
 	}
-	if r.run.Host != "" && r.Branch == "" && r.inRepository {
+	if by.Review != "" {
+		line += " --review " + text.ShellWord(by.Review)
+	}
+	if by.InPlace {
 		line += " --in-place"
-	} else if r.run.Host != "" && r.unreviewed {
-		line += " --review off"
 	}
 	return line
 }

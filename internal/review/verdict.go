@@ -138,7 +138,7 @@ func (r *reading) advise() {
 	add := func(purpose, line string) { r.Commands = append(r.Commands, Command{Purpose: purpose, Line: line}) }
 	resume := func(line string) {
 		r.Commands = append(r.Commands, Command{"To go on", line, "Add any other flags that the run had, such as a " +
-			"budget or a reviewer: the plan does not keep them."})
+			"budget: the plan does not keep them."})
 	}
 	has := func(kind ObstacleKind) bool {
 		return slices.ContainsFunc(r.Obstacles, func(o Obstacle) bool { return o.Kind == kind })

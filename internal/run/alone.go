@@ -12,7 +12,7 @@ import (
 func (s Scheduler) Alone(ctx context.Context, planID string, work func(context.Context) error) error {
 	s.Meter = &Meter{}
 	err := s.Engine.View(ctx, planID, func(p *plan.Plan, _ time.Time) error {
-		s.Host = p.Run().Host // so that the way to go on stays known
+		s.By = p.Run().RunBy
 		return nil
 	})
 	r := s.newSession(planID)

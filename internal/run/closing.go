@@ -99,7 +99,7 @@ func (r *session) close(ctx context.Context, written *draft) (answer string, err
 			return "", err
 		}
 	}
-	if r.Host != "" {
+	if r.By.Host != "" {
 		closer = closer.HeedingNotes()
 	}
 	return written.store(ctx, closer, r.Worker, r.planID, false)

@@ -48,7 +48,7 @@ type record struct {
 // claim makes the plan this run's, unless another lives.
 func (r *session) claim(ctx context.Context) (err error) {
 	own := &r.record
-	own.ID, own.PID, own.Host = rand.Text(), os.Getpid(), r.Host
+	own.ID, own.PID, own.RunBy = rand.Text(), os.Getpid(), r.By
 	own.Machine, _ = os.Hostname() // without one, runs are told apart by their signs of life
 	own.Lock = filepath.Join(cmp.Or(r.Folder, os.TempDir()), "run-"+own.ID+".lock")
 	own.lock = flock.New(own.Lock)

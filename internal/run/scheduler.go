@@ -34,8 +34,8 @@ type Options struct {
 	TakeOver bool
 	// Wait keeps the run going while a person is needed.
 	Wait bool
-	// Host names the host that does the work, if one does.
-	Host string
+	// By is kept with the plan, so that the way to go on stays known.
+	By plan.RunBy
 	// SpinLimit, if set, is how many steps may be blocked in a row before no more are started.
 	SpinLimit int
 }

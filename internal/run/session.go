@@ -165,7 +165,7 @@ func (r *session) look(ctx context.Context) (now standing, known bool) {
 			return nil
 		}
 		now = standing{Header: p.Header, overview: p.Overview(at), leftAside: leftAside(p)}
-		if r.Host != "" {
+		if r.By.Host != "" {
 			now.unread = p.RefuseUnreadNotes()
 		}
 		r.order.update(p)

@@ -181,11 +181,11 @@ func TestTheWayOnKeepsReviewsOffAndBringsBackADeletedBranch(t *testing.T) {
 	assert.Nil(t, summary.Steps[1].Review)
 }
 
-func TestTheWayOnKeepsReviewsOnAfterARevert(t *testing.T) {
+func TestTheWayOnKeepsTheReviewerAfterARevert(t *testing.T) {
 	p := newProject(t, nil, nil).steps("a")
 	p.run(0, "--review", "claude-code")
 	p.revert("a")
-	assert.NotContains(t, p.command("To go on"), "--review")
+	assert.Contains(t, p.command("To go on"), "--review claude-code")
 }
 
 func TestARefusalAtClosingWaitsUntilSomebodyAnswersIt(t *testing.T) {
