@@ -83,7 +83,7 @@ func TestANewStoreSaysNothingOfUpgrades(t *testing.T) {
 	m := outsideAnyWorkspace(t)
 	outcome := m.Try("", "import", m.Write("list.md", "# Move\n\n- [ ] Pack\n  - [ ] Books\n"))
 	assert.NotContains(t, outcome.Stdout+outcome.Stderr, "upgrade")
-	assert.Contains(t, m.Run("migrate", "--upgrade"), "already")
+	assert.Contains(t, m.Run("migrate", "--upgrade"), "is ready, with format")
 	copies, err := filepath.Glob(m.Store + ".v*")
 	require.NoError(t, err)
 	assert.Empty(t, copies)
