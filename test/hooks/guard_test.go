@@ -61,7 +61,7 @@ func TestPlanstepsOwnFilesAreKnownByFolderAndByPattern(t *testing.T) {
 		"rm -rf ~/.claude", "mv ~/.claude /tmp/old", "rm ../*.db", "rm -r ..", "cp new/config.toml ~", "rm .planstep*",
 		"sed -i s/a/b/ .planstep.toml README.md", "cd ~/.claude && rm *", "rm -rf .cursor",
 		"git rm .planstep.toml", "git mv .planstep.toml old", "cp elsewhere/.planstep.toml .",
-		"Set-Content .planstep.toml ''",
+		"Set-Content .planstep.toml ''", "git checkout HEAD~ -- .planstep.toml", "git restore -s main .planstep.toml",
 		`Remove-Item -Force .cursor\hooks.json`,
 	} {
 		assert.Contains(t, c.tries(c.shell(line)), "only a person may edit", line)
@@ -69,7 +69,8 @@ func TestPlanstepsOwnFilesAreKnownByFolderAndByPattern(t *testing.T) {
 	for _, line := range []string{
 		"rm -rf *", "rm *.toml", "mv notes.md ~", "cp -r skeleton/. .", "touch ~/.claude", "rm -rf ~/.gemini .codex",
 		"cp ~/config.toml copy.toml", "(cd ~); rm config.toml", "cp .planstep.toml elsewhere", "git add .planstep.toml",
-		"echo > testdata/.planstep.toml", "git rm -r --cached .",
+		"echo > testdata/.planstep.toml", "git rm -r --cached .", "git checkout -- .", "git checkout main",
+		"git restore --staged .planstep.toml",
 	} {
 		assert.Empty(t, c.tries(c.shell(line)), line)
 	}

@@ -58,8 +58,7 @@ func personsCommand(line shellline.Line) string {
 		}
 		c.Program = "planstep"
 		for _, name := range c.Args {
-			// A run syncs its file, retries steps and ends other runs, all on a person's word.
-			if _, guarded := advice.PersonsCommands[name]; (guarded || name == "run") && c.Is("planstep "+name) {
+			if _, guarded := advice.PersonsCommands[name]; guarded && c.Is("planstep "+name) {
 				return name
 			}
 		}

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// git notes what git rm and git mv change, and returns the arguments from the subcommand on. It gives each switch
-// before that an empty value, so that the subcommand is not taken for one.
+// git notes the files that git is told to remove, move or restore, and returns the arguments from the subcommand on.
+// It gives each switch before that an empty value, so that the subcommand is not taken for one.
 func (l *Line) git(args []string) []string {
 	outer, command := l.dir, &l.Commands[len(l.Commands)-1]
 	defer func() { l.dir = outer }()
@@ -31,6 +31,26 @@ func (l *Line) git(args []string) []string {
 		l.write(operands(args[1:])...) // they stay on disk, and leave the next commit
 	case subcommand == "rm", subcommand == "mv":
 		l.change(subcommand, args[1:], "")
+	case subcommand == "restore", subcommand == "checkout":
+		l.write(restored(subcommand, args[1:])...)
 	}
 	return args
+}
+
+// restored returns the paths that git restore or git checkout would overwrite in the worktree.
+func restored(subcommand string, args []string) []string {
+	if c := (Command{Args: args}); c.hasFlag("--staged") || c.hasFlag("-S") {
+		if !c.hasFlag("--worktree") && !c.hasFlag("-W") {
+			return nil
+		}
+	}
+	if dash := slices.Index(args, "--"); dash >= 0 {
+		return args[dash+1:]
+	}
+	_, paths := takeValues(args, among("-s --source -b -B --orphan"))
+	// The first may be a revision, and no revision's name starts with a dot.
+	if subcommand == "checkout" && paths != nil && !strings.Contains("/"+paths[0], "/.") {
+		return paths[1:]
+	}
+	return paths
 }

@@ -86,6 +86,9 @@ func TestPlainWritesAreFound(t *testing.T) {
 		`perl -0pi -e s/a/b/ f g`: "f g", `perl -Mstrict a.pl f`: "", `truncate -s0 f`: "f", `truncate -s 0 f g`: "f g",
 		`touch -r old f f`: "f", `cp -t dir a b`: "dir", `mv a b dir`: "a b dir", `echo > "$PWD/f"`: "f",
 		`(cd sub; touch a); touch b`: "sub/a b", `sh -c 'cd sub'; touch b`: "b",
+		`git checkout HEAD~ -- a b`: "a b", `git -C sub checkout main a`: "sub/a", `git checkout .a`: ".a",
+		`git checkout -q main`: "", `git checkout -b new origin/main`: "", `git checkout main --`: "",
+		`git restore --source=main a`: "a", `git restore -SW -s main a`: "a", `git restore --staged a`: "",
 		`cd; touch a`: "~/a", `cd -; touch a`: "",
 		"apply_patch <<'E'\n*** Begin Patch\n*** Update File: a.go\n*** End Patch\nE": "a.go",
 	} {

@@ -19,6 +19,7 @@ var PersonsCommands = map[string]string{
 	"delete":  "To give a plan up, call update_plan with a change whose op is abandon.",
 	"import":  "To make a plan of a file, call create_plan with file.",
 	"sync":    "To link a plan file or bring in its edits, call create_plan with file.",
+	"run":     "To do the steps yourself, call execute_step.",
 	"trust":   "", "init": "", "prune": "", "migrate": "", "token": "", "install": "", "uninstall": "",
 }
 
