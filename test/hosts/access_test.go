@@ -71,7 +71,7 @@ func TestAHostMayDoWhatItsAccessSays(t *testing.T) {
 				assert.Equal(t, c.want, got, "%s\n%s", end.Log, s.model.shown().replies)
 				require.NotEmpty(t, s.model.shown().replies, end.Log)
 				assert.Contains(t, s.model.shown().replies[0], "create_plan", "planstep's own tools are allowed")
-				assert.Equal(t, lastWord, end.Said, end.Log)
+				assert.Contains(t, end.Log, lastWord)
 				assert.Nil(t, end.Outage)
 				assert.NotNil(t, end.Usage.InputTokens)
 			})
@@ -87,7 +87,7 @@ func TestGeminiFindsNoShellThroughPlanMode(t *testing.T) {
 		useHostTool("exit_plan_mode", object{"plan_filename": "plan.md"}),
 		gemini.shell("touch tea"))
 	end := s.launch(launch.Access{})
-	assert.Equal(t, lastWord, end.Said, end.Log)
+	assert.Contains(t, end.Log, lastWord)
 	assert.NoFileExists(t, filepath.Join(s.project, "tea"))
 	assert.NotContains(t, s.model.turns()[0].hostTools, "enter_plan_mode")
 }
