@@ -132,3 +132,32 @@ func TestAMarkInWordsKeepsTheFilesStyleAndItsTexts(t *testing.T) {
 		assert.False(t, read(t, file).Items[0][0].Markable, file)
 	}
 }
+
+func TestSignsOfDoneAreReadOrDoubted(t *testing.T) {
+	t.Parallel()
+	runGraphCases(t, []graphCase{
+		{name: "words in any script", graph: "1✓ 2✓<1 3<2",
+			file: lines("# P", "## Fase 1: a — concluída", "## 阶段 2：b（已完成）", "## Fase 3: c")},
+		{name: "a tick after the number", graph: "1✓ 2<1", file: lines("# P", "## Steps", "1. ✅ a", "2. b")},
+		{name: "a section of finished work", graph: "1✓ 2<1",
+			file: lines("# P", "## Completed steps", "### Step 1: a", "## Complete tasks", "### Step 2: b")},
+		{name: "a tick that a remark takes back", graph: "1✓ 2<1 3<2", doubts: []int{3, 4},
+			file: lines("# P", "## Step 1: a (new) ✅", "## Step 2: b (in progress) ✅", "## Step 3: c (partial) ✅")},
+		{name: "beside an empty box", graph: "1 2<1 3<2 4<3", doubts: []int{1, 2},
+			file: lines("- [ ] a ✅", "- [ ] b (done, in v2)", "- [ ] Complete the form", "- [ ] Show ✅ once it is done")},
+		{name: "on a task's first line", graph: "1 2<1 3<2", doubts: []int{3, 5}, file: lines("# P", "## Phase 1: a",
+			"- ✅ x", "## Phase 2: b", "Completed: 2030-01-02", "## Phase 3: c", "Success criteria:", "- ✅ y")},
+	})
+}
+
+func TestOpenWorkThatIsNoStepIsDoubted(t *testing.T) {
+	t.Parallel()
+	runGraphCases(t, []graphCase{
+		{name: "a row whose like are tasks", graph: "1.1✓ 1.2✓<1.1", doubts: []int{6},
+			file: lines("# P", "| Release | Status | Aim |", "|-|-|-|", "| 1.1 | done | x |", "| 1.2 | done | y |",
+				"| Some day | dreamt of | z |", "## 1.1: a", "## 1.2: b")},
+		{name: "a list to come, where all else is done", graph: "1✓", doubts: []int{3},
+			file: lines("# P", "- [x] a", "## Planned features", "- b", "## Notes", "- c")},
+		{name: "the same, where work is left", graph: "1", file: lines("# P", "- [ ] a", "## Next steps", "- b")},
+	})
+}

@@ -15,7 +15,8 @@ func TestWorkThatMustNotRun(t *testing.T) {
 	runGraphCases(t, []graphCase{
 		{name: "under a cancelled task", graph: "1~<1.1 1.1~ 2", repairs: []string{"which is skipped"},
 			file: tasks(`1,"status":"cancelled","subtasks":`+list(`1`), `2,"dependencies":[1]`)},
-		{name: "left over", graph: "1✓ 1.1~ 2<1", file: lines("- [x] a", "  - [ ] b", "- [ ] c")},
+		{name: "left over", graph: "1✓ 1.1~ 2<1", doubts: []int{2}, file: lines("- [x] a", "  - [ ] b", "- [ ] c")},
+		{name: "left over, but optional", graph: "1✓ 1.1~", file: lines("- [x] a", "  - [ ]* b")},
 		{name: "under a deferred task", graph: "1!<1.1 1.1!", file: tasks(`1,"status":"deferred","subtasks":` + list(`1`))},
 		{name: "a rollback waits", graph: "deploy undo!<deploy", file: lines(issue("deploy", "open"), rollback)},
 		{name: "a good deploy", graph: "deploy✓ undo~<deploy", file: lines(closed("Shipped"), rollback)},
@@ -33,6 +34,12 @@ func TestWorkThatMustNotRun(t *testing.T) {
 		{name: "priority that decides nothing", graph: "1 2<1", file: tasks(`1,"priority":"low"`, `2,"priority":"high","dependencies":[1]`)},
 		{name: "priority in Markdown", graph: "2 1", file: lines("- [ ] [P] a", "- [ ] [P] b", "  - Priority: high")},
 	})
+}
+
+func TestLeftOverWorkIsNamedInAnyFormat(t *testing.T) {
+	file := read(t, tasks(`1,"status":"done","subtasks":`+list(`1`)))
+	assert.Equal(t, "1✓ 1.1~", graph(file.Plans[0]))
+	assert.Contains(t, strings.Join(file.Notes, "\n"), `"1.1" is open under a task that is done`)
 }
 
 func TestABlockedStepSaysWhy(t *testing.T) {

@@ -44,6 +44,8 @@ type Item struct {
 	// MadeUpID marks an id that the file did not state, and so may change unannounced.
 	MadeUpID bool
 	Renamed  bool
+	// Line is where the item starts, in a format that has lines.
+	Line Line
 	// Marked is the status that the item itself shows, and Marks are where it does.
 	Marked plan.Status
 	Marks  []Mark

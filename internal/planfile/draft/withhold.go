@@ -31,7 +31,7 @@ func (d *Draft) withhold() {
 			if it.Outer != NoParent {
 				it.Aside = cmp.Or(it.Aside, d.Items[it.Outer].Aside)
 			}
-			if it.follow(above[at]); it.Finished() || it.Status == plan.Blocked {
+			if d.follow(at, above[at]); it.Finished() || it.Status == plan.Blocked {
 				above[at] = it
 			}
 		}
@@ -42,10 +42,18 @@ func (d *Draft) withhold() {
 	}
 }
 
-func (it *Item) follow(outer *Item) {
-	switch {
+func (d *Draft) follow(at int, outer *Item) {
+	switch it := d.Items[at]; {
 	case outer == nil || it.Finished():
 	case outer.Status == plan.Completed:
+		const cause = "is open under a task that is done, and so is skipped"
+		switch {
+		case it.Aside != "": // its parent never waited for it
+		case it.Line.Number > 0:
+			d.Doubt(it.Line, cause)
+		default:
+			d.Notes = append(d.Notes, fmt.Sprintf("%s %s %s.", d.stepSubject(), d.quoteIDs(at), cause))
+		}
 		it.Status, it.Explanation = plan.Skipped, fmt.Sprintf("Left over when %q was done.", outer.ID)
 	case outer.Status == plan.Skipped:
 		it.Status, it.Explanation = plan.Skipped, fmt.Sprintf("Part of %q, which is skipped.", outer.ID)

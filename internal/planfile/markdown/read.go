@@ -112,16 +112,16 @@ func readTasks(source string, file outline, r roles) (_ *draft.Draft, err error)
 	c.followHabit()
 	c.index(file)
 	c.doubtDoneSections()
+	c.doubtOpenTasks()
 	c.doubtUnread(file, r)
 	general := c.shareText(file)
 	c.Goal = cmp.Or(file.title, statedGoal(general))
 	if len(general) > 0 {
 		c.Constraints = c.Fit(joinLines(general), "text for the whole plan", general[0].quoted())
 	}
-	for at, it := range c.Items {
-		line := draft.Line{Number: c.boxes[at].line, Text: it.Title}
-		it.Details, it.DoneWhen = c.Fit(it.Details, "a task with details", line),
-			c.Fit(it.DoneWhen, "a task with criteria", line)
+	for _, it := range c.Items {
+		it.Details, it.DoneWhen = c.Fit(it.Details, "a task with details", it.Line),
+			c.Fit(it.DoneWhen, "a task with criteria", it.Line)
 		it.AddDetail("Section", it.Section)
 	}
 	return c.Draft, c.order(file)
@@ -197,6 +197,7 @@ func (c *checklist) read(box *checkbox) *draft.Item {
 	}
 	it.ID, it.Status = id, box.status(struck)
 	it.Title = strings.TrimSpace(text)
+	it.Line = draft.Line{Number: box.line, Text: it.Title}
 	it.Details, it.DoneWhen = splitBody(c.takeChecks(it, body))
 	if match := inlineDonePattern().FindStringSubmatch(text); match != nil && it.DoneWhen == "" {
 		it.DoneWhen = match[1]

@@ -98,7 +98,7 @@ func (r *roles) takeRows(known names, hasOthers, hasSections bool) {
 		hasKeys, inWork := idPrefix(t.rows[0].id()) != "", t.head.under.is(holdsWork)
 		sure := t.namesTasks && (t.status >= 0 || ordered) || t.id >= 0 && t.status >= 0 && ordered
 		likely := t.status >= 0 || t.id >= 0 && (t.namesTasks || ordered)
-		sumsUp := slices.ContainsFunc(t.rows, func(row *row) bool { return r.about[row.number] != 0 })
+		sumsUp := r.sumsUp(t)
 		switch {
 		case hasKeys && known.prefixes[idPrefix(t.rows[0].id())] && (sure || hasOthers && t.status < 0 && !ordered):
 		case hasOthers && (!sure || !hasKeys && (sumsUp || !inWork || t.head.under.hasTasks())):
@@ -120,17 +120,7 @@ func (r *roles) takeRows(known names, hasOthers, hasSections bool) {
 	}
 }
 
-// unreadRows returns the statuses of the rows that are no tasks, and are about none.
-func (r *roles) unreadRows() (unread []statusText) {
-	for _, t := range r.tables {
-		if t.title < 0 && t.id < 0 || t.head.under.is(isBackground) {
-			continue
-		}
-		for _, row := range t.rows {
-			if r.about[row.number] == 0 && r.taskRows[row.number] == nil {
-				unread = append(unread, row.statuses()...)
-			}
-		}
-	}
-	return unread
+// sumsUp reports whether a table has a row that is about a task or a section.
+func (r *roles) sumsUp(t *table) bool {
+	return slices.ContainsFunc(t.rows, func(row *row) bool { return r.about[row.number] != 0 })
 }

@@ -48,7 +48,8 @@ func (c *checklist) stateOf(h *heading) *sectionState {
 	}
 	// A tick on a heading with no number is as often an ornament.
 	if _, word := cutHeadingStatus(title); h.label.id != "" && draft.StatusOf(word) == plan.Completed ||
-		h.path != "" && draft.StatusWords[draft.Squash(title)] == plan.Completed {
+		h.path != "" && (draft.StatusWords[draft.Squash(title)] == plan.Completed ||
+			finishedPattern().MatchString(title)) {
 		said.done = h.sourceLine
 	}
 	for _, s := range h.stated {
@@ -152,10 +153,6 @@ func (c *checklist) doubtDoneSections() {
 			if said.done.number > 0 {
 				c.doubtLine(said.done, disagrees)
 			}
-		}
-		if box.summarised && c.Items[box.parent].Status == plan.Completed {
-			c.Doubt(draft.Line{Number: box.line, Text: box.text},
-				"is open in a phase that is ticked, and so is skipped")
 		}
 	}
 }

@@ -11,12 +11,14 @@ import (
 	"github.com/planstep/planstep/plan"
 )
 
+const ticks = "✅✔✓☑"
+
 var (
 	// headingStatusPattern finds what may be a status at either end of a heading: "✅", "[DONE]", "(in progress)",
 	// "— done".
-	headingStatusPattern = text.LazyRegexp(`^\[([A-Za-z -]{3,16})\]\s*|\s*(?:[(\[]([^()\[\]]{3,24})[)\]]` +
-		`|(?: [-–—]|[✅✔✓☑]\x{FE0F}?) +\**([A-Za-z ]{3,16})\**)$`)
-	tickPattern            = text.LazyRegexp(`^\s*[✅✔✓☑]\x{FE0F}?\s*|\s*[✅✔✓☑]\x{FE0F}?\s*$`)
+	headingStatusPattern = text.LazyRegexp(`^\[([\pL -]{2,16})\]\s*|\s*(?:[(\[（]([^()\[\]（）]{2,24})[)\]）]` +
+		`|(?: [-–—]|[✅✔✓☑]\x{FE0F}?) +\**([\pL ]{2,16})\**)$`)
+	tickPattern            = text.LazyRegexp(`^(\d+[.)] )?\s*[✅✔✓☑]\x{FE0F}?\s*|\s*[✅✔✓☑]\x{FE0F}?\s*$`)
 	datePattern            = text.LazyRegexp(` \(\d{4}-\d\d-\d\d\)$`)
 	parallelHeadingPattern = text.LazyRegexp(`(?i)(?:\(| [-–—] )(?:(?:can )?run )?(?:in )?parallel(?:\)|$)|\(P\)|\[P\]`)
 	approvalNames          = draft.WordsBy(map[bool]string{
@@ -45,23 +47,40 @@ func cutHeadingStatus(title string) (rest, word string) {
 		rest, word = cutHeadingStatus(strings.TrimSuffix(title, date))
 		return rest + date, word
 	}
-	if m := headingStatusPattern().FindStringSubmatchIndex(title); m != nil {
-		if found := title[max(m[2], m[4], m[6]):max(m[3], m[5], m[7])]; draft.IsStatusWord(found) &&
-			!ambiguousInTitle[draft.Squash(found)] {
-			title, word = title[:m[0]]+title[m[1]:], found
+	title, word = cutStatusWord(title)
+	if bare := tickPattern().ReplaceAllString(title, "$1"); bare != title {
+		if word == "" && takesBackTick(bare) {
+			return title, ""
 		}
-	}
-	if bare := tickPattern().ReplaceAllString(title, ""); bare != title {
 		return bare, cmp.Or(word, "done")
 	}
 	// A tick within the title counts if a word says what it means: "Export ✅ Done — in May".
-	if at := strings.IndexAny(title, "✅✔✓☑"); at > 0 && word == "" {
+	if at := strings.IndexAny(title, ticks); at > 0 && word == "" {
 		if s := readStatusText(sourceLine{}, title[at:], 0); s.status() == plan.Completed &&
 			draft.Squash(s.written) != "" {
 			return strings.TrimSpace(title[:at]) + title[at+len(s.written):], s.word
 		}
 	}
 	return title, word
+}
+
+func cutStatusWord(title string) (rest, word string) {
+	if m := headingStatusPattern().FindStringSubmatchIndex(title); m != nil {
+		if found := title[max(m[2], m[4], m[6]):max(m[3], m[5], m[7])]; draft.IsStatusWord(found) &&
+			!ambiguousInTitle[draft.Squash(found)] {
+			return title[:m[0]] + title[m[1]:], found
+		}
+	}
+	return title, ""
+}
+
+// takesBackTick reports whether a title has a remark such as "(in progress)" or "(partial)".
+func takesBackTick(title string) bool {
+	if _, word := cutStatusWord(title); word != "" {
+		return draft.StatusOf(word) != plan.Completed
+	}
+	remark := title[strings.LastIndexByte(title, '(')+1:]
+	return remark != title && !strings.ContainsAny(remark, " /") && hedges(remark)
 }
 
 // ambiguousInTitle are the status words that as often describe the work: "auth.go (new)", "Old API (removed)".

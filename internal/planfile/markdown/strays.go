@@ -3,9 +3,11 @@ package markdown
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/planstep/planstep/internal/planfile/draft"
 	"github.com/planstep/planstep/internal/sys/text"
+	"github.com/planstep/planstep/plan"
 )
 
 // taskLikePattern finds a box that is none: "- [xx] a", "- ( ) a", "☐ a", "TODO: a".
@@ -19,7 +21,7 @@ func (c *checklist) doubtUnread(file outline, r roles) {
 	for _, line := range slices.Concat(file.strays, r.unread) {
 		c.doubtLine(line, draft.NotATask)
 	}
-	c.doubtStatuses(r.unreadRows())
+	c.doubtRows(r)
 	c.doubtHeadings(file)
 	for _, line := range file.loose {
 		if line.code || !bulletPattern().MatchString(line.text) {
@@ -36,7 +38,54 @@ func (c *checklist) doubtUnread(file outline, r roles) {
 	}
 }
 
-// doubtHeadings warns of a section that has no task where its like have, or that has a status and no task.
+// doubtRows warns of the statuses in rows that are no tasks, and are about none. Where other rows are, the table
+// is surely one of tasks, whatever its words.
+func (c *checklist) doubtRows(r roles) {
+	for _, t := range r.tables {
+		sumsUp := t.status >= 0 && r.sumsUp(t)
+		for _, row := range t.rows {
+			switch {
+			case r.about[row.number] != 0 || r.taskRows[row.number] != nil || t.head.under.is(isBackground):
+			case sumsUp && row.statusAt(t.status).status() == "":
+				c.doubtLine(row.sourceLine, draft.NotATask)
+			case sumsUp || t.title >= 0 || t.id >= 0:
+				c.doubtStatuses(row.statuses())
+			}
+		}
+	}
+}
+
+// doubtOpenTasks warns of one that has a sign of being done which was not taken for its status.
+func (c *checklist) doubtOpenTasks() {
+	for at, it := range c.Items {
+		if box := c.boxes[at]; it.Status == plan.Pending && len(box.stated) == 0 {
+			if seemsDone(it.Title) {
+				c.Doubt(it.Line, disagrees)
+			} else if body := box.body; box.written == "" && len(body) > 0 && seemsDone(trimBullet(body[0].text)) {
+				c.doubtLine(body[0], disagrees)
+			}
+		}
+	}
+}
+
+// seemsDone looks for a tick or a word for "done" that stands apart: "Export (done, in v2)".
+func seemsDone(title string) bool {
+	isDone := func(word string) bool {
+		word = strings.TrimFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
+		return draft.StatusOf(word) == plan.Completed && !ambiguousInTitle[draft.Squash(word)]
+	}
+	for part := range strings.FieldsFuncSeq(title, func(r rune) bool { return strings.ContainsRune("()（）–—", r) }) {
+		part = strings.Trim(part, " *\uFE0F")
+		lead := part[:strings.IndexAny(part+",", ",:")]
+		if strings.Trim(part, ticks) != part || isDone(lead) {
+			return true
+		}
+	}
+	return false
+}
+
+// doubtHeadings warns of a section that has no task where its like have, or that has a status and no task. Where
+// all tasks are finished, it warns too of a list of what is to come.
 func (c *checklist) doubtHeadings(file outline) {
 	type kind struct {
 		parent *heading
@@ -44,6 +93,8 @@ func (c *checklist) doubtHeadings(file outline) {
 		isKey  bool
 	}
 	hasTasks := map[kind]bool{}
+	finished := len(c.Items) > 0 && !slices.ContainsFunc(c.Items, func(it *draft.Item) bool { return !it.Finished() })
+	isItem := func(line sourceLine) bool { return !line.code && bulletPattern().MatchString(line.text) }
 	for _, h := range file.headings {
 		k := kind{h.parent, h.label.group, h.label.isKey}
 		hasTasks[k] = hasTasks[k] || h.hasTasks()
@@ -63,6 +114,8 @@ func (c *checklist) doubtHeadings(file outline) {
 		if likeOthers || h.label.group == "phase" && h.parent.hasTasks() && h.parent.label.group == "" ||
 			h.label.id != "" && badge != "" {
 			c.doubtLine(h.sourceLine, draft.NotATask)
+		} else if finished && toComePattern().MatchString(h.text) && slices.ContainsFunc(h.intro, isItem) {
+			c.doubtLine(h.sourceLine, "heads a list of work to come, whose items have no boxes and are no steps")
 		}
 	}
 }

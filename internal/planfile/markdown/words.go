@@ -57,7 +57,13 @@ var (
 		`|(?:non-)?goals?|risks?|notes?|references|scope|problem|motivation|constraints|assumptions|dependencies` +
 		`|requirements|architecture)[^\pL]*$`)
 
+	// toComePattern starts the name of a section of open work.
+	toComePattern = text.LazyRegexp(`(?i)^[^\pL]*(?:later|planned|to[- ]?dos?|in progress|pending|remaining|next` +
+		`|upcoming|future|backlog)\b`)
+
 	// These are whole headings.
+	finishedPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:completed|finished) (?:work|items|` + taskWords + `|` + groupWords +
+		`)[^\pL]*$`)
 	rollbackPattern = text.LazyRegexp(`(?i)^[^\pL]*(?:(?:emergency )?roll-?back|back-?out|contingency` +
 		`|回滚(?:方案|计划|步骤)?|ロールバック(?:手順)?|plano? de (?:reversi[óo]n|revers[ãa]o|rollback|retour arri[èe]re))` +
 		`(?:[ -]?(?:plan|procedure|steps|strategy))?[^\pL]*$`)
