@@ -47,15 +47,15 @@ func (o *order) update(p *plan.Plan) {
 	}
 }
 
-// isChain reports whether several steps are left, of which no two can be done at once.
+// isChain reports whether several steps are left of a plan in which no two could ever be done at once.
 func (o *order) isChain(p *plan.Plan) bool {
-	left, heights := 0, map[int]bool{}
+	heights := map[int]bool{}
 	for _, s := range p.Steps {
-		if s.Status != plan.Completed && s.Status != plan.Skipped {
-			left, heights[o.heights[s.ID]] = left+1, true
+		if s.Status != plan.Skipped {
+			heights[o.heights[s.ID]] = true
 		}
 	}
-	return left > 1 && len(heights) == left
+	return p.Total-p.Done > 1 && len(heights) == p.Total
 }
 
 // longestPathFirst sorts steps so that those which hold up the most start first. Equals keep their order.

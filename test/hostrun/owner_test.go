@@ -23,6 +23,11 @@ func (p *project) runFile(code int, flags ...string) string {
 
 func ticked(tasks string) string { return strings.TrimSpace(strings.ReplaceAll(tasks, "[ ]", "[x]")) }
 
+func TestAFileThatHadParallelTasksIsNotToldHowToHaveThem(t *testing.T) {
+	p := newProject(t, nil, files{"tasks.md": "# Tea\n\n- [x] [P] Boil\n- [x] [P] Warm\n- [ ] Pour\n- [ ] Serve\n"})
+	assert.NotContains(t, p.runFile(0), "one host works at a time")
+}
+
 func TestTasksThatThePersonAddsReachTheBranch(t *testing.T) {
 	const first, second = "# Tea\n\nNotes:\n\nUse the pot.\n\n- [ ] Boil\n- [ ] Pour\n", "- [ ] Steep\n"
 	for name, committed := range map[string]files{"committed": {"tasks.md": first}, "uncommitted": nil} {
