@@ -3,6 +3,7 @@ package hostrun_test
 import (
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -127,6 +128,9 @@ func TestOneRunForAPlan(t *testing.T) {
 func TestWorkOutlastsTheRunsEnd(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("a test cannot send these there")
+	}
+	if signal.Ignored(syscall.SIGHUP) { // as under nohup, which a run would inherit unless it is handled here
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
 	for _, sent := range []syscall.Signal{syscall.SIGHUP, syscall.SIGKILL} {
 		t.Run(sent.String(), func(t *testing.T) {
