@@ -149,7 +149,7 @@ func TestAProjectNamesAReviewerOnlyOnceTrusted(t *testing.T) {
 		return args{"goal": "Tea", "steps": []args{{"title": "Make a", "checks": []string{check}}}}
 	}
 	assert.Contains(t, c.Refused("unknown_check", "create_plan", create("eyes")), "not trusted")
-	assert.Regexp(t, `a review by claude-code.*No sugar`, p.Run("trust", "--yes"))
+	assert.Regexp(t, `a review by the host "claude-code".*No sugar`, p.Run("trust", "--yes"))
 	assert.Contains(t, c.Refused("unknown_check", "create_plan", create("absent")), "not on PATH")
 	c.Call("create_plan", create("eyes"))
 	assert.Empty(t, p.reviews(), "no reviewer is asked before there is work")
