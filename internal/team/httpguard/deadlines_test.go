@@ -34,31 +34,50 @@ func overBothProtocols(t *testing.T, test func(t *testing.T, serve func(deadline
 	}
 }
 
+// brief also bounds the TLS handshake, which a busy machine must have time for.
+const brief = 2 * time.Second
+
+func assertGivesUp(t *testing.T, ended <-chan error) (err error) {
+	t.Helper()
+	select {
+	case err = <-ended:
+		assert.Error(t, err)
+	case <-time.After(time.Minute):
+		assert.Fail(t, "the handler still waits, or was never reached")
+	}
+	return err
+}
+
 func TestABodyThatNeverComesIsGivenUpOn(t *testing.T) {
 	overBothProtocols(t, func(t *testing.T, serve func(deadlines, http.HandlerFunc) *httptest.Server) {
 		silence, end := io.Pipe()
-		web := serve(deadlines{unwanted: time.Hour, transfer: 20 * time.Millisecond}, func(_ http.ResponseWriter, r *http.Request) {
+		defer end.Close()
+		ended := make(chan error, 1)
+		web := serve(deadlines{unwanted: time.Hour, transfer: brief}, func(_ http.ResponseWriter, r *http.Request) {
 			_, err := io.ReadAll(r.Body)
-			assert.ErrorIs(t, err, os.ErrDeadlineExceeded)
-			_ = end.Close()
+			ended <- err
 		})
-		if response, err := web.Client().Post(web.URL, "", io.MultiReader(strings.NewReader("{"), silence)); err == nil {
-			_ = response.Body.Close()
-		}
+		go func() {
+			body := io.MultiReader(strings.NewReader("{"), silence)
+			if response, err := web.Client().Post(web.URL, "", body); err == nil {
+				_ = response.Body.Close()
+			}
+		}()
+		assert.ErrorIs(t, assertGivesUp(t, ended), os.ErrDeadlineExceeded)
 	})
 }
 
 func TestACallerThatReadsNothingIsGivenUpOn(t *testing.T) {
 	overBothProtocols(t, func(t *testing.T, serve func(deadlines, http.HandlerFunc) *httptest.Server) {
 		ended := make(chan error, 1)
-		web := serve(deadlines{transfer: 200 * time.Millisecond}, func(w http.ResponseWriter, _ *http.Request) {
+		web := serve(deadlines{transfer: brief}, func(w http.ResponseWriter, _ *http.Request) {
 			_, err := w.Write(make([]byte, 64<<20))
 			ended <- err
 		})
 		if response, err := web.Client().Get(web.URL); err == nil {
 			defer response.Body.Close()
 		}
-		assert.Error(t, <-ended)
+		_ = assertGivesUp(t, ended)
 	})
 }
 
@@ -97,7 +116,7 @@ func TestAConnectionThatReadsNothingIsGivenUpOn(t *testing.T) {
 	overBothProtocols(t, func(t *testing.T, serve func(deadlines, http.HandlerFunc) *httptest.Server) {
 		var stalled atomic.Bool
 		ended := make(chan error, 1)
-		web := serve(deadlines{transfer: 2 * time.Second}, func(w http.ResponseWriter, _ *http.Request) {
+		web := serve(deadlines{transfer: brief}, func(w http.ResponseWriter, _ *http.Request) {
 			stalled.Store(true)
 			_, err := w.Write(make([]byte, 64<<20))
 			ended <- err
@@ -114,18 +133,13 @@ func TestAConnectionThatReadsNothingIsGivenUpOn(t *testing.T) {
 				_ = response.Body.Close()
 			}
 		}()
-		select {
-		case err := <-ended:
-			assert.Error(t, err)
-		case <-time.After(time.Minute):
-			assert.Fail(t, "the handler still writes")
-		}
+		_ = assertGivesUp(t, ended)
 	})
 }
 
 func TestASlowHandlerIsNotHurried(t *testing.T) {
 	overBothProtocols(t, func(t *testing.T, serve func(deadlines, http.HandlerFunc) *httptest.Server) {
-		limits := deadlines{unwanted: time.Millisecond, transfer: 2 * time.Second}
+		limits := deadlines{unwanted: time.Millisecond, transfer: brief}
 		web := serve(limits, func(w http.ResponseWriter, r *http.Request) {
 			time.Sleep(20 * limits.unwanted) // as a slow sign-in does
 			body, err := io.ReadAll(r.Body)
@@ -147,7 +161,7 @@ func TestASlowHandlerIsNotHurried(t *testing.T) {
 
 func TestAHandlerMayBeSlowToBeginItsReply(t *testing.T) {
 	overBothProtocols(t, func(t *testing.T, serve func(deadlines, http.HandlerFunc) *httptest.Server) {
-		limits := deadlines{transfer: 2 * time.Second}
+		limits := deadlines{transfer: brief}
 		web := serve(limits, func(_ http.ResponseWriter, r *http.Request) {
 			time.Sleep(limits.transfer * 11 / 10)
 			assert.NoError(t, r.Context().Err())
