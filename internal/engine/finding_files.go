@@ -64,8 +64,8 @@ func (e *Engine) judgeWork(ctx context.Context, w *work) plan.Findings {
 		return nil
 	}
 	var prefix string
-	for _, s := range w.steps {
-		if e.caller.onBranch {
+	if e.caller.onBranch {
+		for _, s := range w.steps {
 			prefix = cmp.Or(prefix, prefixOf(s.Spans))
 		}
 	}

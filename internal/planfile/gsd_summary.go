@@ -32,7 +32,7 @@ const gsdPauseNote = ".continue-here.md"
 func (f *File) readGSDProgress(d *draft.Draft, folder Folder) {
 	dir, own := path.Split(folder.Own)
 	at := strings.LastIndex(own, "PLAN")
-	if !slices.ContainsFunc(d.Items, func(it *draft.Item) bool { return !it.Finished() }) {
+	if d.AllFinished() {
 		return
 	} else if at < 0 {
 		f.Notes = append(f.Notes, "GSD keeps progress in a SUMMARY.md beside a PLAN.md. "+

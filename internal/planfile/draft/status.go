@@ -70,6 +70,11 @@ func (it *Item) SetStatus(word string) {
 	}
 }
 
+// AllFinished reports whether no item is left to do, as in a draft that has none.
+func (d *Draft) AllFinished() bool {
+	return !slices.ContainsFunc(d.Items, func(it *Item) bool { return !it.Finished() })
+}
+
 // CompleteUnmarked is for a plan that is said to be done as a whole. A task keeps any status of its own, and one
 // that is set aside stays open.
 func (d *Draft) CompleteUnmarked() {

@@ -93,7 +93,7 @@ func (c *checklist) doubtHeadings(file outline) {
 		isKey  bool
 	}
 	hasTasks := map[kind]bool{}
-	finished := len(c.Items) > 0 && !slices.ContainsFunc(c.Items, func(it *draft.Item) bool { return !it.Finished() })
+	finished := len(c.Items) > 0 && c.AllFinished()
 	isItem := func(line sourceLine) bool { return !line.code && bulletPattern().MatchString(line.text) }
 	for _, h := range file.headings {
 		k := kind{h.parent, h.label.group, h.label.isKey}
